@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Paths and helpers shared by the host-side scripts.
+
+TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+CACHE=${LNET_SYSFS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/lnet-sysfs}
+mkdir -p "$CACHE"
+CACHE=$(cd "$CACHE" && pwd -P)
+export TOP LNET_SYSFS_CACHE=$CACHE
+
+say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+die() { say "$@"; exit 1; }
+
+# Prints a short hash of standard input, to name what is cached after its inputs.
+digest() { sha256sum | cut -c1-12; }
+
+# What is built from this checkout, apart from what other checkouts build.
+# shellcheck disable=SC2034
+BUILD=$CACHE/build-$(digest <<<"$TOP")
+
+# once STAMP COMMAND...: runs COMMAND unless STAMP says that it has finished before.
+# An interrupted step leaves no stamp, so the next run takes it up again.
+once() {
+	local stamp=$1
+	shift
+	[ -e "$stamp" ] && return
+	(
+		flock 9
+		[ -e "$stamp" ] && exit
+		"$@" 9>&-
+		touch "$stamp"
+	) 9>"$stamp.lock"
+}
+
+# logged TITLE LOG COMMAND...: runs COMMAND into LOG, with a sign of life twice a minute.
+logged() {
+	local title=$1 log=$2 start=$SECONDS job
+	shift 2
+	say "$title (log: $log)"
+	"$@" >"$log" 2>&1 </dev/null &
+	job=$!
+	until timeout --foreground 30 tail --pid=$job -s 0.1 -f /dev/null; do
+		say "  $((SECONDS - start)) s: $(tail -n 1 "$log" | cut -c1-90)"
+	done
+	wait $job && return
+	tail -n 60 "$log" >&2
+	die "failed: $title"
+}
+
+as_root() {
+	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
