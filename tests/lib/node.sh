@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# How to drive the node that this runs on, whichever the back end. `on_b` knows all of it too.
+#
+# lustre.sh and standin.sh each define the following. They return once the change is made in
+# LNet (the tree may be a moment behind), print nothing, and fail if LNet refuses.
+#
+#	lnet_configure, lnet_unconfigure	configuring gives an LNet with only 0@lo
+#	ni_add NET INTERFACE [KEY=VALUE...]	loads the LND and makes the net if need be; keys are
+#						peer_credits, credits, conns_per_peer and cpts (as 0,1)
+#	ni_del NET INTERFACE, net_del NET
+#	peer_add PRIMARY [NID...]		makes the peer, or adds NIDs to it
+#	peer_del PRIMARY [NID...]		deletes those NIDs, or the peer; connections stay
+#	peer_split				makes B's two o2ib NIDs two peers
+#	peer_merge				makes B one peer again, as discovery does
+#	idle_peers_add COUNT [FIRST]		LNet peers named by idle_nid, without connections
+#	idle_peers_del COUNT [FIRST]
+#	ping_peer NID [LOCAL_NID]		sends one GET and gets its reply, connecting if need be
+#	traffic_start [CONCURRENCY]		steady traffic with B, in the background
+#	overload_start				more of it than B's peer credits allow
+#	traffic_stop				ends either, if running; fails if a transfer failed
+#	drop_connections			closes all of this node's o2ib and tcp connections
+#	routing_on, routing_off
+#	example_connect				on A, once both nodes have their NIs: makes the
+#						peer and the connections, with a little traffic
+#	backend_unload				removes every module of the back end; LNet is unconfigured
+
+# shellcheck source=tests/lib/wait.sh
+. "$LAB_TOP/tests/lib/wait.sh"
+# shellcheck source=tests/lib/example.sh
+. "$LAB_TOP/tests/lib/example.sh"
+# shellcheck source=/dev/null
+. "$LAB_TOP/tests/lib/$LAB_BACKEND.sh"
+
+LNET=/sys/module/lnet/statistics
+O2IB=/sys/module/ko2iblnd/statistics
+SOCK=/sys/module/ksocklnd/statistics
+
+real_lustre() { [ "$LAB_BACKEND" = lustre ]; }
+
+# Returns once the directories match LNet.
+refresh() { echo >"$LNET/refresh"; }
+
+as_nobody() { setpriv --reuid=65534 --regid=65534 --clear-groups "$@"; }
+
+# example_nis [KEY=VALUE...]: configures LNet with this node's NIs, passing the keys to ni_add.
+example_nis() {
+	local -n nis=EXAMPLE_${LAB_NODE^}
+	local ni
+	modprobe lnet && lnet_configure || return
+	for ni in "${nis[@]}"; do
+		ni_add "${ni%:*}" "${ni#*:}" "$@" || return
+	done
+}
+
+# example_restore [KEY=VALUE...]: on A, builds the example anew on both nodes, from any state.
+example_restore() {
+	local renew="lnet_unconfigure 2>/dev/null; example_nis ${*@Q}"
+	traffic_stop
+	eval "$renew" && on_b "$renew" && example_connect && modprobe lnet_sysfs && refresh
+}
