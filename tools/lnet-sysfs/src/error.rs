@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! What can go wrong.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::Nid;
+
+/// The result of this crate's operations.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// An error. It displays as one line that names the cause.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("{text:?} is not a NID: {reason}")]
+    BadNid { text: String, reason: String },
+    #[error("{text:?} is not a net: {reason}")]
+    BadNet { text: String, reason: &'static str },
+    #[error("{0} needs the lnet_sysfs module, which is not loaded")]
+    NeedsModule(&'static str),
+    #[error("the lnet_sysfs module is not loaded, and {0}")]
+    NoSource(String),
+    #[error("{0:?} holds no copy of the tree: it has no lnet/statistics")]
+    NoTree(PathBuf),
+    #[error("{0} is not permitted: it needs root")]
+    NotPermitted(&'static str),
+    #[error("LNet is not configured")]
+    NotConfigured,
+    #[error("no peer has the NID {0}")]
+    NoSuchPeer(Nid),
+    #[error("{0} is not the primary NID of its peer")]
+    NotPrimary(Nid),
+    #[error("{nid} is not a NID of peer {primary}")]
+    ForeignNid { nid: Nid, primary: Nid },
+    #[error("LNet refuses to delete {0}: it is a gateway; delete its routes first")]
+    Gateway(Nid),
+    #[error("no connection has the id {0}")]
+    NoSuchConn(u64),
+    #[error("connection {id} does not lead to {nid}")]
+    ForeignConn { id: u64, nid: Nid },
+    #[error("{0} cannot be done on a copy of the tree")]
+    ReadOnly(&'static str),
+    #[error("the snapshot is not readable: {0}")]
+    Snapshot(String),
+    #[error("stock lnetctl {command}: {reason}")]
+    Stock { command: String, reason: String },
+    #[error("{path:?}: {cause}")]
+    Io { path: PathBuf, cause: io::Error },
+}
+
+impl Error {
+    pub(crate) fn io(path: impl Into<PathBuf>, cause: impl Into<io::Error>) -> Self {
+        Self::Io {
+            path: path.into(),
+            cause: cause.into(),
+        }
+    }
+}

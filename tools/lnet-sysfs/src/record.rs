@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! The values of one object.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{Field, Kind, Nid, Role, Schema, Type};
+
+/// The value of a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value<'a> {
+    /// A number that cannot be negative.
+    Unsigned(u64),
+    /// A number that can, such as credits.
+    Signed(i64),
+    /// A word, a name or a list. Bytes that were not UTF-8 are U+FFFD.
+    Text(&'a str),
+}
+
+impl<'a> Value<'a> {
+    /// The number, whichever its type.
+    pub fn number(self) -> Option<i128> {
+        match self {
+            Self::Unsigned(number) => Some(number.into()),
+            Self::Signed(number) => Some(number.into()),
+            Self::Text(_) => None,
+        }
+    }
+
+    /// The text, if this is not a number.
+    pub fn text(self) -> Option<&'a str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn ty(self) -> Type {
+        match self {
+            Self::Unsigned(_) => Type::Unsigned,
+            Self::Signed(_) => Type::Signed,
+            Self::Text(_) => Type::Text,
+        }
+    }
+}
+
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unsigned(number) => number.fmt(f),
+            Self::Signed(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+/// The keys and files of one object.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Record {
+    schema: Arc<Schema>,
+    /// One for each field: the bits of a number, or where a text starts and ends in `texts`.
+    slots: Vec<u64>,
+    texts: String,
+}
+
+impl Record {
+    /// Starts a record of the object called `object` in the tree of `module`.
+    ///
+    /// ```
+    /// use lnet_sysfs::Record;
+    ///
+    /// let record = Record::builder("peer_ni", "lnet")
+    ///     .key("primary_nid", "10.0.0.1@tcp")
+    ///     .key("peer_nid", "10.0.0.1@tcp")
+    ///     .counter("send_count", 32, 7)
+    ///     .gauge("available_tx_credits", -56)
+    ///     .build();
+    /// assert_eq!(record.signed("available_tx_credits"), Some(-56));
+    /// assert_eq!(record.unsigned("no_such_file"), None);
+    /// ```
+    pub fn builder(object: &str, module: &str) -> RecordBuilder {
+        RecordBuilder {
+            fields: Vec::new(),
+            record: Self::empty(Schema::new(object, module, Vec::new()).into()),
+        }
+    }
+
+    /// The description of the fields. Records that were read together share one.
+    pub fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    /// The value of the field called `name`.
+    pub fn get(&self, name: &str) -> Option<Value<'_>> {
+        self.at(self.schema.position(name)?)
+    }
+
+    /// The value at a [position](Schema::position), which spares loops the look-up by name.
+    #[inline]
+    pub fn at(&self, position: usize) -> Option<Value<'_>> {
+        let slot = *self.slots.get(position)?;
+        Some(match self.schema.fields().get(position)?.ty {
+            Type::Unsigned => Value::Unsigned(slot),
+            Type::Signed => Value::Signed(slot as i64),
+            Type::Text => Value::Text(
+                self.texts
+                    .get((slot >> 32) as usize..slot as u32 as usize)?,
+            ),
+        })
+    }
+
+    /// A numeric field of either type, if it is not negative.
+    pub fn unsigned(&self, name: &str) -> Option<u64> {
+        self.get(name)?.number()?.try_into().ok()
+    }
+
+    /// A numeric field of either type, if it is below 2^63.
+    pub fn signed(&self, name: &str) -> Option<i64> {
+        self.get(name)?.number()?.try_into().ok()
+    }
+
+    /// A text field.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.get(name)?.text()
+    }
+
+    /// A text field that holds a NID.
+    pub fn nid(&self, name: &str) -> Option<Nid> {
+        self.text(name)?.parse().ok()
+    }
+
+    /// Every field with its value, keys included.
+    pub fn fields(&self) -> impl Iterator<Item = (&Field, Value<'_>)> {
+        let fields = self.schema.fields().iter().enumerate();
+        fields.filter_map(|(position, field)| Some((field, self.at(position)?)))
+    }
+
+    /// A record to be filled with [`push`](Self::push), one value for each field.
+    pub(crate) fn empty(schema: Arc<Schema>) -> Self {
+        Self {
+            slots: Vec::with_capacity(schema.fields().len()),
+            schema,
+            texts: String::new(),
+        }
+    }
+
+    /// Drops the values and keeps their memory.
+    pub(crate) fn clear(&mut self) {
+        self.slots.clear();
+        self.texts.clear();
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, value: Value<'_>) {
+        self.slots.push(match value {
+            Value::Unsigned(number) => number,
+            Value::Signed(number) => number as u64,
+            Value::Text(text) => {
+                let start = self.texts.len() as u64;
+                self.texts.push_str(text);
+                (start << 32) | self.texts.len() as u64
+            }
+        });
+    }
+}
+
+impl fmt::Debug for Record {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{} ", self.schema.module(), self.schema.name())?;
+        f.debug_map()
+            .entries(self.fields().map(|(field, value)| (&field.name, value)))
+            .finish()
+    }
+}
+
+/// Makes a [`Record`] with a schema of its own, as tests need.
+#[must_use]
+pub struct RecordBuilder {
+    fields: Vec<Field>,
+    record: Record,
+}
+
+impl RecordBuilder {
+    /// Adds any field.
+    pub fn field(mut self, name: &str, role: Role, kind: Kind, bits: u8, value: Value<'_>) -> Self {
+        self.fields.push(Field {
+            name: name.into(),
+            role,
+            kind,
+            ty: value.ty(),
+            bits,
+        });
+        self.record.push(value);
+        self
+    }
+
+    /// Adds a text key, such as `peer_nid`.
+    pub fn key(self, name: &str, text: &str) -> Self {
+        self.field(name, Role::Key, Kind::Setting, 0, Value::Text(text))
+    }
+
+    /// Adds a numeric key, such as `id`.
+    pub fn index(self, name: &str, number: u64) -> Self {
+        self.field(name, Role::Key, Kind::Setting, 64, Value::Unsigned(number))
+    }
+
+    /// Adds a counter that wraps at `bits`.
+    pub fn counter(self, name: &str, bits: u8, count: u64) -> Self {
+        self.field(
+            name,
+            Role::File,
+            Kind::Counter,
+            bits,
+            Value::Unsigned(count),
+        )
+    }
+
+    /// Adds a signed gauge.
+    pub fn gauge(self, name: &str, level: i64) -> Self {
+        self.field(name, Role::File, Kind::Gauge, 64, Value::Signed(level))
+    }
+
+    /// Adds a text.
+    pub fn text(self, name: &str, text: &str) -> Self {
+        self.field(name, Role::File, Kind::Gauge, 0, Value::Text(text))
+    }
+
+    /// The record.
+    pub fn build(self) -> Record {
+        let unnamed = &self.record.schema;
+        let schema = Schema::new(unnamed.name(), unnamed.module(), self.fields).into();
+        Record {
+            schema,
+            ..self.record
+        }
+    }
+}

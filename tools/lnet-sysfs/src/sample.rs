@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Everything that one reading gave.
+
+use std::ops::Deref;
+use std::time::SystemTime;
+
+use crate::{Conn, Event, Filter, LndPeer, Ni, NiCpt, Nid, Object, PeerNi, Record, RouterPool};
+
+/// Where a sample came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// `/dev/lnet_sysfs`.
+    Snapshot,
+    /// The files of the tree. There are no events.
+    Tree,
+    /// The stock `lnetctl`. There are no LND objects, events or NI credits in use.
+    Stock,
+}
+
+/// One reading. Each list is sorted by its objects' keys, in the order of their declaration.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sample {
+    /// When the reading began.
+    pub time: SystemTime,
+    /// Where it came from.
+    pub origin: Origin,
+    /// What is missing from it and why, a line each.
+    pub warnings: Vec<String>,
+    /// The module's own state. From the stock `lnetctl` it has only `configured`.
+    pub node: Option<Record>,
+    /// LNet's global counters, while it is configured.
+    pub counters: Option<Record>,
+    /// Local interfaces.
+    pub nis: Vec<Ni>,
+    /// Their credits on each CPU partition.
+    pub ni_cpts: Vec<NiCpt>,
+    /// Router buffers, while the node routes.
+    pub router_pools: Vec<RouterPool>,
+    /// The NIDs of every peer.
+    pub peer_nis: Vec<PeerNi>,
+    /// The totals of each driver; [`Schema::module`](crate::Schema::module) names it.
+    pub lnds: Vec<Record>,
+    /// The drivers' peers.
+    pub lnd_peers: Vec<LndPeer>,
+    /// Their connections.
+    pub conns: Vec<Conn>,
+    /// The totals of each pair of NIDs that had errors, whether or not its driver still knows it.
+    pub failed_peers: Vec<LndPeer>,
+    /// Events, if the filter asked for them.
+    pub events: Vec<Event>,
+    /// Objects of a newer module, and those whose keys this crate cannot read.
+    pub other: Vec<Record>,
+}
+
+impl Sample {
+    /// A sample with nothing in it. [`push`](Self::push) records, then [`sort`](Self::sort).
+    pub fn new(time: SystemTime, origin: Origin) -> Self {
+        Self {
+            time,
+            origin,
+            warnings: Vec::new(),
+            node: None,
+            counters: None,
+            nis: Vec::new(),
+            ni_cpts: Vec::new(),
+            router_pools: Vec::new(),
+            peer_nis: Vec::new(),
+            lnds: Vec::new(),
+            lnd_peers: Vec::new(),
+            conns: Vec::new(),
+            failed_peers: Vec::new(),
+            events: Vec::new(),
+            other: Vec::new(),
+        }
+    }
+
+    /// A sample of these records.
+    pub fn of(time: SystemTime, origin: Origin, records: impl IntoIterator<Item = Record>) -> Self {
+        let mut sample = Self::new(time, origin);
+        records.into_iter().for_each(|record| sample.push(&record));
+        sample.sort();
+        sample
+    }
+
+    /// Adds a copy of a record to the list for its object.
+    pub fn push(&mut self, record: &Record) {
+        if self.push_keyed(record).is_none() {
+            self.other.push(record.clone());
+        }
+    }
+
+    fn push_keyed(&mut self, from: &Record) -> Option<()> {
+        let record = from.clone();
+        let peer = || from.nid("peer_nid");
+        let local = || from.nid("local_nid");
+        match from.schema().object() {
+            Object::Node => self.node = Some(record),
+            Object::Counters => self.counters = Some(record),
+            Object::Ni => self.nis.push(Ni {
+                nid: local()?,
+                record,
+            }),
+            Object::NiCpt => self.ni_cpts.push(NiCpt {
+                nid: local()?,
+                cpt: from.unsigned("cpt")?,
+                record,
+            }),
+            Object::RouterPool => {
+                let pool = from.text("pool")?.into();
+                self.router_pools.push(RouterPool {
+                    cpt: from.unsigned("cpt")?,
+                    pool,
+                    record,
+                });
+            }
+            Object::PeerNi => {
+                let primary = from.nid("primary_nid")?;
+                self.peer_nis.push(PeerNi {
+                    primary,
+                    nid: peer()?,
+                    record,
+                });
+            }
+            Object::Lnd => self.lnds.push(record),
+            Object::LndPeer => self.lnd_peers.push(LndPeer {
+                peer: peer()?,
+                local: local()?,
+                record,
+            }),
+            Object::Conn => {
+                let id = from.unsigned("id")?;
+                self.conns.push(Conn {
+                    peer: peer()?,
+                    local: local()?,
+                    id,
+                    record,
+                });
+            }
+            Object::FailedPeer => self.failed_peers.push(LndPeer {
+                peer: peer()?,
+                local: local()?,
+                record,
+            }),
+            Object::Event => self.events.push(Event {
+                sequence: from.unsigned("sequence")?,
+                record,
+            }),
+            Object::Other => return None,
+        }
+        Some(())
+    }
+
+    /// Puts every list in order, which the look-ups rely on.
+    pub fn sort(&mut self) {
+        self.nis.sort_unstable_by_key(|ni| ni.nid);
+        self.ni_cpts
+            .sort_unstable_by_key(|share| (share.nid, share.cpt));
+        // From tiny to large, which is the alphabet backwards.
+        self.router_pools
+            .sort_unstable_by(|a, b| (a.cpt, &b.pool).cmp(&(b.cpt, &a.pool)));
+        self.peer_nis
+            .sort_by_cached_key(|peer_ni| (peer_ni.primary, peer_ni.nid));
+        self.lnds
+            .sort_unstable_by(|a, b| a.schema().module().cmp(b.schema().module()));
+        self.lnd_peers
+            .sort_by_cached_key(|pair| (pair.peer, pair.local));
+        self.conns
+            .sort_by_cached_key(|conn| (conn.peer, conn.local, conn.id));
+        self.failed_peers
+            .sort_by_cached_key(|pair| (pair.peer, pair.local));
+        self.events.sort_unstable_by_key(|event| event.sequence);
+    }
+
+    /// Every record.
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        (self.node.iter().chain(&self.counters))
+            .chain(self.nis.iter().map(Deref::deref))
+            .chain(self.ni_cpts.iter().map(Deref::deref))
+            .chain(self.router_pools.iter().map(Deref::deref))
+            .chain(&self.lnds)
+            .chain(self.peer_nis.iter().map(Deref::deref))
+            .chain(self.lnd_peers.iter().map(Deref::deref))
+            .chain(self.conns.iter().map(Deref::deref))
+            .chain(self.failed_peers.iter().map(Deref::deref))
+            .chain(self.events.iter().map(Deref::deref))
+            .chain(&self.other)
+    }
+
+    /// Whether LNet was up. This needs [`Filter::local`].
+    pub fn configured(&self) -> bool {
+        let flag = self
+            .node
+            .as_ref()
+            .and_then(|node| node.unsigned("configured"));
+        flag.map_or(self.counters.is_some(), |flag| flag != 0)
+    }
+
+    /// The peer NIs, a peer at a time. No slice is empty.
+    pub fn peers(&self) -> impl Iterator<Item = &[PeerNi]> {
+        self.peer_nis.chunk_by(|a, b| a.primary == b.primary)
+    }
+
+    /// The NIs of the peer with this primary NID.
+    pub fn peer(&self, primary: Nid) -> &[PeerNi] {
+        run(&self.peer_nis, primary, |peer_ni| peer_ni.primary)
+    }
+
+    /// A local interface.
+    pub fn ni(&self, nid: Nid) -> Option<&Ni> {
+        run(&self.nis, nid, |ni| ni.nid).first()
+    }
+
+    /// The credits of a local interface on each of its CPU partitions.
+    pub fn cpts_of(&self, nid: Nid) -> &[NiCpt] {
+        run(&self.ni_cpts, nid, |share| share.nid)
+    }
+
+    /// The totals of the driver called `module`.
+    pub fn lnd(&self, module: &str) -> Option<&Record> {
+        self.lnds.iter().find(|lnd| lnd.schema().module() == module)
+    }
+
+    /// The LND peers of a peer NID, one for each local NID.
+    pub fn lnd_peers_of(&self, peer: Nid) -> &[LndPeer] {
+        run(&self.lnd_peers, peer, |pair| pair.peer)
+    }
+
+    /// The connections between two NIDs.
+    pub fn conns_of(&self, peer: Nid, local: Nid) -> &[Conn] {
+        run(&self.conns, (peer, local), |conn| (conn.peer, conn.local))
+    }
+
+    /// Drops what `filter` would not have read.
+    pub fn retain(&mut self, filter: &Filter) {
+        let nids = filter.peer.map(|nid| self.nids_of_peer_with(nid));
+        let wanted = |nid: Nid| {
+            filter.wants_net_of(nid) && nids.as_ref().is_none_or(|nids| nids.contains(&nid))
+        };
+        self.peer_nis
+            .retain(|peer_ni| filter.peers && wanted(peer_ni.nid));
+        self.lnd_peers
+            .retain(|pair| filter.lnd_peers && wanted(pair.peer));
+        self.failed_peers
+            .retain(|pair| filter.lnd_peers && wanted(pair.peer));
+        self.conns.retain(|conn| filter.conns && wanted(conn.peer));
+        self.events.retain(|event| {
+            filter
+                .events_after
+                .is_some_and(|after| event.sequence > after)
+                && event.nid("peer_nid").is_none_or(wanted)
+        });
+        if !filter.local {
+            (self.node, self.counters) = (None, None);
+            self.nis.clear();
+            self.ni_cpts.clear();
+            self.router_pools.clear();
+            self.lnds.clear();
+            self.other.clear();
+        }
+    }
+
+    /// A driver can know a NID that LNet has no peer for; that NID then stands alone.
+    fn nids_of_peer_with(&self, nid: Nid) -> Vec<Nid> {
+        let has_nid = |peer: &&[PeerNi]| {
+            peer.iter()
+                .any(|peer_ni| peer_ni.nid == nid || peer_ni.primary == nid)
+        };
+        match self.peers().find(has_nid) {
+            Some(peer) => peer.iter().map(|peer_ni| peer_ni.nid).collect(),
+            None => vec![nid],
+        }
+    }
+}
+
+/// The items of a sorted list that have `key`.
+fn run<T, K: Ord>(items: &[T], key: K, key_of: impl Fn(&T) -> K) -> &[T] {
+    let rest = &items[items.partition_point(|item| key_of(item) < key)..];
+    &rest[..rest.iter().take_while(|item| key_of(item) == key).count()]
+}
