@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The functions of LNet that lnet_sysfs calls, under Lustre's names. */
+#ifndef STANDIN_LIB_LNET_H
+#define STANDIN_LIB_LNET_H
+
+#include <linux/hashtable.h>
+#include <linux/jhash.h>
+#include <linux/lnet/lib-types.h>
+#include <linux/module.h>
+#include <linux/netdevice.h>
+#include <linux/slab.h>
+
+#define LNET_LOCK_EX		(-1)
+#define LNET_CPT_NUMBER		(the_lnet.ln_cpt_number)
+#define lnet_cpt_current()	(raw_smp_processor_id() % LNET_CPT_NUMBER)
+
+extern struct lnet the_lnet;
+
+void cfs_percpt_lock(struct cfs_percpt_lock *lock, int cpt);
+void cfs_percpt_unlock(struct cfs_percpt_lock *lock, int cpt);
+char *libcfs_lnd2str_r(u32 type, char *text, size_t size);
+char *libcfs_nidstr_r(const struct lnet_nid *nid, char *text, size_t size);
+int LNetNIInit(u32 pid);
+int LNetNIFini(void);
+int LNetCtl(unsigned int cmd, void *arg);
+int lnet_acceptor_port(void);
+int lnet_acceptor_port_bulk(void);
+
+static inline void lnet_net_lock(int cpt)
+{
+	cfs_percpt_lock(the_lnet.ln_net_lock, cpt);
+}
+
+static inline void lnet_net_unlock(int cpt)
+{
+	cfs_percpt_unlock(the_lnet.ln_net_lock, cpt);
+}
+
+/* Not Lustre's hashes, on purpose: a reader that has its own copy of those fails here. */
+static inline unsigned long nidhash(const struct lnet_nid *nid)
+{
+	return jhash(nid, sizeof(*nid), 0);
+}
+
+static inline unsigned int lnet_nid2peerhash(struct lnet_nid *nid)
+{
+	return nidhash(nid) % LNET_PEER_HASH_SIZE;
+}
+
+static inline u64 lnet_nid_to_nid4(const struct lnet_nid *nid)
+{
+	if (!nid || nid->nid_type == U8_MAX)
+		return LNET_NID_ANY;
+	return (u64)nid->nid_type << 48 | (u64)be16_to_cpu(nid->nid_num) << 32 |
+	       be32_to_cpu(nid->nid_addr[0]);
+}
+
+static inline u32 lnet_ni_get_status(struct lnet_ni *ni)
+{
+	guard(spinlock)(&ni->ni_lock);
+	return atomic_read(&ni->ni_fatal_error_on) ? LNET_NI_STATUS_DOWN : *ni->ni_status;
+}
+
+static inline void lnet_ni_addref_locked(struct lnet_ni *ni, int cpt)
+{
+	ni->ni_refs[cpt][0] += 1;
+}
+
+static inline void lnet_ni_decref_locked(struct lnet_ni *ni, int cpt)
+{
+	WARN_ON(ni->ni_refs[cpt][0] < 1);
+	ni->ni_refs[cpt][0] -= 1;
+}
+
+#endif

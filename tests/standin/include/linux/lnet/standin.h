@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the stand-in's modules offer each other. lnet_sysfs uses none of it. */
+#ifndef STANDIN_H
+#define STANDIN_H
+
+#include <linux/lnet/lib-lnet.h>
+#include <linux/socket.h>
+
+/* A function that lnet_sysfs probes or calls: every caller must go through its entry. */
+#define __probed __attribute__((__noipa__))
+
+/* The longest wait for the other node. */
+#define STANDIN_TIMEOUT	(10 * HZ)
+
+/* Bytes of an IPv6 address beyond the first four, and the NID of its wildcard. */
+#define STANDIN_IPV6_SIZE	12
+#define STANDIN_WILDCARD	((struct lnet_nid){ .nid_size = STANDIN_IPV6_SIZE })
+
+/* A message is nothing but its type. */
+enum standin_message { STANDIN_NOTHING, STANDIN_GET, STANDIN_REPLY };
+
+/* The first thing said on a connection. */
+struct standin_hello {
+	struct lnet_nid from, to;
+	u8 type;
+};
+
+/* The caller of each operation holds a reference on the NI. */
+struct standin_lnd {
+	struct module *owner;
+	int (*connect)(struct lnet_ni *ni, struct lnet_nid *nid);
+	/* Goes through the steps of a connect that ends with @error, without a wire. */
+	int (*fake)(struct lnet_ni *ni, struct lnet_nid *nid, int error);
+	/* These three act on the newest connection, and give -ENOTCONN without one. */
+	int (*close)(struct lnet_ni *ni, struct lnet_nid *nid, int error);
+	int (*send)(struct lnet_ni *ni, struct lnet_nid *nid, enum standin_message message);
+	int (*set)(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u64 value);
+};
+
+/* A field that can be set by name. Tables end with an empty entry. */
+struct standin_field {
+	const char *name;
+	size_t offset;
+	size_t size;			/* 0 for a list, whose value is its length */
+	const struct standin_field *inner;
+};
+
+#define FIELD(type, name) { #name, offsetof(struct type, name), sizeof_field(struct type, name) }
+#define QUEUE(type, name) { #name, offsetof(struct type, name) }
+#define INNER(type, name, table) { #name, offsetof(struct type, name), .inner = (table) }
+
+int standin_set(void *object, const struct standin_field *table, const char *name, u64 value);
+void standin_empty_queues(void *object, const struct standin_field *table);
+
+void lnet_register_lnd(const struct lnet_lnd *lnd);
+void lnet_unregister_lnd(const struct lnet_lnd *lnd);
+void lnet_connect_console_error(int error, struct lnet_nid *nid, struct sockaddr *address);
+struct lnet_ni *standin_get_ni(const struct lnet_nid *nid);
+void standin_put_ni(struct lnet_ni *ni);
+enum standin_message standin_receive(struct lnet_ni *ni, struct lnet_nid *from,
+				     enum standin_message message);
+struct lnet_nid standin_widen_nid(u64 nid);
+struct sockaddr_storage standin_address(const struct lnet_nid *nid, u16 port);
+
+static inline int standin_lnd_timeout(void)
+{
+	return STANDIN_TIMEOUT / HZ;
+}
+
+static inline bool nid_same(const struct lnet_nid *a, const struct lnet_nid *b)
+{
+	return !memcmp(a, b, sizeof(*a));
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef STANDIN_O2IBLND_INTERNAL_H
+#define STANDIN_O2IBLND_INTERNAL_H
+
+#include <linux/lnet/standin.h>
+#include "o2iblnd.h"
+
+#define QUEUE_DEPTH 8
+
+/* A connection, with what only the stand-in needs. */
+struct connection {
+	struct kib_conn conn;
+	bool fake;
+	bool hung_up;			/* by the other end, perhaps before it was listed */
+	int status;			/* of the last step of connecting */
+	struct completion stepped;
+	struct work_struct accept, destroy;
+	struct ib_pd *pd;
+	struct ib_cqe received;
+};
+
+#define to_connection(kib) container_of(kib, struct connection, conn)
+
+extern struct kib_data kiblnd_data;
+extern struct workqueue_struct *kiblnd_workers;
+
+/* peer.c */
+struct connection *begin_connection(struct lnet_ni *ni, struct lnet_nid *nid, bool active);
+void kiblnd_connreq_done(struct kib_conn *conn, int status);
+void kiblnd_peer_connect_failed(struct kib_peer_ni *peer, int active, int error);
+int delete_peers(struct lnet_ni *ni, struct lnet_nid *nid);
+int fake_connection(struct lnet_ni *ni, struct lnet_nid *nid, int error);
+int close_newest(struct lnet_ni *ni, struct lnet_nid *nid, int error);
+int send_on_newest(struct lnet_ni *ni, struct lnet_nid *nid, enum standin_message message);
+int set_in_newest(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u64 value);
+
+/* rdma.c */
+struct rdma_cm_id *bind_address(struct sockaddr_storage address);
+struct rdma_cm_id *listen_on_all_devices(void);
+int connect_wire(struct lnet_ni *ni, struct lnet_nid *nid);
+int send_on_wire(struct connection *connection, enum standin_message message);
+void release_wire(struct connection *connection);
+
+#endif

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The fields of ko2iblnd that lnet_sysfs reads, under Lustre's names. */
+#ifndef STANDIN_O2IBLND_H
+#define STANDIN_O2IBLND_H
+
+#include <linux/lnet/lib-lnet.h>
+#include <rdma/rdma_cm.h>
+
+#define IBLND_PEER_HASH_BITS		7
+#define IBLND_INIT_NOTHING		0
+#define IBLND_INIT_ALL			2
+#define IBLND_CONN_INIT			0
+#define IBLND_CONN_ACTIVE_CONNECT	1
+#define IBLND_CONN_PASSIVE_WAIT		2
+#define IBLND_CONN_ESTABLISHED		3
+#define IBLND_CONN_CLOSING		4
+#define IBLND_CONN_DISCONNECTED		5
+
+struct kib_data {
+	DECLARE_HASHTABLE(kib_peers, IBLND_PEER_HASH_BITS);
+	rwlock_t kib_global_lock;
+	int kib_init;
+};
+
+struct kib_hca_dev {
+	struct ib_device *ibh_ibdev;
+	struct rdma_cm_id *ibh_cmid;
+	int ibh_max_qp_wr;
+};
+
+struct kib_dev {
+	struct kib_hca_dev *ibd_hdev;
+};
+
+struct kib_net {
+	struct kib_dev *ibn_dev;
+	atomic_t ibn_npeers;
+};
+
+struct kib_peer_ni {
+	struct lnet_nid ibp_nid;
+	struct lnet_ni *ibp_ni;
+	struct hlist_node ibp_list;
+	struct list_head ibp_conns, ibp_tx_queue;
+	struct kref ibp_kref;
+	time64_t ibp_last_alive;
+	unsigned int ibp_reconnected;
+	unsigned short ibp_accepting, ibp_connecting;
+	unsigned char ibp_races;
+};
+
+struct kib_conn {
+	struct kib_peer_ni *ibc_peer;
+	struct list_head ibc_list;
+	struct rdma_cm_id *ibc_cmid;
+	struct ib_cq *ibc_cq;
+	atomic_t ibc_refcount;
+	int ibc_state, ibc_comms_error;
+	u16 ibc_queue_depth;
+	spinlock_t ibc_lock;	/* guards the rest */
+	int ibc_nsends_posted, ibc_noops_posted;
+	int ibc_credits, ibc_outstanding_credits, ibc_reserved_credits;
+	ktime_t ibc_last_send;
+	struct list_head ibc_tx_queue, ibc_tx_queue_nocred, ibc_tx_queue_rsrvd;
+	struct list_head ibc_tx_noops, ibc_active_txs;
+};
+
+int kiblnd_create_peer(struct lnet_ni *ni, struct kib_peer_ni **peer, struct lnet_nid *nid);
+void kiblnd_destroy_peer(struct kib_peer_ni *peer);
+void kiblnd_close_conn_locked(struct kib_conn *conn, int error);
+
+#endif

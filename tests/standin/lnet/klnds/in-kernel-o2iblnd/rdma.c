@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Real RDMA-CM connections. A message is an empty send with its type as immediate data. */
+#include "internal.h"
+
+#define SERVICE_PORT 987
+
+static void sent(struct ib_cq *cq, struct ib_wc *wc)
+{
+}
+
+int send_on_wire(struct connection *connection, enum standin_message message)
+{
+	static struct ib_cqe done = { .done = sent };
+	struct kib_conn *conn = &connection->conn;
+	struct ib_send_wr request = {
+		.opcode = IB_WR_SEND_WITH_IMM,
+		.ex.imm_data = cpu_to_be32(message),
+		.wr_cqe = &done,
+	};
+
+	scoped_guard(spinlock, &conn->ibc_lock)
+		conn->ibc_last_send = ktime_get();
+	return ib_post_send(conn->ibc_cmid->qp, &request, NULL);
+}
+
+static int post_receive(struct connection *connection)
+{
+	struct ib_recv_wr request = { .wr_cqe = &connection->received };
+
+	return ib_post_recv(connection->conn.ibc_cmid->qp, &request, NULL);
+}
+
+static void received(struct ib_cq *cq, struct ib_wc *wc)
+{
+	struct connection *connection = cq->cq_context;
+	struct kib_peer_ni *peer = connection->conn.ibc_peer;
+	enum standin_message answer;
+
+	if (wc->status != IB_WC_SUCCESS)
+		return;
+	WRITE_ONCE(peer->ibp_last_alive, ktime_get_seconds());
+	post_receive(connection);
+	answer = standin_receive(peer->ibp_ni, &peer->ibp_nid, be32_to_cpu(wc->ex.imm_data));
+	if (answer)
+		send_on_wire(connection, answer);
+}
+
+static int create_queues(struct connection *connection)
+{
+	struct ib_qp_init_attr attributes = {
+		.qp_type = IB_QPT_RC,
+		.sq_sig_type = IB_SIGNAL_ALL_WR,
+		.cap = { .max_send_wr = 2 * QUEUE_DEPTH, .max_recv_wr = 2 * QUEUE_DEPTH },
+	};
+	struct rdma_cm_id *cmid = connection->conn.ibc_cmid;
+	struct ib_pd *pd;
+	struct ib_cq *cq;
+	int rc;
+
+	pd = ib_alloc_pd(cmid->device, 0);
+	if (IS_ERR(pd))
+		return PTR_ERR(pd);
+	connection->pd = pd;
+	cq = ib_alloc_cq(cmid->device, connection, 4 * QUEUE_DEPTH, 0, IB_POLL_UNBOUND_WORKQUEUE);
+	if (IS_ERR(cq))
+		return PTR_ERR(cq);
+	connection->conn.ibc_cq = cq;
+	connection->received.done = received;
+	attributes.send_cq = cq;
+	attributes.recv_cq = cq;
+	rc = rdma_create_qp(cmid, pd, &attributes);
+	for (int i = 0; !rc && i < QUEUE_DEPTH; i++)
+		rc = post_receive(connection);
+	return rc;
+}
+
+void release_wire(struct connection *connection)
+{
+	struct rdma_cm_id *cmid = connection->conn.ibc_cmid;
+
+	if (cmid && cmid->qp) {
+		rdma_disconnect(cmid);
+		ib_drain_qp(cmid->qp);
+		rdma_destroy_qp(cmid);
+	}
+	if (connection->conn.ibc_cq)
+		ib_free_cq(connection->conn.ibc_cq);
+	if (connection->pd)
+		ib_dealloc_pd(connection->pd);
+	if (cmid)
+		rdma_destroy_id(cmid);
+}
+
+static int await_step(struct connection *connection)
+{
+	if (wait_for_completion_killable_timeout(&connection->stepped, STANDIN_TIMEOUT) <= 0)
+		return -ETIMEDOUT;
+	return connection->status;
+}
+
+static void accept_wire(struct work_struct *work)
+{
+	struct connection *connection = container_of(work, struct connection, accept);
+	struct rdma_conn_param parameters = { .rnr_retry_count = 7 };
+	struct rdma_cm_id *cmid = connection->conn.ibc_cmid;
+	int rc;
+
+	rdma_lock_handler(cmid);
+	rc = create_queues(connection) ?: rdma_accept(cmid, &parameters);
+	rdma_unlock_handler(cmid);
+	kiblnd_connreq_done(&connection->conn, rc ?: await_step(connection));
+}
+
+static int take_request(struct rdma_cm_id *cmid, struct standin_hello hello)
+{
+	struct lnet_ni *ni = standin_get_ni(&hello.to);
+	struct connection *connection;
+
+	if (!ni)
+		return -ECONNREFUSED;
+	connection = begin_connection(ni, &hello.from, false);
+	standin_put_ni(ni);
+	connection->conn.ibc_cmid = cmid;
+	cmid->context = connection;
+	INIT_WORK(&connection->accept, accept_wire);
+	queue_work(kiblnd_workers, &connection->accept);
+	return 0;
+}
+
+static int handle_event(struct rdma_cm_id *cmid, struct rdma_cm_event *event)
+{
+	struct connection *connection = cmid->context;
+
+	if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST)
+		return take_request(cmid, *(struct standin_hello *)event->param.conn.private_data);
+	if (!connection)
+		return 0;
+
+	switch (event->event) {
+	case RDMA_CM_EVENT_ADDR_RESOLVED:
+	case RDMA_CM_EVENT_ROUTE_RESOLVED:
+	case RDMA_CM_EVENT_ESTABLISHED:
+		break;
+	case RDMA_CM_EVENT_DISCONNECTED:
+		scoped_guard(write_lock_irqsave, &kiblnd_data.kib_global_lock) {
+			connection->hung_up = true;
+			kiblnd_close_conn_locked(&connection->conn, 0);
+		}
+		break;
+	case RDMA_CM_EVENT_REJECTED:
+		connection->status = -ECONNREFUSED;
+		break;
+	default:
+		connection->status = -EHOSTUNREACH;
+	}
+	complete(&connection->stepped);
+	return 0;
+}
+
+static int dial(struct connection *connection, struct standin_hello *hello)
+{
+	struct sockaddr_storage from = standin_address(&hello->from, 0);
+	struct sockaddr_storage to = standin_address(&hello->to, SERVICE_PORT);
+	unsigned int timeout = jiffies_to_msecs(STANDIN_TIMEOUT) / 2;
+	struct rdma_conn_param parameters = {
+		.private_data = hello,
+		.private_data_len = sizeof(*hello),
+		.retry_count = 5,
+		.rnr_retry_count = 7,
+	};
+	struct rdma_cm_id *cmid;
+
+	cmid = rdma_create_id(&init_net, handle_event, connection, RDMA_PS_TCP, IB_QPT_RC);
+	if (IS_ERR(cmid))
+		return PTR_ERR(cmid);
+	connection->conn.ibc_cmid = cmid;
+	return rdma_resolve_addr(cmid, (void *)&from, (void *)&to, timeout) ?:
+	       await_step(connection) ?:
+	       rdma_resolve_route(cmid, timeout) ?:
+	       await_step(connection) ?:
+	       create_queues(connection) ?:
+	       rdma_connect(cmid, &parameters) ?:
+	       await_step(connection);
+}
+
+int connect_wire(struct lnet_ni *ni, struct lnet_nid *nid)
+{
+	struct connection *connection = begin_connection(ni, nid, true);
+	struct standin_hello hello = { .from = ni->ni_nid, .to = *nid };
+	int rc = dial(connection, &hello);
+
+	kiblnd_connreq_done(&connection->conn, rc);
+	return rc;
+}
+
+static struct rdma_cm_id *keep_unless(int error, struct rdma_cm_id *cmid)
+{
+	if (!error)
+		return cmid;
+	rdma_destroy_id(cmid);
+	return ERR_PTR(error);
+}
+
+struct rdma_cm_id *bind_address(struct sockaddr_storage address)
+{
+	struct rdma_cm_id *cmid;
+
+	cmid = rdma_create_id(&init_net, handle_event, NULL, RDMA_PS_TCP, IB_QPT_RC);
+	if (IS_ERR(cmid))
+		return cmid;
+	return keep_unless(rdma_bind_addr(cmid, (void *)&address), cmid);
+}
+
+/* IPv6's wildcard takes IPv4 too. */
+struct rdma_cm_id *listen_on_all_devices(void)
+{
+	struct rdma_cm_id *cmid = bind_address(standin_address(&STANDIN_WILDCARD, SERVICE_PORT));
+
+	return IS_ERR(cmid) ? cmid : keep_unless(rdma_listen(cmid, 0), cmid);
+}

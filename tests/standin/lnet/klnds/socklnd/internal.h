@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef STANDIN_SOCKLND_INTERNAL_H
+#define STANDIN_SOCKLND_INTERNAL_H
+
+#include <linux/lnet/standin.h>
+#include "socklnd.h"
+
+/* A connection, with what only the stand-in needs. */
+struct connection {
+	struct ksock_conn conn;
+	bool fake;
+	struct work_struct receive, destroy;
+};
+
+#define to_connection(ksock) container_of(ksock, struct connection, conn)
+
+extern struct ksock_nal_data ksocknal_data;
+extern struct workqueue_struct *ksocknal_workers;
+
+/* peer.c */
+struct ksock_peer_ni *ksocknal_create_peer(struct lnet_ni *ni, struct lnet_processid *id);
+struct ksock_peer_ni *begin_attempt(struct lnet_ni *ni, struct lnet_nid *nid, bool active);
+void end_attempt(struct ksock_peer_ni *peer, bool active, int error);
+int add_connection(struct ksock_peer_ni *peer, struct socket *sock, int type);
+void lose_connection(struct ksock_conn *conn, int error);
+int delete_peers(struct lnet_ni *ni, struct lnet_nid *nid);
+int fake_connection(struct lnet_ni *ni, struct lnet_nid *nid, int error);
+int close_newest(struct lnet_ni *ni, struct lnet_nid *nid, int error);
+int send_on_newest(struct lnet_ni *ni, struct lnet_nid *nid, enum standin_message message);
+int set_in_newest(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u64 value);
+
+/* tcp.c */
+int start_listening(void);
+void stop_listening(void);
+int connect_wire(struct lnet_ni *ni, struct lnet_nid *nid);
+int send_on_wire(struct ksock_conn *conn, enum standin_message message);
+void receive_until_closed(struct work_struct *work);
+
+#endif

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The stand-in for ksocklnd: start-up and shutdown, which run under ln_lnd_mutex. */
+#include <linux/delay.h>
+#include "internal.h"
+
+struct ksock_nal_data ksocknal_data;
+struct workqueue_struct *ksocknal_workers;
+
+static int started_nis;
+
+static int start_first(void)
+{
+	memset(&ksocknal_data, 0, sizeof(ksocknal_data));
+	rwlock_init(&ksocknal_data.ksnd_global_lock);
+	ksocknal_data.ksnd_init = SOCKNAL_INIT_ALL;
+	return start_listening();
+}
+
+static int ksocknal_startup(struct lnet_ni *ni)
+{
+	int rc = started_nis ? 0 : start_first();
+
+	if (rc)
+		return rc;
+	started_nis++;
+	ni->ni_data = kzalloc(sizeof(struct ksock_net), GFP_KERNEL | __GFP_NOFAIL);
+	ni->ni_lnd_tunables.lnd_tun_u.lnd_sock.lnd_conns_per_peer = 1;
+	ni->ni_lnd_tunables.lnd_tun_u.lnd_sock.lnd_tos = -1;
+	return 0;
+}
+
+static void ksocknal_shutdown(struct lnet_ni *ni)
+{
+	struct ksock_net *net = ni->ni_data;
+
+	delete_peers(ni, NULL);
+	while (atomic_read(&net->ksnn_npeers))
+		msleep(20);
+	kfree(net);
+	ni->ni_data = NULL;
+	if (!--started_nis) {
+		stop_listening();
+		ksocknal_data.ksnd_init = SOCKNAL_INIT_NOTHING;
+	}
+}
+
+static int ksocknal_ctl(struct lnet_ni *ni, unsigned int cmd, void *arg)
+{
+	struct libcfs_ioctl_data *data = arg;
+	struct lnet_nid nid = standin_widen_nid(data->ioc_nid);
+
+	if (cmd != IOC_LIBCFS_DEL_PEER)
+		return -EINVAL;
+	return delete_peers(ni, data->ioc_nid == LNET_NID_ANY ? NULL : &nid);
+}
+
+static const struct standin_lnd controls = {
+	.owner = THIS_MODULE,
+	.connect = connect_wire,
+	.fake = fake_connection,
+	.close = close_newest,
+	.send = send_on_newest,
+	.set = set_in_newest,
+};
+
+static const struct lnet_lnd lnd = {
+	.lnd_type = SOCKLND,
+	.lnd_startup = ksocknal_startup,
+	.lnd_shutdown = ksocknal_shutdown,
+	.lnd_ctl = ksocknal_ctl,
+	.lnd_get_timeout = standin_lnd_timeout,
+	.standin = &controls,
+};
+
+static int __init ksocklnd_init(void)
+{
+	ksocknal_workers = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
+	if (!ksocknal_workers)
+		return -ENOMEM;
+	lnet_register_lnd(&lnd);
+	return 0;
+}
+module_init(ksocklnd_init);
+
+static void __exit ksocklnd_exit(void)
+{
+	lnet_unregister_lnd(&lnd);
+	destroy_workqueue(ksocknal_workers);
+}
+module_exit(ksocklnd_exit);
+
+MODULE_DESCRIPTION("Stand-in for the tcp LND, to test lnet_sysfs");
+MODULE_VERSION(LUSTRE_VERSION_STRING);
+MODULE_LICENSE("GPL");

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The fields of ksocklnd that lnet_sysfs reads, under Lustre's names. */
+#ifndef STANDIN_SOCKLND_H
+#define STANDIN_SOCKLND_H
+
+#include <linux/lnet/lib-lnet.h>
+#include <net/sock.h>
+
+#define SOCKNAL_PEER_HASH_BITS	7
+#define SOCKNAL_INIT_NOTHING	0
+#define SOCKNAL_INIT_ALL	2
+#define SOCKLND_CONN_ANY	0
+#define SOCKLND_CONN_CONTROL	1
+#define SOCKLND_CONN_BULK_IN	2
+#define SOCKLND_CONN_BULK_OUT	3
+
+struct ksock_nal_data {
+	DECLARE_HASHTABLE(ksnd_peers, SOCKNAL_PEER_HASH_BITS);
+	rwlock_t ksnd_global_lock;
+	int ksnd_init;
+};
+
+struct ksock_net {
+	atomic_t ksnn_npeers;
+};
+
+struct ksock_sched {
+	spinlock_t kss_lock;	/* guards ksnc_tx_queue */
+};
+
+struct ksock_conn_cb {
+	time64_t ksnr_retry_interval;
+	unsigned int ksnr_max_conns, ksnr_retry_count;
+	unsigned int ksnr_connecting:1;
+	unsigned int ksnr_scheduled:1;
+};
+
+struct ksock_peer_ni {
+	struct lnet_processid ksnp_id;
+	struct lnet_ni *ksnp_ni;
+	struct hlist_node ksnp_list;
+	struct list_head ksnp_conns, ksnp_tx_queue;
+	struct ksock_conn_cb *ksnp_conn_cb;
+	refcount_t ksnp_refcount;
+	int ksnp_accepting, ksnp_error;
+	time64_t ksnp_last_alive;
+};
+
+struct ksock_conn {
+	struct ksock_peer_ni *ksnc_peer;
+	struct ksock_sched *ksnc_scheduler;
+	struct socket *ksnc_sock;
+	struct list_head ksnc_list, ksnc_tx_queue;
+	struct sockaddr_storage ksnc_myaddr, ksnc_peeraddr;
+	refcount_t ksnc_conn_refcount;
+	atomic_t ksnc_tx_nob;
+	u8 ksnc_rx_state;
+	unsigned int ksnc_closing:1;
+	signed int ksnc_type:3;
+};
+
+int ksocknal_lib_zc_capable(struct ksock_conn *conn);
+void ksocknal_close_conn_locked(struct ksock_conn *conn, int error);
+void ksocknal_peer_failed(struct ksock_peer_ni *peer);
+void ksocknal_destroy_peer(struct ksock_peer_ni *peer);
+
+#endif

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Pings, the only traffic: a GET answered by a REPLY, counted at both ends. */
+#include "internal.h"
+
+/* What a reply adds to the byte counters, as if it had carried a list of NIDs. */
+#define REPLY_BYTES 64
+
+static DEFINE_MUTEX(ping_mutex);
+static DECLARE_COMPLETION(replied);
+
+static void count_in(struct lnet_element_stats *stats, bool sent, enum standin_message message)
+{
+	struct lnet_comm_count *counts = sent ? &stats->el_send_stats : &stats->el_recv_stats;
+
+	atomic_inc(message == STANDIN_GET ? &counts->co_get_count : &counts->co_reply_count);
+}
+
+static void count(struct lnet_ni *ni, struct lnet_nid *nid, bool sent, enum standin_message message)
+{
+	int bytes = message == STANDIN_REPLY ? REPLY_BYTES : 0;
+	struct lnet_counters_common *totals;
+	struct lnet_peer_ni *lpni;
+
+	/* Traffic makes a peer of a NID that is not known yet. */
+	scoped_guard(net_lock)
+		lpni = find_peer_ni(nid);
+	if (!lpni)
+		add_peer_ni(nid, nid, 0);
+
+	guard(net_lock)();
+	lpni = find_peer_ni(nid);
+	if (!lpni)
+		return;
+	count_in(&ni->ni_stats, sent, message);
+	count_in(&lpni->lpni_stats, sent, message);
+	totals = &the_lnet.ln_counters[lpni->lpni_cpt]->lct_common;
+	totals->lcc_msgs_max = max(totals->lcc_msgs_max, totals->lcc_msgs_alloc + 1);
+	if (sent) {
+		totals->lcc_send_count++;
+		totals->lcc_send_length += bytes;
+	} else {
+		totals->lcc_recv_count++;
+		totals->lcc_recv_length += bytes;
+	}
+}
+
+/* Returns the answer that the LND is to send. */
+enum standin_message standin_receive(struct lnet_ni *ni, struct lnet_nid *from,
+				     enum standin_message message)
+{
+	count(ni, from, false, message);
+	if (message != STANDIN_GET) {
+		complete(&replied);
+		return STANDIN_NOTHING;
+	}
+	count(ni, from, true, STANDIN_REPLY);
+	return STANDIN_REPLY;
+}
+EXPORT_SYMBOL(standin_receive);
+
+int ping(struct lnet_ni *ni, struct lnet_nid *nid)
+{
+	const struct standin_lnd *lnd = ni->ni_net->net_lnd->standin;
+	int rc;
+
+	guard(mutex)(&ping_mutex);
+	reinit_completion(&replied);
+	rc = lnd->send(ni, nid, STANDIN_GET);
+	if (rc == -ENOTCONN)
+		rc = lnd->connect(ni, nid) ?: lnd->send(ni, nid, STANDIN_GET);
+	if (rc)
+		return rc;
+	count(ni, nid, true, STANDIN_GET);
+	return wait_for_completion_killable_timeout(&replied, STANDIN_TIMEOUT) > 0 ? 0 : -ETIMEDOUT;
+}
+
+int lnet_acceptor_port(void)
+{
+	return 988;
+}
+EXPORT_SYMBOL(lnet_acceptor_port);
+
+int lnet_acceptor_port_bulk(void)
+{
+	return lnet_acceptor_port();
+}
+EXPORT_SYMBOL(lnet_acceptor_port_bulk);
+
+__probed void lnet_connect_console_error(int error, struct lnet_nid *nid, struct sockaddr *address)
+{
+	pr_debug("cannot connect to %pISp: %d\n", address, error);
+}
+EXPORT_SYMBOL(lnet_connect_console_error);
