@@ -26,14 +26,22 @@ struct RawNid {
     address: [u8; 16],
 }
 
-impl From<Nid> for RawNid {
-    fn from(nid: Nid) -> Self {
-        Self {
+impl RawNid {
+    /// All zeroes for `None`.
+    fn new(nid: Option<Nid>) -> Result<Self, Errno> {
+        let Some(nid) = nid else {
+            return Ok(Self::default());
+        };
+        // Without its type's number, a NID could pass for "none", which means the whole peer.
+        if nid.net().kind() == 0 {
+            return Err(Errno::INVAL);
+        }
+        Ok(Self {
             size: if nid.is_long() { 12 } else { 0 },
             kind: nid.net().kind(),
             number: nid.net().number().to_be_bytes(),
             address: nid.address_bytes(),
-        }
+        })
     }
 }
 
@@ -120,7 +128,7 @@ impl Device {
                 .map(|(wanted, bit)| u32::from(*wanted) << bit)
                 .sum(),
             after: filter.events_after.unwrap_or(0),
-            peer: filter.peer.map(RawNid::from).unwrap_or_default(),
+            peer: RawNid::new(filter.peer)?,
             net: filter.net.map_or(0, |net| {
                 (u32::from(net.kind()) << 16) | u32::from(net.number())
             }),
@@ -137,11 +145,11 @@ impl Device {
         force: bool,
     ) -> Result<bool, Errno> {
         let flags = if force { DEL_FORCE } else { 0 };
-        let nid = nid.map(RawNid::from).unwrap_or_default();
+        let nid = RawNid::new(nid)?;
         let delete = DelPeer {
             version: VERSION,
             flags,
-            primary: primary.into(),
+            primary: RawNid::new(Some(primary))?,
             nid,
         };
         Ok(self.request(2, delete)? == PRIMARY_KEPT)
@@ -156,7 +164,7 @@ impl Device {
                 version: VERSION,
                 flags: DEL_CONNS_ONLY,
                 primary,
-                nid: nid.into(),
+                nid: RawNid::new(Some(nid))?,
             },
         )
         .map(drop)
@@ -169,7 +177,7 @@ impl Device {
                 version: VERSION,
                 flags: 0,
                 id,
-                nid: nid.into(),
+                nid: RawNid::new(Some(nid))?,
                 reserved: 0,
             },
         )

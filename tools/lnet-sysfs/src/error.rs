@@ -21,28 +21,30 @@ pub enum Error {
     BadNet { text: String, reason: &'static str },
     #[error("{0} needs the lnet_sysfs module, which is not loaded")]
     NeedsModule(&'static str),
-    #[error("the lnet_sysfs module is not loaded, and {0}")]
+    #[error("the lnet_sysfs module is not loaded; {0}")]
     NoSource(String),
     #[error("{0:?} holds no copy of the tree: it has no lnet/statistics")]
     NoTree(PathBuf),
-    #[error("{0} is not permitted: it needs root")]
+    #[error("{0}: permission denied; it needs root")]
     NotPermitted(&'static str),
     #[error("LNet is not configured")]
     NotConfigured,
     #[error("no peer has the NID {0}")]
     NoSuchPeer(Nid),
-    #[error("{0} is not the primary NID of its peer")]
-    NotPrimary(Nid),
+    #[error("{nid} is not a primary NID: it belongs to peer {primary}")]
+    NotPrimary { nid: Nid, primary: Nid },
     #[error("{nid} is not a NID of peer {primary}")]
     ForeignNid { nid: Nid, primary: Nid },
     #[error("LNet refuses to delete {0}: it is a gateway; delete its routes first")]
     Gateway(Nid),
+    #[error("LNet refuses to delete one NID of a peer that it discovered; delete the whole peer")]
+    DiscoveredNid,
     #[error("no connection has the id {0}")]
     NoSuchConn(u64),
     #[error("connection {id} does not lead to {nid}")]
     ForeignConn { id: u64, nid: Nid },
-    #[error("{0} cannot be done on a copy of the tree")]
-    ReadOnly(&'static str),
+    #[error("{0} needs the running kernel, not a copy of the tree")]
+    NotLive(&'static str),
     #[error("the snapshot is not readable: {0}")]
     Snapshot(String),
     #[error("stock lnetctl {command}: {reason}")]

@@ -35,12 +35,13 @@ impl<'a> Interval<'a> {
         Self { before, after }
     }
 
-    /// The time between the samples; zero if the clock was set back.
+    /// The time between the samples; zero if they are in the wrong order.
     pub fn elapsed(self) -> Duration {
-        self.after
-            .time
-            .duration_since(self.before.time)
-            .unwrap_or_default()
+        let Self { before, after } = self;
+        if !before.uptime.is_zero() && after.uptime > before.uptime {
+            return after.uptime - before.uptime;
+        }
+        after.time.duration_since(before.time).unwrap_or_default()
     }
 
     /// Whether the statistics of `module`, such as `lnet`, were reset in between.

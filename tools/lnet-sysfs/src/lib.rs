@@ -21,22 +21,29 @@
 //! Keys are typed. Every other field is looked up by the name of its file, so fields and objects
 //! of a newer module pass through, and a field that a Lustre release lacks is `None`, never zero.
 
+mod assemble;
+mod control;
 mod device;
 mod error;
 mod event;
 mod filter;
 mod interval;
+pub mod layout;
 mod net;
 mod nid;
+mod nid_list;
 mod objects;
 mod record;
 mod sample;
 mod schema;
 pub mod snapshot;
 mod source;
+pub mod stock;
+mod tree;
 
+pub use control::{Closed, Deleted};
 pub use error::{Error, Result};
-pub use event::Event;
+pub use event::{Event, EventBatch, EventWatch};
 pub use filter::Filter;
 pub use interval::{Change, Interval};
 pub use net::Net;
@@ -45,4 +52,4 @@ pub use objects::{Conn, LndPeer, Ni, NiCpt, PeerNi, RouterPool};
 pub use record::{Record, RecordBuilder, Value};
 pub use sample::{Origin, Sample};
 pub use schema::{Field, Kind, Object, Role, Schema, Type};
-pub use source::Source;
+pub use source::{Report, Source};

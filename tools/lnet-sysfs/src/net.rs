@@ -40,6 +40,8 @@ const TYPES: [(u8, &str, Addressing); 9] = [
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Net {
     kind: u8,
+    /// The type's name, padded with zeroes, if only the module knows the type.
+    foreign: [u8; 7],
     number: u16,
 }
 
@@ -51,10 +53,14 @@ impl Net {
 
     /// The net with LNet's type number `kind`.
     pub const fn new(kind: u8, number: u16) -> Self {
-        Self { kind, number }
+        Self {
+            kind,
+            foreign: [0; 7],
+            number,
+        }
     }
 
-    /// LNet's number for the type: 2 is tcp, 5 is o2ib.
+    /// LNet's number for the type: 2 is tcp, 5 is o2ib. It is 0 for a type newer than this crate.
     pub fn kind(self) -> u8 {
         self.kind
     }
@@ -94,6 +100,24 @@ impl Net {
         }
     }
 
+    /// A net whose type has a name in the kernel but none here.
+    pub(crate) fn parse_foreign(text: &str) -> Option<Self> {
+        let name = text.trim_end_matches(|last: char| last.is_ascii_digit());
+        let number = &text[name.len()..];
+        let mut net = Self::new(
+            0,
+            if number.is_empty() {
+                0
+            } else {
+                number.parse().ok()?
+            },
+        );
+        net.foreign
+            .get_mut(..name.len())?
+            .copy_from_slice(name.as_bytes());
+        (!name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(net)
+    }
+
     /// `<17:0>`, as LNet prints a type that it has no name for.
     fn parse_unnamed(text: &str) -> Option<Self> {
         let (kind, number) = text.strip_prefix('<')?.strip_suffix('>')?.split_once(':')?;
@@ -116,7 +140,15 @@ impl FromStr for Net {
 
 impl fmt::Display for Net {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.type_name(), self.number) {
+        let foreign = || {
+            std::str::from_utf8(&self.foreign)
+                .ok()
+                .filter(|_| self.kind == 0)
+        };
+        let name = self
+            .type_name()
+            .or_else(|| Some(foreign()?.trim_end_matches('\0')));
+        match (name, self.number) {
             (Some(name), 0) => f.write_str(name),
             (Some(name), number) => write!(f, "{name}{number}"),
             (None, number) => write!(f, "<{}:{number}>", self.kind),

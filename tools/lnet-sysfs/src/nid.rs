@@ -29,8 +29,9 @@ pub struct Nid {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Address {
-    Short(u32),
-    Long(Ipv6Addr),
+    Number(u32),
+    V4(u32),
+    V6(Ipv6Addr),
 }
 
 impl Nid {
@@ -51,15 +52,32 @@ impl Nid {
 
     /// Whether the NID needs more than 64 bits, as one with an IPv6 address does.
     pub fn is_long(self) -> bool {
-        matches!(self.address, Address::Long(_))
+        matches!(self.address, Address::V6(_))
     }
 
     /// The address, big-endian and padded with zeroes at its end.
     pub(crate) fn address_bytes(self) -> [u8; 16] {
         match self.address {
-            Address::Short(number) => (u128::from(number) << 96).to_be_bytes(),
-            Address::Long(address) => address.octets(),
+            Address::Number(number) | Address::V4(number) => {
+                (u128::from(number) << 96).to_be_bytes()
+            }
+            Address::V6(address) => address.octets(),
         }
+    }
+
+    /// Reads a NID that the kernel printed, whose type of net may be newer than this crate.
+    pub(crate) fn reported(text: &str) -> Option<Self> {
+        text.parse().ok().or_else(|| {
+            let (address, net) = text
+                .split_once('@')
+                .filter(|(_, net)| Net::parse(net).is_err())?;
+            let address =
+                parse_ip(address).or_else(|| parse_number(address).map(Address::Number))?;
+            Some(Self {
+                net: Net::parse_foreign(net)?,
+                address,
+            })
+        })
     }
 
     fn read(text: &str, host: fn(&str) -> std::result::Result<Address, String>) -> Result<Self> {
@@ -67,20 +85,18 @@ impl Nid {
             text: text.into(),
             reason,
         };
-        let (address, net) = match text.split_once('@') {
+        let (address, net) = match text.split_once(['@']) {
             Some((address, net)) => (address, Net::parse(net).map_err(|why| bad(why.into()))?),
             None => (text, Net::TCP),
         };
         let address = match net.addressing() {
-            Some(Addressing::Loopback) => Some(Address::Short(0)),
+            Some(Addressing::Loopback) => Some(Address::Number(0)),
             Some(Addressing::Ip) => match parse_ip(address) {
-                None if address.starts_with(|first: char| first.is_ascii_alphabetic()) => {
-                    Some(host(address).map_err(bad)?)
-                }
+                None if is_host_name(address) => Some(host(address).map_err(bad)?),
                 parsed => parsed,
             },
-            Some(Addressing::Number) => parse_number(address).map(Address::Short),
-            None => u32::from_str_radix(address, 16).ok().map(Address::Short),
+            Some(Addressing::Number) => parse_number(address).map(Address::Number),
+            None => u32::from_str_radix(address, 16).ok().map(Address::Number),
         };
         let address = address.ok_or_else(|| {
             bad(match net.addressing() {
@@ -92,10 +108,17 @@ impl Nid {
     }
 }
 
+fn is_host_name(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphabetic())
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte))
+}
+
 fn parse_ip(text: &str) -> Option<Address> {
     parse_ipv4(text)
-        .map(Address::Short)
-        .or_else(|| text.parse().ok().map(Address::Long))
+        .map(Address::V4)
+        .or_else(|| text.parse().ok().map(Address::V6))
 }
 
 /// Unlike [`Ipv4Addr`], Lustre allows leading zeroes, and they do not mean octal.
@@ -121,8 +144,8 @@ fn look_up(host: &str) -> std::result::Result<Address, String> {
         .to_socket_addrs()
         .map_err(|error| error.to_string())?;
     match found.map(|socket| socket.ip()).min_by_key(IpAddr::is_ipv6) {
-        Some(IpAddr::V4(address)) => Ok(Address::Short(address.into())),
-        Some(IpAddr::V6(address)) => Ok(Address::Long(address)),
+        Some(IpAddr::V4(address)) => Ok(Address::V4(address.into())),
+        Some(IpAddr::V6(address)) => Ok(Address::V6(address)),
         None => Err("the host has no address".into()),
     }
 }
@@ -138,13 +161,13 @@ impl FromStr for Nid {
 impl fmt::Display for Nid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let net = self.net;
-        match (self.address, net.addressing()) {
-            (Address::Long(address), _) => write!(f, "{address}@{net}"),
-            (Address::Short(bits), Some(Addressing::Ip)) => {
-                write!(f, "{}@{net}", Ipv4Addr::from(bits))
+        match self.address {
+            Address::V4(address) => write!(f, "{}@{net}", Ipv4Addr::from(address)),
+            Address::V6(address) => write!(f, "{address}@{net}"),
+            Address::Number(number) if net.kind() != 0 && net.addressing().is_none() => {
+                write!(f, "{number:x}@{net}")
             }
-            (Address::Short(number), Some(_)) => write!(f, "{number}@{net}"),
-            (Address::Short(number), None) => write!(f, "{number:x}@{net}"),
+            Address::Number(number) => write!(f, "{number}@{net}"),
         }
     }
 }

@@ -127,7 +127,7 @@ impl Record {
 
     /// A text field that holds a NID.
     pub fn nid(&self, name: &str) -> Option<Nid> {
-        self.text(name)?.parse().ok()
+        Nid::reported(self.text(name)?)
     }
 
     /// Every field with its value, keys included.

@@ -3,7 +3,7 @@
 //! Everything that one reading gave.
 
 use std::ops::Deref;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use crate::{Conn, Event, Filter, LndPeer, Ni, NiCpt, Nid, Object, PeerNi, Record, RouterPool};
 
@@ -23,6 +23,8 @@ pub enum Origin {
 pub struct Sample {
     /// When the reading began.
     pub time: SystemTime,
+    /// The same moment by a clock that is never set; zero if that is not known.
+    pub uptime: Duration,
     /// Where it came from.
     pub origin: Origin,
     /// What is missing from it and why, a line each.
@@ -58,6 +60,7 @@ impl Sample {
     pub fn new(time: SystemTime, origin: Origin) -> Self {
         Self {
             time,
+            uptime: Duration::ZERO,
             origin,
             warnings: Vec::new(),
             node: None,

@@ -2,34 +2,168 @@
 
 //! Where samples come from.
 
-use std::time::SystemTime;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use rustix::io::Errno;
+use rustix::time::{ClockId, clock_gettime};
 
 use crate::device::{self, Device};
 use crate::snapshot::Decoder;
-use crate::{Error, Filter, Origin, Result, Sample};
+use crate::{Error, Filter, Origin, Record, Result, Sample, stock, tree};
+
+pub(crate) const SYS_MODULE: &str = "/sys/module";
 
 /// A way to read a node. It holds nothing open, so it outlives reloads of the modules.
 #[derive(Clone, Debug, Default)]
-pub struct Source {}
+pub struct Source {
+    copy: Option<PathBuf>,
+    only: Option<Origin>,
+}
+
+/// What a [`Source::stream`] has to say besides its records.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Report {
+    /// Where the records came from.
+    pub origin: Origin,
+    /// What is missing from them and why, a line each.
+    pub warnings: Vec<String>,
+}
 
 impl Source {
-    /// This machine.
+    /// This machine, by the best way that works at each reading.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Reads what `filter` selects.
+    /// This machine, by one way only.
+    pub fn only(origin: Origin) -> Self {
+        Self {
+            copy: None,
+            only: Some(origin),
+        }
+    }
+
+    /// A copy of the trees. `root` stands for `/sys/module`, `/sys` or `/`.
+    pub fn at(root: impl AsRef<Path>) -> Result<Self> {
+        let root = root.as_ref();
+        let candidates = [root.into(), root.join("module"), root.join("sys/module")];
+        let copy = candidates
+            .into_iter()
+            .find(|modules| tree::tree_of(modules, "lnet").is_dir());
+        Ok(Self {
+            copy: Some(copy.ok_or_else(|| Error::NoTree(root.into()))?),
+            only: None,
+        })
+    }
+
+    /// Reads what `filter` selects. An LNet that is not configured gives a sample that says so.
     pub fn sample(&self, filter: &Filter) -> Result<Sample> {
         let mut sample = Sample::new(SystemTime::now(), Origin::Snapshot);
-        let device = Device::open().map_err(|error| Error::io(device::PATH, error))?;
-        let stream = device
-            .select(filter)
-            .map_err(|error| Error::io(device::PATH, error))?;
-        let mut decoder = Decoder::new(stream)?;
-        while let Some(record) = decoder.next_record()? {
-            sample.push(record);
-        }
+        sample.uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
+        let report = self.stream(filter, |record| sample.push(record))?;
+        (sample.origin, sample.warnings) = (report.origin, report.warnings);
         sample.sort();
         Ok(sample)
     }
+
+    /// Gives `visit` each record that `filter` selects, in no order, and keeps none.
+    ///
+    /// ```no_run
+    /// use lnet_sysfs::{Filter, Source};
+    ///
+    /// let mut queued = 0;
+    /// Source::new().stream(&Filter { conns: true, ..Filter::default() }, |conn| {
+    ///     queued += conn.unsigned("tx_queue").unwrap_or(0);
+    /// })?;
+    /// # Ok::<(), lnet_sysfs::Error>(())
+    /// ```
+    pub fn stream(&self, filter: &Filter, mut visit: impl FnMut(&Record)) -> Result<Report> {
+        let (origin, mut warnings) = match self.way()? {
+            Way::Snapshot(device) => (Origin::Snapshot, read_snapshot(device, filter, &mut visit)?),
+            Way::Tree(modules) => (Origin::Tree, tree::walk(modules, filter, &mut visit)?),
+            Way::Stock => (Origin::Stock, stock::read(filter, &mut visit)?),
+        };
+        if origin == Origin::Tree && filter.events_after.is_some() {
+            warnings.push("there are no events: only the snapshot has them".into());
+        }
+        Ok(Report { origin, warnings })
+    }
+
+    /// Whether samples would have LND peers and connections now.
+    pub fn has_module(&self) -> bool {
+        self.copy.is_some() || (self.only != Some(Origin::Stock) && module_is_loaded())
+    }
+
+    /// Fails unless this is the running kernel with the module loaded. `action` names the caller.
+    pub(crate) fn require_module(&self, action: &'static str) -> Result<()> {
+        match (&self.copy, module_is_loaded()) {
+            (Some(_), _) => Err(Error::NotLive(action)),
+            (None, false) => Err(Error::NeedsModule(action)),
+            (None, true) => Ok(()),
+        }
+    }
+
+    pub(crate) fn device(&self, action: &'static str) -> Result<Device> {
+        self.require_module(action)?;
+        Device::open().map_err(|error| match error.kind() {
+            ErrorKind::PermissionDenied => Error::NotPermitted(action),
+            _ => Error::io(device::PATH, error),
+        })
+    }
+
+    fn way(&self) -> Result<Way<'_>> {
+        let live_tree = Way::Tree(Path::new(SYS_MODULE));
+        match (&self.copy, self.only) {
+            (Some(copy), _) => Ok(Way::Tree(copy)),
+            (None, Some(Origin::Snapshot)) => {
+                self.device("reading the snapshot").map(Way::Snapshot)
+            }
+            (None, Some(Origin::Tree)) => {
+                self.require_module("reading the tree").map(|()| live_tree)
+            }
+            (None, Some(Origin::Stock)) => Ok(Way::Stock),
+            // The device may be absent from a container, or busy with other users' descriptors.
+            (None, None) => Ok(match Device::open() {
+                Ok(device) => Way::Snapshot(device),
+                Err(_) if module_is_loaded() => live_tree,
+                Err(_) => Way::Stock,
+            }),
+        }
+    }
+}
+
+enum Way<'a> {
+    Snapshot(Device),
+    Tree(&'a Path),
+    Stock,
+}
+
+fn module_is_loaded() -> bool {
+    tree::tree_of(Path::new(SYS_MODULE), "lnet").is_dir()
+}
+
+fn read_snapshot(
+    device: Device,
+    filter: &Filter,
+    visit: &mut impl FnMut(&Record),
+) -> Result<Vec<String>> {
+    if (Filter {
+        peer: None,
+        net: None,
+        ..*filter
+    }) == Filter::default()
+    {
+        return Ok(Vec::new());
+    }
+    let stream = device.select(filter).map_err(|errno| match errno {
+        Errno::PROTONOSUPPORT => Error::Snapshot("the module speaks another version".into()),
+        _ => Error::io(device::PATH, errno),
+    })?;
+    let mut decoder = Decoder::new(stream)?;
+    while let Some(record) = decoder.next_record()? {
+        visit(record);
+    }
+    Ok(Vec::new())
 }

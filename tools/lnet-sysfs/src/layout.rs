@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! The fields that this release knows: their kinds, and where the stock `lnetctl` prints them.
+//!
+//! A snapshot describes its own fields. These tables describe the same fields when they come from
+//! files or from the stock `lnetctl`, and let a program print them in the stock layout.
+
+mod tables;
+
+use crate::{Kind, Object, Type};
+
+/// The `-v` level that shows every field, those that the stock `lnetctl` lacks included.
+pub const EVERYTHING: u32 = 4;
+
+/// Fields that are printed together.
+#[derive(Debug)]
+pub struct Section {
+    /// The key of the mapping that holds them; without one they are in the object's own.
+    pub title: Option<&'static str>,
+    /// The least `-v` level that shows them.
+    pub level: u32,
+    /// The fields, in order.
+    pub entries: &'static [Entry],
+    /// Unlisted fields whose names start with this are here too, under the rest of their names.
+    pub prefix: Option<&'static str>,
+}
+
+/// One field.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    /// The name of its file.
+    pub field: &'static str,
+    /// Its key in YAML.
+    pub key: &'static str,
+    /// How it behaves.
+    pub kind: Kind,
+    /// The type of its values.
+    pub ty: Type,
+    /// Its width in Lustre; 0 for text.
+    pub bits: u8,
+    /// How its value is written in YAML.
+    pub form: Form,
+}
+
+/// How a value is written in YAML.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// As in its file.
+    Plain,
+    /// 0 and 1 as booleans.
+    Flag,
+    /// In brackets, as one string: `"[0,1]"`.
+    Bracketed,
+    /// As a mapping whose one key is 0; left out when empty.
+    Interface,
+    /// As a mapping from `NID-0`, `NID-1` and so on; left out when empty.
+    Nids,
+}
+
+/// The files of a peer's own directory, which a [`Object::PeerNi`] record has as well.
+pub const PEER: &[Section] = tables::PEER;
+
+/// The files of an object's directory.
+pub fn sections(object: Object) -> &'static [Section] {
+    match object {
+        Object::Node => tables::NODE,
+        Object::Counters => tables::COUNTERS,
+        Object::Ni => tables::NI,
+        Object::NiCpt => tables::NI_CPT,
+        Object::RouterPool => tables::ROUTER_POOL,
+        Object::PeerNi => tables::PEER_NI,
+        Object::Lnd => tables::LND,
+        Object::LndPeer => tables::LND_PEER,
+        Object::Conn => tables::CONN,
+        Object::FailedPeer => tables::FAILED_PEER,
+        Object::Event | Object::Other => &[],
+    }
+}
+
+/// The entry for the file called `field`.
+pub fn find(sections: &'static [Section], field: &str) -> Option<&'static Entry> {
+    sections
+        .iter()
+        .flat_map(|section| section.entries)
+        .find(|entry| entry.field == field)
+}

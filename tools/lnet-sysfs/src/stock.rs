@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Lustre's own `lnetctl`, the source where the module is not loaded.
+
+mod program;
+mod records;
+mod yaml;
+
+use std::path::Path;
+
+pub use program::command;
+pub(crate) use program::run;
+pub use records::parse;
+
+use crate::{Error, Filter, Object, Record, Result};
+
+const MISSING: &str = "the lnet_sysfs module is not loaded, so this is from the stock lnetctl: \
+                       no LND peers, connections, events or NI credits in use";
+
+/// Gives `visit` each record that `filter` selects, and returns the warnings.
+pub(crate) fn read(filter: &Filter, visit: &mut dyn FnMut(&Record)) -> Result<Vec<String>> {
+    let mut warnings = vec![MISSING.to_string()];
+    let mut visit = |record: &Record| {
+        let on_net = || {
+            record
+                .nid("peer_nid")
+                .is_none_or(|nid| filter.wants_net_of(nid))
+        };
+        if filter.wants(record.schema().object()) && on_net() {
+            visit(record);
+        }
+    };
+    // `stats show` works on every release, and tells whether LNet is up and we are privileged.
+    let statistics = match run(&["stats", "show"]) {
+        Ok(statistics) => statistics,
+        Err(Error::NotConfigured) => {
+            visit(&node(false));
+            return Ok(warnings);
+        }
+        Err(_) if !Path::new("/sys/module/lnet").exists() => {
+            return Err(Error::NoSource("neither is LNet".into()));
+        }
+        Err(error) => return Err(Error::NoSource(error.to_string())),
+    };
+    visit(&node(true));
+    if filter.wants(Object::Counters) {
+        // In the tree, whether the node routes is among the counters.
+        let documents = [
+            statistics,
+            run(&["routing", "show"])?,
+            run(&["net", "show", "-v", "4"])?,
+        ];
+        warnings.extend(parse(
+            &documents.each_ref().map(String::as_str),
+            &mut visit,
+        )?);
+    }
+    if filter.peers {
+        warnings.extend(parse(&[&peers(filter)?], &mut visit)?);
+    }
+    Ok(warnings)
+}
+
+fn node(configured: bool) -> Record {
+    Record::builder("node", "lnet")
+        .gauge("configured", configured.into())
+        .build()
+}
+
+fn peers(filter: &Filter) -> Result<String> {
+    let Some(nid) = filter.peer else {
+        return run(&["peer", "show", "-v", "4"]);
+    };
+    match run(&["peer", "show", "--nid", &nid.to_string(), "-v", "4"]) {
+        Err(Error::Stock { reason, .. }) if program::means_no_peer(&reason) => Ok(String::new()),
+        result => result,
+    }
+}

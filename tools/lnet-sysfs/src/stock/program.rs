@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Finds and runs the stock `lnetctl`.
+
+use std::env;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use rustix::fs::{Access, access};
+
+use crate::{Error, Result};
+
+/// Lists the programs already tried, so that copies or wrappers of `lnetstat` cannot call one
+/// another for ever.
+const TRIED: &str = "LNETSTAT_TRIED";
+/// Where Lustre installs it, which the `PATH` of a service or a cron job may lack.
+const SYSTEM_DIRECTORIES: [&str; 2] = ["/usr/sbin", "/sbin"];
+
+/// A command for the first `lnetctl` on the `PATH` that is neither this program nor `lnetstat`.
+pub fn command() -> Option<Command> {
+    command_in(search_path())
+}
+
+fn search_path() -> Vec<PathBuf> {
+    env::var_os("PATH")
+        .map(|path| env::split_paths(&path).collect())
+        .unwrap_or_default()
+}
+
+fn command_in(directories: Vec<PathBuf>) -> Option<Command> {
+    let mut tried = env::var(TRIED).unwrap_or_default();
+    let this_program = identity(Path::new("/proc/self/exe"));
+    let directories = directories
+        .into_iter()
+        .filter(|directory| !directory.as_os_str().is_empty());
+    let (path, found) = directories
+        .map(|directory| directory.join("lnetctl"))
+        .find_map(|path| {
+            let found = identity(&path).filter(|found| Some(found) != this_program.as_ref())?;
+            let is_ours = fs::canonicalize(&path).ok()?.ends_with("lnetstat");
+            let is_new = !tried.split(' ').any(|earlier| earlier == found);
+            (!is_ours && is_new && access(&path, Access::EXEC_OK).is_ok()).then_some((path, found))
+        })?;
+    tried.extend([" ", &found]);
+    let mut command = Command::new(path);
+    command.env(TRIED, tried);
+    Some(command)
+}
+
+/// What tells one file from another, whatever links lead to it.
+fn identity(path: &Path) -> Option<String> {
+    let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+    Some(format!("{}:{}", file.dev(), file.ino()))
+}
+
+/// The output of a successful run.
+pub(crate) fn run(arguments: &[&str]) -> Result<String> {
+    let failed = |reason: String| Error::Stock {
+        command: arguments.join(" "),
+        reason,
+    };
+    let mut directories = search_path();
+    directories.extend(SYSTEM_DIRECTORIES.map(PathBuf::from));
+    let mut command =
+        command_in(directories).ok_or_else(|| failed("it is not on the PATH".into()))?;
+    let output = command
+        .args(arguments)
+        .env("LC_ALL", "C")
+        .stdin(Stdio::null())
+        .output();
+    let output = output.map_err(|error| failed(error.to_string()))?;
+    let printed = String::from_utf8_lossy(&output.stdout);
+    if output.status.success() {
+        return Ok(printed.into_owned());
+    }
+    let complaint = String::from_utf8_lossy(&output.stderr) + printed;
+    if complaint.contains("Network is down") {
+        Err(Error::NotConfigured)
+    } else if ["not permitted", "Permission denied"]
+        .iter()
+        .any(|words| complaint.contains(words))
+    {
+        Err(Error::NotPermitted("the stock lnetctl"))
+    } else {
+        Err(failed(
+            describe(&complaint).unwrap_or_else(|| output.status.to_string()),
+        ))
+    }
+}
+
+/// The one line of a YAML error that says what went wrong.
+fn describe(complaint: &str) -> Option<String> {
+    let described = complaint
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("descr:"));
+    let line = described.or_else(|| complaint.lines().next())?;
+    Some(
+        line.trim_matches([' ', '!', '"', '\''])
+            .escape_debug()
+            .to_string(),
+    )
+}
+
+pub(super) fn means_no_peer(reason: &str) -> bool {
+    ["cannot find peer", "No peers found", "No such file"]
+        .iter()
+        .any(|words| reason.contains(words))
+}
