@@ -196,18 +196,8 @@ impl Deletion<'_> {
 
 fn refusal(errno: Errno, action: &'static str) -> Error {
     match errno {
-        // LNet answers EPERM to root too, for a NID that discovery rather than a user added.
-        Errno::PERM if action == DELETING && may_administer() => Error::DiscoveredNid,
         Errno::PERM | Errno::ACCESS => Error::NotPermitted(action),
         Errno::NETDOWN => Error::NotConfigured,
         _ => Error::io(device::PATH, errno),
     }
-}
-
-fn may_administer() -> bool {
-    let held = rustix::thread::capabilities(None);
-    held.is_ok_and(|held| {
-        held.effective
-            .contains(rustix::thread::CapabilitySet::SYS_ADMIN)
-    })
 }

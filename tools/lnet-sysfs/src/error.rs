@@ -37,8 +37,6 @@ pub enum Error {
     ForeignNid { nid: Nid, primary: Nid },
     #[error("LNet refuses to delete {0}: it is a gateway; delete its routes first")]
     Gateway(Nid),
-    #[error("LNet refuses to delete one NID of a peer that it discovered; delete the whole peer")]
-    DiscoveredNid,
     #[error("no connection has the id {0}")]
     NoSuchConn(u64),
     #[error("connection {id} does not lead to {nid}")]

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Keeps a statically linked `lnetstat` from loading the shared objects of another glibc.
+
+/// Looks hosts up only in the two ways that glibc has built in. Any other that `nsswitch.conf`
+/// names would be loaded from the system, and can crash a program from another release.
+#[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
+#[allow(
+    unsafe_code,
+    reason = "glibc has this setting, and std has no wrapper for it"
+)]
+pub fn avoid_shared_objects() {
+    use std::ffi::{c_char, c_int};
+
+    unsafe extern "C" {
+        fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+    }
+    // SAFETY: Both strings end in NUL and live for ever, and no other thread exists yet.
+    unsafe { __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) };
+}
+
+#[cfg(not(all(target_env = "gnu", target_feature = "crt-static")))]
+pub fn avoid_shared_objects() {}
