@@ -106,7 +106,7 @@ static const struct lnet_lnd lnd = {
 
 static int __init ko2iblnd_init(void)
 {
-	kiblnd_workers = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
+	kiblnd_workers = alloc_workqueue("%s", WQ_UNBOUND, 0, THIS_MODULE->name);
 	if (!kiblnd_workers)
 		return -ENOMEM;
 	lnet_register_lnd(&lnd);

@@ -74,7 +74,7 @@ static const struct lnet_lnd lnd = {
 
 static int __init ksocklnd_init(void)
 {
-	ksocknal_workers = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
+	ksocknal_workers = alloc_workqueue("%s", WQ_UNBOUND, 0, THIS_MODULE->name);
 	if (!ksocknal_workers)
 		return -ENOMEM;
 	lnet_register_lnd(&lnd);
