@@ -33,14 +33,15 @@ once() {
 }
 
 # logged TITLE LOG COMMAND...: runs COMMAND into LOG, with a sign of life twice a minute.
+# With QUIET set, a step that ends before the first of those says nothing.
 logged() {
 	local title=$1 log=$2 start=$SECONDS job
 	shift 2
-	say "$title (log: $log)"
+	[ -n "${QUIET:-}" ] || say "$title (log: $log)"
 	"$@" >"$log" 2>&1 </dev/null &
 	job=$!
 	until timeout --foreground 30 tail --pid=$job -s 0.1 -f /dev/null; do
-		say "  $((SECONDS - start)) s: $(tail -n 1 "$log" | cut -c1-90)"
+		say "  ${QUIET:+$title, }$((SECONDS - start)) s: $(tail -n 1 "$log" | cut -c1-90)"
 	done
 	wait $job && return
 	tail -n 60 "$log" >&2
@@ -49,4 +50,14 @@ logged() {
 
 as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Makes the directories that the environment names absolute, as the toolchain mounts them.
+resolve_inputs() {
+	local name
+	for name in LUSTRE LUSTRE_DEBUG LNETSTAT_BIN; do
+		[ -n "${!name:-}" ] || continue
+		[ -d "${!name}" ] || die "$name is set to '${!name}', which is not a directory"
+		export "$name=$(realpath -- "${!name}")"
+	done
 }

@@ -12,9 +12,9 @@ declare -gA ADDRESS_B=(
 	[eth0]=192.168.8.3/24 [eth1]=192.168.9.3/24
 )
 
-# The NIs of the example, as NET:INTERFACE. A's ib3 (for o2ib1) and both eth1 are spare.
-EXAMPLE_A=(o2ib:ib0 o2ib:ib1 o2ib:ib2 tcp:eth0)
-EXAMPLE_B=(o2ib:ib0 o2ib:ib1 o2ib1:ib2 tcp:eth0)
+# The NIs of the example, as ni_add's arguments. A's ib3 (for o2ib1) and both eth1 are spare.
+EXAMPLE_A=("o2ib ib0 conns_per_peer=2" "o2ib ib1" "o2ib ib2" "tcp eth0")
+EXAMPLE_B=("o2ib ib0" "o2ib ib1" "o2ib1 ib2" "tcp eth0")
 
 # Each node is one Multi-Rail peer to the other, and its first NID is its primary.
 A_NIDS=(192.168.1.2@o2ib 192.168.1.3@o2ib 192.168.1.4@o2ib 192.168.8.2@tcp)

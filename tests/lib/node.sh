@@ -49,7 +49,8 @@ example_nis() {
 	local ni
 	modprobe lnet && lnet_configure || return
 	for ni in "${nis[@]}"; do
-		ni_add "${ni%:*}" "${ni#*:}" "$@" || return
+		# shellcheck disable=SC2086
+		ni_add $ni "$@" || return
 	done
 }
 

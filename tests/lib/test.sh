@@ -6,3 +6,5 @@
 . "$LAB_TOP/tests/lib/ktap.sh"
 # shellcheck source=tests/lib/node.sh
 . "$LAB_TOP/tests/lib/node.sh"
+# shellcheck source=tests/lib/tree.sh
+. "$LAB_TOP/tests/lib/tree.sh"

@@ -1,0 +1,127 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The functions that node.sh lists, on real Lustre, through its own tools.
+
+# By its full name, because a test may put a link to lnetstat first on the PATH.
+stock_lnetctl() { /usr/sbin/lnetctl "$@"; }
+
+# Shows what a tool printed only if it failed.
+silently() {
+	local output
+	output=$("$@" 2>&1) && return
+	echo "$*: $output" >&2
+	return 1
+}
+
+comma_list() {
+	local IFS=,
+	echo "$*"
+}
+
+lnet_configure() { silently stock_lnetctl lnet configure; }
+lnet_unconfigure() { silently stock_lnetctl lnet unconfigure; }
+
+ni_add() {
+	local options=(--net "$1" --if "$2" --skip-mr-route-setup) setting key
+	for setting in "${@:3}"; do
+		key=${setting%%=*}
+		case $key in
+		cpts) options+=(--cpt "[${setting#*=}]") ;;
+		*) options+=("--${key//_/-}" "${setting#*=}") ;;
+		esac
+	done
+	silently stock_lnetctl net add "${options[@]}"
+}
+
+ni_del() { silently stock_lnetctl net del --net "$1" --if "$2"; }
+net_del() { silently stock_lnetctl net del --net "$1"; }
+
+peer_add() { silently stock_lnetctl peer add --prim_nid "$1" ${2:+--nid "$(comma_list "${@:2}")"}; }
+peer_del() { silently stock_lnetctl peer del --prim_nid "$1" ${2:+--nid "$(comma_list "${@:2}")"}; }
+
+# Without discovery, LNet takes each NID that it pings for a peer of its own.
+peer_split() {
+	stock_lnetctl set discovery 0 && peer_del "$B_NID" && ping_peer "$B_NID" && ping_peer "${B_NIDS[1]}"
+}
+
+peer_merge() { stock_lnetctl set discovery 1 && silently stock_lnetctl discover --force "$B_NID"; }
+
+# idle_peers add|del COUNT [FIRST]: one lnetctl takes all the commands.
+idle_peers() {
+	local index first=${3:-0}
+	for ((index = first; index < first + $2; index++)); do
+		printf 'peer %s --prim_nid ' "$1"
+		idle_nid $index
+	done | stock_lnetctl 2>&1 | awk '/errno|descr/ { print; failed = 1 } END { exit failed }' >&2
+}
+
+idle_peers_add() { idle_peers add "$@"; }
+idle_peers_del() { idle_peers del "$@"; }
+
+ping_peer() { silently stock_lnetctl ping --timeout $((10 * LAB_SLOW)) ${2:+--source "$2"} "$1"; }
+
+lst_do() { LST_SESSION=1 silently lst "$@"; }
+
+# Checked bulk writes from A to B, and reads of the same size.
+traffic_start() {
+	local direction
+	modprobe lnet_selftest && on_b modprobe lnet_selftest &&
+		lst_do new_session --timeout 86400 --force lab &&
+		lst_do add_group a "$A_NID" && lst_do add_group b "$B_NID" && lst_do add_batch bulk || return
+	for direction in write read; do
+		lst_do add_test --batch bulk --concurrency "${1:-2}" --from a --to b \
+			brw $direction check=full size=16k || return
+	done
+	lst_do run bulk
+}
+
+overload_start() { traffic_start 128; }
+
+# lnet_selftest keeps LNet configured, so it is unloaded again.
+traffic_stop() {
+	local errors
+	[ -d /sys/module/lnet_selftest ] || return 0
+	errors=$(LST_SESSION=1 lst show_error --session a b 2>&1)
+	lst_do stop bulk
+	lst_do end_session
+	rmmod lnet_selftest && on_b rmmod lnet_selftest || return
+	[[ $errors =~ [1-9][0-9]*\ brw\ errors ]] || return 0
+	echo "$errors" >&2
+	return 1
+}
+
+# lctl reaches only a net's first NI, so B's LNet is restarted to close the rest.
+# That cannot be done under traffic_start; the connections of A's and B's first NIs close then.
+drop_connections() {
+	if [ -d /sys/module/lnet_selftest ]; then
+		disconnect_first_nis "${B_NIDS[@]}"
+		on_b disconnect_first_nis "${A_NIDS[@]}"
+	else
+		on_b 'lnet_unconfigure && example_nis'
+	fi
+}
+
+disconnect_first_nis() {
+	local nid
+	for nid; do
+		# It fails where there is no connection.
+		lctl --net "${nid#*@}" disconnect "$nid" &>/dev/null || true
+	done
+}
+
+routing_on() { silently stock_lnetctl set routing 1; }
+routing_off() { silently stock_lnetctl set routing 0; }
+
+example_connect() {
+	peer_merge &&
+		ping_peer "${B_NIDS[0]}" "${A_NIDS[0]}" && ping_peer "${B_NIDS[1]}" "${A_NIDS[0]}" &&
+		ping_peer "${B_NIDS[0]}" "${A_NIDS[1]}" && ping_peer "${B_NIDS[1]}" "${A_NIDS[2]}" &&
+		ping_peer "$B_TCP" "$A_TCP"
+}
+
+backend_unload() {
+	local module
+	for module in ko2iblnd ksocklnd lnet libcfs; do
+		[ ! -d /sys/module/$module ] || rmmod $module || return
+	done
+}
