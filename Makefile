@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+
+.DEFAULT_GOAL := module
+MAKEFLAGS += --no-print-directory
+
+-include scripts/module/rules.mk
+-include $(addsuffix /rules.mk,tools tests/standin tests/torture tests/bench packaging)
+
+.PHONY: demo test requirements lint help
+
+demo:
+	@scripts/lab run scripts/guest/demo
+
+test:
+	@scripts/run-tests $(TOPICS)
+
+requirements:
+	@scripts/run-tests --requirements
+
+lint:
+	@scripts/lint
+
+help:
+	@echo 'make KDIR=... LUSTRE=...  build lnet_sysfs.ko for that kernel and that Lustre'
+	@echo 'make demo                 boot the lab and show the tree under traffic'
+	@echo 'make test [TOPICS=...]    run every test, or some topics'
+	@echo 'make requirements         list sysfs-01..20 and ctl-01..10 with their results'
+	@echo 'make lint                 run the formatters and linters'

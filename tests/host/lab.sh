@@ -1,0 +1,60 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The lab itself: a run that goes wrong must not look like one that went right.
+# shellcheck source=tests/lib/ktap.sh
+. "$(dirname "$0")/../lib/ktap.sh"
+lab=$(dirname "$0")/../../scripts/lab
+
+# run OPTION... <SCRIPT: sets status, and leaves stdout and stderr in $scratch.
+run() {
+	scratch=$(mktemp -d)
+	defer rm -r "$scratch"
+	cat >"$scratch/script"
+	status=0
+	"$lab" run --out "$scratch/out" "$@" "$scratch/script" 'two words' >"$scratch/stdout" 2>"$scratch/stderr" || status=$?
+}
+
+a_script_gets_both_nodes_and_returns_its_output_and_status() {
+	run --bare --env 'GREETING=a b' <<'EOF'
+echo "$GREETING, $1, $(on_b hostname)"
+on_b exit 3 || echo "status $?" >/dev/stderr
+echo kept >"$LAB_OUT/file"
+node_b pause
+ping -q -c 1 -W 1 192.168.2.2 >/dev/null || echo paused
+node_b resume
+on_b touch /tmp/old
+node_b kill
+node_b start
+on_b test ! -e /tmp/old && ping -q -c 1 -w 30 192.168.2.2 >/dev/null && echo restarted
+exit 7
+EOF
+	equal "$status" 7 "status, after $(<"$scratch/stderr")"
+	equal "$(<"$scratch/stdout")" $'a b, two words, node-b\npaused\nrestarted'
+	matches "$(<"$scratch/stderr")" 'back end: .*status 3'
+	file_is "$scratch/out/file" kept
+}
+
+a_warning_in_node_bs_log_fails_the_run() {
+	run --bare <<<'on_b "echo \"<4>WARNING: made up by the test\" >/dev/kmsg"'
+	equal "$status" 125
+	matches "$(<"$scratch/stderr")" "made up by the test.*node B's kernel reported a fault"
+}
+
+a_hung_run_is_timed_out_and_its_console_shown() {
+	run --bare --timeout 3 <<<'sleep infinity'
+	equal "$status" 124
+	matches "$(<"$scratch/stderr")" "node A's console.*timed out after 3 s"
+}
+
+bad_arguments_are_named() {
+	fails_with "--peers needs a whole number.*'many'" "$lab" run --peers many "$0"
+	fails_with "cannot read the script '/nonexistent'" "$lab" run /nonexistent
+	LUSTRE=/nonexistent fails_with "'/nonexistent', which is not a directory" "$lab" run "$0"
+	LUSTRE=$(dirname "$0") fails_with 'is not built' "$lab" run "$0"
+}
+
+test_case a_script_gets_both_nodes_and_returns_its_output_and_status
+test_case a_warning_in_node_bs_log_fails_the_run
+test_case a_hung_run_is_timed_out_and_its_console_shown
+test_case bad_arguments_are_named
+run_cases
