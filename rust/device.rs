@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! `/dev/lnet_sysfs`: the snapshot, and the disconnects.
+
+mod chunk;
+mod request;
+mod schema;
+mod stream;
+
+use crate::{
+    bindings as c,
+    lustre::{
+        delete::{self, Deleted},
+        lnd::LNDS,
+    },
+    os::{self, Session},
+    plain::nid::Nid,
+    state::State,
+};
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use kernel::{
+    new_mutex,
+    prelude::*,
+    sync::{Arc, Mutex},
+    uaccess::UserSliceWriter,
+};
+use request::{Request, Selection};
+use stream::Stream;
+
+/// Each descriptor can hold a bucket's worth of memory, so ordinary users get only so many.
+const UNPRIVILEGED_DESCRIPTORS: usize = 128;
+
+static SEATS_TAKEN: AtomicUsize = AtomicUsize::new(0);
+
+struct Seat;
+
+impl Seat {
+    fn take() -> Result<Self> {
+        let one_more = |taken: usize| {
+            taken
+                .checked_add(1)
+                .filter(|&taken| taken <= UNPRIVILEGED_DESCRIPTORS)
+        };
+        SEATS_TAKEN
+            .fetch_update(Relaxed, Relaxed, one_more)
+            .map(|_| Self)
+            .map_err(|_| EBUSY)
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        SEATS_TAKEN.fetch_sub(1, Relaxed);
+    }
+}
+
+/// An open descriptor.
+#[pin_data]
+pub(crate) struct Reader {
+    #[pin]
+    stream: Mutex<Stream>,
+    state: Arc<State>,
+    _seat: Option<Seat>,
+}
+
+impl Session for Reader {
+    type Shared = Arc<State>;
+
+    fn open(state: &Arc<State>) -> Result<Pin<KBox<Self>>> {
+        let seat = (!os::happens_to_be_admin()).then(Seat::take).transpose()?;
+        let stream = Stream::new(Selection::default())?;
+        KBox::pin_init(
+            pin_init!(Self { stream <- new_mutex!(stream), state: state.clone(), _seat: seat }),
+            GFP_KERNEL,
+        )
+    }
+
+    fn read(&self, out: &mut UserSliceWriter) -> Result {
+        self.stream.lock().read(&self.state, out)
+    }
+
+    fn ioctl(&self, command: u32, argument: UserPtr) -> Result<isize> {
+        match Request::parse(command, argument)? {
+            Request::Select(selection) => *self.stream.lock() = Stream::new(selection)?,
+            Request::Disconnect(nid) => delete::disconnect(nid)?,
+            Request::Close { nid, id } => self.close(nid, id)?,
+            Request::Delete {
+                primary,
+                nid,
+                force,
+            } => {
+                if let Deleted::AllButThePrimary = delete::delete_peer(primary, nid, force)? {
+                    return Ok(c::LNET_SYSFS_PRIMARY_KEPT as isize);
+                }
+            }
+        }
+        Ok(0)
+    }
+}
+
+impl Reader {
+    fn close(&self, nid: Nid, id: u64) -> Result {
+        let (lnd, pair, key) = self.state.ledger.open().connection(id).ok_or(ENOENT)?;
+        if pair.peer != nid {
+            return Err(EXDEV);
+        }
+        let was_open = LNDS.get(lnd).is_some_and(|lnd| lnd.close(pair, Some(key)));
+        was_open.then_some(()).ok_or(ENOENT)
+    }
+}

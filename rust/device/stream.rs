@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Makes a snapshot as it is read, one bucket at a time.
+
+use super::{
+    chunk::Chunk,
+    request::Selection,
+    schema::{self, Object},
+};
+use crate::{
+    bindings as c,
+    ledger::{Entry, EVENT, TOTALS},
+    lustre::{
+        self,
+        counters::COUNTERS,
+        lnd::{self, Found, Wanted, LNDS, LND_COUNT},
+        ni,
+        peer::{self, Bucket, PeerNi},
+        router, Batch,
+    },
+    os,
+    plain::{
+        name::Name,
+        nid::{Filter, Nid, Pair},
+        sink::Sink,
+    },
+    state::{State, NODE},
+};
+use kernel::{prelude::*, uaccess::UserSliceWriter};
+
+const EVENTS_AT_ONCE: usize = 128;
+
+/// What comes next. `Peers` to `Failed` are gone through for each NID of a selected peer.
+#[derive(Clone, Copy)]
+enum Step {
+    Head,
+    Local,
+    Peers(u32),
+    Lnd(usize, usize),
+    Failed(usize, Option<Pair>),
+    Events { after: u64, until: Option<u64> },
+    End,
+    Done,
+}
+
+pub(super) struct Stream {
+    selection: Selection,
+    /// The selected peer's NIDs, and which of them is being written.
+    nids: KVVec<Nid>,
+    current: usize,
+    step: Step,
+    chunk: Chunk,
+    peer_nis: Batch<PeerNi>,
+    lnd_objects: Batch<Found>,
+}
+
+impl Stream {
+    pub(super) fn new(selection: Selection) -> Result<Self> {
+        let mut nids = KVVec::new();
+        if let Some(nid) = selection.peer {
+            // An LND peer can outlive its LNet peer.
+            nids.push(nid, GFP_KERNEL)?;
+            for other in peer::nids_of(&nid)?.keys().filter(|&other| other != nid) {
+                nids.push(other, GFP_KERNEL)?;
+            }
+        }
+        Ok(Self {
+            selection,
+            nids,
+            current: 0,
+            step: Step::Head,
+            chunk: Chunk::default(),
+            peer_nis: Batch::with_values(),
+            lnd_objects: Batch::with_values(),
+        })
+    }
+
+    /// After an error it can be called again, and loses nothing.
+    pub(super) fn read(&mut self, state: &State, out: &mut UserSliceWriter) -> Result {
+        while !out.is_empty() {
+            if !self.chunk.is_empty() {
+                self.chunk.send(out)?;
+                continue;
+            }
+            if matches!(self.step, Step::Done) {
+                self.chunk = Chunk::default();
+                (self.peer_nis, self.lnd_objects) = (Batch::with_values(), Batch::with_values());
+                break;
+            }
+            if os::is_interrupted() {
+                return Err(ERESTARTSYS);
+            }
+            os::reschedule();
+            self.chunk.clear();
+            self.step = self.take_step(state).inspect_err(|_| self.chunk.clear())?;
+        }
+        Ok(())
+    }
+
+    /// Returns the next one.
+    fn take_step(&mut self, state: &State) -> Result<Step> {
+        match self.step {
+            Step::Head => schema::write_head(&mut self.chunk).map(|()| Step::Local),
+            Step::Local => self.write_local(state).map(|()| Step::Peers(0)),
+            Step::Peers(bucket) => self.write_peers(bucket),
+            Step::Lnd(LND_COUNT.., _) => Ok(self.next_nid()),
+            Step::Lnd(lnd, bucket) => self.write_lnd(state, lnd, bucket),
+            Step::Failed(lnd, first) => self.write_failed(state, lnd, first),
+            Step::Events { after, until } => self.write_events(state, after, until),
+            Step::End => self
+                .chunk
+                .frame(schema::END, |_| Ok(()))
+                .map(|()| Step::Done),
+            Step::Done => Ok(Step::Done),
+        }
+    }
+
+    fn filter(&self) -> Filter {
+        Filter {
+            nid: self.nids.get(self.current).copied(),
+            net: self.selection.net,
+        }
+    }
+
+    fn next_nid(&mut self) -> Step {
+        self.current = self.current.saturating_add(1);
+        match self.nids.get(self.current) {
+            Some(_) => Step::Peers(0),
+            None => Step::Events {
+                after: self.selection.after,
+                until: None,
+            },
+        }
+    }
+
+    fn write_local(&mut self, state: &State) -> Result {
+        if !self.selection.has(c::LNET_SYSFS_SELECT_LOCAL) {
+            return Ok(());
+        }
+        let chunk = &mut self.chunk;
+        chunk.frame(Object::Node.tag(None), |sink| {
+            (NODE.emit)(state, sink).ok_or(ENODEV)
+        })?;
+        chunk.frame(Object::Counters.tag(None), |sink| {
+            (COUNTERS.emit)(&(), sink).ok_or(ENODEV)
+        })?;
+        ni::scan()?
+            .keys()
+            .try_for_each(|ni| write_ni(chunk, ni.nid))?;
+        for (cpt, pool) in
+            (0..lustre::cpt_count()).flat_map(|cpt| router::POOLS.map(|pool| (cpt, pool)))
+        {
+            chunk.frame(Object::RouterPool.tag(None), |sink| {
+                sink.u32(cpt);
+                sink.text(pool);
+                router::read_pool(cpt, pool, sink)
+            })?;
+        }
+        for (lnd, _) in LNDS.iter().enumerate().filter(|(_, lnd)| lnd.is_attached()) {
+            chunk.frame(Object::Lnd.tag(Some(lnd)), |sink| {
+                state.read_lnd(lnd, sink)?;
+                state.read_lnd_totals(lnd, sink)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn write_peers(&mut self, index: u32) -> Result<Step> {
+        let filter = self.filter();
+        let bucket = match filter.nid {
+            Some(nid) => Bucket::candidates(&nid).nth(index as usize),
+            None => Bucket::nth(index),
+        };
+        let Some(bucket) = bucket.filter(|_| self.selection.has(c::LNET_SYSFS_SELECT_PEERS)) else {
+            return Ok(Step::Lnd(0, 0));
+        };
+        peer::scan(bucket, filter, &mut self.peer_nis)?;
+        for (PeerNi { primary, nid }, values) in self.peer_nis.iter() {
+            let name = Name::of(nid);
+            self.chunk.frame(Object::PeerNi.tag(None), |sink| {
+                sink.text(if primary == nid {
+                    name
+                } else {
+                    Name::of(primary)
+                });
+                sink.text(name);
+                sink.raw(values);
+                Ok(())
+            })?;
+        }
+        Ok(Step::Peers(index.saturating_add(1)))
+    }
+
+    fn write_lnd(&mut self, state: &State, lnd: usize, bucket: usize) -> Result<Step> {
+        let wanted = Wanted {
+            filter: self.filter(),
+            peers: self.selection.has(c::LNET_SYSFS_SELECT_LND_PEERS),
+            conns: self.selection.has(c::LNET_SYSFS_SELECT_CONNS),
+        };
+        let write = |found: Found, entry: Entry<'_>, values: &[u8]| match entry {
+            Entry::Peer(totals) => self.chunk.frame(Object::LndPeer.tag(Some(lnd)), |sink| {
+                write_pair(&found.pair, sink);
+                sink.raw(values);
+                (TOTALS.emit)(totals, sink).ok_or(ENODEV)
+            }),
+            Entry::Conn(id) => self.chunk.frame(Object::Conn.tag(Some(lnd)), |sink| {
+                write_pair(&found.pair, sink);
+                sink.u64(id);
+                sink.raw(values);
+                Ok(())
+            }),
+        };
+        if (wanted.peers || wanted.conns)
+            && state
+                .ledger
+                .scan(lnd, bucket, wanted, &mut self.lnd_objects, write)?
+        {
+            return Ok(Step::Lnd(lnd, bucket.saturating_add(1)));
+        }
+        let first = Pair {
+            peer: wanted.filter.nid.unwrap_or_default(),
+            local: Nid::default(),
+        };
+        Ok(Step::Failed(lnd, wanted.peers.then_some(first)))
+    }
+
+    fn write_failed(&mut self, state: &State, lnd: usize, first: Option<Pair>) -> Result<Step> {
+        let filter = self.filter();
+        let Some(first) = first.filter(|first| filter.nid.map_or(true, |nid| nid == first.peer))
+        else {
+            return Ok(Step::Lnd(lnd.saturating_add(1), 0));
+        };
+        let next = state
+            .ledger
+            .open()
+            .account(lnd)?
+            .failed_from(first, |pair, totals| {
+                if !filter.admits(&pair.peer) {
+                    return Ok(());
+                }
+                self.chunk.frame(Object::FailedPeer.tag(Some(lnd)), |sink| {
+                    write_pair(pair, sink);
+                    (TOTALS.emit)(totals, sink).ok_or(ENODEV)
+                })
+            })?;
+        Ok(Step::Failed(lnd, next))
+    }
+
+    /// Stops at the event that was newest when it began, however fast others come.
+    fn write_events(&mut self, state: &State, after: u64, until: Option<u64>) -> Result<Step> {
+        if !self.selection.has(c::LNET_SYSFS_SELECT_EVENTS) {
+            return Ok(Step::End);
+        }
+        let books = state.ledger.open();
+        let until = until.unwrap_or(books.events().count());
+        let events = books
+            .events()
+            .after(after)
+            .take_while(|(sequence, _)| *sequence <= until);
+        let mut next = Step::End;
+        for (sequence, event) in events.take(EVENTS_AT_ONCE) {
+            next = Step::Events {
+                after: *sequence,
+                until: Some(until),
+            };
+            let peer = event.pair.peer;
+            let is_selected = (self.nids.is_empty() || self.nids.contains(&peer))
+                && self.selection.net.map_or(true, |net| net == peer.net);
+            if is_selected {
+                self.chunk.frame(Object::Event.tag(None), |sink| {
+                    sink.u64(*sequence);
+                    (EVENT.emit)(event, sink).ok_or(ENODEV)
+                })?;
+            }
+        }
+        Ok(next)
+    }
+}
+
+fn write_ni(chunk: &mut Chunk, nid: Nid) -> Result {
+    let lnd = lnd::index_of_net(nid.net);
+    chunk.frame(Object::Ni.tag(lnd), |sink| {
+        sink.text(nid);
+        ni::read_ni(&nid, sink)?;
+        lnd.and_then(|lnd| LNDS.get(lnd))
+            .map_or(Ok(()), |lnd| lnd.read_ni(&nid, sink))
+    })?;
+    ni::scan_cpts(&nid)?.keys().try_for_each(|cpt| {
+        chunk.frame(Object::NiCpt.tag(None), |sink| {
+            sink.text(nid);
+            sink.u32(cpt);
+            ni::read_cpt(&nid, cpt, sink)
+        })
+    })
+}
+
+fn write_pair(pair: &Pair, sink: &mut Sink<'_>) {
+    sink.text(pair.peer);
+    sink.text(pair.local);
+}

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! One LND's connections and totals.
+
+use super::{
+    events::{Event, Ring, What},
+    inbox::Missed,
+    ordered::remove_where,
+    totals::{ByPair, Totals},
+};
+use crate::{
+    lustre::lnd::{ConnKey, Direction, Observation},
+    os::{self, SECOND},
+    plain::nid::{Nid, Pair},
+};
+use kernel::{prelude::*, rbtree::RBTree};
+
+/// A hook reports a connection just before its LND lists it; a sweep must not take that for gone.
+const HOOKED_GRACE_NS: u64 = 10 * SECOND;
+
+/// What the LNDs' accounts share.
+pub(super) struct Journal {
+    pub(super) events: Ring,
+    last_id: u64,
+}
+
+impl Journal {
+    pub(super) fn new() -> Result<Self> {
+        Ok(Self {
+            events: Ring::new()?,
+            last_id: 0,
+        })
+    }
+
+    fn next_id(&mut self) -> u64 {
+        self.last_id = self.last_id.wrapping_add(1);
+        self.last_id
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Conn {
+    id: u64,
+    pair: Pair,
+    direction: Direction,
+    /// None if it is older than our watch.
+    opened_ns: Option<u64>,
+    seen_ns: u64,
+}
+
+pub(crate) struct Account {
+    lnd: usize,
+    /// Whether hooks report its events. If not, they are inferred from scans.
+    pub(crate) is_hooked: bool,
+    /// Whether a whole scan has shown which connections were there before us.
+    is_primed: bool,
+    pub(crate) reset_count: u64,
+    conns: RBTree<ConnKey, Conn>,
+    /// Errors of failed connects whose local NID is still to be reported. Oldest last.
+    causes: [Option<(Nid, i32)>; 16],
+    totals: Totals,
+    by_pair: ByPair,
+}
+
+impl Account {
+    pub(crate) fn new(lnd: usize) -> Self {
+        Self {
+            lnd,
+            is_hooked: false,
+            is_primed: false,
+            reset_count: 0,
+            conns: RBTree::new(),
+            causes: [None; 16],
+            totals: Totals::ZERO,
+            by_pair: ByPair::new(),
+        }
+    }
+
+    pub(crate) fn reset(&mut self) {
+        self.totals = Totals::ZERO;
+        self.by_pair = ByPair::new();
+        self.reset_count = self.reset_count.wrapping_add(1);
+    }
+
+    pub(crate) fn totals(&self) -> &Totals {
+        &self.totals
+    }
+
+    pub(crate) fn totals_of(&self, pair: &Pair) -> &Totals {
+        self.by_pair.get(pair)
+    }
+
+    pub(crate) fn totals_evicted(&self) -> u64 {
+        self.by_pair.evicted
+    }
+
+    /// Visits some of the peers that have had errors, and returns where to go on.
+    pub(crate) fn failed_from(
+        &mut self,
+        first: Pair,
+        visit: impl FnMut(&Pair, &Totals) -> Result,
+    ) -> Result<Option<Pair>> {
+        self.by_pair.failed_from(first, visit)
+    }
+
+    pub(super) fn connection(&self, id: u64) -> Option<(Pair, ConnKey)> {
+        self.conns
+            .iter()
+            .find_map(|(key, conn)| (conn.id == id).then_some((conn.pair, *key)))
+    }
+
+    /// Notes that a scan saw a connection, and returns its id.
+    pub(super) fn sight(
+        &mut self,
+        pair: Pair,
+        key: ConnKey,
+        now: u64,
+        journal: &mut Journal,
+    ) -> Result<u64> {
+        if let Some(conn) = self.conns.get_mut(&key) {
+            conn.seen_ns = now;
+            return Ok(conn.id);
+        }
+        let is_news = self.is_primed && !self.is_hooked;
+        let conn = Conn {
+            opened_ns: is_news.then_some(now),
+            ..Conn::new(journal.next_id(), pair, now)
+        };
+        self.conns.try_create_and_insert(key, conn, GFP_KERNEL)?;
+        if is_news {
+            self.record(What::Connect, conn, now, 0, journal);
+        }
+        Ok(conn.id)
+    }
+
+    pub(super) fn sweep(&mut self, since: u64, journal: &mut Journal) {
+        let horizon = since.saturating_sub(if self.is_hooked { HOOKED_GRACE_NS } else { 0 });
+        let mut conns = core::mem::replace(&mut self.conns, RBTree::new());
+        remove_where(
+            &mut conns,
+            |conn| conn.seen_ns < horizon,
+            |conn| {
+                if !self.is_hooked {
+                    self.record(What::Close, conn, os::now_ns(), 0, journal);
+                }
+            },
+        );
+        self.conns = conns;
+        self.is_primed = true;
+    }
+
+    pub(super) fn enter(&mut self, observation: Observation, time_ns: u64, journal: &mut Journal) {
+        let attempt = |pair, direction| Conn {
+            direction,
+            ..Conn::new(0, pair, time_ns)
+        };
+        let (what, conn, errno) = match observation {
+            Observation::Connected(pair, key, direction) => {
+                // A scan may have got there first.
+                let id = self
+                    .conns
+                    .get(&key)
+                    .map_or_else(|| journal.next_id(), |conn| conn.id);
+                let conn = Conn {
+                    id,
+                    opened_ns: Some(time_ns),
+                    ..attempt(pair, direction)
+                };
+                // Without memory the next scan gives it another id.
+                let _ = self.conns.try_create_and_insert(key, conn, GFP_KERNEL);
+                (What::Connect, conn, 0)
+            }
+            Observation::Closed(pair, key, errno) => {
+                let unseen = || Conn::new(journal.next_id(), pair, time_ns);
+                (
+                    What::Close,
+                    self.conns.remove(&key).unwrap_or_else(unseen),
+                    errno,
+                )
+            }
+            Observation::Failed(pair, direction, errno) => {
+                (What::Failure, attempt(pair, direction), errno)
+            }
+            Observation::Cause(nid, errno) => return self.keep_cause(nid, errno),
+            Observation::GaveUp(pair) => match self.take_cause(pair.peer) {
+                Some(errno) => (What::Failure, attempt(pair, Direction::Active), errno),
+                None => return,
+            },
+        };
+        self.record(what, conn, time_ns, errno, journal);
+    }
+
+    pub(super) fn enter_missed(&mut self, missed: Missed<u64>, journal: &mut Journal) {
+        journal.events.skip(self.totals.count_missed(missed));
+    }
+
+    fn keep_cause(&mut self, nid: Nid, errno: i32) {
+        let mut moving = Some((nid, errno));
+        for slot in &mut self.causes {
+            moving = core::mem::replace(slot, moving);
+            if moving.is_none() {
+                break;
+            }
+        }
+    }
+
+    fn take_cause(&mut self, peer: Nid) -> Option<i32> {
+        let slot = self
+            .causes
+            .iter_mut()
+            .find(|slot| slot.is_some_and(|(nid, _)| nid == peer))?;
+        slot.take().map(|(_, errno)| errno)
+    }
+
+    fn record(&mut self, what: What, conn: Conn, time_ns: u64, errno: i32, journal: &mut Journal) {
+        let Conn {
+            id,
+            pair,
+            direction,
+            opened_ns,
+            ..
+        } = conn;
+        let lifetime_ns = opened_ns.map_or(0, |opened| time_ns.saturating_sub(opened));
+        // The LNDs pass some errors with either sign.
+        let errno = errno.wrapping_abs().wrapping_neg();
+        let event = Event {
+            time_ns,
+            lnd: self.lnd,
+            what,
+            pair,
+            id,
+            direction,
+            lifetime_ns,
+            errno,
+        };
+        self.totals.count(&event);
+        self.by_pair.count(&event);
+        journal.events.push(event);
+    }
+}
+
+impl Conn {
+    fn new(id: u64, pair: Pair, seen_ns: u64) -> Self {
+        Self {
+            id,
+            pair,
+            direction: Direction::Unknown,
+            opened_ns: None,
+            seen_ns,
+        }
+    }
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The newest connects, closes and failures.
+
+use crate::{
+    lustre::lnd::{Direction, LNDS},
+    os,
+    plain::{
+        nid::Pair,
+        table::{table, Table},
+    },
+};
+use kernel::prelude::*;
+
+const CAPACITY: usize = 4096;
+
+#[derive(Clone, Copy)]
+pub(super) enum What {
+    Connect,
+    Close,
+    Failure,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Event {
+    pub(super) time_ns: u64,
+    pub(super) lnd: usize,
+    pub(super) what: What,
+    pub(crate) pair: Pair,
+    pub(super) id: u64,
+    pub(super) direction: Direction,
+    pub(super) lifetime_ns: u64,
+    pub(super) errno: i32,
+}
+
+pub(crate) const EVENT: Table<Event> = table! { |event|
+    "time_ns": Setting u64 = os::unix_ns(event.time_ns);
+    "lnd": Setting text = LNDS.get(event.lnd)?.about().module.to_str().ok()?;
+    "type": Setting text = match event.what {
+        What::Connect => "connect",
+        What::Close => "close",
+        What::Failure => "failure",
+    };
+    "peer_nid": Setting text = event.pair.peer;
+    "local_nid": Setting text = event.pair.local;
+    "id": Setting u64 = event.id;
+    "direction": Setting text = match event.direction {
+        Direction::Active => "active",
+        Direction::Passive => "passive",
+        Direction::Unknown => "unknown",
+    };
+    "lifetime_ns": Setting u64 = event.lifetime_ns;
+    "errno": Setting i32 = event.errno;
+};
+
+pub(crate) struct Ring {
+    /// Each with its sequence number. Once it is full, the oldest is at `oldest`.
+    slots: KVVec<(u64, Event)>,
+    oldest: usize,
+    count: u64,
+}
+
+impl Ring {
+    pub(super) fn new() -> Result<Self> {
+        Ok(Self {
+            slots: KVVec::with_capacity(CAPACITY, GFP_KERNEL)?,
+            oldest: 0,
+            count: 0,
+        })
+    }
+
+    pub(super) fn push(&mut self, event: Event) {
+        self.skip(1);
+        let numbered = (self.count, event);
+        if self.slots.push_within_capacity(numbered).is_ok() {
+            return;
+        }
+        if let Some(slot) = self.slots.get_mut(self.oldest) {
+            *slot = numbered;
+        }
+        self.oldest = self
+            .oldest
+            .wrapping_add(1)
+            .checked_rem(self.slots.len())
+            .unwrap_or(0);
+    }
+
+    /// Leaves a gap for events that never got here.
+    pub(super) fn skip(&mut self, events: u64) {
+        self.count = self.count.wrapping_add(events);
+    }
+
+    /// The newest sequence number.
+    pub(crate) fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub(crate) fn dropped(&self) -> u64 {
+        self.count.saturating_sub(self.slots.len() as u64)
+    }
+
+    /// Oldest first.
+    pub(crate) fn after(&self, sequence: u64) -> impl Iterator<Item = &(u64, Event)> {
+        let in_order = self
+            .slots
+            .iter()
+            .cycle()
+            .skip(self.oldest)
+            .take(self.slots.len());
+        in_order.skip_while(move |(found, _)| *found <= sequence)
+    }
+}

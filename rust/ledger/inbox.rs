@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Carries reports from the hooks, which cannot wait, to the books.
+
+use crate::{
+    lustre::lnd::{Direction, Observation, LND_COUNT},
+    os,
+    plain::queue::{Queue, Slot},
+};
+use core::sync::atomic::{AtomicU64, Ordering};
+use kernel::prelude::*;
+
+const CAPACITY: usize = 8192;
+
+pub(super) struct Report {
+    pub(super) lnd: usize,
+    pub(super) time_ns: u64,
+    pub(super) observation: Observation,
+}
+
+/// Counts of the reports that found the inbox full, so that an LND's totals stay exact.
+#[derive(Default)]
+pub(super) struct Missed<Count> {
+    pub(super) active_connects: Count,
+    pub(super) passive_connects: Count,
+    pub(super) clean_closes: Count,
+    pub(super) failed_closes: Count,
+    pub(super) failures: Count,
+}
+
+pub(super) struct Inbox {
+    queue: Queue<KVVec<Slot<Report>>>,
+    missed: [Missed<AtomicU64>; LND_COUNT],
+}
+
+impl Inbox {
+    pub(super) fn new() -> Result<Self> {
+        let mut slots = KVVec::with_capacity(CAPACITY, GFP_KERNEL)?;
+        for _ in 0..CAPACITY {
+            slots.push(Slot::default(), GFP_KERNEL)?;
+        }
+        Ok(Self {
+            queue: Queue::new(slots),
+            missed: Default::default(),
+        })
+    }
+
+    pub(super) fn post(&self, lnd: usize, observation: Observation) {
+        if self.queue.push(Report {
+            lnd,
+            time_ns: os::now_ns(),
+            observation,
+        }) {
+            return;
+        }
+        let Some(missed) = self.missed.get(lnd) else {
+            return;
+        };
+        let count = match observation {
+            Observation::Connected(.., Direction::Active) => &missed.active_connects,
+            Observation::Connected(..) => &missed.passive_connects,
+            Observation::Closed(.., 0) => &missed.clean_closes,
+            Observation::Closed(..) => &missed.failed_closes,
+            Observation::Failed(..) | Observation::Cause(..) => &missed.failures,
+            Observation::GaveUp(_) => return,
+        };
+        count.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.queue.is_empty()
+    }
+
+    /// Ends after one inboxful, however fast reports come.
+    pub(super) fn collect(&self) -> impl Iterator<Item = Report> + '_ {
+        core::iter::from_fn(|| self.queue.pop()).take(CAPACITY)
+    }
+
+    /// For each LND in turn.
+    pub(super) fn collect_missed(&self) -> impl Iterator<Item = Missed<u64>> + '_ {
+        let take = |count: &AtomicU64| match count.load(Ordering::Relaxed) {
+            0 => 0,
+            _ => count.swap(0, Ordering::Relaxed),
+        };
+        self.missed.iter().map(move |missed| Missed {
+            active_connects: take(&missed.active_connects),
+            passive_connects: take(&missed.passive_connects),
+            clean_closes: take(&missed.clean_closes),
+            failed_closes: take(&missed.failed_closes),
+            failures: take(&missed.failures),
+        })
+    }
+}

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Totals of events, and the bounded table that keeps them for each LND peer.
+
+use super::{
+    events::{Event, What},
+    inbox::Missed,
+    ordered::{remove_where, visit_from},
+};
+use crate::{
+    lustre::lnd::Direction,
+    os::{self, SECOND},
+    plain::{
+        nid::Pair,
+        table::{table, Table},
+    },
+};
+use core::ops::ControlFlow;
+use kernel::{prelude::*, rbtree::RBTree};
+
+/// LND peers whose totals are kept, for each LND.
+const CAPACITY: u64 = 65536;
+
+/// LND peers that one call of [`ByPair::failed_from`] looks at.
+const STRIDE: usize = 256;
+
+pub(crate) struct Totals {
+    connects: u64,
+    active_connects: u64,
+    passive_connects: u64,
+    closes: u64,
+    errors: u64,
+    last_error: i32,
+    last_error_time: u64,
+}
+
+pub(crate) const TOTALS: Table<Totals> = table! { |totals|
+    "connects": Counter u64 = totals.connects;
+    "active_connects": Counter u64 = totals.active_connects;
+    "passive_connects": Counter u64 = totals.passive_connects;
+    "closes": Counter u64 = totals.closes;
+    "errors": Counter u64 = totals.errors;
+    "last_error": Gauge i32 = totals.last_error;
+    "last_error_time": Gauge u64 = totals.last_error_time;
+};
+
+fn add(total: &mut u64, counts: &[u64]) {
+    *total = counts.iter().copied().fold(*total, u64::wrapping_add);
+}
+
+impl Totals {
+    pub(super) const ZERO: Self = Self {
+        connects: 0,
+        active_connects: 0,
+        passive_connects: 0,
+        closes: 0,
+        errors: 0,
+        last_error: 0,
+        last_error_time: 0,
+    };
+
+    pub(super) fn count(&mut self, event: &Event) {
+        match event.what {
+            What::Connect => add(&mut self.connects, &[1]),
+            What::Close => add(&mut self.closes, &[1]),
+            What::Failure => {}
+        }
+        match (event.what, event.direction) {
+            (What::Connect, Direction::Active) => add(&mut self.active_connects, &[1]),
+            (What::Connect, Direction::Passive) => add(&mut self.passive_connects, &[1]),
+            _ => {}
+        }
+        if event.errno != 0 {
+            add(&mut self.errors, &[1]);
+            self.last_error = event.errno;
+            self.last_error_time = os::unix_ns(event.time_ns) / SECOND;
+        }
+    }
+
+    /// Returns how many events that was.
+    pub(super) fn count_missed(&mut self, missed: Missed<u64>) -> u64 {
+        let Missed {
+            active_connects,
+            passive_connects,
+            clean_closes,
+            failed_closes,
+            failures,
+        } = missed;
+        add(&mut self.connects, &[active_connects, passive_connects]);
+        add(&mut self.active_connects, &[active_connects]);
+        add(&mut self.passive_connects, &[passive_connects]);
+        add(&mut self.closes, &[clean_closes, failed_closes]);
+        add(&mut self.errors, &[failed_closes, failures]);
+        let mut events = 0;
+        add(
+            &mut events,
+            &[
+                active_connects,
+                passive_connects,
+                clean_closes,
+                failed_closes,
+                failures,
+            ],
+        );
+        events
+    }
+}
+
+struct Kept {
+    totals: Totals,
+    /// `ByPair::events` at its last event.
+    touched: u64,
+}
+
+pub(super) struct ByPair {
+    tree: RBTree<Pair, Kept>,
+    len: u64,
+    events: u64,
+    /// Totals that were given up for want of room or memory.
+    pub(super) evicted: u64,
+}
+
+impl ByPair {
+    pub(super) fn new() -> Self {
+        Self {
+            tree: RBTree::new(),
+            len: 0,
+            events: 0,
+            evicted: 0,
+        }
+    }
+
+    pub(super) fn get(&self, pair: &Pair) -> &Totals {
+        self.tree
+            .get(pair)
+            .map_or(&Totals::ZERO, |kept| &kept.totals)
+    }
+
+    pub(super) fn count(&mut self, event: &Event) {
+        add(&mut self.events, &[1]);
+        if self.tree.get(&event.pair).is_none() {
+            self.make_room();
+            let kept = Kept {
+                totals: Totals::ZERO,
+                touched: 0,
+            };
+            match self
+                .tree
+                .try_create_and_insert(event.pair, kept, GFP_KERNEL)
+            {
+                Ok(_) => add(&mut self.len, &[1]),
+                Err(_) => add(&mut self.evicted, &[1]),
+            }
+        }
+        if let Some(kept) = self.tree.get_mut(&event.pair) {
+            kept.totals.count(event);
+            kept.touched = self.events;
+        }
+    }
+
+    /// Keeps the peers of the latest events, which frees at least a quarter of the table.
+    fn make_room(&mut self) {
+        if self.len < CAPACITY {
+            return;
+        }
+        let horizon = self.events.saturating_sub(CAPACITY / 4 * 3);
+        remove_where(
+            &mut self.tree,
+            |kept| kept.touched < horizon,
+            |_| {
+                self.len = self.len.saturating_sub(1);
+                add(&mut self.evicted, &[1]);
+            },
+        );
+    }
+
+    /// Visits some of the peers that have had errors, and returns where to go on.
+    pub(super) fn failed_from(
+        &mut self,
+        first: Pair,
+        mut visit: impl FnMut(&Pair, &Totals) -> Result,
+    ) -> Result<Option<Pair>> {
+        let mut stride = 0..STRIDE;
+        let stop = visit_from(&mut self.tree, &first, |pair, kept| {
+            if stride.next().is_none() {
+                return ControlFlow::Break(Ok(*pair));
+            }
+            match (kept.totals.errors > 0).then(|| visit(pair, &kept.totals)) {
+                Some(Err(error)) => ControlFlow::Break(Err(error)),
+                _ => ControlFlow::Continue(()),
+            }
+        });
+        stop.transpose()
+    }
+}

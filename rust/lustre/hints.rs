@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Functions of `lnet` that run about when its directories must change, and never for a message.
+//!
+//! LNet announces none of this itself. Only the fact of a call is used, never its arguments.
+
+pub(crate) const LNET_HINTS: &[&str] = &[
+    // LNet is configured, or unconfigured.
+    "lnet_router_debugfs_init",
+    "lnet_router_debugfs_fini",
+    // An NI is added, or deleted.
+    "lnet_udsp_apply_policies_on_ni",
+    "lnet_clear_lazy_portal",
+    // A peer NI is added or moved, deleted, or its peer may have a new primary NID.
+    "lnet_udsp_apply_policies_on_lpni",
+    "lnet_peer_ni_del_locked",
+    "lnet_peer_discovery_complete",
+    // Routing starts.
+    "lnet_rtrpools_enable",
+];

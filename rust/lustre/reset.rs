@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Every write that a reset makes to Lustre's memory.
+//!
+//! Pure counters are zeroed and water marks start again from the present value. Stock's own reset
+//! is not used: it also zeroes two gauges, which then wrap below zero.
+
+use super::{
+    cpt_count,
+    net_lock::NetLock,
+    peer::Bucket,
+    shared::{part, read, Shared},
+};
+use crate::{bindings as c, os};
+
+/// `zero!(object: member, member.member, ...)` zeroes counters that the held lock protects.
+macro_rules! zero {
+    ($object:ident: $($($member:ident).+),+ $(,)?) => {$(
+        // SAFETY: The member is a number in a live object, and its writers take the lock we hold.
+        unsafe { (&raw mut (*$object.as_ptr())$(.$member)+).write_unaligned(0) };
+    )+};
+}
+
+/// `rearm!(object: mark = value)` moves a water mark that the held lock protects.
+macro_rules! rearm {
+    ($object:ident: $($mark:ident).+ = $($value:ident).+) => {
+        let value = read!($object$(.$value)+);
+        // SAFETY: As for `zero!`.
+        unsafe { (&raw mut (*$object.as_ptr())$(.$mark)+).write_unaligned(value) };
+    };
+}
+
+/// `zero_atomics!(object: member, ...)` zeroes counters that no lock protects.
+macro_rules! zero_atomics {
+    ($object:ident: $($($member:ident).+),+ $(,)?) => {$(
+        // SAFETY: The member is an atomic in a live object, and this is what `atomic_set()` does.
+        unsafe { (&raw mut (*$object.as_ptr())$(.$member)+.counter).write_volatile(0) };
+    )+};
+}
+
+/// Does nothing to an LNet that is not running, which has no statistics.
+pub(crate) fn reset() {
+    for lock in (0..cpt_count()).filter_map(|cpt| NetLock::new(cpt).ok()) {
+        lock.counters().into_iter().for_each(reset_counters);
+        for pool in lock.router_pools().into_iter().flatten() {
+            rearm!(pool: rbp_mincredits = rbp_credits);
+        }
+        for queue in lock.nis().filter_map(|ni| ni.tx_queue(lock.cpt())) {
+            rearm!(queue: tq_credits_min = tq_credits);
+        }
+    }
+    if let Ok(lock) = NetLock::any() {
+        lock.nis().for_each(reset_ni);
+    }
+    for bucket in Bucket::all() {
+        if let Ok(lock) = NetLock::new(bucket.cpt) {
+            lock.peer_nis(bucket).for_each(reset_peer_ni);
+        }
+        os::reschedule();
+    }
+}
+
+fn reset_counters(counters: &Shared<c::lnet_counters>) {
+    rearm!(counters: lct_common.lcc_msgs_max = lct_common.lcc_msgs_alloc);
+    zero!(counters:
+        lct_common.lcc_errors,
+        lct_common.lcc_send_count, lct_common.lcc_send_length,
+        lct_common.lcc_recv_count, lct_common.lcc_recv_length,
+        lct_common.lcc_route_count, lct_common.lcc_route_length,
+        lct_common.lcc_drop_count, lct_common.lcc_drop_length,
+        lct_health.lch_resend_count, lct_health.lch_response_timeout_count,
+        lct_health.lch_local_interrupt_count, lct_health.lch_local_dropped_count,
+        lct_health.lch_local_aborted_count, lct_health.lch_local_no_route_count,
+        lct_health.lch_local_timeout_count, lct_health.lch_local_error_count,
+        lct_health.lch_remote_dropped_count, lct_health.lch_remote_error_count,
+        lct_health.lch_remote_timeout_count, lct_health.lch_network_timeout_count,
+    );
+    #[cfg(has_resend_outcomes)]
+    zero!(counters: lct_health.lch_failed_resends, lct_health.lch_successful_resends);
+}
+
+fn reset_ni(ni: &Shared<c::lnet_ni>) {
+    reset_traffic(part!(ni.ni_stats));
+    #[cfg(has_latency)]
+    reset_latency(part!(ni.ni_latency).items());
+    zero_atomics!(ni:
+        ni_hstats.hlt_local_interrupt, ni_hstats.hlt_local_dropped, ni_hstats.hlt_local_aborted,
+        ni_hstats.hlt_local_no_route, ni_hstats.hlt_local_timeout, ni_hstats.hlt_local_error,
+    );
+}
+
+fn reset_peer_ni(ni: &Shared<c::lnet_peer_ni>) {
+    reset_traffic(part!(ni.lpni_stats));
+    #[cfg(has_latency)]
+    reset_latency(part!(ni.lpni_latency).items());
+    zero_atomics!(ni:
+        lpni_hstats.hlt_remote_dropped, lpni_hstats.hlt_remote_timeout,
+        lpni_hstats.hlt_remote_error, lpni_hstats.hlt_network_timeout,
+    );
+    part!(ni.lpni_lock).holding(|| {
+        rearm!(ni: lpni_mintxcredits = lpni_txcredits);
+        rearm!(ni: lpni_minrtrcredits = lpni_rtrcredits);
+    });
+}
+
+fn reset_traffic(stats: &Shared<c::lnet_element_stats>) {
+    for counts in [
+        part!(stats.el_send_stats),
+        part!(stats.el_recv_stats),
+        part!(stats.el_drop_stats),
+    ] {
+        zero_atomics!(counts: co_put_count, co_get_count, co_reply_count, co_ack_count, co_hello_count);
+    }
+}
+
+/// LNet takes the first sample after this as both minimum and maximum.
+#[cfg(has_latency)]
+fn reset_latency(operations: &[Shared<c::lnet_latency_stats>]) {
+    for stats in operations {
+        zero_atomics!(stats: lls_samples, lls_sum_ns, lls_min_ns, lls_max_ns);
+    }
+}

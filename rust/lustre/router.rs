@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Router buffer pools: `lnetctl routing show`.
+
+use super::{
+    net_lock::{is_routing, NetLock},
+    shared::{read, Shared},
+};
+use crate::{
+    bindings as c,
+    plain::{
+        sink::Sink,
+        table::{table, Table},
+    },
+};
+use kernel::prelude::*;
+
+/// Each partition's pools, in LNet's order.
+pub(crate) const POOLS: [&str; c::LNET_NRBPOOLS as usize] = ["tiny", "small", "large"];
+
+pub(crate) const POOL: Table<Shared<c::lnet_rtrbufpool>> = table! { |pool|
+    "npages": Setting i32 = read!(pool.rbp_npages);
+    "nbuffers": Gauge i32 = read!(pool.rbp_nbuffers);
+    "credits": Gauge i32 = read!(pool.rbp_credits);
+    "min_credits": LowWater i32 = read!(pool.rbp_mincredits);
+};
+
+impl NetLock {
+    /// The pools of the partition that is held, while routing.
+    pub(super) fn router_pools(&self) -> Option<&[Shared<c::lnet_rtrbufpool>; POOLS.len()]> {
+        let lnet = self.lnet();
+        if !is_routing() {
+            return None;
+        }
+        let all = read!(lnet.ln_rtrpools);
+        // SAFETY: LNet turns routing on, under this lock, after it has made the pools. It frees
+        // them only if that failed, or once it has stopped running.
+        let pools = unsafe { Shared::<[_; POOLS.len()]>::of_partition(all.cast(), self.cpt()) }?;
+        Some(pools.items())
+    }
+}
+
+pub(crate) fn has_pools() -> bool {
+    NetLock::any().is_ok_and(|lock| lock.router_pools().is_some())
+}
+
+pub(crate) fn read_pool(cpt: u32, name: &str, sink: &mut Sink<'_>) -> Result {
+    let lock = NetLock::new(cpt)?;
+    let mut pools = POOLS.iter().zip(lock.router_pools().ok_or(ENODEV)?);
+    let (_, pool) = pools.find(|(found, _)| **found == name).ok_or(ENODEV)?;
+    (POOL.emit)(pool, sink).ok_or(ENODEV)
+}

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Safe fronts for what the `kernel` crate does not wrap. Nothing here knows of LNet.
+
+mod bell;
+mod chardev;
+mod module;
+mod probe;
+mod thread;
+
+pub(crate) use bell::Bell;
+pub(crate) use chardev::{CharDevice, Session};
+pub(crate) use module::{Module, ModuleWatch, Symbol, Watcher};
+pub(crate) use probe::Probe;
+pub(crate) use thread::Thread;
+
+use crate::bindings as c;
+use kernel::prelude::*;
+
+/// Declares safe functions for C ones that have no arguments and no requirements.
+macro_rules! nullary {
+    ($($(#[$doc:meta])* $name:ident: $type:ty = $function:path;)*) => {$(
+        $(#[$doc])*
+        pub(crate) fn $name() -> $type {
+            // SAFETY: The function has no requirements.
+            unsafe { $function() }
+        }
+    )*};
+}
+
+nullary! {
+    /// Monotonic time. Works in any context.
+    now_ns: u64 = kernel::bindings::ktime_get_mono_fast_ns;
+    /// Lets others run, for kernels that do not preempt.
+    reschedule: () = c::shim_cond_resched;
+    /// Whether this [`Thread`] is being stopped. False for any other task.
+    should_stop: bool = c::shim_should_stop;
+    /// Whether the caller has a signal to attend to.
+    is_interrupted: bool = c::shim_signal_pending;
+    /// Whether the caller has `CAP_SYS_ADMIN`.
+    is_admin: bool = c::shim_capable_sys_admin;
+    /// The same, where a no is not a refusal and so is not for the audit log.
+    happens_to_be_admin: bool = c::shim_has_sys_admin;
+    /// The module parameter.
+    max_peers: u32 = c::shim_max_peers;
+    /// The module parameter.
+    root_only: bool = c::shim_root_only;
+    /// The module parameter `hooks`.
+    hooks_allowed: bool = c::shim_hooks_allowed;
+}
+
+pub(crate) const SECOND: u64 = 1_000_000_000;
+
+pub(crate) fn unix_ns(monotonic_ns: u64) -> u64 {
+    // SAFETY: The function has no requirements.
+    unsafe { c::shim_monotonic_to_unix_ns(monotonic_ns) }
+}
+
+/// An error that the `kernel` crate has no name for.
+pub(crate) fn errno(number: u32) -> Error {
+    Error::from_errno((number as c_int).wrapping_neg())
+}

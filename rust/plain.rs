@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Logic that needs nothing but `core`, so that `tests/host` can test it too.
+
+pub(crate) mod diff;
+pub(crate) mod name;
+pub(crate) mod nid;
+pub(crate) mod queue;
+pub(crate) mod sink;
+pub(crate) mod sort;
+pub(crate) mod table;

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! A bounded queue that never waits, for kprobe handlers, which can run as NMIs.
+
+use core::{
+    cell::UnsafeCell,
+    ops::Deref,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+/// A place in a [`Queue`].
+pub(crate) struct Slot<T> {
+    /// Twice the laps that it has served, plus one while it holds a value.
+    turn: AtomicUsize,
+    value: UnsafeCell<Option<T>>,
+}
+
+// SAFETY: `value` is touched only by whoever claimed the slot's current turn.
+unsafe impl<T: Send> Sync for Slot<T> {}
+
+impl<T> Default for Slot<T> {
+    fn default() -> Self {
+        Self {
+            turn: AtomicUsize::new(0),
+            value: UnsafeCell::new(None),
+        }
+    }
+}
+
+/// First in, first out, for any number of writers and readers.
+pub(crate) struct Queue<Slots> {
+    slots: Slots,
+    head: AtomicUsize,
+    tail: AtomicUsize,
+}
+
+impl<T, Slots: Deref<Target = [Slot<T>]>> Queue<Slots> {
+    pub(crate) fn new(slots: Slots) -> Self {
+        Self {
+            slots,
+            head: AtomicUsize::new(0),
+            tail: AtomicUsize::new(0),
+        }
+    }
+
+    /// Returns false if the queue is full.
+    pub(crate) fn push(&self, value: T) -> bool {
+        self.exchange(&self.tail, 0, Some(value)).is_some()
+    }
+
+    pub(crate) fn pop(&self) -> Option<T> {
+        self.exchange(&self.head, 1, None).flatten()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.head.load(Ordering::Acquire) == self.tail.load(Ordering::Acquire)
+    }
+
+    /// Claims the slot at `end` if it is in `phase`, and swaps its content.
+    fn exchange(&self, end: &AtomicUsize, phase: usize, new: Option<T>) -> Option<Option<T>> {
+        let mut position = end.load(Ordering::Acquire);
+        loop {
+            let slot = self.slots.get(position.checked_rem(self.slots.len())?)?;
+            let lap = position.checked_div(self.slots.len())?;
+            let turn = lap.wrapping_mul(2).wrapping_add(phase);
+            if slot.turn.load(Ordering::Acquire) != turn {
+                let seen = core::mem::replace(&mut position, end.load(Ordering::Acquire));
+                if seen == position {
+                    return None;
+                }
+                continue;
+            }
+            let next = position.wrapping_add(1);
+            match end.compare_exchange(position, next, Ordering::AcqRel, Ordering::Acquire) {
+                Ok(_) => {
+                    // SAFETY: Advancing `end` made this turn ours alone, until the store below.
+                    let old = unsafe { slot.value.get().replace(new) };
+                    slot.turn.store(turn.wrapping_add(1), Ordering::Release);
+                    return Some(old);
+                }
+                Err(now) => position = now,
+            }
+        }
+    }
+}

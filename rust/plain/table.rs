@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! One table for each kind of object drives both its files and its snapshot records.
+
+use super::sink::Sink;
+use core::ffi::CStr;
+
+/// How a value behaves over time. The numbers are the snapshot's.
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    Counter = 0,
+    Gauge = 1,
+    LowWater = 2,
+    HighWater = 3,
+    Setting = 4,
+}
+
+/// A value's type, named after the method of [`Sink`] that writes it.
+#[derive(Clone, Copy)]
+#[expect(non_camel_case_types)]
+pub(crate) enum Type {
+    u32,
+    u64,
+    i32,
+    i64,
+    text,
+}
+
+pub(crate) struct Field {
+    pub(crate) name: &'static CStr,
+    pub(crate) kind: Kind,
+    pub(crate) value: Type,
+}
+
+/// The fields of a `Row`, and the function that reads them. Made by [`table!`].
+pub(crate) struct Table<Row> {
+    pub(crate) fields: &'static [Field],
+    pub(crate) emit: fn(&Row, &mut Sink<'_>) -> Option<()>,
+}
+
+impl Field {
+    /// `name` ends in a NUL.
+    pub(crate) const fn new(name: &'static str, kind: Kind, value: Type) -> Self {
+        let name = match CStr::from_bytes_with_nul(name.as_bytes()) {
+            Ok(name) => name,
+            Err(_) => c"",
+        };
+        Self { name, kind, value }
+    }
+
+    /// Writes this field's part of a schema.
+    pub(crate) fn describe(&self, role: u8, sink: &mut Sink<'_>) {
+        let (encoding, bits) = match self.value {
+            Type::u32 => (0, 32),
+            Type::u64 => (0, 64),
+            Type::i32 => (1, 32),
+            Type::i64 => (1, 64),
+            Type::text => (2, 0),
+        };
+        sink.counted::<2, _>(|sink| sink.raw(self.name.to_bytes()));
+        sink.raw(&[role, self.kind as u8, encoding, bits]);
+    }
+}
+
+/// Makes a [`Table`] from lines of the form `"name": Kind type = reader;`.
+///
+/// A reader runs only if its field is wanted, and may use `?` to say that the object is gone.
+macro_rules! table {
+    (|$row:ident| $($(#[$only:meta])* $name:literal: $kind:ident $type:ident = $reader:expr;)*) => {
+        $crate::plain::table::Table {
+            fields: &[$(
+                $(#[$only])*
+                $crate::plain::table::Field::new(
+                    concat!($name, "\0"),
+                    $crate::plain::table::Kind::$kind,
+                    $crate::plain::table::Type::$type,
+                ),
+            )*],
+            emit: |$row, sink| {
+                let mut index = 0..;
+                $(
+                    $(#[$only])*
+                    if sink.wants(index.next()?) {
+                        sink.$type($reader);
+                    }
+                )*
+                Some(())
+            },
+        }
+    };
+}
+pub(crate) use table;

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Keeps a set of directories and links equal to a list of the nodes that should exist.
+//!
+//! Nodes sort after their parents and after the targets of their links. They are made in that
+//! order and removed in the reverse, one at a time, as sysfs has one lock for the whole machine.
+
+use crate::{
+    os,
+    plain::{
+        diff::{Cursor, Quota},
+        sort::sort,
+    },
+    state::State,
+    sysfs::{Dir, Kobject, Link},
+};
+use core::cmp::Reverse;
+use kernel::prelude::*;
+
+/// What one round of updates did.
+pub(super) struct Pass<'a> {
+    pub(super) state: &'a State,
+    pub(super) changed: bool,
+    /// Nodes, or whole lists of them, that could not be made.
+    pub(super) missing: u64,
+}
+
+impl<'a> Pass<'a> {
+    pub(super) fn new(state: &'a State) -> Self {
+        Self {
+            state,
+            changed: false,
+            missing: 0,
+        }
+    }
+
+    pub(super) fn note<T>(&mut self, result: Result<T>) -> Option<T> {
+        self.missing = self.missing.saturating_add(result.is_err().into());
+        result.ok()
+    }
+
+    /// A pass can take seconds.
+    pub(super) fn pause(&self) {
+        self.state.ledger.keep_up();
+        os::reschedule();
+    }
+}
+
+pub(super) enum Entry<N> {
+    Dir(Dir<N>),
+    Link(#[expect(dead_code)] Link),
+}
+
+/// The nodes that should exist.
+pub(super) struct Wanted<N>(KVVec<N>);
+
+impl<N: Copy + Ord> Wanted<N> {
+    /// `list` may add them in any order, and more than once.
+    pub(super) fn gather(list: impl FnOnce(&mut dyn FnMut(N) -> Result) -> Result) -> Result<Self> {
+        let mut nodes = KVVec::new();
+        list(&mut |node| Ok(nodes.push(node, GFP_KERNEL)?))?;
+        let mut spare = KVVec::new();
+        spare.extend_from_slice(&nodes, GFP_KERNEL)?;
+        sort(&mut nodes, &mut spare, os::reschedule);
+        let mut last = None;
+        nodes.retain(|node| last.replace(*node) != Some(*node));
+        Ok(Self(nodes))
+    }
+
+    pub(super) fn contains(&self, node: &N) -> bool {
+        self.0.binary_search(node).is_ok()
+    }
+}
+
+/// Sorted. An entry is empty only within `retain`.
+pub(super) struct Mirror<N>(KVVec<(N, Option<Entry<N>>)>);
+
+impl<N: Copy + Ord> Mirror<N> {
+    pub(super) fn new() -> Self {
+        Self(KVVec::new())
+    }
+
+    fn nodes(&self) -> impl DoubleEndedIterator<Item = &N> {
+        self.0.iter().map(|(node, _)| node)
+    }
+
+    pub(super) fn matches(&self, wanted: &Wanted<N>) -> bool {
+        self.nodes().eq(wanted.0.iter())
+    }
+
+    /// Gives `ENOMEM` if it does not exist, which is why a parent would not.
+    pub(super) fn dir(&self, node: &N) -> Result<&Kobject> {
+        let index = self.0.binary_search_by(|(found, _)| found.cmp(node));
+        match index.ok().and_then(|index| self.0.get(index)) {
+            Some((_, Some(Entry::Dir(dir)))) => Ok(dir),
+            _ => Err(ENOMEM),
+        }
+    }
+
+    /// Takes out of `wanted` the peers beyond `max_peers`, and returns how many.
+    ///
+    /// All that belongs to a peer must follow its own node directly.
+    pub(super) fn limit_peers(&self, wanted: &mut Wanted<N>, is_peer: impl Fn(&N) -> bool) -> u64 {
+        let peers = || wanted.0.iter().filter(|node| is_peer(node));
+        let places = os::max_peers() as usize;
+        if peers().count() <= places {
+            return 0;
+        }
+        let mut present = Cursor::new(self.nodes().copied());
+        let mut quota = Quota::new(
+            places,
+            peers().filter(|peer| present.contains(**peer)).count(),
+        );
+        let mut present = Cursor::new(self.nodes().copied());
+        let mut is_admitted = true;
+        wanted.0.retain(|node| {
+            if is_peer(node) {
+                is_admitted = quota.admits(present.contains(*node));
+            }
+            is_admitted
+        });
+        quota.refused as u64
+    }
+
+    /// Asks `keep` about each node, last first.
+    pub(super) fn retain(&mut self, pass: &mut Pass<'_>, mut keep: impl FnMut(&N) -> bool) {
+        for (_, entry) in self.0.iter_mut().rev().filter(|(node, _)| !keep(node)) {
+            *entry = None;
+            pass.changed = true;
+            pass.pause();
+        }
+        self.0.retain(|(_, entry)| entry.is_some());
+    }
+
+    /// `make` is shown the nodes before the one that it makes. It gives `ENOENT` for a link whose
+    /// target has just gone.
+    pub(super) fn sync(
+        &mut self,
+        wanted: &Wanted<N>,
+        pass: &mut Pass<'_>,
+        make: impl Fn(&N, &Self) -> Result<Entry<N>>,
+    ) -> Result {
+        if self.matches(wanted) {
+            return Ok(());
+        }
+        let mut staying = Cursor::new(wanted.0.iter().rev().copied().map(Reverse));
+        self.retain(pass, |node| staying.contains(Reverse(*node)));
+
+        let mut grown = Self(KVVec::with_capacity(wanted.0.len(), GFP_KERNEL)?);
+        let mut existing = self.0.drain_all().peekable();
+        for node in &wanted.0 {
+            let entry = existing.next_if(|(found, _)| found == node).or_else(|| {
+                pass.pause();
+                let made = make(node, &grown);
+                pass.changed |= made.is_ok();
+                match made {
+                    Err(error) if error == ENOENT => None,
+                    made => Some((*node, Some(pass.note(made)?))),
+                }
+            });
+            // There is room for all of them.
+            let _ = entry.map(|entry| grown.0.push_within_capacity(entry));
+        }
+        drop(existing);
+        *self = grown;
+        Ok(())
+    }
+}
+
+impl<N> Drop for Mirror<N> {
+    fn drop(&mut self) {
+        while self.0.pop().is_some() {
+            os::reschedule();
+        }
+    }
+}
