@@ -42,10 +42,8 @@ impl Hold {
     /// `lock` is its place in the `longest_hold_ns` parameter.
     pub(super) fn begin(lock: u32) -> Self {
         // SAFETY: The function has no requirements.
-        Self {
-            lock,
-            begin: unsafe { c::shim_hold_begin() },
-        }
+        let begin = unsafe { c::shim_hold_begin() };
+        Self { lock, begin }
     }
 
     pub(super) fn end(&self) {

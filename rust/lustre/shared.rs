@@ -6,7 +6,12 @@ use crate::{
     bindings as c,
     plain::nid::{Net, Nid},
 };
-use core::{cell::UnsafeCell, iter, mem::MaybeUninit, ptr};
+use core::{
+    cell::UnsafeCell,
+    iter,
+    mem::{align_of, MaybeUninit},
+    ptr,
+};
 
 /// One of Lustre's objects, or a part of one.
 ///
@@ -125,7 +130,7 @@ impl<T> Value for *const T {
 pub(crate) unsafe fn load<T: Value>(place: *const T) -> T::Plain {
     // SAFETY: By the contract. Like `READ_ONCE()`, a volatile read tolerates a writer.
     unsafe {
-        if place.is_aligned() {
+        if place.align_offset(align_of::<T>()) == 0 {
             place.read_volatile().plain()
         } else {
             place.read_unaligned().plain()

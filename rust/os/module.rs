@@ -43,10 +43,12 @@ impl Module {
         }?;
         // SAFETY: Each member of that kset is a `module_kobject`.
         let module = unsafe { (*container_of!(kobject.as_ptr(), k::module_kobject, kobj)).mod_ };
-        // SAFETY: It is null for built-in code, and otherwise lives as long as its kobject.
-        let is_live = !module.is_null()
-            && unsafe { (&raw const (*module).state).read_volatile() }
-                == k::module_state_MODULE_STATE_LIVE;
+        if module.is_null() {
+            return None;
+        }
+        // SAFETY: Only built-in code has none, and it lives as long as its kobject.
+        let state = unsafe { (&raw const (*module).state).read_volatile() };
+        let is_live = state == k::module_state_MODULE_STATE_LIVE;
         is_live.then_some(Self { kobject, module })
     }
 

@@ -57,9 +57,8 @@ impl Probe {
         // SAFETY: By the contract, as the kprobe comes first.
         let registration = unsafe { &*kprobe.cast::<Registration>() };
         // SAFETY: By the contract.
-        (registration.handler)(
-            [0, 1, 2].map(|index| unsafe { c::shim_argument(registers, index) }),
-        );
+        let argument = |index| unsafe { c::shim_argument(registers, index) };
+        (registration.handler)([0, 1, 2].map(argument));
         0
     }
 }

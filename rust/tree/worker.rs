@@ -91,7 +91,7 @@ impl Worker {
             is_unchanged && began >= self.spell_ends && self.attachments.are_all_hooked();
         let thrifty = now.saturating_sub(began).saturating_mul(THRIFT);
         let wait = if self.is_calm {
-            thrifty.max(POLL).min(LONGEST_WAIT)
+            thrifty.clamp(POLL, LONGEST_WAIT)
         } else {
             POLL
         };

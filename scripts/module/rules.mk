@@ -5,7 +5,7 @@ module_top := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/../..)
 KDIR ?= /lib/modules/$(shell uname -r)/build
 module_out = $(abspath $(or $(O),$(module_top)/build))
 # These reach Kbuild; the rest of our command line, O above all, must not.
-module_passed = $(foreach name,RUSTC BINDGEN CC LLVM CLIPPY V W,\
+module_passed = $(foreach name,RUSTC BINDGEN CC LLVM CLIPPY KRUSTFLAGS V W,\
 	$(if $(filter command% environment,$(origin $(name))),$(name)='$($(name))'))
 
 .PHONY: module

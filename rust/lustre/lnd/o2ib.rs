@@ -142,7 +142,8 @@ unsafe impl Lnd for O2ib {
     fn serial(conn: &Shared<c::kib_conn>) -> u64 {
         let queue = read!(conn.ibc_cq);
         // SAFETY: A connection has its completion queue from its creation to its destruction.
-        u64::from(unsafe { c::shim_cq_id(queue) }) << 32 | u64::from(qp_num(conn))
+        let queue_id = unsafe { c::shim_cq_id(queue) };
+        (u64::from(queue_id) << 32) | u64::from(qp_num(conn))
     }
 
     fn rdma_device(ni: &Shared<c::lnet_ni>) -> *mut kernel::bindings::kobject {

@@ -149,9 +149,8 @@ fn queued(conn: &Shared<c::ksock_conn>) -> Option<u32> {
     let scheduler = unsafe { Shared::new(scheduler) }?;
     let lock = part!(scheduler.kss_lock);
     // SAFETY: This is the queue's lock, which nests in the global one.
-    Some(masking(Masks::BottomHalves, || {
-        lock.holding(|| unsafe { queue.len() })
-    }))
+    let count = || unsafe { queue.len() };
+    Some(masking(Masks::BottomHalves, || lock.holding(count)))
 }
 
 fn type_name(conn: &Shared<c::ksock_conn>) -> &'static str {
