@@ -41,7 +41,7 @@ pub enum Error {
     NoSuchConn(u64),
     #[error("connection {id} does not lead to {nid}")]
     ForeignConn { id: u64, nid: Nid },
-    #[error("{0} needs the running kernel, not a copy of the tree")]
+    #[error("{0} needs the running kernel, not a copy of the tree or a recording")]
     NotLive(&'static str),
     #[error("the snapshot is not readable: {0}")]
     Snapshot(String),

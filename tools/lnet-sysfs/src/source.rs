@@ -10,6 +10,7 @@ use rustix::io::Errno;
 use rustix::time::{ClockId, clock_gettime};
 
 use crate::device::{self, Device};
+use crate::recording::Recording;
 use crate::snapshot::Decoder;
 use crate::{Error, Filter, Origin, Record, Result, Sample, stock, tree};
 
@@ -20,6 +21,7 @@ pub(crate) const SYS_MODULE: &str = "/sys/module";
 pub struct Source {
     copy: Option<PathBuf>,
     only: Option<Origin>,
+    recording: Option<Recording>,
 }
 
 /// What a [`Source::stream`] has to say besides its records.
@@ -40,8 +42,8 @@ impl Source {
     /// This machine, by one way only.
     pub fn only(origin: Origin) -> Self {
         Self {
-            copy: None,
             only: Some(origin),
+            ..Self::default()
         }
     }
 
@@ -54,12 +56,28 @@ impl Source {
             .find(|modules| tree::tree_of(modules, "lnet").is_dir());
         Ok(Self {
             copy: Some(copy.ok_or_else(|| Error::NoTree(root.into()))?),
-            only: None,
+            ..Self::default()
         })
+    }
+
+    /// A node as it was recorded.
+    pub fn recorded(recording: Recording) -> Self {
+        Self {
+            recording: Some(recording),
+            ..Self::default()
+        }
+    }
+
+    /// The recording, if this reads one.
+    pub fn recording(&self) -> Option<&Recording> {
+        self.recording.as_ref()
     }
 
     /// Reads what `filter` selects. An LNet that is not configured gives a sample that says so.
     pub fn sample(&self, filter: &Filter) -> Result<Sample> {
+        if let Some(recording) = &self.recording {
+            return recording.sample(filter);
+        }
         let mut sample = Sample::new(SystemTime::now(), Origin::Snapshot);
         sample.uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
         let report = self.stream(filter, |record| sample.push(record))?;
@@ -81,6 +99,14 @@ impl Source {
     /// ```
     pub fn stream(&self, filter: &Filter, mut visit: impl FnMut(&Record)) -> Result<Report> {
         let (origin, mut warnings) = match self.way()? {
+            Way::Recording(recording) => {
+                let sample = recording.sample(filter)?;
+                sample.records().for_each(visit);
+                return Ok(Report {
+                    origin: sample.origin,
+                    warnings: sample.warnings,
+                });
+            }
             Way::Snapshot(device) => (Origin::Snapshot, read_snapshot(device, filter, &mut visit)?),
             Way::Tree(modules) => (Origin::Tree, tree::walk(modules, filter, &mut visit)?),
             Way::Stock => (Origin::Stock, stock::read(filter, &mut visit)?),
@@ -93,15 +119,23 @@ impl Source {
 
     /// Whether samples would have LND peers and connections now.
     pub fn has_module(&self) -> bool {
+        if let Some(recording) = &self.recording {
+            return recording
+                .sample(&Filter::default())
+                .is_ok_and(|sample| sample.origin != Origin::Stock);
+        }
         self.copy.is_some() || (self.only != Some(Origin::Stock) && module_is_loaded())
     }
 
     /// Fails unless this is the running kernel with the module loaded. `action` names the caller.
     pub(crate) fn require_module(&self, action: &'static str) -> Result<()> {
-        match (&self.copy, module_is_loaded()) {
-            (Some(_), _) => Err(Error::NotLive(action)),
-            (None, false) => Err(Error::NeedsModule(action)),
-            (None, true) => Ok(()),
+        match (
+            self.copy.is_some() || self.recording.is_some(),
+            module_is_loaded(),
+        ) {
+            (true, _) => Err(Error::NotLive(action)),
+            (false, false) => Err(Error::NeedsModule(action)),
+            (false, true) => Ok(()),
         }
     }
 
@@ -114,6 +148,9 @@ impl Source {
     }
 
     fn way(&self) -> Result<Way<'_>> {
+        if let Some(recording) = &self.recording {
+            return Ok(Way::Recording(recording));
+        }
         let live_tree = Way::Tree(Path::new(SYS_MODULE));
         match (&self.copy, self.only) {
             (Some(copy), _) => Ok(Way::Tree(copy)),
@@ -138,6 +175,7 @@ enum Way<'a> {
     Snapshot(Device),
     Tree(&'a Path),
     Stock,
+    Recording(&'a Recording),
 }
 
 fn module_is_loaded() -> bool {
