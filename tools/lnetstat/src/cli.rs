@@ -4,10 +4,10 @@
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::input::Input;
-use crate::{events, generate, lnd, net, peer, routing, stats};
+use crate::{doctor, events, export, generate, lnd, net, peer, record, routing, stats, top};
 
 /// Shows and explains the statistics of Lustre's LNet
 ///
@@ -45,11 +45,25 @@ enum Command {
     Lnd(lnd::Command),
     /// Show recent connects, closes and failures
     Events(events::Events),
+    /// Name each problem, with its evidence and a remedy
+    Doctor(doctor::Args),
+    /// Watch NIs, peers and connections
+    Top(top::Args),
+    /// Serve or write metrics for Prometheus or Graphite
+    Export(export::Args),
+    /// Write timed samples to a file, for --from
+    Record(record::Args),
     /// Write the man pages and shell completions
     Generate(generate::Generate),
 }
 
 impl Cli {
+    /// Whether the command line, valid or not, asks for `doctor`.
+    pub fn is_doctor() -> bool {
+        let matches = Self::command().ignore_errors(true).try_get_matches();
+        matches.is_ok_and(|matches| matches.subcommand_name() == Some("doctor"))
+    }
+
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let input = &self.input;
         match self.command {
@@ -59,6 +73,10 @@ impl Cli {
             Command::Peer(command) => command.run(input)?,
             Command::Lnd(command) => command.run(input)?,
             Command::Events(command) => command.run(input)?,
+            Command::Doctor(command) => return Ok(command.run(input)),
+            Command::Top(command) => return command.run(input),
+            Command::Export(command) => return command.run(input),
+            Command::Record(command) => command.run(input)?,
             Command::Generate(command) => command.run()?,
         }
         Ok(ExitCode::SUCCESS)

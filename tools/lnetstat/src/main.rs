@@ -3,19 +3,29 @@
 //! `lnetstat`: shows and explains the statistics of Lustre's LNet.
 
 mod cli;
+mod doctor;
 mod document;
+mod duration;
 mod events;
+mod export;
+#[cfg(test)]
+mod fixture;
 mod generate;
 mod input;
+mod levels;
 mod link;
 mod lnd;
 mod net;
+mod outage;
 mod peer;
+mod printable;
 mod printer;
+mod record;
 mod routing;
 mod show;
 mod static_libc;
 mod stats;
+mod top;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -28,7 +38,16 @@ fn main() -> ExitCode {
     if let Some(status) = link::hand_over() {
         return status;
     }
-    match cli::Cli::parse().run() {
+    let cli = match cli::Cli::try_parse() {
+        Ok(cli) => cli,
+        // To a monitor, clap's status of 2 would mean that LNet is in a critical state.
+        Err(error) if error.use_stderr() && cli::Cli::is_doctor() => {
+            let _ = error.print();
+            return doctor::UNKNOWN.into();
+        }
+        Err(error) => error.exit(),
+    };
+    match cli.run() {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

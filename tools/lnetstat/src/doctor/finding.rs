@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! What a rule reports.
+
+use std::fmt;
+
+use lnet_sysfs::Nid;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// Worth knowing, and no alarm.
+    Notice,
+    Warning,
+    Critical,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Notice => "notice",
+            Self::Warning => "warning",
+            Self::Critical => "critical",
+        }
+    }
+}
+
+/// What has the problem.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    Node,
+    Ni(Nid),
+    Partition { local: Nid, cpt: u64 },
+    Pool { pool: String, cpt: u64 },
+    Peer(Nid),
+    Path { peer: Nid, local: Nid },
+    Conn { peer: Nid, local: Nid, id: u64 },
+}
+
+impl Subject {
+    pub fn peer(&self) -> Option<Nid> {
+        match *self {
+            Self::Peer(peer) | Self::Path { peer, .. } | Self::Conn { peer, .. } => Some(peer),
+            _ => None,
+        }
+    }
+
+    pub fn local(&self) -> Option<Nid> {
+        match *self {
+            Self::Ni(local)
+            | Self::Partition { local, .. }
+            | Self::Path { local, .. }
+            | Self::Conn { local, .. } => Some(local),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Node => write!(f, "this node"),
+            Self::Ni(nid) => write!(f, "NI {nid}"),
+            Self::Partition { local, cpt } => write!(f, "NI {local}, CPT {cpt}"),
+            Self::Pool { pool, cpt } => write!(f, "{pool} router buffers, CPT {cpt}"),
+            Self::Peer(nid) => write!(f, "peer {nid}"),
+            Self::Path { peer, local } => write!(f, "peer {peer} from {local}"),
+            Self::Conn { peer, local, id } => {
+                write!(f, "peer {peer} from {local}, connection {id}")
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub severity: Severity,
+    pub subject: Subject,
+    /// Orders the findings of one rule and severity: the largest is the worst.
+    pub size: u64,
+    pub evidence: String,
+    pub remedy: String,
+}
+
+/// Each finding as `severity: subject`.
+#[cfg(test)]
+pub fn named(findings: &[Finding]) -> Vec<String> {
+    let name = |finding: &Finding| format!("{}: {}", finding.severity.name(), finding.subject);
+    findings.iter().map(name).collect()
+}

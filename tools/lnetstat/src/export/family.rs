@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Metrics before they are given a format.
+
+pub type Labels = Vec<(&'static str, String)>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Counter,
+    Gauge,
+}
+
+/// The series that share a name.
+#[derive(Debug)]
+pub struct Family {
+    /// Without the `_total` that a counter's ends in.
+    pub name: &'static str,
+    pub help: &'static str,
+    pub kind: Kind,
+    pub series: Vec<(Labels, i128)>,
+}
+
+impl Family {
+    pub fn gauge(
+        name: &'static str,
+        help: &'static str,
+        series: impl IntoIterator<Item = (Labels, i128)>,
+    ) -> Self {
+        Self {
+            name,
+            help,
+            kind: Kind::Gauge,
+            series: series.into_iter().collect(),
+        }
+    }
+
+    /// A gauge with one series and no labels.
+    pub fn single(name: &'static str, help: &'static str, value: impl Into<i128>) -> Self {
+        Self::gauge(name, help, [(Labels::new(), value.into())])
+    }
+}
+
+pub fn label(name: &'static str, value: impl ToString) -> (&'static str, String) {
+    (name, value.to_string())
+}
