@@ -1,0 +1,45 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# While LNet holds its configuration mutex, reads go on, and what has to wait can be killed.
+# lab: standin-only
+# shellcheck source=tests/lib/test.sh
+. "$LAB_TOP/tests/lib/test.sh"
+# shellcheck source=tests/lib/readers.sh
+. "$LAB_TOP/tests/lib/readers.sh"
+
+waits_in() { grep -q "$2" "/proc/$1/stack"; }
+
+hold_mutex() {
+	echo hold 3600000 >/proc/standin &
+	holder=$!
+	defer kill "$holder"
+	eventually waits_in "$holder" msleep_interruptible
+}
+
+reading_refreshing_and_resetting_do_not_wait() {
+	hold_mutex
+	file_is "$LNET/o2ib/0/ib0/nid" "$A_NID"
+	file_is "$LNET/peers/$B_NID/multi_rail" 1
+	file_is "$O2IB/peers/$B_NID/$A_NID/active_conns" -gt 0
+	records peer_ni peer_nid | grep -x "$B_NID" >/dev/null
+	refresh
+	echo >"$LNET/reset"
+	waits_in "$holder" msleep_interruptible
+}
+
+a_deletion_that_waits_can_be_killed_and_deletes_nothing() {
+	local deleter
+	hold_mutex
+	python3 -c "import device; device.Device().del_peer('$B_NID')" &
+	deleter=$!
+	eventually waits_in "$deleter" lnet_sysfs
+	kill "$deleter"
+	eventually not kill -0 "$deleter"
+	waits_in "$holder" msleep_interruptible
+	refresh
+	test -d "$LNET/peers/$B_NID/$B_NID/LND_peers"
+}
+
+test_case reading_refreshing_and_resetting_do_not_wait
+test_case a_deletion_that_waits_can_be_killed_and_deletes_nothing
+run_cases

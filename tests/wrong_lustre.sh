@@ -1,0 +1,85 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# A module from another build of Lustre is refused. host/changed_struct.sh brings modules of its own.
+# shellcheck source=tests/lib/test.sh
+. "$LAB_TOP/tests/lib/test.sh"
+# shellcheck source=tests/lib/readers.sh
+. "$LAB_TOP/tests/lib/readers.sh"
+
+build_id() { readelf --notes "$1" | sed -n 's/.*Build ID: //p'; }
+
+# other_build MODULE: prints the path of one from $LAB_IN, or else of a copy with another build ID.
+other_build() {
+	local original
+	original=$(modinfo -n "$1")
+	if [ -e "$LAB_IN/$1.ko" ]; then
+		cp "$LAB_IN/$1.ko" /tmp
+	else
+		python3 -c '
+import sys
+path, identity = sys.argv[1], bytes.fromhex(sys.argv[2])
+sys.stdout.buffer.write(open(path, "rb").read().replace(identity, identity[::-1]))' \
+			"$original" "$(build_id "$original")" >"/tmp/$1.ko"
+	fi
+	equal "$(modinfo -F version "/tmp/$1.ko")" "$(modinfo -F version "$original")" version
+	echo "/tmp/$1.ko"
+}
+
+log_names_both_builds() {
+	matches "$(dmesg | grep "refusing $1:" | tail -n 1)" \
+		"build $(build_id "/tmp/$1.ko"),.* build $(build_id "$(modinfo -n "$1")")"
+	our_log_has_no_address
+}
+
+unload_everything() {
+	[ ! -d /sys/module/lnet_sysfs ] || rmmod lnet_sysfs
+	[ ! -d /sys/module/lnet ] || { lnet_unconfigure && backend_unload; }
+}
+
+another_lnet_is_refused_at_load() {
+	defer example_restore
+	defer unload_everything
+	unload_everything
+	if real_lustre; then modprobe libcfs; fi
+	insmod "$(other_build lnet)"
+	lnet_configure
+	fails_with 'Exec format error' modprobe lnet_sysfs
+	log_names_both_builds lnet
+	absent "$LNET"
+	absent /dev/lnet_sysfs
+}
+
+only_ko2iblnd_is_left_alone() {
+	ping_peer "$B_NID" "$A_NID"
+	ping_peer "$B_TCP" "$A_TCP"
+	refresh
+	log_names_both_builds ko2iblnd
+	absent "$O2IB"
+	absent "$LNET/o2ib/0/ib0/lnd_ntx"
+	absent "$LNET"/peers/*/"$B_NID/LND_peers"
+	file_is "$LNET/o2ib/0/ib0/send_count" -gt 0
+	file_is "$SOCK/peers/$B_TCP/$A_TCP/active_conns" -gt 0
+	equal "$(records conn module | sort -u)" ksocklnd "modules with connections in the snapshot"
+}
+
+another_lnd_is_left_alone_whether_it_comes_after_us_or_before() {
+	defer example_restore
+	defer unload_everything
+	net_del o2ib
+	rmmod ko2iblnd
+	insmod "$(other_build ko2iblnd)"
+	ni_add o2ib ib0
+	only_ko2iblnd_is_left_alone
+	rmmod lnet_sysfs
+	modprobe lnet_sysfs
+	only_ko2iblnd_is_left_alone
+
+	net_del o2ib
+	rmmod ko2iblnd
+	ni_add o2ib ib0
+	eventually test -d "$O2IB/peers"
+}
+
+test_case another_lnet_is_refused_at_load
+test_case another_lnd_is_left_alone_whether_it_comes_after_us_or_before
+run_cases
