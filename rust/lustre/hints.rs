@@ -15,6 +15,7 @@ pub(crate) const LNET_HINTS: &[&str] = &[
     "lnet_udsp_apply_policies_on_lpni",
     "lnet_peer_ni_del_locked",
     "lnet_peer_discovery_complete",
-    // Routing starts.
+    // Routing starts, or has stopped.
     "lnet_rtrpools_enable",
+    "lnet_rtrpools_free",
 ];

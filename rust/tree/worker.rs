@@ -23,8 +23,8 @@ const REST: u64 = 200 * MILLISECOND;
 const POLL: u64 = 500 * MILLISECOND;
 const SPELL: u64 = 2 * SECOND;
 /// The safety net waits this many times as long as it takes, up to `LONGEST_WAIT`.
-const THRIFT: u64 = 4000;
-const LONGEST_WAIT: u64 = 300 * SECOND;
+const THRIFT: u64 = 3000;
+const LONGEST_WAIT: u64 = 3600 * SECOND;
 
 /// Times are monotonic nanoseconds.
 pub(crate) struct Worker {
@@ -77,10 +77,10 @@ impl Worker {
             self.look(now);
             self.announce_events();
         } else if now >= self.local_due {
-            self.local_due = now.saturating_add(POLL);
             if self.tree.sync(Scope::Local) != Ok(false) {
                 self.state.bell.ring();
             }
+            self.local_due = self.next_after(now);
         }
     }
 
@@ -89,15 +89,17 @@ impl Worker {
         let now = os::now_ns();
         self.is_calm =
             is_unchanged && began >= self.spell_ends && self.attachments.are_all_hooked();
-        let thrifty = now.saturating_sub(began).saturating_mul(THRIFT);
-        let wait = if self.is_calm {
-            thrifty.clamp(POLL, LONGEST_WAIT)
-        } else {
-            POLL
-        };
-        self.due = now.saturating_add(wait);
+        self.due = self.next_after(began);
         self.local_due = now.saturating_add(POLL);
         self.rested = now.saturating_add(REST);
+    }
+
+    /// When to repeat a look that began at that time and has just ended.
+    fn next_after(&self, began: u64) -> u64 {
+        let now = os::now_ns();
+        let thrift = if self.is_calm { THRIFT } else { 0 };
+        let wait = now.saturating_sub(began).saturating_mul(thrift);
+        now.saturating_add(wait.clamp(POLL, LONGEST_WAIT))
     }
 
     fn announce_events(&mut self) {

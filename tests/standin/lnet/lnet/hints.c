@@ -8,5 +8,6 @@ __probed void lnet_peer_ni_del_locked(void) {}
 __probed void lnet_router_debugfs_fini(void) {}
 __probed void lnet_router_debugfs_init(void) {}
 __probed void lnet_rtrpools_enable(void) {}
+__probed void lnet_rtrpools_free(void) {}
 __probed void lnet_udsp_apply_policies_on_lpni(void) {}
 __probed void lnet_udsp_apply_policies_on_ni(void) {}

@@ -45,6 +45,7 @@ void lnet_peer_ni_del_locked(void);
 void lnet_router_debugfs_fini(void);
 void lnet_router_debugfs_init(void);
 void lnet_rtrpools_enable(void);
+void lnet_rtrpools_free(void);
 void lnet_udsp_apply_policies_on_lpni(void);
 void lnet_udsp_apply_policies_on_ni(void);
 

@@ -176,6 +176,8 @@ int set_routing(bool on)
 		return -ENETDOWN;
 	if (on)
 		lnet_rtrpools_enable();
+	else
+		lnet_rtrpools_free();
 	if (on && !the_lnet.ln_rtrpools) {
 		the_lnet.ln_rtrpools = alloc_per_cpt(sizeof(pools));
 		for_each_cpt(cpt)
