@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Tables, their lines and their encoding; names and NIDs.
+
+use crate::plain::{
+    name::Name,
+    nid::{Net, Nid},
+    sink::{Joined, Sink},
+    table::{table, Table},
+};
+use proptest::prelude::*;
+
+const SAMPLE: Table<(u64, i64)> = table! { |row|
+    "bytes": Counter u64 = row.0;
+    #[cfg(any())]
+    "absent": Gauge u32 = 0u32;
+    "credits": Gauge i64 = row.1;
+    "list": Setting text = Joined([1u64, 20].into_iter(), ",");
+};
+
+fn emitted(row: (u64, i64), room: usize, line: Option<usize>) -> Option<Vec<u8>> {
+    let mut bytes = vec![0; room];
+    let mut sink = match line {
+        Some(field) => Sink::line(&mut bytes, field),
+        None => Sink::wire(&mut bytes),
+    };
+    (SAMPLE.emit)(&row, &mut sink).unwrap();
+    let written = sink.written()?;
+    Some(bytes[..written].to_vec())
+}
+
+#[test]
+fn values_are_encoded_as_documented() {
+    // 624485 is 0x26 << 14 | 0x0e << 7 | 0x65, and -56 zigzags to 111.
+    let expected = [0xe5, 0x8e, 0x26, 111, 4, 0, b'1', b',', b'2', b'0'];
+    assert_eq!(emitted((624485, -56), 64, None).unwrap(), expected);
+    let extremes = emitted((u64::MAX, i64::MIN), 64, None).unwrap();
+    let all_ones = [0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 1];
+    assert_eq!(extremes[..20], [all_ones, all_ones].concat());
+}
+
+#[test]
+fn a_field_that_is_configured_out_leaves_no_gap() {
+    let names: Vec<_> = SAMPLE.fields.iter().map(|field| field.name).collect();
+    assert_eq!(names, [c"bytes", c"credits", c"list"]);
+    assert_eq!(emitted((0, 0), 64, Some(2)).unwrap(), b"1,20\n");
+}
+
+#[test]
+fn a_wildcard_or_stray_bytes_make_no_nid() {
+    let nid = |kind, size, address| Nid {
+        net: Net { kind, number: 0 },
+        size,
+        address,
+    };
+    assert!(nid(5, 0, [0, 0, 0, 0]).is_well_formed());
+    assert!(nid(2, 12, [0x2001_0db8, 0, 0, 1]).is_well_formed());
+    assert!(nid(2, 1, [1, 0xff00_0000, 0, 0]).is_well_formed());
+    assert!(!nid(2, 1, [1, 0x0001_0000, 0, 0]).is_well_formed());
+    assert!(!nid(2, 0, [1, 0, 0, 1]).is_well_formed());
+    assert!(!nid(2, 13, [1, 0, 0, 0]).is_well_formed());
+    assert!(!nid(0xff, 0, [u32::MAX, 0, 0, 0]).is_well_formed());
+    assert!(!nid(0, 0, [1, 0, 0, 0]).is_well_formed());
+}
+
+#[test]
+fn only_some_names_can_be_a_directory() {
+    assert!(Name::of("eth0:1").is_file_name());
+    for name in ["", ".", "..", "a/b"] {
+        assert!(!Name::of(name).is_file_name(), "{name:?}");
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn a_line_is_the_one_value_in_decimal(row: (u64, i64)) {
+        prop_assert_eq!(emitted(row, 64, Some(0)).unwrap(), format!("{}\n", row.0).into_bytes());
+        prop_assert_eq!(emitted(row, 64, Some(1)).unwrap(), format!("{}\n", row.1).into_bytes());
+    }
+
+    #[test]
+    fn too_little_room_is_reported_and_never_cut(row: (u64, i64), room in 0usize..30) {
+        let whole = emitted(row, 64, None).unwrap();
+        prop_assert_eq!(emitted(row, room, None), (whole.len() <= room).then_some(whole));
+    }
+
+    #[test]
+    fn a_name_is_what_fits_before_the_first_nul(bytes: Vec<u8>) {
+        let expected: Vec<_> = bytes.iter().copied().take_while(|&byte| byte != 0).take(63).collect();
+        let name = Name::new(bytes);
+        prop_assert_eq!(name.as_bytes(), expected);
+    }
+}
