@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Compares lnetstat's YAML, as PyYAML loads it, with its own JSON or with the stock lnetctl's YAML.
+
+Usage: compare_output.py json|stock [OPTION FOR LNETSTAT...]
+"""
+
+import json
+import subprocess
+import sys
+
+import yaml
+
+COMMANDS = ["stats show", "routing show"]
+COMMANDS += [f"{what} show{level}" for what in ("net", "peer") for level in ("", " -v", " -v 2", " -v 3", " -v 4")]
+OURS_ONLY = ["peer show -v 4 --connections", "lnd show --connections", "events"]
+NAMING_KEYS = ("net type", "primary nid", "nid")
+
+
+def run(program, command, *options):
+    return subprocess.run([program, *command.split(), *options], check=True, stdout=subprocess.PIPE).stdout
+
+
+def ours(command):
+    return yaml.load(run("lnetstat", command, *sys.argv[2:]), yaml.CSafeLoader)
+
+
+def leaves(node, path=()):
+    """Each scalar by its path. An item of a list goes by its name, since the orders differ."""
+    if isinstance(node, dict):
+        for key, value in node.items():
+            yield from leaves(value, (*path, key))
+    elif isinstance(node, list):
+        for item in node:
+            yield from leaves(item, (*path, next((item[key] for key in NAMING_KEYS if key in item), "-")))
+    else:
+        yield path, node
+
+
+def compare_with_stock(command):
+    mine = dict(leaves(ours(command)))
+    stock = dict(leaves(yaml.load(run("/usr/sbin/lnetctl", command), yaml.CSafeLoader)))
+    assert stock, f"stock {command} printed nothing"
+    for path, value in stock.items():
+        if str(path[-1]).endswith("credits") and value >= 2**31:
+            value -= 2**32  # Netlink carries credits as unsigned.
+        assert repr(mine.get(path)) == repr(value), f"{command}: {path}: ours {mine.get(path)!r}, stock {value!r}"
+    if not command.endswith("4"):
+        assert mine.keys() == stock.keys(), f"{command}: only ours has {mine.keys() - stock.keys()}"
+    return len(stock)
+
+
+def compare_with_json(command):
+    # JSON's keys are strings, and the round trip makes YAML's so.
+    assert json.dumps(ours(command)) == json.dumps(json.loads(run("lnetstat", command, "--json"))), command
+
+
+if sys.argv[1] == "stock":
+    print(sum(map(compare_with_stock, COMMANDS)), "values are the stock lnetctl's")
+else:
+    for command in ["stats show", "routing show", "net show -v 4", *OURS_ONLY]:
+        compare_with_json(command)

@@ -1,0 +1,162 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# lnetstat's deletions. Node B says which connections are left.
+# shellcheck source=tests/lib/command.sh
+. "$LAB_TOP/tests/lib/command.sh"
+
+# The o2ib connections as B sees them: its address, then A's, for each.
+rdma_of_b() {
+	on_b rdma --json resource show cm_id |
+		jq -r '.[] | select(.state == "CONNECT") | "\(."src-addr")-\(."dst-addr")"' | sed 's/:[0-9]*//g; s/192.168.//g' |
+		sort | xargs
+}
+
+tcp_of_b() { on_b "ss --tcp --no-header state established '( sport = 988 or dport = 988 )'" | wc -l; }
+
+# b_sees RDMA TCP
+b_sees() { equal "$(rdma_of_b)" "$1" "B's RDMA connections" && equal "$(tcp_of_b)" "$2" "B's TCP connections"; }
+
+ALL_RDMA='2.2-1.2 2.2-1.2 2.2-1.3 2.3-1.2 2.3-1.2 2.3-1.4'
+ALL_TCP=3
+
+# conn_ids PEER_NID: the ids of its connections to the first local NID.
+conn_ids() {
+	query ".peer[].\"peer ni\"[] | select(.nid == \"$1\") | .\"LND peer ni\"[0].connections[].connection" \
+		peer show --connections
+}
+
+has_nids() { query_is '.peer[]."peer ni"[].nid' "$*" peer show; }
+
+begin() {
+	use_link
+	eventually b_sees "$ALL_RDMA" $ALL_TCP
+	defer example_restore
+}
+
+peer_del_closes_every_connection() {
+	begin
+	lnetctl peer del --prim_nid "$B_NID"
+	eventually b_sees '' 0
+	has_nids
+}
+
+peer_del_of_some_nids_closes_only_theirs() {
+	begin
+	lnetctl peer del --prim_nid "$B_NID" --nid "192.168.2.[3-3]@o2ib,$B_TCP"
+	eventually b_sees '2.2-1.2 2.2-1.2 2.2-1.3' 0
+	has_nids "$B_NID" "${B_NIDS[2]}"
+}
+
+a_refused_deletion_touches_nothing() {
+	begin
+	refuses 'no peer has' lnetctl peer del --prim_nid 192.168.2.9@o2ib
+	refuses "belongs to peer $B_NID" lnetctl peer del --prim_nid "$B_TCP"
+	refuses '192.168.2.9@o2ib is not a NID of peer' lnetctl peer del --prim_nid "$B_NID" --nid "$B_TCP,192.168.2.9@o2ib"
+	refuses 'is not a NID: it is empty' lnetctl peer del --prim_nid "$B_NID" --nid ''
+	refuses 'needs root' as_nobody lnetctl peer del --prim_nid "$B_NID"
+	if real_lustre; then
+		stock_lnetctl route add --net o2ib9 --gateway "$B_NID"
+	else
+		standin set_peer "$B_NID" lp_rtr_refcount 1
+	fi
+	local before
+	before=$(conn_ids "$B_NID")
+	refuses 'it is a gateway' lnetctl peer del --prim_nid "$B_NID"
+	has_nids "$B_TCP" "${B_NIDS[@]:0:3}"
+	equal "$(conn_ids "$B_NID")" "$before"
+	# Pinging its new gateway, Lustre may have made more connections.
+	matches "$(rdma_of_b)" "${ALL_RDMA// /.*}"
+	equal "$(tcp_of_b)" $ALL_TCP
+}
+
+# add_locked_peer PRIMARY NID
+add_locked_peer() {
+	if real_lustre; then
+		stock_lnetctl peer add --prim_nid "$1" --nid "$2" --lock_prim
+	else
+		peer_add "$@" && standin set_peer "$1" lp_state 0x100009
+	fi
+}
+
+a_locked_primary_is_reported_as_kept() {
+	begin
+	peer_del "$B_NID"
+	add_locked_peer "$B_NID" "$B_TCP"
+	refuses "locked the primary NID $B_NID: LNet kept it" lnetctl peer del --prim_nid "$B_NID"
+	has_nids "$B_NID"
+	eventually b_sees "$ALL_RDMA" 0
+	lnetctl peer del --prim_nid "$B_NID" --force
+	has_nids
+	eventually b_sees '2.3-1.2 2.3-1.2 2.3-1.4' 0
+}
+
+long_nids_are_deleted_through_the_stock_lnetctl() {
+	real_lustre || skip "needs the stock lnetctl"
+	begin
+	peer_del "$B_NID"
+	add_locked_peer 2001:db8::1@tcp "$B_TCP"
+	peer_add 2001:db8::2@tcp 2001:db8::3@tcp
+	lnetctl peer del --prim_nid 2001:db8::2@tcp --nid 2001:db8::3@tcp
+	has_nids "$B_TCP" 2001:db8::1@tcp 2001:db8::2@tcp
+	refuses 'LNet kept it' lnetctl peer del --prim_nid 2001:db8::1@tcp
+	eventually b_sees "$ALL_RDMA" 0
+	lnetctl peer del --prim_nid 2001:db8::1@tcp --force
+	has_nids 2001:db8::2@tcp
+}
+
+one_o2ib_connection_closes_and_its_siblings_stay() {
+	local first second other
+	begin
+	read -r first second <<<"$(conn_ids "$B_NID")"
+	refuses "connection $first does not lead to ${B_NIDS[1]}" lnetctl peer del connection --nid "${B_NIDS[1]}" --id "$first"
+	refuses 'does not lead to' lnetctl peer del connection --nid "$(idle_nid 0)" --id "$first"
+	refuses 'needs root' as_nobody lnetctl peer del connection --nid "$B_NID" --id "$first"
+	b_sees "$ALL_RDMA" $ALL_TCP
+
+	lnetctl peer del connection --nid "$B_NID" --id "$first"
+	eventually b_sees "${ALL_RDMA#* }" $ALL_TCP
+	eventually equal_ids "$B_NID" "$second"
+	refuses "no connection has the id $first" lnetctl peer del connection --nid "$B_NID" --id "$first"
+
+	# The primary NID stands for the peer's others.
+	read -r other _ <<<"$(conn_ids "${B_NIDS[1]}")"
+	lnetctl peer del connection --nid "$B_NID" --id "$other"
+	eventually b_sees '2.2-1.2 2.2-1.3 2.3-1.2 2.3-1.4' $ALL_TCP
+}
+
+equal_ids() { equal "$(conn_ids "$1")" "$2"; }
+
+a_tcp_connection_takes_its_siblings_and_says_so() {
+	local first
+	begin
+	read -r first _ <<<"$(conn_ids "$B_TCP")"
+	matches "$(lnetctl peer del connection --nid "$B_TCP" --id "$first" 2>&1)" "also closes the sibling connections to $B_TCP"
+	eventually b_sees "$ALL_RDMA" 0
+}
+
+closes_are_events() {
+	local first after
+	begin
+	read -r first _ <<<"$(conn_ids "$B_NID")"
+	after=$(<"$LNET/event_count")
+	lnetstat events --follow --json --after "$after" >/tmp/events.json &
+	defer kill $!
+	lnetstat events --follow >/tmp/events.yaml &
+	defer kill $!
+	eventually grep -q "sequence: $after" /tmp/events.yaml
+	lnetctl peer del connection --nid "$B_NID" --id "$first"
+	eventually grep -q "sequence: $((after + 1))" /tmp/events.yaml
+	eventually test -s /tmp/events.json
+	equal "$(jq -r '[.type, .peer_nid, .id] | join(" ")' /tmp/events.json)" "close $B_NID $first"
+	query_is '.events[] | .type, .local_nid, .id' "close $A_NID $first" events --after "$after"
+}
+
+test_case peer_del_closes_every_connection ctl-08
+test_case peer_del_of_some_nids_closes_only_theirs ctl-08
+test_case a_refused_deletion_touches_nothing ctl-08
+test_case a_locked_primary_is_reported_as_kept ctl-08
+test_case long_nids_are_deleted_through_the_stock_lnetctl
+test_case one_o2ib_connection_closes_and_its_siblings_stay ctl-09
+test_case a_tcp_connection_takes_its_siblings_and_says_so ctl-09
+test_case closes_are_events
+run_cases

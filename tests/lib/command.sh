@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# For the topics that test lnetstat.
+
+# shellcheck source=tests/lib/test.sh
+. "$LAB_TOP/tests/lib/test.sh"
+
+# query JQ-FILTER ARGUMENT...: what the filter picks from `lnetstat ARGUMENT...`, on one line.
+query() { lnetstat "${@:2}" --json | jq -r "[$1] | join(\" \")"; }
+
+# query_is JQ-FILTER EXPECTED ARGUMENT...
+query_is() { equal "$(query "$1" "${@:3}")" "$2" "lnetstat ${*:3}"; }
+
+# refuses REGEX COMMAND...: it fails with one matching line on standard error, and no output.
+refuses() {
+	local complaint
+	if complaint=$("${@:2}" 2>&1 >/tmp/refused); then
+		echo "succeeded, and should not have: ${*:2}" >&2
+		return 1
+	fi
+	file_is /tmp/refused '' && equal "$(wc -l <<<"$complaint")" 1 "lines in '$complaint'" &&
+		matches "$complaint" "^lnetstat: .*$1"
+}
+
+# Puts a link named lnetctl first on the PATH, until the case ends.
+use_link() {
+	mkdir /tmp/link
+	defer rm -r /tmp/link
+	ln -s "$(command -v lnetstat)" /tmp/link/lnetctl
+	PATH=/tmp/link:$PATH
+}
+
+# Makes /etc/hosts the only source of host names, and adds a line to it, until the case ends.
+use_hosts() {
+	local file
+	for file in /etc/hosts /etc/nsswitch.conf; do
+		touch $file
+		cp $file $file.saved
+		defer mv $file.saved $file
+	done
+	echo 'hosts: files' >/etc/nsswitch.conf
+	printf '127.0.0.1 localhost\n%s\n' "$*" >/etc/hosts
+}

@@ -1,0 +1,136 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The library's three ways to read a node, and its C interface.
+# shellcheck source=tests/lib/command.sh
+. "$LAB_TOP/tests/lib/command.sh"
+
+gcc -Wall -Wextra -Werror -Itools/capi/include tests/cli/dump.c -llnet_sysfs -o /tmp/dump
+
+# dumps_agree ROOT: the snapshot and a walk of ROOT give the same fields, values and kinds.
+dumps_agree() { /tmp/dump | sort >/tmp/snapshot && /tmp/dump "$1" | sort | diff /tmp/snapshot -; }
+
+shows_agree() { diff <(lnetstat "$@" --source snapshot 2>&1) <(lnetstat "$@" --source tree 2>&1); }
+
+the_snapshot_and_the_tree_give_the_same_records() {
+	routing_on
+	defer routing_off
+	idle_peers_add 2
+	defer idle_peers_del 2
+	refresh
+	eventually dumps_agree /sys/module
+	equal "$(cut -d' ' -f2 /tmp/snapshot | cut -d/ -f1 | grep -v failed_peer | sort -u | xargs)" \
+		'conn counters lnd lnd_peer ni ni_cpt node peer_ni router_pool'
+	grep -x "lnet peer_ni/$B_NID/$B_NID send_count=$(<"$LNET/peers/$B_NID/$B_NID/send_count") .* bits32" /tmp/snapshot
+	eventually shows_agree peer show -v 4 --connections --nid "$B_TCP" --net o2ib
+	eventually shows_agree peer show -v 4 --connections --net tcp
+}
+
+a_copied_tree_can_be_read() {
+	mkdir /tmp/copy
+	defer rm -r /tmp/copy
+	# cp cannot read the write-only files, and says so.
+	cp -r --parents "$LNET" "$O2IB" "$SOCK" /tmp/copy 2>/dev/null || true
+	query_is '.peer[]."peer ni"[]."LND peer ni"[].active_conns' '3 2 1 2 1' --root /tmp/copy peer show --lnd_peer
+	chmod 0 "/tmp/copy$LNET/send_count"
+	as_nobody lnetstat --root /tmp/copy stats show >/tmp/shown 2>/tmp/warned
+	matches "$(</tmp/warned)" '^lnetstat: [^:]*/send_count": Permission denied[^:]*$'
+	grep -q recv_count /tmp/shown
+}
+
+c_programs_get_differences_and_errors() {
+	equal "$(/tmp/dump --delta send_count "bash -c '. tests/lib/node.sh; ping_peer $B_NID; ping_peer $B_NID'")" 2
+	equal "$(/tmp/dump --errors)" '-22 an argument is NULL
+-22 "ib" is not a net: unknown type of net
+-22 the NID needs a buffer of 6 bytes
+-2 no peer has the NID 1@gni
+-2 no connection has the id 999999
+-2 the record has no field "nothing"'
+}
+
+a_busy_device_makes_it_walk_the_tree() {
+	# shellcheck disable=SC2016
+	as_nobody bash -c 'while exec {held}</dev/lnet_sysfs; do :; done 2>/dev/null
+		lnetstat peer show --source snapshot; lnetstat peer show --connections' >/tmp/shown 2>/tmp/warned
+	matches "$(</tmp/warned)" '^lnetstat: "/dev/lnet_sysfs": Device or resource busy[^:]*$'
+	equal "$(grep -c qp_num /tmp/shown)" 6
+}
+
+a_walk_leaves_out_only_the_peers_that_vanish() {
+	local round
+	touch /tmp/churn
+	while [ -e /tmp/churn ]; do idle_peers_add 20 && refresh && idle_peers_del 20; done &
+	defer eventually not kill -0 $!
+	defer rm /tmp/churn
+	for round in {1..20}; do
+		lnetstat peer show -v 4 --source tree >/tmp/shown 2>/tmp/warned
+		file_is /tmp/warned ''
+		equal "$(grep -c -e '- nid: 1[79]2' /tmp/shown)" 4 "B's NIDs in round $round"
+		equal "$(grep -c 'health value' /tmp/shown)" "$(grep -c -e '- nid: ' /tmp/shown)" "whole peers"
+	done
+}
+
+# reload [PARAMETER...]
+reload() { rmmod lnet_sysfs && modprobe lnet_sysfs "$@"; }
+
+past_max_peers_only_the_walk_is_short_and_says_so() {
+	idle_peers_add 5
+	defer idle_peers_del 5
+	defer reload
+	reload max_peers=2
+	query_is '.peer | length' 6 peer show
+	matches "$(lnetstat peer show --source tree 2>&1 >/dev/null)" 'peers of lnet are past max_peers'
+}
+
+root_only_is_one_clear_refusal() {
+	defer reload
+	reload root_only=1
+	refuses 'permission denied' as_nobody lnetstat peer show
+}
+
+without_the_module_its_options_fail_naming_it() {
+	local command
+	defer modprobe lnet_sysfs
+	lnetstat events --follow >/tmp/shown 2>/tmp/warned &
+	eventually grep -q poll "/proc/$!/wchan"
+	eventually rmmod lnet_sysfs
+	not wait $!
+	matches "$(</tmp/warned)" 'lnet_sysfs'
+	for command in 'peer show --lnd_peer' 'peer show --connections' 'lnd show' events 'stats reset' \
+		"peer del --prim_nid $B_NID" "peer del connection --nid $B_NID --id 1"; do
+		# shellcheck disable=SC2086
+		refuses 'lnet_sysfs module.* is not loaded' lnetstat $command
+	done
+}
+
+without_the_module_the_stock_lnetctl_is_the_source() {
+	real_lustre || skip "needs the stock lnetctl"
+	routing_on
+	defer routing_off
+	defer modprobe lnet_sysfs
+	/tmp/dump | sort >/tmp/snapshot
+	rmmod lnet_sysfs
+	eventually python3 tests/cli/compare_output.py stock 2>/dev/null
+	matches "$(lnetstat peer show 2>&1 >/dev/null)" 'from the stock lnetctl: no LND peers'
+	query_is '.peer[]."peer ni"[].nid' "$B_TCP" peer show --prim_nid "$B_NID" --net tcp
+	refuses 'no peer has the NID' lnetstat peer show --nid 1.2.3.4
+	refuses 'not loaded.*needs root' as_nobody lnetstat net show
+
+	# Every field has the name and the kind that the module gives it.
+	without_values() { sed 's/=[^ ]*//' | grep -v '^lnet node' | sort; }
+	equal "$(comm -13 <(without_values </tmp/snapshot) <(/tmp/dump 2>/dev/null | without_values))" ''
+
+	defer example_restore
+	lnet_unconfigure
+	refuses 'LNet is not configured' lnetstat peer show
+}
+
+test_case the_snapshot_and_the_tree_give_the_same_records
+test_case a_copied_tree_can_be_read
+test_case c_programs_get_differences_and_errors
+test_case a_busy_device_makes_it_walk_the_tree
+test_case a_walk_leaves_out_only_the_peers_that_vanish
+test_case past_max_peers_only_the_walk_is_short_and_says_so
+test_case root_only_is_one_clear_refusal
+test_case without_the_module_its_options_fail_naming_it
+test_case without_the_module_the_stock_lnetctl_is_the_source
+run_cases
