@@ -1,0 +1,66 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The ways to get the library and the command: make, cargo install, and a static binary.
+top=$(cd "$(dirname "$0")/../.." && pwd)
+[ -n "${TOOLCHAIN_TAR:-}" ] || exec "$top/scripts/toolchain" bash "$top/tests/host/tools.sh"
+# shellcheck source=tests/lib/ktap.sh
+. "$top/tests/lib/ktap.sh"
+cd "$top" || exit
+
+# Makes $scratch, with a tree that has one peer in $scratch/tree.
+begin() {
+	scratch=$(mktemp -d)
+	defer rm -rf "$scratch"
+	local peer=$scratch/tree/lnet/statistics/peers/10.0.0.1@tcp/10.0.0.1@tcp
+	mkdir -p "$peer"
+	echo -56 >"$peer/available_tx_credits"
+}
+
+the_c_header_is_up_to_date() {
+	cargo run --quiet --locked --manifest-path tools/Cargo.toml --package lnet-sysfs-header |
+		diff tools/capi/include/liblnet_sysfs.h -
+}
+
+make_installs_a_library_that_pkg_config_finds() {
+	local flags
+	begin
+	make -s tools-install DESTDIR="$scratch" PREFIX=/usr CARGO='cargo --quiet'
+	read -ra flags < <(PKG_CONFIG_PATH=$scratch/usr/lib/pkgconfig pkgconf --define-prefix --cflags --libs lnet_sysfs)
+	gcc -Wall -Werror tests/cli/dump.c "${flags[@]}" -o "$scratch/dump"
+	matches "$(LD_LIBRARY_PATH=$scratch/usr/lib "$scratch/dump" "$scratch/tree")" 'available_tx_credits=-56'
+	matches "$("$scratch/usr/lib/lnet-sysfs/bin/lnetctl" peer show -v --root "$scratch/tree")" 'credits: -56'
+	matches "$(MANWIDTH=200 man --local-file "$scratch/usr/share/man/man1/lnetstat-peer-show.1")" 'implies --lnd_peer'
+	# shellcheck disable=SC2016
+	equal "$(bash -c '. "$0"; COMP_WORDS=(lnetstat peer show --pr) COMP_CWORD=3; _lnetstat lnetstat --pr show; echo "$COMPREPLY"' \
+		"$scratch/usr/share/bash-completion/completions/lnetstat")" --prim_nid
+}
+
+cargo_installs_it_from_a_git_url() {
+	begin
+	mkdir "$scratch/repository"
+	tar -c --exclude=target tools | tar -x -C "$scratch/repository"
+	git -C "$scratch/repository" init --quiet
+	git -C "$scratch/repository" add .
+	git -C "$scratch/repository" -c user.name=test -c user.email=test@localhost commit --quiet -m test
+	cargo install --quiet --debug --locked --root "$scratch" --git "file://$scratch/repository" lnetstat
+	matches "$("$scratch/bin/lnetstat" --root "$scratch/tree" peer show -v)" 'credits: -56'
+}
+
+# The root has no libc, and names a way of looking hosts up that only a shared object provides.
+the_static_binary_needs_nothing_of_the_system() {
+	begin
+	make -s tools-static CARGO='cargo --quiet' >/dev/null
+	cp "$CARGO_TARGET_DIR/release/lnetstat-static" "$scratch"
+	mkdir "$scratch/etc"
+	echo '10.0.0.1 storage' >"$scratch/etc/hosts"
+	echo 'hosts: sss [UNAVAIL=return] files' >"$scratch/etc/nsswitch.conf"
+	alone() { unshare --map-root-user --net --root="$scratch" /lnetstat-static --root /tree peer show -v --nid "$1"; }
+	matches "$(alone storage)" 'credits: -56'
+	fails_with '"other" is not a NID: failed to lookup' alone other
+}
+
+test_case the_c_header_is_up_to_date
+test_case make_installs_a_library_that_pkg_config_finds
+test_case cargo_installs_it_from_a_git_url
+test_case the_static_binary_needs_nothing_of_the_system
+run_cases
