@@ -46,28 +46,25 @@ peer_split() {
 
 peer_merge() { stock_lnetctl set discovery 1 && silently stock_lnetctl discover --force "$B_NID"; }
 
-# idle_peers add|del COUNT [FIRST]: one lnetctl takes all the commands.
+# idle_peers --add|--del COUNT [FIRST]: lnetctl fails on a list of more than about 100.
 idle_peers() {
 	local index first=${3:-0}
-	for ((index = first; index < first + $2; index++)); do
-		printf 'peer %s --prim_nid ' "$1"
-		idle_nid $index
-	done | stock_lnetctl 2>&1 | awk '/errno|descr/ { print; failed = 1 } END { exit failed }' >&2
+	for ((index = first; index < first + $2; index++)); do idle_nid "$index"; done |
+		sed -e '1~50i peer:' -e 's/^/  - primary nid: /' | silently stock_lnetctl import "$1"
 }
 
-idle_peers_add() { idle_peers add "$@"; }
-idle_peers_del() { idle_peers del "$@"; }
+idle_peers_add() { idle_peers --add "$@"; }
+idle_peers_del() { idle_peers --del "$@"; }
 
 ping_peer() { silently stock_lnetctl ping --timeout $((10 * LAB_SLOW)) ${2:+--source "$2"} "$1"; }
 
 lst_do() { LST_SESSION=1 silently lst "$@"; }
 
-# Checked bulk writes from A to B, and reads of the same size.
+# Checked bulk writes and reads between A and B. A is named 0@lo, or its rails would connect to each other.
 traffic_start() {
 	local direction
-	modprobe lnet_selftest && on_b modprobe lnet_selftest &&
-		lst_do new_session --timeout 86400 --force lab &&
-		lst_do add_group a "$A_NID" && lst_do add_group b "$B_NID" && lst_do add_batch bulk || return
+	on_both modprobe lnet_selftest && lst_do new_session --timeout 86400 --force lab &&
+		lst_do add_group a 0@lo && lst_do add_group b "$B_NID" && lst_do add_batch bulk || return
 	for direction in write read; do
 		lst_do add_test --batch bulk --concurrency "${1:-2}" --from a --to b \
 			brw $direction check=full size=16k || return
@@ -84,7 +81,7 @@ traffic_stop() {
 	errors=$(LST_SESSION=1 lst show_error --session a b 2>&1)
 	lst_do stop bulk
 	lst_do end_session
-	rmmod lnet_selftest && on_b rmmod lnet_selftest || return
+	on_both rmmod lnet_selftest || return
 	[[ $errors =~ [1-9][0-9]*\ brw\ errors ]] || return 0
 	echo "$errors" >&2
 	return 1

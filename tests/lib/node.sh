@@ -43,11 +43,21 @@ refresh() { echo >"$LNET/refresh"; }
 
 as_nobody() { setpriv --reuid=65534 --regid=65534 --clear-groups "$@"; }
 
+# on_both TEXT...: on A, runs shell text on both nodes at once.
+on_both() {
+	local job status=0
+	on_b "$@" &
+	job=$!
+	eval "$*" || status=$?
+	wait "$job" && return "$status"
+}
+
 # example_nis [KEY=VALUE...]: configures LNet with this node's NIs, passing the keys to ni_add.
 example_nis() {
 	local -n nis=EXAMPLE_${LAB_NODE^}
 	local ni
-	modprobe lnet && lnet_configure || return
+	[ -d /sys/module/lnet ] || modprobe lnet || return
+	lnet_configure || return
 	for ni in "${nis[@]}"; do
 		# shellcheck disable=SC2086
 		ni_add $ni "$@" || return
@@ -56,7 +66,7 @@ example_nis() {
 
 # example_restore [KEY=VALUE...]: on A, builds the example anew on both nodes, from any state.
 example_restore() {
-	local renew="lnet_unconfigure 2>/dev/null; example_nis ${*@Q}"
 	traffic_stop
-	eval "$renew" && on_b "$renew" && example_connect && modprobe lnet_sysfs && refresh
+	on_both "lnet_unconfigure 2>/dev/null; example_nis ${*@Q}" && example_connect &&
+		{ [ -d /sys/module/lnet_sysfs ] || modprobe lnet_sysfs; } && refresh
 }
