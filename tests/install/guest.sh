@@ -1,0 +1,76 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# A site's life with the packages: install, use, upgrade Lustre, remove. The cases build on each other.
+# shellcheck source=tests/lib/test.sh
+. "$LAB_TOP/tests/lib/test.sh"
+
+RELEASE=$(uname -r)
+MODULES=/usr/lib/modules/$RELEASE
+RUSTLESS=/usr/lib/modules/6.18.0-rustless
+PACKAGES=(lnet-sysfs-dkms lnetstat)
+
+ours() { find /etc /usr /var/lib/dkms -iname '*lnet*sysfs*' -o -iname '*lnetstat*' | sort; }
+
+a_site_has_its_own_kernels_and_lustre() {
+	ours | xargs rm -rf
+	depmod
+	mkdir -p /usr/src/{linux-headers,lustre-site} "$RUSTLESS/build/include"
+	tar -xf "$LAB_IN/headers.tar" -C /usr/src/linux-headers
+	tar -xf "$LAB_IN/lustre.tar" -C /usr/src/lustre-site
+	ln -s /usr/src/linux-headers "$MODULES/build"
+	grep -v '^CONFIG_RUST=' "$MODULES/build/.config" >"$RUSTLESS/build/.config"
+	not modprobe lnet_sysfs 2>/dev/null
+}
+
+the_packages_install_and_find_lustre() {
+	local log
+	log=$(cd / && dpkg -i "$LAB_IN"/*.deb 2>&1) || fail "$log"
+	matches "$log" 'rustless/build has no Rust support'
+	matches "$(dkms status)" "lnet-sysfs/[0-9.]+, $RELEASE, x86_64: installed"
+}
+
+a_kernel_without_rust_is_skipped_and_its_upgrade_goes_on() {
+	dkms autoinstall -k "${RUSTLESS##*/}"
+	not test -e "$RUSTLESS/updates"
+}
+
+the_installed_module_and_command_work() {
+	cd /
+	hash -r
+	example_nis
+	modprobe lnet_sysfs
+	equal "$(command -v lnetstat)" /usr/bin/lnetstat
+	file_is "$LNET/o2ib/ib0/nid" "$A_NID"
+	matches "$(as_nobody lnetstat net show)" "nid: $A_NID"
+	matches "$(as_nobody /usr/lib/lnet-sysfs/bin/lnetctl stats show)" send_count
+	matches "$(pkg-config --libs lnet_sysfs)" -llnet_sysfs
+	man -w lnetstat-export
+	systemd-analyze verify lnetstat-exporter.service
+	rmmod lnet_sysfs
+}
+
+only_another_lustre_causes_a_rebuild() {
+	local stub=/tmp/stub
+	mkdir $stub
+	# The build itself was seen above, and takes minutes.
+	printf '#!/bin/sh\necho "dkms $*"\n' >$stub/dkms
+	chmod +x $stub/dkms
+	equal "$(PATH=$stub:$PATH /usr/src/lnet-sysfs-*/rebuild-stale 2>/dev/null)" ''
+	objcopy --remove-section=.note.gnu.build-id /usr/src/lustre-site/lnet/klnds/socklnd/ksocklnd.ko
+	matches "$(PATH=$stub:$PATH /usr/src/lnet-sysfs-*/rebuild-stale 2>/dev/null)" "dkms build --force .* -k $RELEASE"
+}
+
+nothing_is_left_after_removal() {
+	test -n "$(ours)"
+	dpkg --purge "${PACKAGES[@]}" >/dev/null
+	equal "$(ours)" ''
+	not modprobe lnet_sysfs 2>/dev/null
+}
+
+test_case a_site_has_its_own_kernels_and_lustre
+test_case the_packages_install_and_find_lustre
+test_case a_kernel_without_rust_is_skipped_and_its_upgrade_goes_on
+test_case the_installed_module_and_command_work
+test_case only_another_lustre_causes_a_rebuild
+test_case nothing_is_left_after_removal
+run_cases
