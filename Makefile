@@ -3,8 +3,8 @@
 .DEFAULT_GOAL := module
 MAKEFLAGS += --no-print-directory
 
--include scripts/module/rules.mk
--include $(addsuffix /rules.mk,tools tests/standin tests/torture tests/bench packaging)
+include scripts/module/rules.mk
+include $(addsuffix /rules.mk,tools tests/standin tests/torture tests/bench packaging)
 
 .PHONY: demo test requirements lint help
 
@@ -26,3 +26,10 @@ help:
 	@echo 'make test [TOPICS=...]    run every test, or some topics'
 	@echo 'make requirements         list sysfs-01..20 and ctl-01..10 with their results'
 	@echo 'make lint                 run the formatters and linters'
+	@echo 'make torture              mix seeded operations under traffic, on the debug kernel'
+	@echo 'make bench                run the benchmarks'
+	@echo 'make tools                build lnetstat and the library'
+	@echo 'make tools-static         build lnetstat as one static binary'
+	@echo 'make install              install the tools, and with LUSTRE=... the module'
+	@echo 'make dist                 build the source tarball and the Debian packages'
+	@echo 'make test-install         try those packages in a clean guest'

@@ -1,0 +1,54 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# docs/ABI and the running tree describe the same files.
+# shellcheck source=tests/lib/test.sh
+. "$LAB_TOP/tests/lib/test.sh"
+
+# One anchored regex for each What: line. A <placeholder> stands for all or part of one name.
+documented() {
+	grep -rh '^What:' "$LAB_TOP/docs/ABI" | sed -E 's/^What:\s*//; s/\./\\./g; s/<[^>]*>/[^\/]+/g; s/.*/^&$/'
+}
+
+# Router buffers and failed peers have directories only after the fact.
+make_every_kind_of_directory() {
+	routing_on
+	# Nothing in the lab has these addresses.
+	ping_peer 192.168.2.99@o2ib "$A_NID" 2>/dev/null &
+	ping_peer 192.168.8.99@tcp "$A_TCP" 2>/dev/null &
+	eventually test -d "$LNET/router_buffers"
+	eventually test -d "$O2IB/failed_peers/192.168.2.99@o2ib"
+	eventually test -d "$SOCK/failed_peers/192.168.8.99@tcp"
+	wait
+	refresh
+}
+
+# Directories end in a slash.
+list_tree() {
+	find "$LNET" "$O2IB" "$SOCK" /sys/module/lnet_sysfs/parameters /dev/lnet_sysfs -ignore_readdir_race \
+		-type d -printf '%p/\n' -o -print
+}
+
+the_tree_can_show_everything() {
+	defer example_restore
+	make_every_kind_of_directory
+	list_tree >/tmp/abi-listing
+}
+
+every_file_and_link_is_documented() {
+	test -s /tmp/abi-listing
+	equal "$(grep -v '/$' /tmp/abi-listing | grep -vEf <(documented))" '' "undocumented"
+}
+
+everything_documented_exists() {
+	local pattern patterns missing=''
+	patterns=$(documented)
+	while read -r pattern; do
+		grep -qE "$pattern" /tmp/abi-listing || missing+=$'\n'$pattern
+	done <<<"$patterns"
+	equal "$missing" '' "documented, and not in the tree"
+}
+
+test_case the_tree_can_show_everything
+test_case every_file_and_link_is_documented
+test_case everything_documented_exists
+run_cases
