@@ -3,6 +3,7 @@
 #define STANDIN_INTERNAL_H
 
 #include <linux/lnet/standin.h>
+#include <linux/netdevice.h>
 
 #define MAX_CPTS	8
 #define FULL_HEALTH	1000
@@ -58,6 +59,7 @@ int unconfigure(void);
 int set_routing(bool on);
 
 /* net.c */
+extern struct notifier_block link_watch;
 struct lnet_net *find_net(u32 id);
 struct lnet_ni *find_ni(const struct lnet_nid *nid);
 int start_ni(const struct lnet_nid *nid, const char *interface, unsigned long cpts);

@@ -197,12 +197,16 @@ static int __init lnet_init(void)
 		spin_lock_init(&net_lock.part[cpt]);
 		lockdep_set_class(&net_lock.part[cpt], &keys[cpt]);
 	}
-	return proc_create("standin", 0600, NULL, &control_ops) ? 0 : -ENOMEM;
+	if (!proc_create("standin", 0600, NULL, &control_ops))
+		return -ENOMEM;
+	WARN_ON(register_netdevice_notifier(&link_watch));
+	return 0;
 }
 module_init(lnet_init);
 
 static void __exit lnet_exit(void)
 {
+	unregister_netdevice_notifier(&link_watch);
 	remove_proc_entry("standin", NULL);
 }
 module_exit(lnet_exit);

@@ -234,3 +234,22 @@ int del_ni(const struct lnet_nid *nid)
 	stop_ni(ni);
 	return 0;
 }
+
+/* Like Lustre's LNDs, marks an NI fatal while its link is down. */
+static int follow_link(struct notifier_block *block, unsigned long event, void *info)
+{
+	struct net_device *device = netdev_notifier_info_to_dev(info);
+	struct lnet_net *net;
+	struct lnet_ni *ni;
+
+	guard(net_lock)();
+	if (!running() || (event != NETDEV_UP && event != NETDEV_DOWN))
+		return NOTIFY_DONE;
+	list_for_each_entry(net, &the_lnet.ln_nets, net_list)
+		list_for_each_entry(ni, &net->net_ni_list, ni_netlist)
+			if (ni->ni_interface && !strcmp(ni->ni_interface, device->name))
+				atomic_set(&ni->ni_fatal_error_on, event == NETDEV_DOWN);
+	return NOTIFY_DONE;
+}
+
+struct notifier_block link_watch = { .notifier_call = follow_link };

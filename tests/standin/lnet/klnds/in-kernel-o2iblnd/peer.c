@@ -117,6 +117,12 @@ static struct kib_peer_ni *hold_peer(struct lnet_ni *ni, struct lnet_nid *nid, b
 	return peer;
 }
 
+static void unhash_if_idle(struct kib_peer_ni *peer)
+{
+	if (!peer->ibp_connecting && !peer->ibp_accepting && list_empty(&peer->ibp_conns))
+		unhash_peer(peer);
+}
+
 static void destroy_connection(struct work_struct *work)
 {
 	struct connection *connection = container_of(work, struct connection, destroy);
@@ -164,8 +170,7 @@ __probed void kiblnd_peer_connect_failed(struct kib_peer_ni *peer, int active, i
 {
 	guard(write_lock_irqsave)(&kiblnd_data.kib_global_lock);
 	--*(active ? &peer->ibp_connecting : &peer->ibp_accepting);
-	if (!peer->ibp_connecting && !peer->ibp_accepting && list_empty(&peer->ibp_conns))
-		unhash_peer(peer);
+	unhash_if_idle(peer);
 }
 
 __probed void kiblnd_connreq_done(struct kib_conn *conn, int status)
@@ -199,8 +204,7 @@ __probed void kiblnd_close_conn_locked(struct kib_conn *conn, int error)
 		return;
 	conn->ibc_state = IBLND_CONN_CLOSING;
 	list_del(&conn->ibc_list);
-	if (list_empty(&conn->ibc_peer->ibp_conns))
-		unhash_peer(conn->ibc_peer);
+	unhash_if_idle(conn->ibc_peer);
 	queue_work(kiblnd_workers, &to_connection(conn)->destroy);
 }
 
