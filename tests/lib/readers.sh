@@ -53,7 +53,9 @@ locking_files() {
 # start_crowd FILE...: fifty unprivileged processes read them flat out.
 start_crowd() {
 	[ -e /tmp/crowd ] || gcc -o /tmp/crowd "$LAB_TOP/tests/lib/crowd.c"
-	setpriv --reuid=65534 --regid=65534 --clear-groups /tmp/crowd 50 "$@" &
+	# Or this shell would get one part in fifty of the CPUs. The crowd has the usual priority.
+	renice --priority -20 --pid $BASHPID >/dev/null
+	nice -n 20 setpriv --reuid=65534 --regid=65534 --clear-groups /tmp/crowd 50 "$@" &
 	crowd=$!
 	eventually crowd_is 50
 }

@@ -1,0 +1,69 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Random requests, failing allocations and a short torture, under KASAN, lockdep and kmemleak.
+# lab: debug
+# shellcheck source=tests/lib/test.sh
+. "$LAB_TOP/tests/lib/test.sh"
+# shellcheck source=tests/lib/readers.sh
+. "$LAB_TOP/tests/lib/readers.sh"
+
+# shellcheck source=tests/torture/checks.sh
+. "$LAB_TOP/tests/torture/checks.sh"
+
+# Most allocations are one file's, and alike. STRIDE=1 fails every one, which takes much longer.
+: "${STRIDE:=}" "${SEED:=1}"
+
+the_kernel_is_preemptible_checks_memory_and_locks_and_has_two_partitions() {
+	matches "$(</sys/kernel/debug/sched/preempt)" '\(full\)'
+	grep -q ' __asan_load8' /proc/kallsyms
+	test -e /sys/kernel/debug/kmemleak
+	report_lockdep
+	file_is "$LNET/cpt_count" 2
+}
+
+# fail_allocations ACTION DEFAULT_STRIDE
+fail_allocations() {
+	# The kernel's own report of each injected fault would count as a fault.
+	echo 0 | tee /sys/kernel/debug/fail{slab,_page_alloc}/verbose >/dev/null
+	echo N | tee /sys/kernel/debug/fail{slab,_page_alloc}/ignore-gfp-wait >/dev/null
+	python3 -m allocations "$1" "${STRIDE:-$2}"
+}
+
+a_request_without_memory_fails_and_changes_nothing() {
+	fail_allocations snapshot 1
+	fail_allocations delete 1
+}
+
+a_tree_without_memory_is_short_says_so_and_recovers() {
+	defer example_restore
+	# Without hooks, the refresh that is made to fail gets to the change before the module's thread does.
+	reload_with hooks=0
+	fail_allocations peer 13
+	fail_allocations ni 61
+	real_lustre || fail_allocations connection 13
+	our_log_has_no_address
+}
+
+a_load_without_memory_fails_cleanly_or_recovers() {
+	defer example_restore
+	lnet_unconfigure
+	fail_allocations load 97
+}
+
+random_requests_get_only_documented_answers() {
+	defer example_restore
+	python3 -m ioctls "$SEED" 2000
+}
+
+# This also looks for leaks, those of the cases above included.
+a_short_torture_finds_nothing() {
+	tests/torture/run.sh --seed "$SEED" --operations 120 --round 40 --cycles 3
+}
+
+test_case the_kernel_is_preemptible_checks_memory_and_locks_and_has_two_partitions
+test_case a_request_without_memory_fails_and_changes_nothing
+test_case a_tree_without_memory_is_short_says_so_and_recovers
+test_case a_load_without_memory_fails_cleanly_or_recovers
+test_case random_requests_get_only_documented_answers
+test_case a_short_torture_finds_nothing
+run_cases

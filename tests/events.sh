@@ -1,0 +1,148 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Connection events and totals, from hooks and by polling.
+# shellcheck source=tests/lib/test.sh
+. "$LAB_TOP/tests/lib/test.sh"
+# shellcheck source=tests/lib/readers.sh
+. "$LAB_TOP/tests/lib/readers.sh"
+
+# Both nodes have only one NI on each net, so that a ping makes exactly the connections that it needs.
+one_rail() {
+	local renew='lnet_unconfigure && lnet_configure && ni_add o2ib ib0 && ni_add tcp eth0'
+	defer example_restore
+	eval "$renew"
+	on_b "$renew"
+	if real_lustre; then
+		defer eval 'stock_lnetctl set discovery 1; on_b stock_lnetctl set discovery 1'
+		stock_lnetctl set discovery 0
+		on_b stock_lnetctl set discovery 0
+	fi
+	refresh
+	echo >"$O2IB/reset"
+	echo >"$SOCK/reset"
+}
+
+totals() { (cd "$1" && cat connects active_connects passive_connects closes errors | xargs); }
+
+totals_are() { equal "$(totals "$1")" "${*:2}" "connects, active, passive, closes and errors"; }
+
+# events_of ID FIELD...
+events_of() { records event id "${@:2}" | sed -n "s/^$1 //p" | paste -sd,; }
+
+has_events() { equal "$(events_of "$1" lnd type peer_nid local_nid direction errno)" "$2"; }
+
+an_o2ib_connection_is_counted_with_its_id_and_lifetime() {
+	local id born lifetime
+	one_rail
+	file_is "$O2IB/updates" hooks
+	born=${EPOCHREALTIME/./}
+	ping_peer "$B_NID" "$A_NID"
+	eventually totals_are "$O2IB" 1 1 0 0 0
+	eventually totals_are "$O2IB/peers/$B_NID/$A_NID" 1 1 0 0 0
+	refresh
+	id=$(connection_ids "$O2IB")
+	through_device del_conn "$id" "$B_NID"
+	eventually totals_are "$O2IB" 1 1 0 1 0
+	has_events "$id" "ko2iblnd connect $B_NID $A_NID active 0,ko2iblnd close $B_NID $A_NID active 0"
+	lifetime=$(events_of "$id" lifetime_ns)
+	test "${lifetime#*,}" -gt 0 -a "${lifetime#*,}" -lt $(((${EPOCHREALTIME/./} - born) * 1000))
+
+	on_b "eventually ping_peer $A_NID $B_NID"
+	eventually totals_are "$O2IB" 2 1 1 1 0
+}
+
+tcp_totals_agree_with_ss() {
+	local active passive
+	active=$(ss -Htn state established 'dport = :988' | wc -l)
+	passive=$(ss -Htn state established 'sport = :988' | wc -l)
+	test $((active + passive)) -gt 0
+	totals_are "$SOCK" $((active + passive)) "$active" "$passive" 0 0
+}
+
+tcp_connections_are_counted_by_direction() {
+	one_rail
+	file_is "$SOCK/updates" hooks
+	ping_peer "$B_TCP" "$A_TCP"
+	eventually tcp_totals_agree_with_ss
+	file_is "$SOCK/active_connects" -gt 0
+	through_device close_conns "$B_TCP"
+	eventually file_is "$SOCK/closes" "$(<"$SOCK/connects")"
+	echo >"$SOCK/reset"
+	on_b "eventually ping_peer $A_TCP $B_TCP"
+	eventually tcp_totals_agree_with_ss
+	file_is "$SOCK/passive_connects" -gt 0
+}
+
+# refusal_is_remembered TREE PEER LOCAL
+refusal_is_remembered() {
+	local record=$1/failed_peers/$2/$3 start=$EPOCHSECONDS
+	on_b net_del "${2#*@}"
+	not ping_peer "$2" "$3" 2>/dev/null
+	eventually file_is "$record/errors" -gt 0
+	file_is "$record/last_error" -111
+	file_is "$record/last_error_time" -ge "$start"
+	file_is "$record/connects" 0
+	records event type peer_nid errno | grep -x "failure $2 -111" >/dev/null
+
+	# Without the net, nothing tries again and the LND knows no peer.
+	net_del "${2#*@}"
+	refresh
+	absent "$1/peers/$2"
+	file_is "$record/errors" "$(<"$1/errors")"
+	echo >"$1/reset"
+	refresh
+	has_subdirectories "$1/failed_peers"
+	totals_are "$1" 0 0 0 0 0
+	file_is "$1/last_error_time" 0
+}
+
+a_refused_connection_is_remembered_until_a_reset() {
+	one_rail
+	refusal_is_remembered "$O2IB" "$B_NID" "$A_NID"
+	refusal_is_remembered "$SOCK" "$B_TCP" "$A_TCP"
+}
+
+without_hooks_polling_sees_connections_come_and_go() {
+	local id
+	reload_with hooks=0
+	one_rail
+	file_is "$LNET/updates" polling
+	file_is "$O2IB/updates" polling
+	ping_peer "$B_NID" "$A_NID"
+	eventually totals_are "$O2IB" 1 0 0 0 0
+	eventually total_is "$O2IB/peers/*/*/conns/*/qp_num" -gt 0
+	id=$(connection_ids "$O2IB")
+	on_b net_del o2ib
+	eventually totals_are "$O2IB" 1 0 0 1 0
+	has_events "$id" "ko2iblnd connect $B_NID $A_NID unknown 0,ko2iblnd close $B_NID $A_NID unknown 0"
+}
+
+a_thousand_quick_connections_are_each_counted() {
+	local before
+	one_rail
+	before=$(<"$LNET/event_count")
+	python3 -m events open_and_close 1000 "$B_NID" "$A_NID" >/tmp/closed
+	equal "$(sort -u /tmp/closed | wc -l)" 1000 "distinct ids"
+	eventually totals_are "$O2IB" 1000 1000 0 1000 0
+	file_is "$LNET/event_count" $((before + 2000))
+}
+
+generation_wakes_poll_when_a_directory_comes() {
+	defer idle_peers_del 1
+	python3 -m events wakes_poll "$LNET/generation" 'idle_peers_add 1'
+	test -d "$LNET/peers/$(idle_nid 0)"
+}
+
+event_count_wakes_poll_on_a_connection() {
+	one_rail
+	python3 -m events wakes_poll "$LNET/event_count" "ping_peer $B_NID $A_NID"
+}
+
+test_case an_o2ib_connection_is_counted_with_its_id_and_lifetime
+test_case tcp_connections_are_counted_by_direction
+test_case a_refused_connection_is_remembered_until_a_reset
+test_case without_hooks_polling_sees_connections_come_and_go
+test_case a_thousand_quick_connections_are_each_counted
+test_case generation_wakes_poll_when_a_directory_comes
+test_case event_count_wakes_poll_on_a_connection
+run_cases

@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What is checked during and after a torture run. Needs tests/lib/node.sh.
+
+fabric_bytes() { cat /sys/class/net/fabric/statistics/rx_bytes; }
+
+fabric_is_past() { [ "$(fabric_bytes)" -gt "$1" ]; }
+
+# Traffic still flows, and none of lnet_selftest's transfers has failed.
+traffic_is_unharmed() {
+	local errors
+	eventually fabric_is_past $(($(fabric_bytes) + 10000)) || return
+	real_lustre || return 0
+	errors=$(LST_SESSION=1 lst show_error --session a b) || return
+	echo "$errors"
+	[ "$(grep -c '^Total 0 error nodes' <<<"$errors")" = 2 ]
+}
+
+# lnet_selftest logs each transfer whose pattern is wrong.
+data_is_intact() { not grep -E 'is corrupted|Bad data in page' <(dmesg); }
+
+report_traffic() { echo "megabytes_received $(($(fabric_bytes) / 1000000))"; }
+
+# Lockdep stops at its first report, whoever caused it.
+report_lockdep() {
+	[ "$LAB_KERNEL" = debug ] || return 0
+	awk '$1 == "debug_locks:" { print "lockdep_still_on", $2; exit !$2 }' /proc/lockdep_stats
+}
+
+# kmemleak suspects only what two scans found unchanged and is five seconds old.
+find_leaks() {
+	echo scan >/sys/kernel/debug/kmemleak && sleep 5 && echo scan >/sys/kernel/debug/kmemleak &&
+		cat /sys/kernel/debug/kmemleak
+}
+
+check_for_leaks() {
+	local leaks
+	[ "$LAB_KERNEL" = debug ] || { echo "leaks unchecked" && return; }
+	[ ! -d /sys/module/lnet_sysfs ] || rmmod lnet_sysfs || return
+	leaks=$(find_leaks) || return
+	echo "${leaks:-leaks 0}"
+	[ -z "$leaks" ]
+}
+
+leave_module_out() {
+	rmmod lnet_sysfs && echo 'install lnet_sysfs /bin/true' >/etc/modprobe.d/torture.conf || return
+	# shellcheck disable=SC2317
+	refresh() { :; }
+}

@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+# make torture [SEED=1] [OPERATIONS=10000] [CYCLES=200] [KERNEL=debug|lab] [WITHOUT_MODULE=1] [OUT=<directory>]
+
+torture: SEED ?= 1
+torture: OPERATIONS ?= 10000
+torture: CYCLES ?= 200
+torture: KERNEL ?= debug
+
+.PHONY: torture
+torture:
+	$(if $(filter-out lab debug,$(KERNEL)),$(error KERNEL must be lab or debug))
+	@scripts/lab run --timeout 0 $(if $(filter debug,$(KERNEL)),--debug) $(if $(OUT),--out "$(OUT)") \
+		tests/torture/run.sh --seed $(SEED) --operations $(OPERATIONS) --cycles $(CYCLES) \
+		$(if $(WITHOUT_MODULE),--without-module)

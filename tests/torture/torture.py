@@ -1,0 +1,159 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Seeded operations on LNet and on lnet_sysfs, under traffic and readers. docs/torture.md describes a run."""
+
+import argparse
+import collections
+import os
+import random
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+from operations import Operations
+from readers import UNLOADING, Readers
+from shell import HANG_SECONDS, Shell, report_hang
+
+GENTLE = {
+    "peer_add_or_del": 60,
+    "peer_nid_add_or_del": 40,
+    "peer_del_by_ioctl": 20,
+    "reset": 24,
+    "refresh": 12,
+    "spare_net_add_or_del": 1,
+    "routing_on_or_off": 0.5,
+}
+ROUGH = GENTLE | {
+    "disconnect_one": 16,
+    "disconnect_peer": 6,
+    "drop_connections": 1,
+    "ni_add_or_del": 2,
+    "net_add_or_del": 2,
+    "link_down_and_up": 2,
+}
+if os.environ["LAB_BACKEND"] == "standin":
+    ROUGH["fake_connection"] = 40
+ENDINGS = ["unload_lnds", "unconfigure", "kill_node_b", "split_and_merge_peer"]
+# How many operations race with each unloading and loading of the module.
+RACING_OPERATIONS = 6
+
+
+def reload_module(errors):
+    Path(UNLOADING).touch()
+    deadline = time.monotonic() + HANG_SECONDS
+    while "in use" in (error := subprocess.run(["rmmod", "lnet_sysfs"], capture_output=True, text=True).stderr):
+        if time.monotonic() > deadline:
+            report_hang("lnet_sysfs stays in use")
+        time.sleep(0.02)
+    os.unlink(UNLOADING)
+    errors.append(error or subprocess.run(["modprobe", "lnet_sysfs"], capture_output=True, text=True).stderr)
+
+
+class Torture:
+    def __init__(self, options):
+        self.options = options
+        self.readers = Readers()
+        # Or the readers and the traffic would leave an emulated machine little time for the operations.
+        os.nice(-10)
+        self.chance = random.Random(options.seed)
+        self.shell = Shell()
+        self.operations = Operations(self.shell, self.chance)
+        self.done, self.seconds = collections.Counter(), collections.Counter()
+        self.cycles = 0
+        self.log = open(f"{os.environ['LAB_OUT']}/operations.log", "w")
+
+    def perform(self, name):
+        start = time.monotonic()
+        print(f"{start:.3f} {name}", file=self.log)
+        self.done[name] += getattr(self.operations, name)()
+        self.seconds[name] += time.monotonic() - start
+
+    def perform_any(self, weights):
+        self.perform(self.chance.choices(list(weights), list(weights.values()))[0])
+
+    def cycle_module(self, weights):
+        errors = []
+        thread = threading.Thread(target=reload_module, args=(errors,), daemon=True)
+        thread.start()
+        for _ in range(RACING_OPERATIONS):
+            time.sleep(self.chance.uniform(0, 0.05))
+            self.perform_any(weights)
+        thread.join(2 * HANG_SECONDS)
+        if thread.is_alive():
+            report_hang("unloading or loading lnet_sysfs")
+        if errors != [""]:
+            sys.exit(f"unloading or loading lnet_sysfs failed: {errors}")
+        self.cycles += 1
+
+    def mix(self, weights, until):
+        while (done := self.done.total()) < until:
+            if self.cycles < self.options.cycles * (done + self.options.round / 2) // self.options.operations:
+                if self.cycles < self.options.cycles:
+                    self.cycle_module(weights)
+            self.perform_any(weights)
+            self.readers.check()
+
+    def check_tree(self):
+        if self.options.without_module:
+            return
+        self.shell.must('refresh && file_is "$LNET/incomplete" 0')
+        found, expected = self.operations.peers_in_tree(), self.operations.peers
+        if found != expected:
+            sys.exit(f"the tree has the peers {found}, but these were added: {expected}")
+
+    def run_round(self, number):
+        """Traffic must not notice the first half. In the second it may fail, but never deliver wrong data."""
+        start = self.done.total()
+        length = min(self.options.round, self.options.operations - start)
+        self.shell.must("traffic_start 1")
+        self.mix(GENTLE, start + length // 2)
+        self.shell.must("traffic_is_unharmed")
+        self.mix(ROUGH, start + length)
+        self.check_tree()
+        self.shell.must("data_is_intact && on_b '. tests/torture/checks.sh && data_is_intact'")
+
+        ending = ENDINGS[number % len(ENDINGS)]
+        if ending != "kill_node_b":
+            self.shell.run("traffic_stop")
+        self.perform(ending)
+        self.shell.run("traffic_stop")
+        self.shell.must("eventually example_restore")
+        self.operations.forget()
+        self.log.flush()
+
+    def run(self):
+        self.shell.must(". tests/torture/checks.sh")
+        if self.options.without_module:
+            self.shell.must("leave_module_out")
+        start, rounds = time.monotonic(), 0
+        while self.done.total() < self.options.operations:
+            self.run_round(rounds)
+            rounds += 1
+            print(f"{time.monotonic() - start:.0f} s: {self.done.total()} operations, {self.cycles} load cycles")
+        while self.cycles < self.options.cycles:
+            self.cycle_module(GENTLE)
+        if not self.options.without_module and not self.readers.have_all_read():
+            sys.exit("a reader never read anything")
+        files, snapshots = self.readers.stop()
+
+        for name in sorted(self.done):
+            print(f"  {name:24}{self.done[name]:6} in {self.seconds[name]:.1f} s")
+        print(f"operations {self.done.total()}\nload_cycles {self.cycles}\nrounds {rounds}")
+        print(f"files_read {files}\nsnapshots_read {snapshots}")
+        print(self.shell.must("report_traffic && report_lockdep && check_for_leaks"))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--operations", type=int, default=10000)
+    parser.add_argument("--cycles", type=int, default=200, help="times to unload and load lnet_sysfs")
+    parser.add_argument("--round", type=int, default=400, help="operations between rebuilds of the example")
+    parser.add_argument("--without-module", action="store_true", help="to see whether a fault is Lustre's own")
+    arguments = parser.parse_args()
+    if arguments.without_module:
+        arguments.cycles = 0
+    sys.stdout.reconfigure(line_buffering=True)
+    print(f"seed {arguments.seed}\nback_end {os.environ['LAB_BACKEND']}\nkernel {os.environ['LAB_KERNEL']}")
+    Torture(arguments).run()
