@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What the benchmarks share. They run on node A."""
+
+import ipaddress
+import os
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+LNET = Path("/sys/module/lnet/statistics")
+O2IB = Path("/sys/module/ko2iblnd/statistics")
+TOOLS = Path(os.environ["LAB_IN"])
+REAL_LUSTRE = os.environ["LAB_BACKEND"] == "lustre"
+SIZES = [int(size) for size in os.environ["SIZES"].split()] or [250, 2500, 25000]
+LOCAL_NID = "192.168.1.2@o2ib"
+STOCK = "/usr/sbin/lnetctl"
+
+
+def figure(name, value):
+    print(name, f"{value:.4g}" if isinstance(value, float) else value)
+
+
+def spread(name, values):
+    figure(name, statistics.median(values))
+    figure(f"{name}.min", min(values))
+    figure(f"{name}.max", max(values))
+
+
+def output(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def seconds(*command):
+    start = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def on_node(function):
+    """Runs a function of tests/lib/node.sh."""
+    subprocess.run(["bash", "-c", f". $LAB_TOP/tests/lib/node.sh; {function}"], check=True)
+
+
+def paired(rounds, first, second):
+    """Measures two things in turn, in alternating order, and returns each round's first / second."""
+    ratios = []
+    for index in range(rounds):
+        if index % 2:
+            below, above = second(), first()
+        else:
+            above, below = first(), second()
+        ratios.append(above / below)
+    return ratios
+
+
+def address(index):
+    """Of an idle peer. Nothing is ever sent to it."""
+    return str(ipaddress.IPv4Address("10.1.0.1") + index)
+
+
+def add_peers(first, end):
+    """On the stand-in each also gets an LND peer and a connection."""
+    if REAL_LUSTRE:
+        output(TOOLS / "add-peers", address(first), str(end - first))
+        return
+    for command in (f"peer_add {address(first)}@o2ib", f"fake {address(first)}@o2ib {LOCAL_NID}"):
+        Path("/proc/standin").write_text(f"each {end - first} {command}\n")
+
+
+def refresh():
+    (LNET / "refresh").write_text("\n")
+
+
+def announce():
+    accelerated = "KVM" in output("dmesg")
+    figure("kvm", int(accelerated))

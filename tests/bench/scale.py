@@ -1,0 +1,167 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What the module costs, and how that grows with the number of peers."""
+
+import os
+import re
+import statistics
+import time
+from pathlib import Path
+
+from measure import (
+    LNET,
+    O2IB,
+    REAL_LUSTRE,
+    SIZES,
+    TOOLS,
+    add_peers,
+    address,
+    announce,
+    figure,
+    output,
+    paired,
+    refresh,
+    seconds,
+    spread,
+)
+
+PARAMETERS = Path("/sys/module/lnet_sysfs/parameters")
+BARE_FILES = 100_000
+IDLE_SECONDS = 30
+DUMP = ("lnetstat", "peer", "show", "-v", "4", "--connections")
+
+
+def kernel_bytes():
+    """What cannot be reclaimed, once RCU has freed what it holds."""
+    time.sleep(1)
+    Path("/proc/sys/vm/drop_caches").write_text("2")
+    time.sleep(1)
+    fields = dict(re.findall(r"(\w+): +(\d+)", Path("/proc/meminfo").read_text()))
+    return 1024 * (int(fields["SUnreclaim"]) + int(fields["VmallocUsed"]))
+
+
+def bytes_per_bare_file():
+    before = kernel_bytes()
+    output("insmod", TOOLS / "bare_files.ko")
+    used = kernel_bytes() - before
+    output("rmmod", "bare_files")
+    return used / BARE_FILES
+
+
+def files_of(nid):
+    trees = [LNET / "peers" / nid, O2IB / "peers" / nid]
+    return sum(len(files) for tree in trees for _, _, files in os.walk(tree))
+
+
+def read_seconds(path):
+    return float(output(TOOLS / "read-file", path, "300"))
+
+
+def against_loopback(paths):
+    """One ratio for each file, as the files lie at different depths of their hash chains."""
+    yardstick = "/sys/class/net/lo/statistics/rx_bytes"
+    return [
+        statistics.median(paired(3, lambda path=path: read_seconds(path), lambda: read_seconds(yardstick)))
+        for path in paths
+    ]
+
+
+def snapshot_seconds():
+    return seconds("read_snapshot", "all")
+
+
+def longest_holds(size):
+    (PARAMETERS / "time_locks").write_text("1")
+    rounds = []
+    for _ in range(3):
+        (PARAMETERS / "longest_hold_ns").write_text("0,0,0")
+        snapshot_seconds()
+        refresh()
+        (LNET / "reset").write_text("\n")
+        rounds.append([int(ns) / 1000 for ns in (PARAMETERS / "longest_hold_ns").read_text().split(",")])
+    (PARAMETERS / "time_locks").write_text("0")
+    for lock, holds in zip(("lnet", "ko2iblnd", "ksocklnd"), zip(*rounds, strict=True), strict=True):
+        spread(f"longest_hold_us.{lock}.{size}", holds)
+
+
+def timer_interrupts():
+    line = re.search(r"LOC:([ \d]+)", Path("/proc/interrupts").read_text())
+    return sum(map(int, line[1].split()))
+
+
+def idle_interrupts():
+    before = timer_interrupts()
+    time.sleep(IDLE_SECONDS)
+    return timer_interrupts() - before
+
+
+def idle_with_module():
+    """Returns the timer interrupts of the idle spell."""
+    clock = ~int(output("pgrep", "-x", "lnet_sysfs")) << 3 | 2  # That process's CPU-time clock.
+    # The worker watches closely for a while after any change.
+    while True:
+        before = time.clock_gettime(clock)
+        time.sleep(3)
+        if time.clock_gettime(clock) - before < 0.03:
+            break
+    before = time.clock_gettime(clock)
+    interrupts = idle_interrupts()
+    figure("idle_cpu_percent", 100 * (time.clock_gettime(clock) - before) / IDLE_SECONDS)
+    return interrupts
+
+
+def at_size(size, bare_file):
+    """Returns the figures that are compared between sizes."""
+    nids = [f"{address(size * eighth // 8)}@o2ib" for eighth in range(8)]
+    growing = {}
+
+    unloaded = kernel_bytes()
+    growing["load"] = seconds("modprobe", "lnet_sysfs") / size
+    per_peer = (kernel_bytes() - unloaded) / size
+    assert len(os.listdir(LNET / "peers")) == size + 1
+    figure(f"bytes_per_peer.{size}", round(per_peer))
+    figure(f"memory_vs_bare_files.{size}", per_peer / (files_of(nids[0]) * bare_file))
+
+    reads = against_loopback(LNET / "peers" / nid / nid / "available_tx_credits" for nid in nids)
+    spread(f"attribute_vs_loopback.{size}", reads)
+    growing["attribute"] = statistics.median(reads)
+    if not REAL_LUSTRE:
+        reads = against_loopback(next(O2IB.glob(f"peers/{nid}/*/conns/*/credits")) for nid in nids)
+        spread(f"conn_attribute_vs_loopback.{size}", reads)
+        growing["conn_attribute"] = statistics.median(reads)
+
+    # The best of several: the sizes cannot be interleaved, and noise only ever adds.
+    growing["one_peer"] = min(seconds(*DUMP, "--prim_nid", nid) for nid in nids * 2)
+    growing["dump"] = min(seconds(*DUMP) for _ in range(3)) / size
+    if REAL_LUSTRE:
+        debugfs = paired(5, snapshot_seconds, lambda: seconds("cat", "/sys/kernel/debug/lnet/peers"))
+        spread(f"snapshot_vs_debugfs.{size}", debugfs)
+    seconds("/usr/bin/time", "-f", "%M", "-o", "/tmp/peak", *DUMP)
+    figure(f"dump_peak_mib.{size}", int(Path("/tmp/peak").read_text()) / 1024)
+    longest_holds(size)
+
+    interrupts = idle_with_module() if size == SIZES[-1] else None
+    growing["unload"] = seconds("rmmod", "lnet_sysfs") / size
+    if interrupts is not None:
+        kernel_bytes()
+        figure("idle_interrupts_vs_no_module", interrupts / idle_interrupts())
+
+    for name in ("load", "dump", "unload"):
+        figure(f"{name}_us_per_peer.{size}", growing[name] * 1e6)
+    return growing
+
+
+def main():
+    announce()
+    output("rmmod", "lnet_sysfs")
+    bare_file = bytes_per_bare_file()
+    figure("bytes_per_bare_file", bare_file)
+    results = []
+    for have, size in zip([0, *SIZES], SIZES, strict=False):
+        add_peers(have, size)
+        results.append(at_size(size, bare_file))
+    for name, largest in results[-1].items():
+        smaller = len(SIZES) - 2 if name in ("load", "dump", "unload") else 0
+        figure(f"{name}.{SIZES[-1]}_vs_{SIZES[smaller]}", largest / results[smaller][name])
+
+
+main()
