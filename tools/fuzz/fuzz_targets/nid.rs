@@ -23,5 +23,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 
 /// The more lenient reading that the kernel's own NIDs get.
 fn reported(text: &str) -> Option<Nid> {
-    Record::builder("ni", "lnet").key("local_nid", text).build().nid("local_nid")
+    Record::builder("ni", "lnet")
+        .key("local_nid", text)
+        .build()
+        .nid("local_nid")
 }

@@ -11,7 +11,9 @@ use lnet_sysfs::{Interval, Origin, Record, Result, Sample};
 
 libfuzzer_sys::fuzz_target!(|frames: &[u8]| {
     let _ = decode(frames);
-    let Ok(records) = decode(&[b"LNETSTAT\x01\0\0\0", frames, &[0; 6]].concat()) else { return };
+    let Ok(records) = decode(&[b"LNETSTAT\x01\0\0\0", frames, &[0; 6]].concat()) else {
+        return;
+    };
 
     // Replacing bytes that are not UTF-8 can make a text too long to encode.
     let mut encoded = Vec::new();
@@ -19,10 +21,16 @@ libfuzzer_sys::fuzz_target!(|frames: &[u8]| {
         assert_eq!(decode(&encoded).ok().as_ref(), Some(&records));
     }
 
-    let sample = Sample::of(SystemTime::UNIX_EPOCH, Origin::Snapshot, records.iter().cloned());
+    let sample = Sample::of(
+        SystemTime::UNIX_EPOCH,
+        Origin::Snapshot,
+        records.iter().cloned(),
+    );
     for pair in records.windows(2) {
         let change = Interval::new(&sample, &sample).change(Some(&pair[0]), &pair[1]);
-        pair[1].fields().for_each(|(field, _)| _ = change.delta(&field.name));
+        pair[1]
+            .fields()
+            .for_each(|(field, _)| _ = change.delta(&field.name));
     }
 });
 

@@ -20,18 +20,32 @@ const DIRECTORIES: [&str; 10] = [
     "kgnilnd/statistics/peers/2@gni/3@gni/conns",
     "kgnilnd/statistics/failed_peers/2@gni",
 ];
-const KNOWN_FILES: [&str; 8] =
-    ["configured", "incomplete", "nid", "send_count", "credits", "multi_rail", "cpts", "errors"];
+const KNOWN_FILES: [&str; 8] = [
+    "configured",
+    "incomplete",
+    "nid",
+    "send_count",
+    "credits",
+    "multi_rail",
+    "cpts",
+    "errors",
+];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let root = tempfile::tempdir().unwrap();
     fs::create_dir_all(root.path().join(DIRECTORIES[0])).unwrap();
     for line in input.split(|byte| *byte == 0xff).take(8) {
-        let [directory, file, rest @ ..] = line else { continue };
-        let mut path = root.path().join(DIRECTORIES[usize::from(*directory) % DIRECTORIES.len()]);
+        let [directory, file, rest @ ..] = line else {
+            continue;
+        };
+        let mut path = root
+            .path()
+            .join(DIRECTORIES[usize::from(*directory) % DIRECTORIES.len()]);
         let (name, text) = rest.split_at(rest.iter().position(|byte| *byte == b'=').unwrap_or(0));
         // Without slashes, and with a letter for "..", no name leads out of the scratch directory.
-        let name = String::from_utf8_lossy(name).replace('/', "_").replace("..", "x");
+        let name = String::from_utf8_lossy(name)
+            .replace('/', "_")
+            .replace("..", "x");
         path.push(name);
         if let Some(known) = KNOWN_FILES.get(usize::from(*file) % (KNOWN_FILES.len() + 2)) {
             path.push(known);
@@ -41,7 +55,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
     let source = Source::at(root.path()).unwrap();
     let whole = source.sample(&Filter::all()).unwrap();
-    let one = source.sample(&Filter { peer: "2@gni".parse().ok(), ..Filter::all() }).unwrap();
+    let one = source
+        .sample(&Filter {
+            peer: "2@gni".parse().ok(),
+            ..Filter::all()
+        })
+        .unwrap();
     assert!(one.peer_nis.len() <= whole.peer_nis.len());
     assert_eq!(one.nis, whole.nis);
 });
