@@ -1,0 +1,170 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# lnetstat export, scraped by hand and by a real Prometheus server.
+# shellcheck source=tests/lib/command.sh
+. "$LAB_TOP/tests/lib/command.sh"
+
+PAGE=http://127.0.0.1:9988/metrics SERVER=127.0.0.1:9090
+SENT="lnet_ni_sent_messages_total{nid=\"$A_NID\"}"
+
+start_exporter() {
+	setpriv --reuid=65534 --regid=65534 --clear-groups lnetstat export "$@" 2>/tmp/exporter.log &
+	defer eventually not kill -0 $!
+	defer kill $!
+	eventually scrape
+}
+
+scrape() { curl --silent --show-error --fail --max-time $((20 * LAB_SLOW)) $PAGE; }
+
+metric() { scrape | awk -v series="$1" '$1 == series { print $2 }'; }
+
+metric_is() { equal "$(metric "$1")" "$2" "$1"; }
+
+every_metric_passes_promtool() {
+	routing_on
+	defer routing_off
+	as_nobody lnetstat export --print --per-peer --per-connection >/tmp/metrics
+	promtool check metrics </tmp/metrics
+	equal "$(grep -v '^#' /tmp/metrics | grep -v ^lnet_)" '' "other names"
+	equal "$(grep -c '^lnet_connection_credits{' /tmp/metrics)" "$(rdma resource show cm_id | grep -c 'state CONNECT')"
+	lnetstat export --print --lustrefs-names >/tmp/metrics
+	grep -qx "lustre_send_count_total{nid=\"$A_TCP\"} $(<"$LNET/tcp/eth0/send_count")" /tmp/metrics
+}
+
+it_listens_on_loopback_only() {
+	start_exporter
+	equal "$(ss -Htln 'sport = :9988' | awk '{ print $4 }')" 127.0.0.1:9988
+	refuses 'cannot listen on 127.0.0.1:9988' lnetstat export
+}
+
+more_peers_make_no_more_series() {
+	local before
+	before=$(lnetstat export --print | wc -l)
+	idle_peers_add 40
+	defer idle_peers_del 40
+	lnetstat export --print >/tmp/metrics
+	grep -qx 'lnet_peers 41' /tmp/metrics
+	equal "$(wc -l </tmp/metrics)" "$before" lines
+}
+
+counters_carry_on_across_a_reset_and_lnet_going_down() {
+	local sent
+	defer example_restore
+	start_exporter
+	sent=$(<"$LNET/o2ib/ib0/send_count")
+	metric_is "$SENT" "$sent"
+	echo >"$LNET/reset"
+	ping_peer "$B_NID" "$A_NID"
+	ping_peer "$B_NID" "$A_NID"
+	eventually metric_is "$SENT" $((sent + 2))
+
+	lnet_unconfigure
+	eventually metric_is lnet_up 0
+	example_restore
+	eventually metric_is lnet_up 1
+	eventually metric_is "$SENT" $((sent + 2 + $(<"$LNET/o2ib/ib0/send_count")))
+}
+
+idle_and_slow_clients_do_not_keep_a_scrape_out() {
+	local client
+	start_exporter
+	for _ in {1..200}; do
+		exec {client}<>/dev/tcp/127.0.0.1/9988
+		printf 'GET /met' >&$client
+	done
+	metric_is lnet_up 1
+	test "$(find "/proc/$(pgrep -x lnetstat)/fd" -type l | wc -l)" -lt 80
+}
+
+it_writes_a_textfile_and_graphite_lines() {
+	mkdir /tmp/textfiles
+	defer rm -r /tmp/textfiles
+	lnetstat export --textfile /tmp/textfiles/lnet.prom
+	equal "$(ls -A /tmp/textfiles)" lnet.prom
+	as_nobody grep -qx 'lnet_up 1' /tmp/textfiles/lnet.prom
+	lnetstat export --graphite >/tmp/graphite
+	equal "$(grep -cvE '^node-a(\.[a-zA-Z0-9_-]+)+ -?[0-9]+ [0-9]{10}$' /tmp/graphite)" 0 "malformed lines"
+	grep -q '^node-a.lnet_ni_health.nid.192_168_1_2-o2ib 1000 ' /tmp/graphite
+}
+
+# ask QUERY: the server's answer, one value a line.
+ask() { curl --silent --fail --data-urlencode "query=$1" $SERVER/api/v1/query | jq -r '.data.result[].value[1]'; }
+
+answer_is() { equal "$(ask "$1" | xargs)" "$2" "$1"; }
+
+start_prometheus() {
+	cat >/tmp/prometheus.yml <<-END
+		global: {scrape_interval: 2s, evaluation_interval: 2s}
+		rule_files: [$LAB_TOP/packaging/prometheus/lnet.rules.yml]
+		scrape_configs:
+		- job_name: lnet
+		  static_configs: [{targets: ["127.0.0.1:9988", "${B_TCP%@*}:9988"]}]
+	END
+	prometheus --config.file=/tmp/prometheus.yml --storage.tsdb.path=/tmp/tsdb --web.listen-address=$SERVER \
+		&>/tmp/prometheus.log &
+	defer rm -r /tmp/tsdb
+	defer eventually not kill -0 $!
+	defer kill $!
+}
+
+# Gives every panel of the dashboard something to show.
+show_every_symptom() {
+	routing_on
+	overload_start
+	if real_lustre; then
+		silently stock_lnetctl set recovery_limit 1
+		defer stock_lnetctl set recovery_limit 0
+		peer_add 10.9.0.1@o2ib 10.9.0.2@o2ib
+		silently stock_lnetctl peer set --nid 10.9.0.2@o2ib --health 500
+	else
+		standin set_peer "${B_NIDS[1]}" lpni_healthv 500
+	fi
+	not ping_peer 192.168.2.99@o2ib "$A_NID" 2>/dev/null
+}
+
+has_an_answer() { test -n "$(ask "$1")"; }
+
+prometheus_scrapes_both_nodes_and_answers_every_query_of_the_dashboard() {
+	local queries query
+	defer example_restore
+	start_exporter
+	on_b "modprobe lnet_sysfs; setsid -f lnetstat export --listen ${B_TCP%@*}:9988 &>/dev/null"
+	defer on_b pkill -x lnetstat
+	start_prometheus
+	within 60 answer_is 'sum(lnet_up)' 2
+	ping_peer "$B_TCP" "$A_TCP"
+	eventually answer_is "lnet_ni_received_messages_total{nid=\"$B_TCP\"}" "$(on_b cat "$LNET/tcp/eth0/recv_count")"
+
+	show_every_symptom
+	# shellcheck disable=SC2016
+	mapfile -t queries < <(jq -r '.. | .expr? // empty' packaging/grafana/lnet.json |
+		sed 's/$instance/.*/g; s/$__rate_interval/1m/g')
+	test ${#queries[@]} -gt 20
+	for query in "${queries[@]}"; do eventually has_an_answer "$query"; done
+
+	ip link set ib1 down
+	defer ip link set ib1 up
+	eventually answer_is "ALERTS{alertname=\"LNetNIFailed\", nid=\"${A_NIDS[1]}\"}" 1
+}
+
+without_the_module_it_exports_what_the_stock_lnetctl_has() {
+	local sent
+	real_lustre || skip "needs the stock lnetctl"
+	sent=$(<"$LNET/tcp/eth0/send_count")
+	rmmod lnet_sysfs
+	defer modprobe lnet_sysfs
+	lnetstat export --print >/tmp/metrics
+	grep -qx 'lnet_exporter_module_loaded 0' /tmp/metrics
+	grep -qx "lnet_ni_sent_messages_total{nid=\"$A_TCP\"} $sent" /tmp/metrics
+	not grep lnet_lnd_ /tmp/metrics
+}
+
+test_case every_metric_passes_promtool
+test_case it_listens_on_loopback_only
+test_case more_peers_make_no_more_series
+test_case it_writes_a_textfile_and_graphite_lines
+test_case idle_and_slow_clients_do_not_keep_a_scrape_out
+test_case without_the_module_it_exports_what_the_stock_lnetctl_has
+test_case counters_carry_on_across_a_reset_and_lnet_going_down
+test_case prometheus_scrapes_both_nodes_and_answers_every_query_of_the_dashboard
+run_cases
