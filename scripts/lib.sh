@@ -55,7 +55,7 @@ as_root() {
 # Makes the directories that the environment names absolute, as the toolchain mounts them.
 resolve_inputs() {
 	local name
-	for name in LUSTRE LUSTRE_DEBUG LNETSTAT_BIN; do
+	for name in LUSTRE LUSTRE_DEBUG LNETSTAT_BIN DEBIAN_KERNEL; do
 		[ -n "${!name:-}" ] || continue
 		[ -d "${!name}" ] || die "$name is set to '${!name}', which is not a directory"
 		export "$name=$(realpath -- "${!name}")"

@@ -36,7 +36,7 @@ the_tree_can_show_everything() {
 
 every_file_and_link_is_documented() {
 	test -s /tmp/abi-listing
-	equal "$(grep -v '/$' /tmp/abi-listing | grep -vEf <(documented))" '' "undocumented"
+	equal "$(grep -v '/$' /tmp/abi-listing | grep -vEf <(documented) || true)" '' "undocumented"
 }
 
 everything_documented_exists() {

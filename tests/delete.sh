@@ -4,20 +4,12 @@
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 
-# The o2ib connections as B sees them: its address, then A's, for each.
-rdma_of_b() {
-	on_b rdma --json resource show cm_id |
-		jq -r '.[] | select(.state == "CONNECT") | "\(."src-addr")-\(."dst-addr")"' | sed 's/:[0-9]*//g; s/192.168.//g' |
-		sort | xargs
-}
-
 tcp_of_b() { on_b "ss --tcp --no-header state established '( sport = 988 or dport = 988 )'" | wc -l; }
 
 # b_sees RDMA TCP
 b_sees() { equal "$(rdma_of_b)" "$1" "B's RDMA connections" && equal "$(tcp_of_b)" "$2" "B's TCP connections"; }
 
-ALL_RDMA='2.2-1.2 2.2-1.2 2.2-1.3 2.3-1.2 2.3-1.2 2.3-1.4'
-ALL_TCP=3
+EXAMPLE_TCP=3
 
 # conn_ids PEER_NID: the ids of its connections to the first local NID.
 conn_ids() {
@@ -29,7 +21,8 @@ has_nids() { query_is '.peer[]."peer ni"[].nid' "$*" peer show; }
 
 begin() {
 	use_link
-	eventually b_sees "$ALL_RDMA" $ALL_TCP
+	exact_example
+	eventually b_sees "$EXAMPLE_RDMA" $EXAMPLE_TCP
 	defer example_restore
 }
 
@@ -65,8 +58,8 @@ a_refused_deletion_touches_nothing() {
 	has_nids "$B_TCP" "${B_NIDS[@]:0:3}"
 	equal "$(conn_ids "$B_NID")" "$before"
 	# Pinging its new gateway, Lustre may have made more connections.
-	matches "$(rdma_of_b)" "${ALL_RDMA// /.*}"
-	equal "$(tcp_of_b)" $ALL_TCP
+	matches "$(rdma_of_b)" "${EXAMPLE_RDMA// /.*}"
+	equal "$(tcp_of_b)" $EXAMPLE_TCP
 }
 
 # add_locked_peer PRIMARY NID
@@ -84,7 +77,7 @@ a_locked_primary_is_reported_as_kept() {
 	add_locked_peer "$B_NID" "$B_TCP"
 	refuses "locked the primary NID $B_NID: LNet kept it" lnetctl peer del --prim_nid "$B_NID"
 	has_nids "$B_NID"
-	eventually b_sees "$ALL_RDMA" 0
+	eventually b_sees "$EXAMPLE_RDMA" 0
 	lnetctl peer del --prim_nid "$B_NID" --force
 	has_nids
 	eventually b_sees '2.3-1.2 2.3-1.2 2.3-1.4' 0
@@ -99,7 +92,7 @@ long_nids_are_deleted_through_the_stock_lnetctl() {
 	lnetctl peer del --prim_nid 2001:db8::2@tcp --nid 2001:db8::3@tcp
 	has_nids "$B_TCP" 2001:db8::1@tcp 2001:db8::2@tcp
 	refuses 'LNet kept it' lnetctl peer del --prim_nid 2001:db8::1@tcp
-	eventually b_sees "$ALL_RDMA" 0
+	eventually b_sees "$EXAMPLE_RDMA" 0
 	lnetctl peer del --prim_nid 2001:db8::1@tcp --force
 	has_nids 2001:db8::2@tcp
 }
@@ -111,17 +104,17 @@ one_o2ib_connection_closes_and_its_siblings_stay() {
 	refuses "connection $first does not lead to ${B_NIDS[1]}" lnetctl peer del connection --nid "${B_NIDS[1]}" --id "$first"
 	refuses 'does not lead to' lnetctl peer del connection --nid "$(idle_nid 0)" --id "$first"
 	refuses 'needs root' as_nobody lnetctl peer del connection --nid "$B_NID" --id "$first"
-	b_sees "$ALL_RDMA" $ALL_TCP
+	b_sees "$EXAMPLE_RDMA" $EXAMPLE_TCP
 
 	lnetctl peer del connection --nid "$B_NID" --id "$first"
-	eventually b_sees "${ALL_RDMA#* }" $ALL_TCP
+	eventually b_sees "${EXAMPLE_RDMA#* }" $EXAMPLE_TCP
 	eventually equal_ids "$B_NID" "$second"
 	refuses "no connection has the id $first" lnetctl peer del connection --nid "$B_NID" --id "$first"
 
 	# The primary NID stands for the peer's others.
 	read -r other _ <<<"$(conn_ids "${B_NIDS[1]}")"
 	lnetctl peer del connection --nid "$B_NID" --id "$other"
-	eventually b_sees '2.2-1.2 2.2-1.3 2.3-1.2 2.3-1.4' $ALL_TCP
+	eventually b_sees '2.2-1.2 2.2-1.3 2.3-1.2 2.3-1.4' $EXAMPLE_TCP
 }
 
 equal_ids() { equal "$(conn_ids "$1")" "$2"; }
@@ -131,7 +124,7 @@ a_tcp_connection_takes_its_siblings_and_says_so() {
 	begin
 	read -r first _ <<<"$(conn_ids "$B_TCP")"
 	matches "$(lnetctl peer del connection --nid "$B_TCP" --id "$first" 2>&1)" "also closes the sibling connections to $B_TCP"
-	eventually b_sees "$ALL_RDMA" 0
+	eventually b_sees "$EXAMPLE_RDMA" 0
 }
 
 closes_are_events() {

@@ -27,7 +27,6 @@ a_node_under_full_load_raises_no_alarm() {
 }
 
 small_peer_credits_name_the_peer_and_their_old_mark_is_no_alarm() {
-	example_restore peer_credits=4
 	begin
 	overload_start
 	eventually finds peer-credits "primary_nid=$B_NID"
@@ -44,7 +43,7 @@ small_ni_credits_name_the_interface() {
 		# One NI, whose credits are no more than those of each of B's two NIDs.
 		net_del o2ib
 		net_del tcp
-		ni_add o2ib ib0 credits=4 peer_credits=4 cpts=0
+		ni_add o2ib ib0 credits=8 cpts=0
 		overload_start
 	else
 		standin set_credits "$A_NID" 0 tq_credits -5
@@ -60,7 +59,7 @@ a_paused_peer_stalls_its_connections() {
 		node_b pause
 		defer node_b resume
 		# Something must be under way, whatever the pause cut off.
-		for _ in {1..4}; do stock_lnetctl ping --timeout 2 "$B_NID" &>/dev/null & done
+		for _ in {1..4}; do stock_lnetctl ping --timeout 2 --source "$A_NID" "$B_NID" &>/dev/null & done
 	else
 		standin set_lnd "$B_NID" "$A_NID" ibc_nsends_posted 8
 	fi

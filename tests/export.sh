@@ -20,13 +20,18 @@ metric() { scrape | awk -v series="$1" '$1 == series { print $2 }'; }
 
 metric_is() { equal "$(metric "$1")" "$2" "$1"; }
 
+has_a_series_for_each_connection() {
+	equal "$(lnetstat export --print --per-connection | grep -c '^lnet_connection_credits{')" \
+		"$(rdma resource show cm_id | grep -c 'state CONNECT')"
+}
+
 every_metric_passes_promtool() {
 	routing_on
 	defer routing_off
 	as_nobody lnetstat export --print --per-peer --per-connection >/tmp/metrics
 	promtool check metrics </tmp/metrics
 	equal "$(grep -v '^#' /tmp/metrics | grep -v ^lnet_)" '' "other names"
-	equal "$(grep -c '^lnet_connection_credits{' /tmp/metrics)" "$(rdma resource show cm_id | grep -c 'state CONNECT')"
+	eventually has_a_series_for_each_connection
 	lnetstat export --print --lustrefs-names >/tmp/metrics
 	grep -qx "lustre_send_count_total{nid=\"$A_TCP\"} $(<"$LNET/tcp/eth0/send_count")" /tmp/metrics
 }

@@ -102,7 +102,7 @@ router_buffers_exist_while_routing() {
 	file_is "$pools/1/large/nbuffers" -gt 0
 	file_is "$pools/1/large/credits" "$(<"$pools/1/large/nbuffers")"
 	routing_off
-	within 120 absent "$pools"
+	eventually absent "$pools"
 }
 
 test_case a_net_comes_and_goes sysfs-03 sysfs-12 sysfs-13

@@ -24,7 +24,7 @@ any_write_zeroes_lnets_counters() {
 	local text pattern resets
 	for text in $'\n' 0 'anything at all'; do
 		ping_peer "$B_NID" "$A_NID"
-		ping_peer "$B_TCP" "$A_TCP"
+		on_b ping_peer "$A_TCP" "$B_TCP"
 		eventually file_is "$LNET/msgs_alloc" 0
 		for pattern in "${COUNTERS[@]}"; do
 			total_is "$pattern" -gt 0

@@ -47,6 +47,7 @@ peers_have_the_required_hierarchy() {
 }
 
 lnd_peers_are_shown_only_on_request() {
+	exact_example
 	use_link
 	not grep -E 'LND|connection' <(lnetctl peer show -v 4)
 	not grep connection <(lnetctl peer show --lnd_peer)
@@ -96,6 +97,7 @@ nids_are_read_as_lustre_reads_them() {
 }
 
 connections_are_shown_only_on_request() {
+	exact_example
 	use_link
 	equal "$(lnetctl peer show --prim_nid "$B_NID" --connections | sed -n 's/.*- connection: //p' | sort -n)" \
 		"$(find {"$O2IB","$SOCK"}/peers/*/*/conns/* -maxdepth 0 -printf '%f\n' | sort -n)"
@@ -122,7 +124,8 @@ statistics_reset_resets_lnet_and_every_lnd() {
 anyone_may_show_and_only_root_may_reset() {
 	local resets
 	resets=$(<"$LNET/reset_count")
-	as_nobody lnetstat peer show -v 4 --connections | grep -c qp_num | grep -x 6
+	exact_example
+	equal "$(as_nobody lnetstat peer show -v 4 --connections | grep -c qp_num)" 6 connections
 	refuses 'needs root' as_nobody lnetstat statistics reset
 	file_is "$LNET/reset_count" "$resets"
 }

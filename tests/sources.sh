@@ -26,6 +26,7 @@ the_snapshot_and_the_tree_give_the_same_records() {
 }
 
 a_copied_tree_can_be_read() {
+	exact_example
 	mkdir /tmp/copy
 	defer rm -r /tmp/copy
 	# cp cannot read the write-only files, and says so.
@@ -48,6 +49,7 @@ c_programs_get_differences_and_errors() {
 }
 
 a_busy_device_makes_it_walk_the_tree() {
+	exact_example
 	# shellcheck disable=SC2016
 	as_nobody bash -c 'while exec {held}</dev/lnet_sysfs; do :; done 2>/dev/null
 		lnetstat peer show --source snapshot; lnetstat peer show --connections' >/tmp/shown 2>/tmp/warned

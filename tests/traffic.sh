@@ -54,15 +54,15 @@ last_alive_is_unix_time() {
 
 an_overload_shows_negative_credits_and_queues() {
 	defer example_restore
-	example_restore peer_credits=4
-	file_is "$B/$B_NID/max_ni_tx_credits" 4
+	# The fewest that ko2iblnd allows.
+	file_is "$B/$B_NID/max_ni_tx_credits" 8
 	overload_start
 	eventually some_value_is "$B/*/available_tx_credits" -lt 0
 	eventually some_value_is "$B/*/tx_q_num_of_buf" -gt 0
 	eventually some_value_is "$O2IB/peers/*/*/conns/*/active_txs" -gt 0
 	eventually some_value_is "$O2IB/peers/*/*/conns/*/tx_queue*" -gt 0
 	traffic_stop
-	eventually file_is "$B/$B_NID/available_tx_credits" 4
+	eventually file_is "$B/$B_NID/available_tx_credits" 8
 	eventually total_is "$B/*/tx_q_num_of_buf" -eq 0
 	some_value_is "$B/*/min_tx_credits" -lt 0
 }

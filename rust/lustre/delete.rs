@@ -35,7 +35,11 @@ pub(crate) fn delete_peer(primary: Nid, nid: Option<Nid>, force: bool) -> Result
     let keeps_primary = is_whole_peer && !force && peer::is_primary_locked(&primary);
     // SAFETY: It only reads the NIDs.
     to_result(unsafe { c::shim_del_lnet_peer(&mut primary.into(), &mut nid.into(), force) })?;
-    for deleted in nids.keys().filter(|&member| is_whole_peer || member == nid) {
+    let is_deleted = |&member: &Nid| match member == nid {
+        true => !keeps_primary,
+        false => is_whole_peer,
+    };
+    for deleted in nids.keys().filter(is_deleted) {
         disconnect_from(local_nis.keys(), deleted);
     }
     Ok(if keeps_primary {

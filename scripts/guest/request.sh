@@ -7,7 +7,7 @@ request() {
 	local name=$$${EPOCHREALTIME/./} status deadline=$((SECONDS + ${ON_B_TIMEOUT:-120} * LAB_SLOW))
 	local answer=/lab/run/answers/$name
 	# A serial port can be open only once.
-	{ flock 9 && printf '%s %q\n' "$name" "$2" >"$1"; } 9>/run/request.lock || return
+	{ flock 9 && printf '%s %s\n' "$name" "${2@Q}" >"$1"; } 9>/run/request.lock || return
 	until read -r status 2>/dev/null <"$answer"; do
 		if [ "$SECONDS" -ge "$deadline" ]; then
 			echo "${0##*/}: no answer to: $2" >&2

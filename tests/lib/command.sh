@@ -22,6 +22,26 @@ refuses() {
 		matches "$complaint" "^lnetstat: .*$1"
 }
 
+# The o2ib connections as B sees them: its address, then A's, for each.
+rdma_of_b() {
+	on_b rdma --json resource show cm_id |
+		jq -r '.[] | select(.state == "CONNECT") | "\(."src-addr")-\(."dst-addr")"' | sed 's/:[0-9]*//g; s/192.168.//g' |
+		sort | xargs
+}
+
+EXAMPLE_RDMA='2.2-1.2 2.2-1.2 2.2-1.3 2.3-1.2 2.3-1.2 2.3-1.4'
+
+has_only_the_examples_connections() { [ "$(rdma_of_b)" = "$EXAMPLE_RDMA" ]; }
+
+# Real Lustre joins other pairs of NIDs whenever it has more to send.
+exact_example() {
+	for _ in 1 2 3; do
+		has_only_the_examples_connections && return
+		example_restore
+	done
+	has_only_the_examples_connections
+}
+
 # Puts a link named lnetctl first on the PATH, until the case ends.
 use_link() {
 	mkdir /tmp/link

@@ -83,10 +83,14 @@ ktap_end_case() {
 	exit "$status"
 }
 
+# A command that fails within a substitution need not fail the case.
+ktap_report() { [ "$BASH_SUBSHELL" != "$ktap_depth" ] || echo "$2: status $1: $3" >&2; }
+
 ktap_run_case() (
 	ktap_deferred=()
 	trap ktap_end_case EXIT
-	trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: status $?: $BASH_COMMAND" >&2' ERR
+	ktap_depth=$BASH_SUBSHELL
+	trap 'ktap_report $? "${BASH_SOURCE[0]##*/}:$LINENO" "$BASH_COMMAND"' ERR
 	set -eEu -o pipefail
 	shopt -s inherit_errexit
 	"$1"

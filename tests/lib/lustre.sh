@@ -106,8 +106,10 @@ disconnect_first_nis() {
 	done
 }
 
-routing_on() { silently stock_lnetctl set routing 1; }
-routing_off() { silently stock_lnetctl set routing 0; }
+routing_is() { [[ $(stock_lnetctl routing show) == *"enable: $1"* ]]; }
+
+routing_on() { silently stock_lnetctl set routing 1 && eventually routing_is 1; }
+routing_off() { silently stock_lnetctl set routing 0 && eventually routing_is 0; }
 
 example_connect() {
 	peer_merge &&

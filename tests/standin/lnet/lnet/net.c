@@ -99,7 +99,6 @@ static struct lnet_ni *alloc_ni(struct lnet_net *net, const char *interface, uns
 	int credits, cpt;
 
 	spin_lock_init(&ni->ni_lock);
-	atomic_set(&ni->ni_healthv, FULL_HEALTH);
 	ni->ni_net = net;
 	ni->ni_net_ns = &init_net;
 	ni->ni_dev_cpt = -1;
@@ -176,6 +175,7 @@ int start_ni(const struct lnet_nid *nid, const char *interface, unsigned long cp
 	int rc;
 
 	ni->ni_nid = *nid;
+	atomic_set(&ni->ni_healthv, nid->nid_type == LOLND ? 0 : FULL_HEALTH);
 	rc = start_lnd(ni);
 	if (rc) {
 		free_ni(ni);

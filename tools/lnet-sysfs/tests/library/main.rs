@@ -10,5 +10,9 @@ mod stock;
 use proptest::test_runner::{Config, RngSeed};
 
 fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(988), failure_persistence: None, ..Config::default() }
+    Config {
+        rng_seed: RngSeed::Fixed(988),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

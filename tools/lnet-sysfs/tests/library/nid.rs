@@ -12,7 +12,9 @@ fn nid(text: &str) -> Nid {
 /// The lab checks the same table against Lustre's own parser.
 #[test]
 fn spellings_match_the_table() {
-    let rows = include_str!("../nid_spellings.tsv").lines().filter(|line| !line.starts_with('#'));
+    let rows = include_str!("../nid_spellings.tsv")
+        .lines()
+        .filter(|line| !line.starts_with('#'));
     for row in rows {
         let columns: Vec<_> = row.split('\t').collect();
         let printed = Nid::resolve(columns[0]).map_or("-".into(), |nid| nid.to_string());
@@ -23,7 +25,10 @@ fn spellings_match_the_table() {
 #[test]
 fn an_error_is_one_line_that_quotes_the_text() {
     let error = "1.2.3.4@o2ib\n\x1b".parse::<Nid>().unwrap_err().to_string();
-    assert_eq!(error, r#""1.2.3.4@o2ib\n\u{1b}" is not a NID: a net's number is from 0 to 65535"#);
+    assert_eq!(
+        error,
+        r#""1.2.3.4@o2ib\n\u{1b}" is not a NID: a net's number is from 0 to 65535"#
+    );
 }
 
 #[test]
@@ -43,7 +48,15 @@ fn the_kernel_may_name_a_type_of_net_that_a_user_may_not() {
 
 #[test]
 fn bad_lists_are_refused() {
-    for list in ["", ",", "1.1.1.[2@tcp", "1.1.1.[3-2]", "1.1.1.[1-2/0]", "1.1.[0-255].[0-255]", "[0-4294967295]@gni"] {
+    for list in [
+        "",
+        ",",
+        "1.1.1.[2@tcp",
+        "1.1.1.[3-2]",
+        "1.1.1.[1-2/0]",
+        "1.1.[0-255].[0-255]",
+        "[0-4294967295]@gni",
+    ] {
         assert!(Nid::resolve_list(list).is_err(), "{list}");
     }
 }

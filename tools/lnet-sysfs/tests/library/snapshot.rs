@@ -25,8 +25,13 @@ const BY_THE_MANUAL: &[u8] = b"LNETSTAT\x01\0\0\0\
 
 #[test]
 fn unknown_objects_kinds_and_frames_pass() {
-    let [record] = &decode(BY_THE_MANUAL).unwrap()[..] else { panic!("not one record") };
-    assert_eq!((record.schema().object(), record.schema().name()), (Object::Other, "gadget"));
+    let [record] = &decode(BY_THE_MANUAL).unwrap()[..] else {
+        panic!("not one record")
+    };
+    assert_eq!(
+        (record.schema().object(), record.schema().name()),
+        (Object::Other, "gadget")
+    );
     assert_eq!(record.get("a"), Some(Value::Unsigned(4_294_967_290)));
     assert_eq!(record.get("b"), Some(Value::Signed(-56)));
     assert_eq!(record.get("c"), Some(Value::Text("e\u{fffd}")));
@@ -47,7 +52,10 @@ fn damage_is_named() {
         (b"lnetstat\x01\0\0\0", "does not start with LNETSTAT"),
         (b"LNETSTAT\x02\0\0\0", "version 2"),
         (b"LNETSTAT\x01\0\0\0\x10\0\0\0\0\0", "tag 16 has no schema"),
-        (b"LNETSTAT\x01\0\0\0\x10\0\xff\xff\xff\xff", "claims 4294967295 bytes"),
+        (
+            b"LNETSTAT\x01\0\0\0\x10\0\xff\xff\xff\xff",
+            "claims 4294967295 bytes",
+        ),
     ];
     for (bytes, cause) in cases {
         let error = decode(bytes).unwrap_err().to_string();

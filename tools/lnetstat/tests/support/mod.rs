@@ -15,7 +15,10 @@ pub struct Tree(pub TempDir);
 impl Tree {
     pub fn example() -> Self {
         let tree = Self(TempDir::new().unwrap());
-        include_str!("tree.txt").lines().filter(|line| !line.starts_with('#')).for_each(|line| tree.add(line));
+        include_str!("tree.txt")
+            .lines()
+            .filter(|line| !line.starts_with('#'))
+            .for_each(|line| tree.add(line));
         tree
     }
 
@@ -30,12 +33,19 @@ impl Tree {
     }
 
     pub fn path(&self, module: &str, rest: &str) -> PathBuf {
-        self.0.path().join(module).join("statistics").join(rest.trim_start_matches('.'))
+        self.0
+            .path()
+            .join(module)
+            .join("statistics")
+            .join(rest.trim_start_matches('.'))
     }
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(LNETSTAT);
-        command.arg("--root").arg(self.0.path()).args(arguments.split(' '));
+        command
+            .arg("--root")
+            .arg(self.0.path())
+            .args(arguments.split(' '));
         command
     }
 
@@ -46,7 +56,11 @@ impl Tree {
     /// The output of a run that has nothing to complain of.
     pub fn show(&self, arguments: &str) -> String {
         let outcome = self.run(arguments);
-        assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(0), ""), "{arguments}");
+        assert_eq!(
+            (outcome.status, outcome.stderr.as_str()),
+            (Some(0), ""),
+            "{arguments}"
+        );
         outcome.stdout
     }
 }
@@ -62,6 +76,10 @@ impl Outcome {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }

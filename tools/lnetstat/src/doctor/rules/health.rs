@@ -38,7 +38,8 @@ pub fn failed_ni(window: &Window) -> Vec<Finding> {
 }
 
 pub fn decay(window: &Window) -> Vec<Finding> {
-    let nis = window.persistent(|ni: &Ni| is_unwell(ni)).map(|track| {
+    // LNet starts the loopback NI's health at 0.
+    let nis = window.persistent(|ni: &Ni| is_unwell(ni) && !ni.nid.is_loopback()).map(|track| {
         let remedy = "Local errors point at this NI or its link, or at a peer that has stopped answering. Mend that; health then recovers.";
         finding(&track, Subject::Ni(track.last().nid), remedy)
     });
@@ -135,6 +136,11 @@ mod tests {
             findings[0].evidence,
             "Health stayed at 0 of 1000. Failures so far: timeout 12."
         );
+    }
+
+    #[test]
+    fn the_loopback_ni_has_no_health() {
+        assert!(decay(&Window::steady("ni local_nid=0@lo health_value=0")).is_empty());
     }
 
     #[test]

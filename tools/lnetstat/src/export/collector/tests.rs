@@ -156,7 +156,11 @@ fn by_default_more_peers_make_no_more_series() {
 /// The words of `text` that have the form of a metric's name.
 fn names(text: &str) -> BTreeSet<&str> {
     let words = text.split(|character: char| !character.is_alphanumeric() && character != '_');
-    words.filter(|word| (word.starts_with("lnet_") || word.starts_with("lustre_")) && *word != "lnet_sysfs").collect()
+    words
+        .filter(|word| {
+            (word.starts_with("lnet_") || word.starts_with("lustre_")) && *word != "lnet_sysfs"
+        })
+        .collect()
 }
 
 #[test]
@@ -173,10 +177,18 @@ fn the_manual_has_every_metric_and_alerts_and_panels_use_default_ones() {
          ko2iblnd/failed_peer peer_nid=B local_nid=A errors=1 last_error_time=1700000000
          ko2iblnd/conn peer_nid=B local_nid=A id=1 credits=1 tx_queue=1 nsends_posted=1 queue_depth=1 tx_queued_bytes=1";
     let page = |all| {
-        let selection = Selection { worst: 1, per_peer: all, per_connection: all, lustrefs_names: all };
+        let selection = Selection {
+            worst: 1,
+            per_peer: all,
+            per_connection: all,
+            lustrefs_names: all,
+        };
         render(Collector::new(selection).collect(Some(sample(0, everything))))
     };
-    assert_eq!(names(include_str!("../../../../../docs/export.md")), names(&page(true)));
+    assert_eq!(
+        names(include_str!("../../../../../docs/export.md")),
+        names(&page(true))
+    );
     let users = concat!(
         include_str!("../../../../../packaging/prometheus/lnet.rules.yml"),
         include_str!("../../../../../packaging/grafana/lnet.json")

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! The YAML of the stock `lnetctl`. `../stock/README.md` says where the files are from.
+
+use std::time::SystemTime;
+
+use lnet_sysfs::{Nid, Origin, Sample, stock};
+
+fn read(text: &str) -> Sample {
+    let mut records = Vec::new();
+    let warnings = stock::parse(&[text], &mut |record| records.push(record.clone())).unwrap();
+    Sample {
+        warnings,
+        ..Sample::of(SystemTime::UNIX_EPOCH, Origin::Stock, records)
+    }
+}
+
+fn nid(text: &str) -> Nid {
+    text.parse().unwrap()
+}
+
+fn peer(fields: &str) -> String {
+    format!("- primary nid: 10.0.0.1@tcp\n  peer ni:\n  - {{nid: 10.0.0.1@tcp, {fields}}}\n")
+}
+
+#[test]
+fn credits_sent_as_unsigned_are_negative_again() {
+    for printed in ["4294967240", "-56"] {
+        let sample = read(&format!(
+            "peer:\n{}",
+            peer(&format!("available_tx_credits: {printed}"))
+        ));
+        assert_eq!(sample.peer_nis[0].signed("available_tx_credits"), Some(-56));
+    }
+}
+
+#[test]
+fn large_counters_are_exact_even_if_printed_as_signed() {
+    let sample = read("statistics: {send_count: -857475595, send_length: 9007199254740993}");
+    let counters = sample.counters.unwrap();
+    assert_eq!(counters.unsigned("send_count"), Some(3_437_491_701));
+    assert_eq!(
+        counters.unsigned("send_length"),
+        Some(9_007_199_254_740_993)
+    );
+}
+
+#[test]
+fn a_repeated_peer_is_given_once() {
+    let sample = read(&format!("peer:\n{0}{0}", peer("refcount: 1")));
+    assert_eq!(sample.peer_nis.len(), 1);
+    assert_eq!(sample.peer_nis[0].nid, nid("10.0.0.1@tcp"));
+}
+
+#[test]
+fn an_unreadable_value_is_named_and_the_rest_is_kept() {
+    let sample = read(&format!(
+        "peer:\n{}",
+        peer("refcount: many, min_tx_credits: 3")
+    ));
+    assert_eq!(
+        sample.warnings,
+        [r#"stock lnetctl: a value of "refcount" is not readable"#]
+    );
+    assert_eq!(sample.peer_nis[0].get("refcount"), None);
+    assert_eq!(sample.peer_nis[0].signed("min_tx_credits"), Some(3));
+}
+
+#[test]
+fn what_is_not_its_yaml_is_an_error() {
+    for text in [
+        "peer: [",
+        "- a list",
+        "a: &x 1\nb: *x",
+        &format!("a: {}", "{a: ".repeat(99)),
+    ] {
+        assert!(stock::parse(&[text], &mut |_| {}).is_err(), "{text}");
+    }
+}
