@@ -95,6 +95,7 @@ without_the_module_its_options_fail_naming_it() {
 	lnetstat events --follow >/tmp/shown 2>/tmp/warned &
 	eventually grep -q poll "/proc/$!/wchan"
 	eventually rmmod lnet_sysfs
+	eventually not kill -0 $!
 	not wait $!
 	matches "$(</tmp/warned)" 'lnet_sysfs'
 	for command in 'peer show --lnd_peer' 'peer show --connections' 'lnd show' events 'stats reset' \

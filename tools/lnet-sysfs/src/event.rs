@@ -6,7 +6,7 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
 
 use crate::source::SYS_MODULE;
@@ -85,12 +85,20 @@ impl EventWatch {
         Ok(batch)
     }
 
-    /// Sleeps until there is something new since the last [`read`](Self::read).
+    /// Sleeps until there is something new since the last [`read`](Self::read), or the module is
+    /// unloaded.
     pub fn wait(&self) -> Result<()> {
-        let woken = retry_on_intr(|| poll(&mut [PollFd::new(&self.count, PollFlags::PRI)], None));
-        woken
-            .map(drop)
-            .map_err(|errno| Error::io(count_path(), errno))
+        // sysfs wakes nobody when it removes a file, but reports it to the next poll().
+        const PATIENCE: Timespec = Timespec {
+            tv_sec: 1,
+            tv_nsec: 0,
+        };
+        let mut files = [PollFd::new(&self.count, PollFlags::PRI)];
+        while retry_on_intr(|| poll(&mut files, Some(&PATIENCE)))
+            .map_err(|errno| Error::io(count_path(), errno))?
+            == 0
+        {}
+        Ok(())
     }
 }
 
