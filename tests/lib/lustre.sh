@@ -30,7 +30,21 @@ ni_add() {
 		*) options+=("--${key//_/-}" "${setting#*=}") ;;
 		esac
 	done
-	silently stock_lnetctl net add "${options[@]}"
+	if [[ $LAB_KERNEL == debug && $1 == o2ib* ]]; then
+		while_dormant "$2" silently stock_lnetctl net add "${options[@]}"
+	else
+		silently stock_lnetctl net add "${options[@]}"
+	fi
+}
+
+# while_dormant INTERFACE COMMAND...: ko2iblnd takes a mutex under a spinlock when it is given an
+# interface that is up, and lockdep switches itself off at its first report.
+while_dormant() {
+	local status=0
+	ip link set "$1" state dormant
+	"${@:2}" || status=$?
+	ip link set "$1" state up
+	return $status
 }
 
 ni_del() { silently stock_lnetctl net del --net "$1" --if "$2"; }

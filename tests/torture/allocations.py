@@ -21,6 +21,10 @@ FINIT_MODULE = 313
 libc = ctypes.CDLL(None, use_errno=True)
 shell = Shell()
 fail_nth = os.open("/proc/thread-self/fail-nth", os.O_RDWR)
+make_it_fail = os.open("/proc/thread-self/make-it-fail", os.O_WRONLY)
+FAILSLAB = Path("/sys/kernel/debug/failslab")
+# kvrealloc() tries kmalloc twice and then vmalloc, so the two allocations after the nth fail as well.
+FAILURES_IN_A_ROW = 3
 
 
 class Failing:
@@ -30,10 +34,13 @@ class Failing:
         self.nth = str(nth).encode()
 
     def __enter__(self):
+        (FAILSLAB / "times").write_text(str(FAILURES_IN_A_ROW))
         os.write(fail_nth, self.nth)
+        os.write(make_it_fail, b"1")
         return self
 
     def __exit__(self, _, error, __):
+        os.write(make_it_fail, b"0")
         self.happened = int(os.pread(fail_nth, 16, 0)) == 0
         os.write(fail_nth, b"0")
         # Faults are injected into copies from user space too, and the loader has its own word for a failed read.
@@ -114,6 +121,8 @@ def deleting():
 
 
 def main(action, stride="1"):
+    (FAILSLAB / "task-filter").write_text("Y")
+    (FAILSLAB / "probability").write_text("100")
     attempt = {
         "load": loading,
         "snapshot": streaming,

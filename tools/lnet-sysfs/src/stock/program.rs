@@ -103,8 +103,14 @@ fn describe(complaint: &str) -> Option<String> {
     )
 }
 
+/// Since 2.16 it says nothing, and exits with `-EINVAL`.
 pub(super) fn means_no_peer(reason: &str) -> bool {
-    ["cannot find peer", "No peers found", "No such file"]
-        .iter()
-        .any(|words| reason.contains(words))
+    [
+        "cannot find peer",
+        "No peers found",
+        "No such file",
+        "exit status: 234",
+    ]
+    .iter()
+    .any(|words| reason.contains(words))
 }

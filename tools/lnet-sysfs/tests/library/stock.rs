@@ -2,9 +2,14 @@
 
 //! The YAML of the stock `lnetctl`. `../stock/README.md` says where the files are from.
 
+use std::collections::BTreeMap;
+use std::fs::{self, File};
 use std::time::SystemTime;
 
-use lnet_sysfs::{Nid, Origin, Sample, stock};
+use lnet_sysfs::recording::Reader;
+use lnet_sysfs::{Nid, Origin, Role, Sample, stock};
+
+const PRINTED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stock");
 
 fn read(text: &str) -> Sample {
     let mut records = Vec::new();
@@ -21,6 +26,43 @@ fn nid(text: &str) -> Nid {
 
 fn peer(fields: &str) -> String {
     format!("- primary nid: 10.0.0.1@tcp\n  peer ni:\n  - {{nid: 10.0.0.1@tcp, {fields}}}\n")
+}
+
+/// Each value, by its object, keys and name.
+fn flatten(sample: &Sample) -> BTreeMap<String, String> {
+    let mut values = BTreeMap::new();
+    for record in sample.records() {
+        let mut path = record.schema().name().to_string();
+        for (field, value) in record.fields() {
+            if field.role == Role::Key {
+                path = format!("{path}/{value}");
+            } else {
+                values.insert(format!("{path}/{}", field.name), value.to_string());
+            }
+        }
+    }
+    values
+}
+
+#[test]
+fn every_release_gives_the_values_that_the_module_gave() {
+    let mut reader = Reader::new(File::open(format!("{PRINTED}/module.lnetrec")).unwrap()).unwrap();
+    let module = reader.next_frame().unwrap().unwrap().sample().unwrap();
+    let expected = flatten(&module);
+    for release in ["2.15.8", "2.16.1", "2.17.0", "master"] {
+        let sample = read(&fs::read_to_string(format!("{PRINTED}/{release}.yaml")).unwrap());
+        assert_eq!(sample.warnings, [""; 0], "{release}");
+        let counts = [
+            sample.nis.len(),
+            sample.peer_nis.len(),
+            sample.router_pools.len(),
+        ];
+        assert_eq!(counts, [5, 4, 6], "{release}");
+        let mut values = flatten(&sample);
+        assert!(values.len() > 300, "{release} gave {}", values.len());
+        values.retain(|path, value| expected.get(path) != Some(value));
+        assert_eq!(values, BTreeMap::new(), "{release}");
+    }
 }
 
 #[test]

@@ -87,7 +87,9 @@ impl Row {
             received: change.rate("recv_count"),
             dropped: change.rate("drop_count"),
             queued: None,
-            credits: change.after.signed(CREDITS),
+            // A NID behind a router has no credits, which is not the same as none left.
+            credits: (change.after.signed(CREDITS))
+                .filter(|_| change.after.signed("max_ni_tx_credits") != Some(0)),
             health: change.after.signed("health_value"),
             posted: None,
             has_failed: false,

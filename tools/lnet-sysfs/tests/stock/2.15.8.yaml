@@ -1,0 +1,506 @@
+statistics:
+    msgs_alloc: 0
+    msgs_max: 4
+    rst_alloc: 13
+    errors: 0
+    send_count: 23
+    resend_count: 0
+    response_timeout_count: 0
+    local_interrupt_count: 0
+    local_dropped_count: 0
+    local_aborted_count: 0
+    local_no_route_count: 0
+    local_timeout_count: 0
+    local_error_count: 0
+    remote_dropped_count: 0
+    remote_error_count: 0
+    remote_timeout_count: 0
+    network_timeout_count: 0
+    recv_count: 23
+    route_count: 0
+    drop_count: 0
+    send_length: 1536
+    recv_length: 672
+    route_length: 0
+    drop_length: 0
+routing:
+    - cpt[0]:
+          tiny:
+              npages: 0
+              nbuffers: 512
+              credits: 512
+              mincredits: 512
+          small:
+              npages: 1
+              nbuffers: 4096
+              credits: 4096
+              mincredits: 4096
+          large:
+              npages: 256
+              nbuffers: 256
+              credits: 256
+              mincredits: 256
+    - cpt[1]:
+          tiny:
+              npages: 0
+              nbuffers: 512
+              credits: 512
+              mincredits: 512
+          small:
+              npages: 1
+              nbuffers: 4096
+              credits: 4096
+              mincredits: 4096
+          large:
+              npages: 256
+              nbuffers: 256
+              credits: 256
+              mincredits: 256
+    - enable: 1
+buffers:
+    tiny: 1024
+    small: 8192
+    large: 512
+net:
+    - net type: lo
+      local NI(s):
+        - nid: 0@lo
+          status: up
+          statistics:
+              send_count: 0
+              recv_count: 0
+              drop_count: 0
+          udsp info:
+              net priority: -1
+              nid priority: -1
+          sent_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          received_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          dropped_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          health stats:
+              fatal_error: 0
+              health value: 0
+              interrupts: 0
+              dropped: 0
+              aborted: 0
+              no route: 0
+              timeouts: 0
+              error: 0
+              ping_count: 0
+              next_ping: 0
+          tunables:
+              peer_timeout: 0
+              peer_credits: 0
+              peer_buffer_credits: 0
+              credits: 0
+          lnd tunables:
+          dev cpt: -1
+          CPT: "[0,1]"
+    - net type: o2ib
+      local NI(s):
+        - nid: 192.168.1.2@o2ib
+          status: up
+          interfaces:
+              0: ib0
+          statistics:
+              send_count: 8
+              recv_count: 8
+              drop_count: 0
+          udsp info:
+              net priority: -1
+              nid priority: -1
+          sent_stats:
+              put: 3
+              get: 5
+              reply: 0
+              ack: 0
+              hello: 0
+          received_stats:
+              put: 0
+              get: 2
+              reply: 3
+              ack: 3
+              hello: 0
+          dropped_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          health stats:
+              fatal_error: 0
+              health value: 1000
+              interrupts: 0
+              dropped: 0
+              aborted: 0
+              no route: 0
+              timeouts: 0
+              error: 0
+              ping_count: 0
+              next_ping: 0
+          tunables:
+              peer_timeout: 180
+              peer_credits: 8
+              peer_buffer_credits: 0
+              credits: 256
+          lnd tunables:
+              peercredits_hiw: 4
+              map_on_demand: 1
+              concurrent_sends: 8
+              fmr_pool_size: 512
+              fmr_flush_trigger: 384
+              fmr_cache: 1
+              ntx: 512
+              conns_per_peer: 2
+          dev cpt: -1
+          CPT: "[0,1]"
+        - nid: 192.168.1.3@o2ib
+          status: up
+          interfaces:
+              0: ib1
+          statistics:
+              send_count: 3
+              recv_count: 3
+              drop_count: 0
+          udsp info:
+              net priority: -1
+              nid priority: -1
+          sent_stats:
+              put: 0
+              get: 3
+              reply: 0
+              ack: 0
+              hello: 0
+          received_stats:
+              put: 0
+              get: 2
+              reply: 1
+              ack: 0
+              hello: 0
+          dropped_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          health stats:
+              fatal_error: 0
+              health value: 1000
+              interrupts: 0
+              dropped: 0
+              aborted: 0
+              no route: 0
+              timeouts: 0
+              error: 0
+              ping_count: 0
+              next_ping: 0
+          tunables:
+              peer_timeout: 180
+              peer_credits: 8
+              peer_buffer_credits: 0
+              credits: 256
+          lnd tunables:
+              peercredits_hiw: 4
+              map_on_demand: 1
+              concurrent_sends: 8
+              fmr_pool_size: 512
+              fmr_flush_trigger: 384
+              fmr_cache: 1
+              ntx: 512
+              conns_per_peer: 1
+          dev cpt: -1
+          CPT: "[0,1]"
+        - nid: 192.168.1.4@o2ib
+          status: up
+          interfaces:
+              0: ib2
+          statistics:
+              send_count: 4
+              recv_count: 4
+              drop_count: 0
+          udsp info:
+              net priority: -1
+              nid priority: -1
+          sent_stats:
+              put: 0
+              get: 4
+              reply: 0
+              ack: 0
+              hello: 0
+          received_stats:
+              put: 0
+              get: 3
+              reply: 1
+              ack: 0
+              hello: 0
+          dropped_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          health stats:
+              fatal_error: 0
+              health value: 1000
+              interrupts: 0
+              dropped: 0
+              aborted: 0
+              no route: 0
+              timeouts: 0
+              error: 0
+              ping_count: 0
+              next_ping: 0
+          tunables:
+              peer_timeout: 180
+              peer_credits: 8
+              peer_buffer_credits: 0
+              credits: 256
+          lnd tunables:
+              peercredits_hiw: 4
+              map_on_demand: 1
+              concurrent_sends: 8
+              fmr_pool_size: 512
+              fmr_flush_trigger: 384
+              fmr_cache: 1
+              ntx: 512
+              conns_per_peer: 1
+          dev cpt: -1
+          CPT: "[0,1]"
+    - net type: tcp
+      local NI(s):
+        - nid: 192.168.8.2@tcp
+          status: up
+          interfaces:
+              0: eth0
+          statistics:
+              send_count: 8
+              recv_count: 8
+              drop_count: 0
+          udsp info:
+              net priority: -1
+              nid priority: -1
+          sent_stats:
+              put: 5
+              get: 3
+              reply: 0
+              ack: 0
+              hello: 0
+          received_stats:
+              put: 1
+              get: 2
+              reply: 1
+              ack: 4
+              hello: 0
+          dropped_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          health stats:
+              fatal_error: 0
+              health value: 1000
+              interrupts: 0
+              dropped: 0
+              aborted: 0
+              no route: 0
+              timeouts: 0
+              error: 0
+              ping_count: 0
+              next_ping: 0
+          tunables:
+              peer_timeout: 180
+              peer_credits: 8
+              peer_buffer_credits: 0
+              credits: 256
+          lnd tunables:
+              conns_per_peer: 1
+          dev cpt: -1
+          CPT: "[0,1]"
+peer:
+    - primary nid: 192.168.2.2@o2ib
+      Multi-Rail: True
+      peer state: 273
+      peer ni:
+        - nid: 192.168.2.2@o2ib
+          udsp info:
+              net priority: -1
+              nid priority: -1
+          state: up
+          max_ni_tx_credits: 8
+          available_tx_credits: 8
+          min_tx_credits: 7
+          tx_q_num_of_buf: 0
+          available_rtr_credits: 8
+          min_rtr_credits: 8
+          refcount: 1
+          statistics:
+              send_count: 9
+              recv_count: 9
+              drop_count: 0
+          sent_stats:
+              put: 3
+              get: 6
+              reply: 0
+              ack: 0
+              hello: 0
+          received_stats:
+              put: 0
+              get: 3
+              reply: 3
+              ack: 3
+              hello: 0
+          dropped_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          health stats:
+              health value: 1000
+              dropped: 0
+              timeout: 0
+              error: 0
+              network timeout: 0
+              ping_count: 0
+              next_ping: 0
+        - nid: 192.168.2.3@o2ib
+          udsp info:
+              net priority: -1
+              nid priority: -1
+          state: up
+          max_ni_tx_credits: 8
+          available_tx_credits: 8
+          min_tx_credits: 6
+          tx_q_num_of_buf: 0
+          available_rtr_credits: 8
+          min_rtr_credits: 8
+          refcount: 1
+          statistics:
+              send_count: 6
+              recv_count: 6
+              drop_count: 0
+          sent_stats:
+              put: 0
+              get: 6
+              reply: 0
+              ack: 0
+              hello: 0
+          received_stats:
+              put: 0
+              get: 4
+              reply: 2
+              ack: 0
+              hello: 0
+          dropped_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          health stats:
+              health value: 1000
+              dropped: 0
+              timeout: 0
+              error: 0
+              network timeout: 0
+              ping_count: 0
+              next_ping: 0
+        - nid: 172.168.2.2@o2ib1
+          udsp info:
+              net priority: -1
+              nid priority: -1
+          state: NA
+          max_ni_tx_credits: 0
+          available_tx_credits: 0
+          min_tx_credits: 0
+          tx_q_num_of_buf: 0
+          available_rtr_credits: 0
+          min_rtr_credits: 0
+          refcount: 2
+          statistics:
+              send_count: 0
+              recv_count: 0
+              drop_count: 0
+          sent_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          received_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          dropped_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          health stats:
+              health value: 1000
+              dropped: 0
+              timeout: 0
+              error: 0
+              network timeout: 0
+              ping_count: 0
+              next_ping: 0
+        - nid: 192.168.8.3@tcp
+          udsp info:
+              net priority: -1
+              nid priority: -1
+          state: up
+          max_ni_tx_credits: 8
+          available_tx_credits: 8
+          min_tx_credits: 7
+          tx_q_num_of_buf: 0
+          available_rtr_credits: 8
+          min_rtr_credits: 8
+          refcount: 1
+          statistics:
+              send_count: 8
+              recv_count: 8
+              drop_count: 0
+          sent_stats:
+              put: 5
+              get: 3
+              reply: 0
+              ack: 0
+              hello: 0
+          received_stats:
+              put: 1
+              get: 2
+              reply: 1
+              ack: 4
+              hello: 0
+          dropped_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          health stats:
+              health value: 1000
+              dropped: 0
+              timeout: 0
+              error: 0
+              network timeout: 0
+              ping_count: 0
+              next_ping: 0
