@@ -17,10 +17,10 @@ both_show() {
 }
 
 negative_credits_stay_negative() {
-	defer peer_del $PEER
-	peer_add $PEER
-	standin set_peer $PEER lpni_txcredits -56
-	both_show "$LNET/peers/$PEER/$PEER/available_tx_credits" -56 peer_ni peer_nid $PEER
+	defer peer_del "$PEER"
+	peer_add "$PEER"
+	standin set_peer "$PEER" lpni_txcredits -56
+	both_show "$LNET/peers/$PEER/$PEER/available_tx_credits" -56 peer_ni peer_nid "$PEER"
 }
 
 counters_are_unsigned_and_wrap_at_32_bits() {
@@ -46,10 +46,10 @@ byte_counts_keep_all_64_bits() {
 }
 
 a_zero_timestamp_is_never() {
-	defer standin close $PEER "$A_NID"
-	standin fake $PEER "$A_NID"
-	standin set_lnd $PEER "$A_NID" ibp_last_alive 0
-	both_show "$O2IB/peers/$PEER/$A_NID/last_alive" 0 lnd_peer peer_nid $PEER
+	defer standin close "$PEER" "$A_NID"
+	standin fake "$PEER" "$A_NID"
+	standin set_lnd "$PEER" "$A_NID" ibp_last_alive 0
+	both_show "$O2IB/peers/$PEER/$A_NID/last_alive" 0 lnd_peer peer_nid "$PEER"
 }
 
 a_fatal_error_is_down_whatever_the_health() {

@@ -22,7 +22,7 @@ has_nids() { query_is '.peer[]."peer ni"[].nid' "$*" peer show; }
 begin() {
 	use_link
 	exact_example
-	eventually b_sees "$EXAMPLE_RDMA" $EXAMPLE_TCP
+	eventually b_sees "$EXAMPLE_RDMA" "$EXAMPLE_TCP"
 	defer example_restore
 }
 
@@ -59,7 +59,7 @@ a_refused_deletion_touches_nothing() {
 	equal "$(conn_ids "$B_NID")" "$before"
 	# Pinging its new gateway, Lustre may have made more connections.
 	matches "$(rdma_of_b)" "${EXAMPLE_RDMA// /.*}"
-	equal "$(tcp_of_b)" $EXAMPLE_TCP
+	equal "$(tcp_of_b)" "$EXAMPLE_TCP"
 }
 
 # add_locked_peer PRIMARY NID
@@ -104,17 +104,17 @@ one_o2ib_connection_closes_and_its_siblings_stay() {
 	refuses "connection $first does not lead to ${B_NIDS[1]}" lnetctl peer del connection --nid "${B_NIDS[1]}" --id "$first"
 	refuses 'does not lead to' lnetctl peer del connection --nid "$(idle_nid 0)" --id "$first"
 	refuses 'needs root' as_nobody lnetctl peer del connection --nid "$B_NID" --id "$first"
-	b_sees "$EXAMPLE_RDMA" $EXAMPLE_TCP
+	b_sees "$EXAMPLE_RDMA" "$EXAMPLE_TCP"
 
 	lnetctl peer del connection --nid "$B_NID" --id "$first"
-	eventually b_sees "${EXAMPLE_RDMA#* }" $EXAMPLE_TCP
+	eventually b_sees "${EXAMPLE_RDMA#* }" "$EXAMPLE_TCP"
 	eventually equal_ids "$B_NID" "$second"
 	refuses "no connection has the id $first" lnetctl peer del connection --nid "$B_NID" --id "$first"
 
 	# The primary NID stands for the peer's others.
 	read -r other _ <<<"$(conn_ids "${B_NIDS[1]}")"
 	lnetctl peer del connection --nid "$B_NID" --id "$other"
-	eventually b_sees '2.2-1.2 2.2-1.3 2.3-1.2 2.3-1.4' $EXAMPLE_TCP
+	eventually b_sees '2.2-1.2 2.2-1.3 2.3-1.2 2.3-1.4' "$EXAMPLE_TCP"
 }
 
 equal_ids() { equal "$(conn_ids "$1")" "$2"; }

@@ -14,7 +14,7 @@ start_exporter() {
 	eventually scrape
 }
 
-scrape() { curl --silent --show-error --fail --max-time $((20 * LAB_SLOW)) $PAGE; }
+scrape() { curl --silent --show-error --fail --max-time $((20 * LAB_SLOW)) "$PAGE"; }
 
 metric() { scrape | awk -v series="$1" '$1 == series { print $2 }'; }
 
@@ -75,7 +75,7 @@ idle_and_slow_clients_do_not_keep_a_scrape_out() {
 	start_exporter
 	for _ in {1..200}; do
 		exec {client}<>/dev/tcp/127.0.0.1/9988
-		printf 'GET /met' >&$client
+		printf 'GET /met' >&"$client"
 	done
 	metric_is lnet_up 1
 	test "$(find "/proc/$(pgrep -x lnetstat)/fd" -type l | wc -l)" -lt 80
@@ -93,7 +93,7 @@ it_writes_a_textfile_and_graphite_lines() {
 }
 
 # ask QUERY: the server's answer, one value a line.
-ask() { curl --silent --fail --data-urlencode "query=$1" $SERVER/api/v1/query | jq -r '.data.result[].value[1]'; }
+ask() { curl --silent --fail --data-urlencode "query=$1" "$SERVER"/api/v1/query | jq -r '.data.result[].value[1]'; }
 
 answer_is() { equal "$(ask "$1" | xargs)" "$2" "$1"; }
 
@@ -105,7 +105,7 @@ start_prometheus() {
 		- job_name: lnet
 		  static_configs: [{targets: ["127.0.0.1:9988", "${B_TCP%@*}:9988"]}]
 	END
-	prometheus --config.file=/tmp/prometheus.yml --storage.tsdb.path=/tmp/tsdb --web.listen-address=$SERVER \
+	prometheus --config.file=/tmp/prometheus.yml --storage.tsdb.path=/tmp/tsdb --web.listen-address="$SERVER" \
 		&>/tmp/prometheus.log &
 	defer rm -r /tmp/tsdb
 	defer eventually not kill -0 $!

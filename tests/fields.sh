@@ -82,16 +82,16 @@ a_peer_ni_shows_its_fields() {
 	local ni=$LNET/peers/$PEER/$PEER set="set_peer $PEER"
 	defer example_restore
 	set -f
-	peer_add $PEER
+	peer_add "$PEER"
 	shows_traffic "$ni" "$set" lpni
 	each_shows "$ni" "$set" net_priority=lpn_sel_priority \
 		$(prefixed '' lpni_ available_tx_credits=txcredits min_tx_credits=mintxcredits tx_q_num_of_buf=txqnob) \
 		$(prefixed '' lpni_ available_rtr_credits=rtrcredits min_rtr_credits=minrtrcredits refcount=kref) \
 		$(prefixed '' lpni_ health_value=healthv ping_count next_ping nid_priority=sel_priority) \
 		$(prefixed health_ lpni_hstats.hlt_ dropped=remote_dropped timeout=remote_timeout error=remote_error network_timeout)
-	standin prefer_source $PEER "${A_NIDS[0]}"
+	standin prefer_source "$PEER" "${A_NIDS[0]}"
 	file_is "$ni/preferred_sources" "${A_NIDS[0]}"
-	standin prefer_source $PEER "${A_NIDS[1]}"
+	standin prefer_source "$PEER" "${A_NIDS[1]}"
 	file_is "$ni/preferred_sources" "${A_NIDS[*]:0:2}"
 
 	file_is "$ni/state" NA
@@ -113,12 +113,12 @@ a_router_pool_shows_its_fields() {
 an_o2ib_peer_and_connection_show_their_fields() {
 	local peer=$O2IB/peers/$PEER/$A_NID set="set_lnd $PEER $A_NID"
 	defer example_restore
-	standin fake $PEER "$A_NID"
+	standin fake "$PEER" "$A_NID"
 	each_shows "$peer" "$set" $(prefixed '' ibp_ accepting connecting races reconnected waiting_msgs=tx_queue)
 	each_shows "$(echo "$peer"/conns/*)" "$set" \
 		$(prefixed '' ibc_ tx_queue{,_nocred,_rsrvd} tx_queue_noop=tx_noops active_txs refcount {nsends,noops}_posted) \
 		$(prefixed '' ibc_ {,outstanding_,reserved_}credits comms_error queue_depth last_send_ns=last_send)
-	standin fake $PEER "$A_NID"
+	standin fake "$PEER" "$A_NID"
 	standin "$set" ibc_tx_queue 1
 	standin "$set" ibc_tx_noops 2
 	file_is "$peer/tx_queue_cr" $((101 + 1))
@@ -129,7 +129,7 @@ an_o2ib_peer_and_connection_show_their_fields() {
 a_tcp_peer_and_connection_show_their_fields() {
 	local peer=$SOCK/peers/$TCP_PEER/$A_TCP set="set_lnd $TCP_PEER $A_TCP"
 	defer example_restore
-	standin fake $TCP_PEER "$A_TCP"
+	standin fake "$TCP_PEER" "$A_TCP"
 	each_shows "$peer" "$set" $(prefixed '' ksnp_ accepting error waiting_msgs=tx_queue) \
 		$(prefixed '' ksnr_ retry_count retry_interval max_conns)
 	each_shows "$(echo "$peer"/conns/*)" "$set" \

@@ -17,8 +17,8 @@ start_afresh() {
 
 a_full_ring_keeps_the_newest_events_and_counts_the_rest() {
 	start_afresh
-	standin each 2500 fake $FIRST "$A_NID"
-	standin each 2500 close $FIRST "$A_NID" -5
+	standin each 2500 fake "$FIRST" "$A_NID"
+	standin each 2500 close "$FIRST" "$A_NID" -5
 	file_is "$O2IB/connects" 2500
 	file_is "$O2IB/closes" 2500
 	file_is "$O2IB/errors" 2500
@@ -31,15 +31,15 @@ a_full_ring_keeps_the_newest_events_and_counts_the_rest() {
 the_table_of_totals_is_bounded_and_the_lnds_own_stay_exact() {
 	local kept
 	start_afresh
-	standin each $((TABLE + 100)) fake $FIRST "$A_NID" -113
+	standin each $((TABLE + 100)) fake "$FIRST" "$A_NID" -113
 	file_is "$O2IB/errors" $((TABLE + 100))
 	kept=$(python3 -c 'import device; print(len(device.Device().records(device.LND_PEERS, keys_only=True)))')
-	test "$kept" -gt 1000 -a "$kept" -lt $TABLE
+	test "$kept" -gt 1000 -a "$kept" -lt "$TABLE"
 }
 
 past_max_peers_lnd_peers_are_left_out_and_counted() {
 	start_afresh
-	standin each 25 fake $FIRST "$A_NID"
+	standin each 25 fake "$FIRST" "$A_NID"
 	refresh
 	equal "$(subdirectories "$O2IB/peers" | wc -w)" 10 directories
 	file_is "$O2IB/peers_omitted" 17
@@ -49,7 +49,7 @@ past_max_peers_lnd_peers_are_left_out_and_counted() {
 connections_that_live_through_a_snapshot_appear_exactly_once() {
 	local churn=(10.2.0.1@o2ib "$A_NID")
 	start_afresh
-	standin each 250 fake $FIRST "$A_NID"
+	standin each 250 fake "$FIRST" "$A_NID"
 	python3 -m events survivors_appear_once CONNS conn 10.1. 250 \
 		"standin each 200 fake ${churn[*]}" "standin each 200 close ${churn[*]}"
 }

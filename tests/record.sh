@@ -10,7 +10,7 @@ FILE=/tmp/node.lnetrec
 
 replay_agrees() {
 	local command
-	as_nobody lnetstat record --force --count 1 $FILE || return
+	as_nobody lnetstat record --force --count 1 "$FILE" || return
 	for command in 'stats show' 'net show -v 4' 'peer show -v 4 --connections' events; do
 		# shellcheck disable=SC2086
 		diff <(lnetstat $command) <(lnetstat $command --from $FILE) || return
@@ -18,20 +18,20 @@ replay_agrees() {
 }
 
 a_recording_shows_what_the_node_showed() {
-	defer rm $FILE
+	defer rm "$FILE"
 	eventually replay_agrees
-	refuses 'exists; --force replaces it' lnetstat record --count 1 $FILE
+	refuses 'exists; --force replaces it' lnetstat record --count 1 "$FILE"
 }
 
 a_diagnosis_is_repeated_after_the_fault_is_mended() {
 	defer example_restore
-	defer rm $FILE
+	defer rm "$FILE"
 	ip link set ib1 down
 	eventually file_is "$LNET/o2ib/ib1/fatal_error" 1
-	lnetstat record --count 5 --interval 100ms $FILE
+	lnetstat record --count 5 --interval 100ms "$FILE"
 	ip link set ib1 up
 	rmmod lnet_sysfs
-	diagnose --from $FILE
+	diagnose --from "$FILE"
 	found ni-failed "local_nid=${A_NIDS[1]}"
 }
 
@@ -47,21 +47,21 @@ a_full_disk_leaves_the_whole_samples() {
 }
 
 a_killed_recorder_leaves_a_recording() {
-	defer rm $FILE
-	lnetstat record --interval 100ms $FILE &
-	eventually lnetstat stats show --from $FILE --at 200ms
+	defer rm "$FILE"
+	lnetstat record --interval 100ms "$FILE" &
+	eventually lnetstat stats show --from "$FILE" --at 200ms
 	kill -KILL $!
-	query_is '.peer[]."primary nid"' "$B_NID" peer show --from $FILE
+	query_is '.peer[]."primary nid"' "$B_NID" peer show --from "$FILE"
 }
 
 without_the_module_it_records_the_stock_lnetctl() {
 	real_lustre || skip "needs the stock lnetctl"
 	rmmod lnet_sysfs
 	defer modprobe lnet_sysfs
-	defer rm $FILE
-	matches "$(lnetstat record --count 2 --interval 100ms $FILE 2>&1)" 'from the stock lnetctl'
-	query_is '.peer[]."primary nid"' "$B_NID" peer show --from $FILE
-	refuses 'lnet_sysfs module' lnetstat peer show --connections --from $FILE
+	defer rm "$FILE"
+	matches "$(lnetstat record --count 2 --interval 100ms "$FILE" 2>&1)" 'from the stock lnetctl'
+	query_is '.peer[]."primary nid"' "$B_NID" peer show --from "$FILE"
+	refuses 'lnet_sysfs module' lnetstat peer show --connections --from "$FILE"
 }
 
 test_case a_recording_shows_what_the_node_showed

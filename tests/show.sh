@@ -113,7 +113,7 @@ statistics_reset_resets_lnet_and_every_lnd() {
 		ping_peer "$B_NID"
 		file_is "$LNET/send_count" -gt 0
 		resets=$(cat {"$LNET","$O2IB","$SOCK"}/reset_count | awk '{ print $1 + 1 }')
-		lnetctl $spelling reset
+		lnetctl "$spelling" reset
 		equal "$(cat {"$LNET","$O2IB","$SOCK"}/reset_count)" "$resets"
 		query_is '.statistics.send_count' 0 stats show
 		for tree in "$O2IB" "$SOCK"; do file_is "$tree/connects" 0; done

@@ -63,7 +63,7 @@ static void dump(const char *root)
 		}
 	}
 	for (size_t i = 0; lnet_sysfs_warning(sample, i); i++)
-		fprintf(stderr, "dump: %s\n", lnet_sysfs_warning(sample, i));
+		fprintf(stderr, "warning: %s\n", lnet_sysfs_warning(sample, i));
 	lnet_sysfs_free(sample);
 }
 

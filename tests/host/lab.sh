@@ -40,6 +40,20 @@ a_warning_in_node_bs_log_fails_the_run() {
 	matches "$(<"$scratch/stderr")" "made up by the test.*node B's kernel reported a fault"
 }
 
+# judge BACKEND LINE...: of a console with Lustre's own lock inversion, and those lines within the report.
+judge() {
+	printf '%s\n' 'WARNING: possible circular locking dependency detected' '(the_lnet.ln_api_mutex)' \
+		'(&id_priv->handler_mutex)' 'Call Trace:' "${@:2}" '</TASK>' | "${lab%lab}judge-console" "$1" /dev/stdin
+}
+
+only_lustres_own_reports_are_let_pass() {
+	matches "$(judge lustre)" "a known fault of Lustre's"
+	judge lustre >/dev/null
+	fails_with WARNING judge standin
+	fails_with WARNING judge lustre 'show+0x10/0x20 [lnet_sysfs]'
+	fails_with KASAN judge lustre '</TASK>' 'BUG: KASAN: slab-use-after-free'
+}
+
 a_hung_run_is_timed_out_and_its_console_shown() {
 	run --bare --timeout 3 <<<'sleep infinity'
 	equal "$status" 124
@@ -55,6 +69,7 @@ bad_arguments_are_named() {
 
 test_case a_script_gets_both_nodes_and_returns_its_output_and_status
 test_case a_warning_in_node_bs_log_fails_the_run
+test_case only_lustres_own_reports_are_let_pass
 test_case a_hung_run_is_timed_out_and_its_console_shown
 test_case bad_arguments_are_named
 run_cases

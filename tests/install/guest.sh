@@ -51,13 +51,13 @@ the_installed_module_and_command_work() {
 
 only_another_lustre_causes_a_rebuild() {
 	local stub=/tmp/stub
-	mkdir $stub
+	mkdir "$stub"
 	# The build itself was seen above, and takes minutes.
-	printf '#!/bin/sh\necho "dkms $*"\n' >$stub/dkms
-	chmod +x $stub/dkms
-	equal "$(PATH=$stub:$PATH /usr/src/lnet-sysfs-*/rebuild-stale 2>/dev/null)" ''
+	printf '#!/bin/sh\necho "dkms $*"\n' >"$stub"/dkms
+	chmod +x "$stub"/dkms
+	equal "$(env PATH="$stub:$PATH" /usr/src/lnet-sysfs-*/rebuild-stale 2>/dev/null)" ''
 	objcopy --remove-section=.note.gnu.build-id /usr/src/lustre-site/lnet/klnds/socklnd/ksocklnd.ko
-	matches "$(PATH=$stub:$PATH /usr/src/lnet-sysfs-*/rebuild-stale 2>/dev/null)" "dkms build --force .* -k $RELEASE"
+	matches "$(env PATH="$stub:$PATH" /usr/src/lnet-sysfs-*/rebuild-stale 2>/dev/null)" "dkms build --force .* -k $RELEASE"
 }
 
 nothing_is_left_after_removal() {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# What is checked during and after a torture run. Needs tests/lib/node.sh.
+# What is checked during and after a torture run. Needs tests/lib/test.sh.
 
 fabric_bytes() { cat /sys/class/net/fabric/statistics/rx_bytes; }
 
@@ -21,10 +21,11 @@ data_is_intact() { not grep -E 'is corrupted|Bad data in page' <(dmesg); }
 
 report_traffic() { echo "megabytes_received $(($(fabric_bytes) / 1000000))"; }
 
-# Lockdep stops at its first report, whoever caused it.
+# Lockdep stops at its first report, which on real Lustre may be Lustre's own. The lab judges the report.
 report_lockdep() {
 	[ "$LAB_KERNEL" = debug ] || return 0
-	awk '$1 == "debug_locks:" { print "lockdep_still_on", $2; exit !$2 }' /proc/lockdep_stats
+	awk '$1 == "debug_locks:" { print "lockdep_still_on", $2; exit !$2 }' /proc/lockdep_stats ||
+		{ real_lustre && grep 'possible circular locking dependency' <(dmesg); }
 }
 
 # kmemleak suspects only what two scans found unchanged and is five seconds old.

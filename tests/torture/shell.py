@@ -25,7 +25,7 @@ class Shell:
     def __init__(self):
         self.bash = subprocess.Popen(["bash"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.output = ""
-        self.must('. "$LAB_TOP/tests/lib/node.sh"')
+        self.must('. "$LAB_TOP/tests/lib/test.sh"')
 
     def run(self, command):
         """Returns whether the command succeeded."""

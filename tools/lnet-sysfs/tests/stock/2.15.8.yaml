@@ -1,9 +1,9 @@
 statistics:
     msgs_alloc: 0
-    msgs_max: 4
-    rst_alloc: 13
+    msgs_max: 6
+    rst_alloc: 31
     errors: 0
-    send_count: 23
+    send_count: 280
     resend_count: 0
     response_timeout_count: 0
     local_interrupt_count: 0
@@ -16,11 +16,11 @@ statistics:
     remote_error_count: 0
     remote_timeout_count: 0
     network_timeout_count: 0
-    recv_count: 23
+    recv_count: 406
     route_count: 0
     drop_count: 0
-    send_length: 1536
-    recv_length: 672
+    send_length: 1492344
+    recv_length: 1259416
     route_length: 0
     drop_length: 0
 routing:
@@ -67,22 +67,22 @@ net:
         - nid: 0@lo
           status: up
           statistics:
-              send_count: 0
-              recv_count: 0
+              send_count: 22
+              recv_count: 22
               drop_count: 0
           udsp info:
               net priority: -1
               nid priority: -1
           sent_stats:
-              put: 0
-              get: 0
+              put: 18
+              get: 4
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 0
-              get: 0
-              reply: 0
+              put: 18
+              get: 2
+              reply: 2
               ack: 0
               hello: 0
           dropped_stats:
@@ -93,7 +93,7 @@ net:
               hello: 0
           health stats:
               fatal_error: 0
-              health value: 0
+              health value: 1000
               interrupts: 0
               dropped: 0
               aborted: 0
@@ -113,27 +113,27 @@ net:
     - net type: o2ib
       local NI(s):
         - nid: 192.168.1.2@o2ib
-          status: up
+          status: down
           interfaces:
               0: ib0
           statistics:
-              send_count: 8
-              recv_count: 8
+              send_count: 43
+              recv_count: 73
               drop_count: 0
           udsp info:
               net priority: -1
               nid priority: -1
           sent_stats:
-              put: 3
-              get: 5
+              put: 37
+              get: 6
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 0
-              get: 2
-              reply: 3
-              ack: 3
+              put: 42
+              get: 3
+              reply: 22
+              ack: 6
               hello: 0
           dropped_stats:
               put: 0
@@ -169,27 +169,27 @@ net:
           dev cpt: -1
           CPT: "[0,1]"
         - nid: 192.168.1.3@o2ib
-          status: up
+          status: down
           interfaces:
               0: ib1
           statistics:
-              send_count: 3
-              recv_count: 3
+              send_count: 39
+              recv_count: 68
               drop_count: 0
           udsp info:
               net priority: -1
               nid priority: -1
           sent_stats:
-              put: 0
-              get: 3
+              put: 32
+              get: 7
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 0
-              get: 2
-              reply: 1
-              ack: 0
+              put: 41
+              get: 6
+              reply: 20
+              ack: 1
               hello: 0
           dropped_stats:
               put: 0
@@ -225,27 +225,27 @@ net:
           dev cpt: -1
           CPT: "[0,1]"
         - nid: 192.168.1.4@o2ib
-          status: up
+          status: down
           interfaces:
               0: ib2
           statistics:
-              send_count: 4
-              recv_count: 4
+              send_count: 38
+              recv_count: 68
               drop_count: 0
           udsp info:
               net priority: -1
               nid priority: -1
           sent_stats:
-              put: 0
-              get: 4
+              put: 31
+              get: 7
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 0
-              get: 3
-              reply: 1
-              ack: 0
+              put: 47
+              get: 6
+              reply: 14
+              ack: 1
               hello: 0
           dropped_stats:
               put: 0
@@ -287,23 +287,23 @@ net:
           interfaces:
               0: eth0
           statistics:
-              send_count: 8
-              recv_count: 8
+              send_count: 138
+              recv_count: 175
               drop_count: 0
           udsp info:
               net priority: -1
               nid priority: -1
           sent_stats:
-              put: 5
-              get: 3
+              put: 93
+              get: 45
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 1
-              get: 2
+              put: 115
+              get: 44
               reply: 1
-              ack: 4
+              ack: 15
               hello: 0
           dropped_stats:
               put: 0
@@ -343,26 +343,26 @@ peer:
           state: up
           max_ni_tx_credits: 8
           available_tx_credits: 8
-          min_tx_credits: 7
+          min_tx_credits: 6
           tx_q_num_of_buf: 0
           available_rtr_credits: 8
           min_rtr_credits: 8
           refcount: 1
           statistics:
-              send_count: 9
-              recv_count: 9
+              send_count: 60
+              recv_count: 104
               drop_count: 0
           sent_stats:
-              put: 3
-              get: 6
+              put: 50
+              get: 10
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 0
-              get: 3
-              reply: 3
-              ack: 3
+              put: 63
+              get: 7
+              reply: 30
+              ack: 4
               hello: 0
           dropped_stats:
               put: 0
@@ -391,20 +391,20 @@ peer:
           min_rtr_credits: 8
           refcount: 1
           statistics:
-              send_count: 6
-              recv_count: 6
+              send_count: 60
+              recv_count: 105
               drop_count: 0
           sent_stats:
-              put: 0
-              get: 6
+              put: 50
+              get: 10
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 0
-              get: 4
-              reply: 2
-              ack: 0
+              put: 67
+              get: 8
+              reply: 26
+              ack: 4
               hello: 0
           dropped_stats:
               put: 0
@@ -469,26 +469,74 @@ peer:
           state: up
           max_ni_tx_credits: 8
           available_tx_credits: 8
-          min_tx_credits: 7
+          min_tx_credits: 6
           tx_q_num_of_buf: 0
           available_rtr_credits: 8
           min_rtr_credits: 8
           refcount: 1
           statistics:
-              send_count: 8
-              recv_count: 8
+              send_count: 138
+              recv_count: 175
               drop_count: 0
           sent_stats:
-              put: 5
-              get: 3
+              put: 93
+              get: 45
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 1
-              get: 2
+              put: 115
+              get: 44
               reply: 1
-              ack: 4
+              ack: 15
+              hello: 0
+          dropped_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          health stats:
+              health value: 1000
+              dropped: 0
+              timeout: 0
+              error: 0
+              network timeout: 0
+              ping_count: 0
+              next_ping: 0
+    - primary nid: 0@lo
+      Multi-Rail: False
+      peer state: 2
+      peer ni:
+        - nid: 0@lo
+          udsp info:
+              net priority: -1
+              nid priority: -1
+              Preferred source NIDs:
+                  NID-0: 0@lo
+          state: NA
+          max_ni_tx_credits: 0
+          available_tx_credits: 0
+          min_tx_credits: 0
+          tx_q_num_of_buf: 0
+          available_rtr_credits: 0
+          min_rtr_credits: 0
+          refcount: 1
+          statistics:
+              send_count: 0
+              recv_count: 22
+              drop_count: 0
+          sent_stats:
+              put: 0
+              get: 0
+              reply: 0
+              ack: 0
+              hello: 0
+          received_stats:
+              put: 18
+              get: 2
+              reply: 2
+              ack: 0
               hello: 0
           dropped_stats:
               put: 0

@@ -1,9 +1,9 @@
 statistics:
     msgs_alloc: 0
-    msgs_max: 4
-    rst_alloc: 14
+    msgs_max: 6
+    rst_alloc: 33
     errors: 0
-    send_count: 24
+    send_count: 285
     resend_count: 0
     response_timeout_count: 0
     local_interrupt_count: 0
@@ -18,11 +18,11 @@ statistics:
     network_timeout_count: 0
     failed_resends: 0
     successful_resends: 0
-    recv_count: 24
+    recv_count: 411
     route_count: 0
     drop_count: 0
-    send_length: 1632
-    recv_length: 672
+    send_length: 1492824
+    recv_length: 1259416
     route_length: 0
     drop_length: 0
 routing:
@@ -69,17 +69,17 @@ net:
       -     nid: 0@lo
             status: up
             statistics:
-                  send_count: 0
-                  recv_count: 0
+                  send_count: 22
+                  recv_count: 22
                   drop_count: 0
-                  put_egress_samples: 0
-                  put_egress_min_nsec: 0
-                  put_egress_max_nsec: 0
-                  put_egress_avg_nsec: 0
-                  get_rtt_samples: 0
-                  get_rtt_min_nsec: 0
-                  get_rtt_max_nsec: 0
-                  get_rtt_avg_nsec: 0
+                  put_egress_samples: 18
+                  put_egress_min_nsec: 8913
+                  put_egress_max_nsec: 5405544
+                  put_egress_avg_nsec: 639275
+                  get_rtt_samples: 2
+                  get_rtt_min_nsec: 45226
+                  get_rtt_max_nsec: 630135
+                  get_rtt_avg_nsec: 337680
                   put_ack_samples: 0
                   put_ack_min_nsec: 0
                   put_ack_max_nsec: 0
@@ -88,15 +88,15 @@ net:
                   net priority: -1
                   nid priority: -1
             sent_stats:
-                  put: 0
-                  get: 0
+                  put: 18
+                  get: 4
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 0
-                  get: 0
-                  reply: 0
+                  put: 18
+                  get: 2
+                  reply: 2
                   ack: 0
                   hello: 0
             dropped_stats:
@@ -107,7 +107,7 @@ net:
                   hello: 0
             health stats:
                   fatal_error: 0
-                  health value: 0
+                  health value: 1000
                   interrupts: 0
                   dropped: 0
                   aborted: 0
@@ -126,39 +126,39 @@ net:
 -     net type: o2ib
       local NI(s):
       -     nid: 192.168.1.2@o2ib
-            status: up
+            status: down
             interfaces:
                   0: ib0
             statistics:
-                  send_count: 8
-                  recv_count: 8
+                  send_count: 44
+                  recv_count: 74
                   drop_count: 0
-                  put_egress_samples: 3
-                  put_egress_min_nsec: 5064129
-                  put_egress_max_nsec: 20134553
-                  put_egress_avg_nsec: 10323184
+                  put_egress_samples: 37
+                  put_egress_min_nsec: 2300096
+                  put_egress_max_nsec: 42661985
+                  put_egress_avg_nsec: 16865951
                   get_rtt_samples: 3
-                  get_rtt_min_nsec: 13779075
-                  get_rtt_max_nsec: 76302017
-                  get_rtt_avg_nsec: 52461596
-                  put_ack_samples: 3
-                  put_ack_min_nsec: 7499412
-                  put_ack_max_nsec: 20414419
-                  put_ack_avg_nsec: 12827436
+                  get_rtt_min_nsec: 50438668
+                  get_rtt_max_nsec: 253087855
+                  get_rtt_avg_nsec: 132643603
+                  put_ack_samples: 6
+                  put_ack_min_nsec: 5677722
+                  put_ack_max_nsec: 26281774
+                  put_ack_avg_nsec: 16716264
             udsp info:
                   net priority: -1
                   nid priority: -1
             sent_stats:
-                  put: 3
-                  get: 5
+                  put: 37
+                  get: 7
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 0
-                  get: 2
-                  reply: 3
-                  ack: 3
+                  put: 42
+                  get: 4
+                  reply: 22
+                  ack: 6
                   hello: 0
             dropped_stats:
                   put: 0
@@ -200,34 +200,34 @@ net:
             interfaces:
                   0: ib1
             statistics:
-                  send_count: 4
-                  recv_count: 4
+                  send_count: 40
+                  recv_count: 69
                   drop_count: 0
-                  put_egress_samples: 1
-                  put_egress_min_nsec: 7446169
-                  put_egress_max_nsec: 7446169
-                  put_egress_avg_nsec: 7446169
+                  put_egress_samples: 32
+                  put_egress_min_nsec: 7592773
+                  put_egress_max_nsec: 63888008
+                  put_egress_avg_nsec: 21002080
                   get_rtt_samples: 1
-                  get_rtt_min_nsec: 39497987
-                  get_rtt_max_nsec: 39497987
-                  get_rtt_avg_nsec: 39497987
+                  get_rtt_min_nsec: 62136768
+                  get_rtt_max_nsec: 62136768
+                  get_rtt_avg_nsec: 62136768
                   put_ack_samples: 1
-                  put_ack_min_nsec: 7666840
-                  put_ack_max_nsec: 7666840
-                  put_ack_avg_nsec: 7666840
+                  put_ack_min_nsec: 10273178
+                  put_ack_max_nsec: 10273178
+                  put_ack_avg_nsec: 10273178
             udsp info:
                   net priority: -1
                   nid priority: -1
             sent_stats:
-                  put: 1
-                  get: 3
+                  put: 32
+                  get: 8
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 0
-                  get: 2
-                  reply: 1
+                  put: 41
+                  get: 7
+                  reply: 20
                   ack: 1
                   hello: 0
             dropped_stats:
@@ -266,39 +266,39 @@ net:
             dev cpt: -1
             CPT: "[0,1]"
       -     nid: 192.168.1.4@o2ib
-            status: up
+            status: down
             interfaces:
                   0: ib2
             statistics:
-                  send_count: 4
-                  recv_count: 4
+                  send_count: 39
+                  recv_count: 69
                   drop_count: 0
-                  put_egress_samples: 0
-                  put_egress_min_nsec: 0
-                  put_egress_max_nsec: 0
-                  put_egress_avg_nsec: 0
+                  put_egress_samples: 31
+                  put_egress_min_nsec: 7203212
+                  put_egress_max_nsec: 213945046
+                  put_egress_avg_nsec: 27222649
                   get_rtt_samples: 1
-                  get_rtt_min_nsec: 50472895
-                  get_rtt_max_nsec: 50472895
-                  get_rtt_avg_nsec: 50472895
-                  put_ack_samples: 0
-                  put_ack_min_nsec: 0
-                  put_ack_max_nsec: 0
-                  put_ack_avg_nsec: 0
+                  get_rtt_min_nsec: 73457328
+                  get_rtt_max_nsec: 73457328
+                  get_rtt_avg_nsec: 73457328
+                  put_ack_samples: 1
+                  put_ack_min_nsec: 14242885
+                  put_ack_max_nsec: 14242885
+                  put_ack_avg_nsec: 14242885
             udsp info:
                   net priority: -1
                   nid priority: -1
             sent_stats:
-                  put: 0
-                  get: 4
+                  put: 31
+                  get: 8
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 0
-                  get: 3
-                  reply: 1
-                  ack: 0
+                  put: 47
+                  get: 7
+                  reply: 14
+                  ack: 1
                   hello: 0
             dropped_stats:
                   put: 0
@@ -342,35 +342,35 @@ net:
             interfaces:
                   0: eth0
             statistics:
-                  send_count: 8
-                  recv_count: 8
+                  send_count: 140
+                  recv_count: 177
                   drop_count: 0
-                  put_egress_samples: 4
-                  put_egress_min_nsec: 1207366
-                  put_egress_max_nsec: 6739204
-                  put_egress_avg_nsec: 4540908
+                  put_egress_samples: 94
+                  put_egress_min_nsec: 202738
+                  put_egress_max_nsec: 18071233
+                  put_egress_avg_nsec: 2870936
                   get_rtt_samples: 1
-                  get_rtt_min_nsec: 8018620
-                  get_rtt_max_nsec: 8018620
-                  get_rtt_avg_nsec: 8018620
-                  put_ack_samples: 4
-                  put_ack_min_nsec: 10346036
-                  put_ack_max_nsec: 13563477
-                  put_ack_avg_nsec: 11470449
+                  get_rtt_min_nsec: 12214547
+                  get_rtt_max_nsec: 12214547
+                  get_rtt_avg_nsec: 12214547
+                  put_ack_samples: 17
+                  put_ack_min_nsec: 4159615
+                  put_ack_max_nsec: 38708413
+                  put_ack_avg_nsec: 16485971
             udsp info:
                   net priority: -1
                   nid priority: -1
             sent_stats:
-                  put: 5
-                  get: 3
+                  put: 95
+                  get: 45
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 1
-                  get: 2
+                  put: 115
+                  get: 44
                   reply: 1
-                  ack: 4
+                  ack: 17
                   hello: 0
             dropped_stats:
                   put: 0
@@ -412,38 +412,38 @@ peer:
             state: up
             max_ni_tx_credits: 8
             available_tx_credits: 8
-            min_tx_credits: 7
+            min_tx_credits: 6
             tx_q_num_of_buf: 0
             available_rtr_credits: 8
             min_rtr_credits: 8
             refcount: 1
             statistics:
-                  send_count: 9
-                  recv_count: 9
+                  send_count: 62
+                  recv_count: 106
                   drop_count: 0
-                  put_egress_samples: 3
-                  put_egress_min_nsec: 5064129
-                  put_egress_max_nsec: 20134553
-                  put_egress_avg_nsec: 10323184
+                  put_egress_samples: 50
+                  put_egress_min_nsec: 6218186
+                  put_egress_max_nsec: 213945046
+                  put_egress_avg_nsec: 24334182
                   get_rtt_samples: 3
-                  get_rtt_min_nsec: 13779075
-                  get_rtt_max_nsec: 76302017
-                  get_rtt_avg_nsec: 43193026
-                  put_ack_samples: 3
-                  put_ack_min_nsec: 7499412
-                  put_ack_max_nsec: 20414419
-                  put_ack_avg_nsec: 12827436
+                  get_rtt_min_nsec: 50438668
+                  get_rtt_max_nsec: 253087855
+                  get_rtt_avg_nsec: 121887763
+                  put_ack_samples: 4
+                  put_ack_min_nsec: 10273178
+                  put_ack_max_nsec: 18803738
+                  put_ack_avg_nsec: 13907174
             sent_stats:
-                  put: 3
-                  get: 6
+                  put: 50
+                  get: 12
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 0
-                  get: 3
-                  reply: 3
-                  ack: 3
+                  put: 63
+                  get: 9
+                  reply: 30
+                  ack: 4
                   hello: 0
             dropped_stats:
                   put: 0
@@ -472,32 +472,32 @@ peer:
             min_rtr_credits: 8
             refcount: 1
             statistics:
-                  send_count: 7
-                  recv_count: 7
+                  send_count: 61
+                  recv_count: 106
                   drop_count: 0
-                  put_egress_samples: 1
-                  put_egress_min_nsec: 7446169
-                  put_egress_max_nsec: 7446169
-                  put_egress_avg_nsec: 7446169
+                  put_egress_samples: 50
+                  put_egress_min_nsec: 2300096
+                  put_egress_max_nsec: 63888008
+                  put_egress_avg_nsec: 18465996
                   get_rtt_samples: 2
-                  get_rtt_min_nsec: 50472895
-                  get_rtt_max_nsec: 67303697
-                  get_rtt_avg_nsec: 58888296
-                  put_ack_samples: 1
-                  put_ack_min_nsec: 7666840
-                  put_ack_max_nsec: 7666840
-                  put_ack_avg_nsec: 7666840
+                  get_rtt_min_nsec: 73457328
+                  get_rtt_max_nsec: 94404286
+                  get_rtt_avg_nsec: 83930807
+                  put_ack_samples: 4
+                  put_ack_min_nsec: 5677722
+                  put_ack_max_nsec: 26281774
+                  put_ack_avg_nsec: 17296237
             sent_stats:
-                  put: 1
-                  get: 6
+                  put: 50
+                  get: 11
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 0
-                  get: 4
-                  reply: 2
-                  ack: 1
+                  put: 67
+                  get: 9
+                  reply: 26
+                  ack: 4
                   hello: 0
             dropped_stats:
                   put: 0
@@ -574,38 +574,38 @@ peer:
             state: up
             max_ni_tx_credits: 8
             available_tx_credits: 8
-            min_tx_credits: 7
+            min_tx_credits: 6
             tx_q_num_of_buf: 0
             available_rtr_credits: 8
             min_rtr_credits: 8
             refcount: 1
             statistics:
-                  send_count: 8
-                  recv_count: 8
+                  send_count: 140
+                  recv_count: 177
                   drop_count: 0
-                  put_egress_samples: 4
-                  put_egress_min_nsec: 1207366
-                  put_egress_max_nsec: 6739204
-                  put_egress_avg_nsec: 4540908
+                  put_egress_samples: 94
+                  put_egress_min_nsec: 202738
+                  put_egress_max_nsec: 18071233
+                  put_egress_avg_nsec: 2870936
                   get_rtt_samples: 1
-                  get_rtt_min_nsec: 8018620
-                  get_rtt_max_nsec: 8018620
-                  get_rtt_avg_nsec: 8018620
-                  put_ack_samples: 4
-                  put_ack_min_nsec: 10346036
-                  put_ack_max_nsec: 13563477
-                  put_ack_avg_nsec: 11470449
+                  get_rtt_min_nsec: 12214547
+                  get_rtt_max_nsec: 12214547
+                  get_rtt_avg_nsec: 12214547
+                  put_ack_samples: 17
+                  put_ack_min_nsec: 4159615
+                  put_ack_max_nsec: 38708413
+                  put_ack_avg_nsec: 16485971
             sent_stats:
-                  put: 5
-                  get: 3
+                  put: 95
+                  get: 45
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 1
-                  get: 2
+                  put: 115
+                  get: 44
                   reply: 1
-                  ack: 4
+                  ack: 17
                   hello: 0
             dropped_stats:
                   put: 0

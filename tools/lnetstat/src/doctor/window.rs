@@ -96,10 +96,10 @@ impl Window {
     }
 
     /// The objects of which `symptom` is true in every sample.
-    pub fn persistent<'a, T: Tracked>(
-        &'a self,
+    pub fn persistent<T: Tracked>(
+        &self,
         symptom: impl Fn(&T) -> bool + Copy,
-    ) -> impl Iterator<Item = Track<'a, T>> {
+    ) -> impl Iterator<Item = Track<'_, T>> {
         T::list(self.last())
             .iter()
             .filter(move |object| symptom(object))
