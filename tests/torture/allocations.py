@@ -52,9 +52,13 @@ def listing():
     return set(shell.must(f"find {' '.join(filter(os.path.exists, TREES))} | sed 's|/conns/[0-9]*|/conns/N|'").split())
 
 
+def says_it_is_short():
+    return int(Path(f"{LNET}/incomplete").read_text()) > 0
+
+
 def check_short_tree_says_so_and_recovers(whole):
     """Returns whether the tree was seen short. The module's own thread may repair it at any moment."""
-    said_short = int(Path(f"{LNET}/incomplete").read_text()) > 0
+    said_short = says_it_is_short()
     assert said_short or listing() == whole, f"missing, though `incomplete` is 0: {sorted(whole - listing())[:5]}"
     write_to(f"{LNET}/refresh")
     shell.must('file_is "$LNET/incomplete" 0')
@@ -71,7 +75,8 @@ def refreshing(add, remove):
         shell.must(f"{remove} && refresh && {add}")
         with Failing(nth) as failure:
             os.write(refresh, b"\n")
-        if failure.refused:
+        # The write can fail in sysfs, before it reaches the module.
+        if failure.refused and not says_it_is_short():
             write_to(f"{LNET}/refresh")
         return failure, check_short_tree_says_so_and_recovers(whole)
 
@@ -144,7 +149,7 @@ def main(action, stride="1"):
         else:
             break
     print(f"{action}: {failed} allocations failed in turn; {refused} gave an error, and {short} a short tree")
-    assert refused + short > 0
+    assert (refused if action in ("load", "snapshot", "delete") else short) > 0
 
 
 if __name__ == "__main__":

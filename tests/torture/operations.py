@@ -6,7 +6,6 @@ import os
 
 import device
 from readers import GONE, TREES, unless_gone
-from shell import Lnetctl
 
 PEER_SLOTS = 60
 
@@ -30,7 +29,6 @@ class Operations:
     def __init__(self, shell, chance):
         self.shell, self.chance = shell, chance
         self.b_nids = shell.must('echo "${B_NIDS[@]}"').split()
-        self.lnetctl = Lnetctl() if os.environ["LAB_BACKEND"] == "lustre" else None
         self.forget()
 
     def forget(self):
@@ -43,8 +41,8 @@ class Operations:
         return f"10.1.0.{number}@o2ib", f"10.2.0.{number}@{self.chance.choice(['o2ib', 'tcp'])}"
 
     def change_peer(self, verb, primary, nid=""):
-        if self.lnetctl:
-            self.lnetctl.must(f"peer {verb} --prim_nid {primary} {nid and '--nid'} {nid}")
+        if os.environ["LAB_BACKEND"] == "lustre":
+            self.shell.must(f"stock_lnetctl peer {verb} --prim_nid {primary} {nid and '--nid'} {nid}")
         else:
             self.shell.must(f"standin peer_{verb} {primary} {nid}")
 

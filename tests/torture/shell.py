@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Long-lived helper processes, since starting one for each operation would be slow."""
+"""A long-lived shell, since starting one for each operation would be slow."""
 
 import os
-import re
 import select
 import subprocess
 import sys
@@ -42,19 +41,3 @@ class Shell:
         if not self.run(command):
             sys.exit(f"failed: {command}\n{self.output}")
         return self.output
-
-
-class Lnetctl:
-    """A stock lnetctl that takes commands on its input, and exits if one fails."""
-
-    def __init__(self):
-        command = ["stdbuf", "-oL", "/usr/sbin/lnetctl"]
-        self.tool = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
-
-    def must(self, command):
-        self.tool.stdin.write(f"{command}\nversion\n".encode())
-        answer = b""
-        while not re.search(rb"lnetctl \d.*\n", answer):
-            if not select.select([self.tool.stdout], [], [], HANG_SECONDS)[0]:
-                report_hang(f"lnetctl {command}")
-            answer += self.tool.stdout.read(4096) or sys.exit(f"failed: lnetctl {command}\n{answer.decode()}")
