@@ -23,6 +23,7 @@ the_kernel_is_preemptible_checks_memory_and_locks_and_has_two_partitions() {
 
 # fail_allocations ACTION DEFAULT_STRIDE
 fail_allocations() {
+	echo '<4>lab: failing allocations on purpose' >/dev/kmsg
 	# The kernel's own report of each injected fault would count as a fault.
 	echo 0 | tee /sys/kernel/debug/fail{slab,_page_alloc}/verbose >/dev/null
 	echo N | tee /sys/kernel/debug/fail{slab,_page_alloc}/ignore-gfp-wait >/dev/null

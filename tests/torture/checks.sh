@@ -2,6 +2,18 @@
 # shellcheck shell=bash
 # What is checked during and after a torture run. Needs tests/lib/test.sh.
 
+# Lustre waits for about a minute for each message that a disconnect has lost. And to restore an NI's
+# health it pings that from another, which soft-RoCE never delivers: `net del` then waits as long.
+shorten_timeouts() {
+	local seconds=20
+	real_lustre || return 0
+	[ "$LAB_KERNEL" = lab ] || seconds=40
+	on_both "echo 0 >/sys/module/lnet/parameters/lnet_health_sensitivity &&
+		echo 0 >/sys/module/lnet/parameters/lnet_retry_count &&
+		echo $seconds >/sys/module/lnet/parameters/lnet_transaction_timeout &&
+		echo options lnet_selftest rpc_timeout=$seconds >/etc/modprobe.d/selftest.conf"
+}
+
 fabric_bytes() { cat /sys/class/net/fabric/statistics/rx_bytes; }
 
 fabric_is_past() { [ "$(fabric_bytes)" -gt "$1" ]; }

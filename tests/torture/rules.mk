@@ -9,6 +9,7 @@ torture: KERNEL ?= debug
 .PHONY: torture
 torture:
 	$(if $(filter-out lab debug,$(KERNEL)),$(error KERNEL must be lab or debug))
-	@scripts/lab run --timeout 0 $(if $(filter debug,$(KERNEL)),--debug) $(if $(OUT),--out "$(OUT)") \
+	@scripts/lab run --timeout 0 $(if $(filter debug,$(KERNEL)),--debug,--append slub_debug=FZP) \
+		$(if $(OUT),--out "$(OUT)") \
 		tests/torture/run.sh --seed $(SEED) --operations $(OPERATIONS) --cycles $(CYCLES) \
 		$(if $(WITHOUT_MODULE),--without-module)

@@ -21,13 +21,15 @@ def report_hang(what):
 class Shell:
     """A bash with the lab's functions loaded."""
 
-    def __init__(self):
+    def __init__(self, note=lambda command: None):
+        self.note = note
         self.bash = subprocess.Popen(["bash"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.output = ""
         self.must('. "$LAB_TOP/tests/lib/test.sh"')
 
     def run(self, command):
         """Returns whether the command succeeded."""
+        self.note(f"$ {command}")
         self.bash.stdin.write(f"{{ {command}; }} 2>&1 </dev/null; printf '\\0%03d' $?\n".encode())
         answer = b""
         while answer[-4:-3] != b"\0":

@@ -57,15 +57,18 @@ class Torture:
         # Or the readers and the traffic would leave an emulated machine little time for the operations.
         os.nice(-10)
         self.chance = random.Random(options.seed)
-        self.shell = Shell()
+        self.log = open(f"{os.environ['LAB_OUT']}/operations.log", "w", buffering=1)
+        self.shell = Shell(self.note)
         self.operations = Operations(self.shell, self.chance)
         self.done, self.seconds = collections.Counter(), collections.Counter()
         self.cycles = 0
-        self.log = open(f"{os.environ['LAB_OUT']}/operations.log", "w")
+
+    def note(self, text):
+        print(f"{time.monotonic():.3f} {text}", file=self.log)
 
     def perform(self, name):
         start = time.monotonic()
-        print(f"{start:.3f} {name}", file=self.log)
+        self.note(name)
         self.done[name] += getattr(self.operations, name)()
         self.seconds[name] += time.monotonic() - start
 
@@ -73,6 +76,7 @@ class Torture:
         self.perform(self.chance.choices(list(weights), list(weights.values()))[0])
 
     def cycle_module(self, weights):
+        self.note("cycle_module")
         errors = []
         thread = threading.Thread(target=reload_module, args=(errors,), daemon=True)
         thread.start()
@@ -106,7 +110,7 @@ class Torture:
         """Traffic must not notice the first half. In the second it may fail, but never deliver wrong data."""
         start = self.done.total()
         length = min(self.options.round, self.options.operations - start)
-        self.shell.must("traffic_start 1")
+        self.shell.must("shorten_timeouts && traffic_start 1")
         self.mix(GENTLE, start + length // 2)
         self.shell.must("traffic_is_unharmed")
         self.mix(ROUGH, start + length)
@@ -120,7 +124,6 @@ class Torture:
         self.shell.run("traffic_stop")
         self.shell.must("eventually example_restore")
         self.operations.forget()
-        self.log.flush()
 
     def run(self):
         self.shell.must(". tests/torture/checks.sh")
@@ -149,7 +152,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--operations", type=int, default=10000)
     parser.add_argument("--cycles", type=int, default=200, help="times to unload and load lnet_sysfs")
-    parser.add_argument("--round", type=int, default=400, help="operations between rebuilds of the example")
+    parser.add_argument("--round", type=int, default=1000, help="operations between rebuilds of the example")
     parser.add_argument("--without-module", action="store_true", help="to see whether a fault is Lustre's own")
     arguments = parser.parse_args()
     if arguments.without_module:
