@@ -44,7 +44,7 @@ impl Attachments {
         });
         state.status.is_hinted.store(hints.is_some(), Relaxed);
         let attachments = pin_init!(Self {
-            lnds <- new_mutex!(Default::default()),
+            lnds <- new_mutex!([const { None::<Attachment> }; LND_COUNT]),
             hints,
             lnet,
             state,

@@ -12,6 +12,9 @@ pub(super) fn visit_from<K: Ord, V, B>(
     first: &K,
     mut visit: impl FnMut(&K, &V) -> ControlFlow<B>,
 ) -> Option<B> {
+    #[cfg(has_cursor_mut)]
+    let mut cursor = tree.cursor_lower_bound_mut(first)?;
+    #[cfg(not(has_cursor_mut))]
     let mut cursor = tree.cursor_lower_bound(first)?;
     loop {
         let (key, value) = cursor.current();

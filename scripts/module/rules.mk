@@ -14,6 +14,6 @@ module:
 	@test -n '$(LUSTRE)' || { echo 'lnet_sysfs: LUSTRE is not set; name the directory where Lustre was built' >&2; exit 1; }
 	@$(module_top)/scripts/module/check-kernel '$(KDIR)'
 	@mkdir -p '$(module_out)'
-	@$(module_top)/scripts/module/probe '$(abspath $(LUSTRE))' '$(module_out)'
+	@$(module_top)/scripts/module/probe '$(abspath $(LUSTRE))' '$(KDIR)' '$(module_out)'
 	+@env -u O $(MAKE) --no-print-directory -C '$(KDIR)' M='$(module_top)' MO='$(module_out)' \
 		KBUILD_EXTRA_SYMBOLS='$(abspath $(LUSTRE))/Module.symvers' $(module_passed) modules
