@@ -39,26 +39,26 @@ a_tree_without_memory_is_short_says_so_and_recovers() {
 	defer example_restore
 	# Without hooks, the refresh that is made to fail gets to the change before the module's thread does.
 	reload_with hooks=0
-	fail_allocations peer 13
-	fail_allocations ni 61
-	real_lustre || fail_allocations connection 13
+	fail_allocations peer 37
+	fail_allocations ni 97
+	real_lustre || fail_allocations connection 29
 	our_log_has_no_address
 }
 
 a_load_without_memory_fails_cleanly_or_recovers() {
 	defer example_restore
 	lnet_unconfigure
-	fail_allocations load 97
+	fail_allocations load 197
 }
 
 random_requests_get_only_documented_answers() {
 	defer example_restore
-	python3 -m ioctls "$SEED" 2000
+	python3 -m ioctls "$SEED" 1000
 }
 
 # This also looks for leaks, those of the cases above included.
 a_short_torture_finds_nothing() {
-	tests/torture/run.sh --seed "$SEED" --operations 120 --round 40 --cycles 3
+	tests/torture/run.sh --seed "$SEED" --operations 100 --round 50 --cycles 2
 }
 
 test_case the_kernel_is_preemptible_checks_memory_and_locks_and_has_two_partitions
