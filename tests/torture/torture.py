@@ -34,7 +34,7 @@ ROUGH = GENTLE | {
 }
 if os.environ["LAB_BACKEND"] == "standin":
     ROUGH["fake_connection"] = 40
-ENDINGS = ["unload_lnds", "unconfigure", "kill_node_b", "split_and_merge_peer"]
+ENDINGS = ["kill_node_b", "unload_lnds", "unconfigure", "split_and_merge_peer"]
 # How many operations race with each unloading and loading of the module.
 RACING_OPERATIONS = 6
 
