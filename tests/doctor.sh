@@ -6,6 +6,8 @@
 # shellcheck source=tests/lib/doctor.sh
 . "$LAB_TOP/tests/lib/doctor.sh"
 
+RETRIES=/sys/module/ko2iblnd/parameters/retry_count
+
 # Earlier cases' reconnections would count as flapping.
 begin() {
 	defer example_restore
@@ -54,6 +56,10 @@ small_ni_credits_name_the_interface() {
 a_paused_peer_stalls_its_connections() {
 	begin
 	if real_lustre; then
+		# Soft-RoCE gives up on a silent peer within a second, unless it is told to retry 7 times: for ever.
+		defer on_both "echo $(<"$RETRIES") >$RETRIES"
+		on_both "echo 7 >$RETRIES"
+		example_restore
 		traffic_start 8
 		eventually file_is "$LNET/send_count" -gt 200
 		node_b pause

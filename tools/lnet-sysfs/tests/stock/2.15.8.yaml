@@ -1,9 +1,9 @@
 statistics:
-    msgs_alloc: 0
-    msgs_max: 6
-    rst_alloc: 31
+    msgs_alloc: 1
+    msgs_max: 5
+    rst_alloc: 15
     errors: 0
-    send_count: 280
+    send_count: 25
     resend_count: 0
     response_timeout_count: 0
     local_interrupt_count: 0
@@ -16,11 +16,11 @@ statistics:
     remote_error_count: 0
     remote_timeout_count: 0
     network_timeout_count: 0
-    recv_count: 406
+    recv_count: 25
     route_count: 0
     drop_count: 0
-    send_length: 1492344
-    recv_length: 1259416
+    send_length: 1728
+    recv_length: 672
     route_length: 0
     drop_length: 0
 routing:
@@ -67,22 +67,22 @@ net:
         - nid: 0@lo
           status: up
           statistics:
-              send_count: 22
-              recv_count: 22
+              send_count: 0
+              recv_count: 0
               drop_count: 0
           udsp info:
               net priority: -1
               nid priority: -1
           sent_stats:
-              put: 18
-              get: 4
+              put: 0
+              get: 0
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 18
-              get: 2
-              reply: 2
+              put: 0
+              get: 0
+              reply: 0
               ack: 0
               hello: 0
           dropped_stats:
@@ -93,7 +93,7 @@ net:
               hello: 0
           health stats:
               fatal_error: 0
-              health value: 1000
+              health value: 0
               interrupts: 0
               dropped: 0
               aborted: 0
@@ -117,23 +117,23 @@ net:
           interfaces:
               0: ib0
           statistics:
-              send_count: 43
-              recv_count: 73
+              send_count: 9
+              recv_count: 9
               drop_count: 0
           udsp info:
               net priority: -1
               nid priority: -1
           sent_stats:
-              put: 37
+              put: 3
               get: 6
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 42
+              put: 0
               get: 3
-              reply: 22
-              ack: 6
+              reply: 3
+              ack: 3
               hello: 0
           dropped_stats:
               put: 0
@@ -173,23 +173,23 @@ net:
           interfaces:
               0: ib1
           statistics:
-              send_count: 39
-              recv_count: 68
+              send_count: 3
+              recv_count: 3
               drop_count: 0
           udsp info:
               net priority: -1
               nid priority: -1
           sent_stats:
-              put: 32
-              get: 7
+              put: 0
+              get: 3
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 41
-              get: 6
-              reply: 20
-              ack: 1
+              put: 0
+              get: 2
+              reply: 1
+              ack: 0
               hello: 0
           dropped_stats:
               put: 0
@@ -229,23 +229,23 @@ net:
           interfaces:
               0: ib2
           statistics:
-              send_count: 38
-              recv_count: 68
+              send_count: 4
+              recv_count: 4
               drop_count: 0
           udsp info:
               net priority: -1
               nid priority: -1
           sent_stats:
-              put: 31
-              get: 7
+              put: 0
+              get: 4
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 47
-              get: 6
-              reply: 14
-              ack: 1
+              put: 0
+              get: 3
+              reply: 1
+              ack: 0
               hello: 0
           dropped_stats:
               put: 0
@@ -283,27 +283,27 @@ net:
     - net type: tcp
       local NI(s):
         - nid: 192.168.8.2@tcp
-          status: up
+          status: down
           interfaces:
               0: eth0
           statistics:
-              send_count: 138
-              recv_count: 175
+              send_count: 9
+              recv_count: 9
               drop_count: 0
           udsp info:
               net priority: -1
               nid priority: -1
           sent_stats:
-              put: 93
-              get: 45
+              put: 6
+              get: 3
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 115
-              get: 44
+              put: 1
+              get: 2
               reply: 1
-              ack: 15
+              ack: 5
               hello: 0
           dropped_stats:
               put: 0
@@ -334,7 +334,7 @@ net:
 peer:
     - primary nid: 192.168.2.2@o2ib
       Multi-Rail: True
-      peer state: 273
+      peer state: 1361
       peer ni:
         - nid: 192.168.2.2@o2ib
           udsp info:
@@ -349,20 +349,20 @@ peer:
           min_rtr_credits: 8
           refcount: 1
           statistics:
-              send_count: 60
-              recv_count: 104
+              send_count: 9
+              recv_count: 9
               drop_count: 0
           sent_stats:
-              put: 50
-              get: 10
+              put: 2
+              get: 7
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 63
-              get: 7
-              reply: 30
-              ack: 4
+              put: 0
+              get: 4
+              reply: 3
+              ack: 2
               hello: 0
           dropped_stats:
               put: 0
@@ -384,27 +384,27 @@ peer:
               nid priority: -1
           state: up
           max_ni_tx_credits: 8
-          available_tx_credits: 8
+          available_tx_credits: 7
           min_tx_credits: 6
-          tx_q_num_of_buf: 0
+          tx_q_num_of_buf: 168
           available_rtr_credits: 8
           min_rtr_credits: 8
-          refcount: 1
+          refcount: 2
           statistics:
-              send_count: 60
-              recv_count: 105
+              send_count: 7
+              recv_count: 7
               drop_count: 0
           sent_stats:
-              put: 50
-              get: 10
+              put: 1
+              get: 6
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 67
-              get: 8
-              reply: 26
-              ack: 4
+              put: 0
+              get: 4
+              reply: 2
+              ack: 1
               hello: 0
           dropped_stats:
               put: 0
@@ -475,68 +475,20 @@ peer:
           min_rtr_credits: 8
           refcount: 1
           statistics:
-              send_count: 138
-              recv_count: 175
+              send_count: 9
+              recv_count: 9
               drop_count: 0
           sent_stats:
-              put: 93
-              get: 45
+              put: 6
+              get: 3
               reply: 0
               ack: 0
               hello: 0
           received_stats:
-              put: 115
-              get: 44
-              reply: 1
-              ack: 15
-              hello: 0
-          dropped_stats:
-              put: 0
-              get: 0
-              reply: 0
-              ack: 0
-              hello: 0
-          health stats:
-              health value: 1000
-              dropped: 0
-              timeout: 0
-              error: 0
-              network timeout: 0
-              ping_count: 0
-              next_ping: 0
-    - primary nid: 0@lo
-      Multi-Rail: False
-      peer state: 2
-      peer ni:
-        - nid: 0@lo
-          udsp info:
-              net priority: -1
-              nid priority: -1
-              Preferred source NIDs:
-                  NID-0: 0@lo
-          state: NA
-          max_ni_tx_credits: 0
-          available_tx_credits: 0
-          min_tx_credits: 0
-          tx_q_num_of_buf: 0
-          available_rtr_credits: 0
-          min_rtr_credits: 0
-          refcount: 1
-          statistics:
-              send_count: 0
-              recv_count: 22
-              drop_count: 0
-          sent_stats:
-              put: 0
-              get: 0
-              reply: 0
-              ack: 0
-              hello: 0
-          received_stats:
-              put: 18
+              put: 1
               get: 2
-              reply: 2
-              ack: 0
+              reply: 1
+              ack: 5
               hello: 0
           dropped_stats:
               put: 0

@@ -1,9 +1,9 @@
 statistics:
-    msgs_alloc: 0
-    msgs_max: 6
-    rst_alloc: 33
+    msgs_alloc: 1
+    msgs_max: 5
+    rst_alloc: 15
     errors: 0
-    send_count: 285
+    send_count: 25
     resend_count: 0
     response_timeout_count: 0
     local_interrupt_count: 0
@@ -18,11 +18,11 @@ statistics:
     network_timeout_count: 0
     failed_resends: 0
     successful_resends: 0
-    recv_count: 411
+    recv_count: 25
     route_count: 0
     drop_count: 0
-    send_length: 1492824
-    recv_length: 1259416
+    send_length: 1728
+    recv_length: 672
     route_length: 0
     drop_length: 0
 routing:
@@ -69,17 +69,17 @@ net:
       -     nid: 0@lo
             status: up
             statistics:
-                  send_count: 22
-                  recv_count: 22
+                  send_count: 0
+                  recv_count: 0
                   drop_count: 0
-                  put_egress_samples: 18
-                  put_egress_min_nsec: 8913
-                  put_egress_max_nsec: 5405544
-                  put_egress_avg_nsec: 639275
-                  get_rtt_samples: 2
-                  get_rtt_min_nsec: 45226
-                  get_rtt_max_nsec: 630135
-                  get_rtt_avg_nsec: 337680
+                  put_egress_samples: 0
+                  put_egress_min_nsec: 0
+                  put_egress_max_nsec: 0
+                  put_egress_avg_nsec: 0
+                  get_rtt_samples: 0
+                  get_rtt_min_nsec: 0
+                  get_rtt_max_nsec: 0
+                  get_rtt_avg_nsec: 0
                   put_ack_samples: 0
                   put_ack_min_nsec: 0
                   put_ack_max_nsec: 0
@@ -88,15 +88,15 @@ net:
                   net priority: -1
                   nid priority: -1
             sent_stats:
-                  put: 18
-                  get: 4
+                  put: 0
+                  get: 0
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 18
-                  get: 2
-                  reply: 2
+                  put: 0
+                  get: 0
+                  reply: 0
                   ack: 0
                   hello: 0
             dropped_stats:
@@ -107,7 +107,7 @@ net:
                   hello: 0
             health stats:
                   fatal_error: 0
-                  health value: 1000
+                  health value: 0
                   interrupts: 0
                   dropped: 0
                   aborted: 0
@@ -130,35 +130,35 @@ net:
             interfaces:
                   0: ib0
             statistics:
-                  send_count: 44
-                  recv_count: 74
+                  send_count: 9
+                  recv_count: 9
                   drop_count: 0
-                  put_egress_samples: 37
-                  put_egress_min_nsec: 2300096
-                  put_egress_max_nsec: 42661985
-                  put_egress_avg_nsec: 16865951
+                  put_egress_samples: 3
+                  put_egress_min_nsec: 17084078
+                  put_egress_max_nsec: 57388493
+                  put_egress_avg_nsec: 43196995
                   get_rtt_samples: 3
-                  get_rtt_min_nsec: 50438668
-                  get_rtt_max_nsec: 253087855
-                  get_rtt_avg_nsec: 132643603
-                  put_ack_samples: 6
-                  put_ack_min_nsec: 5677722
-                  put_ack_max_nsec: 26281774
-                  put_ack_avg_nsec: 16716264
+                  get_rtt_min_nsec: 10320612
+                  get_rtt_max_nsec: 324770275
+                  get_rtt_avg_nsec: 133279161
+                  put_ack_samples: 3
+                  put_ack_min_nsec: 23291701
+                  put_ack_max_nsec: 81128151
+                  put_ack_avg_nsec: 54158910
             udsp info:
                   net priority: -1
                   nid priority: -1
             sent_stats:
-                  put: 37
-                  get: 7
+                  put: 3
+                  get: 6
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 42
-                  get: 4
-                  reply: 22
-                  ack: 6
+                  put: 0
+                  get: 3
+                  reply: 3
+                  ack: 3
                   hello: 0
             dropped_stats:
                   put: 0
@@ -196,39 +196,39 @@ net:
             dev cpt: -1
             CPT: "[0,1]"
       -     nid: 192.168.1.3@o2ib
-            status: up
+            status: down
             interfaces:
                   0: ib1
             statistics:
-                  send_count: 40
-                  recv_count: 69
+                  send_count: 3
+                  recv_count: 3
                   drop_count: 0
-                  put_egress_samples: 32
-                  put_egress_min_nsec: 7592773
-                  put_egress_max_nsec: 63888008
-                  put_egress_avg_nsec: 21002080
+                  put_egress_samples: 0
+                  put_egress_min_nsec: 0
+                  put_egress_max_nsec: 0
+                  put_egress_avg_nsec: 0
                   get_rtt_samples: 1
-                  get_rtt_min_nsec: 62136768
-                  get_rtt_max_nsec: 62136768
-                  get_rtt_avg_nsec: 62136768
-                  put_ack_samples: 1
-                  put_ack_min_nsec: 10273178
-                  put_ack_max_nsec: 10273178
-                  put_ack_avg_nsec: 10273178
+                  get_rtt_min_nsec: 4730661498
+                  get_rtt_max_nsec: 4730661498
+                  get_rtt_avg_nsec: 4730661498
+                  put_ack_samples: 0
+                  put_ack_min_nsec: 0
+                  put_ack_max_nsec: 0
+                  put_ack_avg_nsec: 0
             udsp info:
                   net priority: -1
                   nid priority: -1
             sent_stats:
-                  put: 32
-                  get: 8
+                  put: 0
+                  get: 3
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 41
-                  get: 7
-                  reply: 20
-                  ack: 1
+                  put: 0
+                  get: 2
+                  reply: 1
+                  ack: 0
                   hello: 0
             dropped_stats:
                   put: 0
@@ -270,35 +270,35 @@ net:
             interfaces:
                   0: ib2
             statistics:
-                  send_count: 39
-                  recv_count: 69
+                  send_count: 4
+                  recv_count: 4
                   drop_count: 0
-                  put_egress_samples: 31
-                  put_egress_min_nsec: 7203212
-                  put_egress_max_nsec: 213945046
-                  put_egress_avg_nsec: 27222649
+                  put_egress_samples: 0
+                  put_egress_min_nsec: 0
+                  put_egress_max_nsec: 0
+                  put_egress_avg_nsec: 0
                   get_rtt_samples: 1
-                  get_rtt_min_nsec: 73457328
-                  get_rtt_max_nsec: 73457328
-                  get_rtt_avg_nsec: 73457328
-                  put_ack_samples: 1
-                  put_ack_min_nsec: 14242885
-                  put_ack_max_nsec: 14242885
-                  put_ack_avg_nsec: 14242885
+                  get_rtt_min_nsec: 5325214852
+                  get_rtt_max_nsec: 5325214852
+                  get_rtt_avg_nsec: 5325214852
+                  put_ack_samples: 0
+                  put_ack_min_nsec: 0
+                  put_ack_max_nsec: 0
+                  put_ack_avg_nsec: 0
             udsp info:
                   net priority: -1
                   nid priority: -1
             sent_stats:
-                  put: 31
-                  get: 8
+                  put: 0
+                  get: 4
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 47
-                  get: 7
-                  reply: 14
-                  ack: 1
+                  put: 0
+                  get: 3
+                  reply: 1
+                  ack: 0
                   hello: 0
             dropped_stats:
                   put: 0
@@ -342,35 +342,35 @@ net:
             interfaces:
                   0: eth0
             statistics:
-                  send_count: 140
-                  recv_count: 177
+                  send_count: 9
+                  recv_count: 9
                   drop_count: 0
-                  put_egress_samples: 94
-                  put_egress_min_nsec: 202738
-                  put_egress_max_nsec: 18071233
-                  put_egress_avg_nsec: 2870936
+                  put_egress_samples: 5
+                  put_egress_min_nsec: 2035459
+                  put_egress_max_nsec: 38653792
+                  put_egress_avg_nsec: 13914018
                   get_rtt_samples: 1
-                  get_rtt_min_nsec: 12214547
-                  get_rtt_max_nsec: 12214547
-                  get_rtt_avg_nsec: 12214547
-                  put_ack_samples: 17
-                  put_ack_min_nsec: 4159615
-                  put_ack_max_nsec: 38708413
-                  put_ack_avg_nsec: 16485971
+                  get_rtt_min_nsec: 23231884
+                  get_rtt_max_nsec: 23231884
+                  get_rtt_avg_nsec: 23231884
+                  put_ack_samples: 5
+                  put_ack_min_nsec: 10913268
+                  put_ack_max_nsec: 43812200
+                  put_ack_avg_nsec: 24069534
             udsp info:
                   net priority: -1
                   nid priority: -1
             sent_stats:
-                  put: 95
-                  get: 45
+                  put: 6
+                  get: 3
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 115
-                  get: 44
+                  put: 1
+                  get: 2
                   reply: 1
-                  ack: 17
+                  ack: 5
                   hello: 0
             dropped_stats:
                   put: 0
@@ -403,7 +403,7 @@ net:
 peer:
 -     primary nid: 192.168.2.2@o2ib
       Multi-Rail: true
-      peer state: 273
+      peer state: 1361
       peer ni:
       -     nid: 192.168.2.2@o2ib
             udsp info:
@@ -418,32 +418,32 @@ peer:
             min_rtr_credits: 8
             refcount: 1
             statistics:
-                  send_count: 62
-                  recv_count: 106
+                  send_count: 9
+                  recv_count: 9
                   drop_count: 0
-                  put_egress_samples: 50
-                  put_egress_min_nsec: 6218186
-                  put_egress_max_nsec: 213945046
-                  put_egress_avg_nsec: 24334182
+                  put_egress_samples: 2
+                  put_egress_min_nsec: 17084078
+                  put_egress_max_nsec: 57388493
+                  put_egress_avg_nsec: 37236285
                   get_rtt_samples: 3
-                  get_rtt_min_nsec: 50438668
-                  get_rtt_max_nsec: 253087855
-                  get_rtt_avg_nsec: 121887763
-                  put_ack_samples: 4
-                  put_ack_min_nsec: 10273178
-                  put_ack_max_nsec: 18803738
-                  put_ack_avg_nsec: 13907174
+                  get_rtt_min_nsec: 10320612
+                  get_rtt_max_nsec: 4730661498
+                  get_rtt_avg_nsec: 1688584128
+                  put_ack_samples: 2
+                  put_ack_min_nsec: 23291701
+                  put_ack_max_nsec: 58056878
+                  put_ack_avg_nsec: 40674289
             sent_stats:
-                  put: 50
-                  get: 12
+                  put: 2
+                  get: 7
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 63
-                  get: 9
-                  reply: 30
-                  ack: 4
+                  put: 0
+                  get: 4
+                  reply: 3
+                  ack: 2
                   hello: 0
             dropped_stats:
                   put: 0
@@ -465,39 +465,39 @@ peer:
                   nid priority: -1
             state: up
             max_ni_tx_credits: 8
-            available_tx_credits: 8
+            available_tx_credits: 7
             min_tx_credits: 6
-            tx_q_num_of_buf: 0
+            tx_q_num_of_buf: 168
             available_rtr_credits: 8
             min_rtr_credits: 8
-            refcount: 1
+            refcount: 2
             statistics:
-                  send_count: 61
-                  recv_count: 106
+                  send_count: 7
+                  recv_count: 7
                   drop_count: 0
-                  put_egress_samples: 50
-                  put_egress_min_nsec: 2300096
-                  put_egress_max_nsec: 63888008
-                  put_egress_avg_nsec: 18465996
+                  put_egress_samples: 1
+                  put_egress_min_nsec: 55118415
+                  put_egress_max_nsec: 55118415
+                  put_egress_avg_nsec: 55118415
                   get_rtt_samples: 2
-                  get_rtt_min_nsec: 73457328
-                  get_rtt_max_nsec: 94404286
-                  get_rtt_avg_nsec: 83930807
-                  put_ack_samples: 4
-                  put_ack_min_nsec: 5677722
-                  put_ack_max_nsec: 26281774
-                  put_ack_avg_nsec: 17296237
+                  get_rtt_min_nsec: 64746598
+                  get_rtt_max_nsec: 5325214852
+                  get_rtt_avg_nsec: 2694980725
+                  put_ack_samples: 1
+                  put_ack_min_nsec: 81128151
+                  put_ack_max_nsec: 81128151
+                  put_ack_avg_nsec: 81128151
             sent_stats:
-                  put: 50
-                  get: 11
+                  put: 1
+                  get: 6
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 67
-                  get: 9
-                  reply: 26
-                  ack: 4
+                  put: 0
+                  get: 4
+                  reply: 2
+                  ack: 1
                   hello: 0
             dropped_stats:
                   put: 0
@@ -580,32 +580,32 @@ peer:
             min_rtr_credits: 8
             refcount: 1
             statistics:
-                  send_count: 140
-                  recv_count: 177
+                  send_count: 9
+                  recv_count: 9
                   drop_count: 0
-                  put_egress_samples: 94
-                  put_egress_min_nsec: 202738
-                  put_egress_max_nsec: 18071233
-                  put_egress_avg_nsec: 2870936
+                  put_egress_samples: 5
+                  put_egress_min_nsec: 2035459
+                  put_egress_max_nsec: 38653792
+                  put_egress_avg_nsec: 13914018
                   get_rtt_samples: 1
-                  get_rtt_min_nsec: 12214547
-                  get_rtt_max_nsec: 12214547
-                  get_rtt_avg_nsec: 12214547
-                  put_ack_samples: 17
-                  put_ack_min_nsec: 4159615
-                  put_ack_max_nsec: 38708413
-                  put_ack_avg_nsec: 16485971
+                  get_rtt_min_nsec: 23231884
+                  get_rtt_max_nsec: 23231884
+                  get_rtt_avg_nsec: 23231884
+                  put_ack_samples: 5
+                  put_ack_min_nsec: 10913268
+                  put_ack_max_nsec: 43812200
+                  put_ack_avg_nsec: 24069534
             sent_stats:
-                  put: 95
-                  get: 45
+                  put: 6
+                  get: 3
                   reply: 0
                   ack: 0
                   hello: 0
             received_stats:
-                  put: 115
-                  get: 44
+                  put: 1
+                  get: 2
                   reply: 1
-                  ack: 17
+                  ack: 5
                   hello: 0
             dropped_stats:
                   put: 0
