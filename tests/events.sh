@@ -73,16 +73,16 @@ tcp_connections_are_counted_by_direction() {
 	file_is "$SOCK/passive_connects" -gt 0
 }
 
-# refusal_is_remembered TREE PEER LOCAL
+# refusal_is_remembered TREE PEER LOCAL ERRNO
 refusal_is_remembered() {
 	local record=$1/failed_peers/$2/$3 start=$EPOCHSECONDS
 	on_b net_del "${2#*@}"
 	not ping_peer "$2" "$3" 2>/dev/null
 	eventually file_is "$record/errors" -gt 0
-	file_is "$record/last_error" -111
+	file_is "$record/last_error" "$4"
 	file_is "$record/last_error_time" -ge "$start"
 	file_is "$record/connects" 0
-	records event type peer_nid errno | grep -x "failure $2 -111" >/dev/null
+	records event type peer_nid errno | grep -x "failure $2 $4" >/dev/null
 
 	# Without the net, nothing tries again and the LND knows no peer.
 	net_del "${2#*@}"
@@ -98,8 +98,9 @@ refusal_is_remembered() {
 
 a_refused_connection_is_remembered_until_a_reset() {
 	one_rail
-	refusal_is_remembered "$O2IB" "$B_NID" "$A_NID"
-	refusal_is_remembered "$SOCK" "$B_TCP" "$A_TCP"
+	# ko2iblnd takes "no listener" for EHOSTUNREACH.
+	refusal_is_remembered "$O2IB" "$B_NID" "$A_NID" -113
+	refusal_is_remembered "$SOCK" "$B_TCP" "$A_TCP" -111
 }
 
 without_hooks_polling_sees_connections_come_and_go() {

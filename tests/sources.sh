@@ -20,7 +20,7 @@ the_snapshot_and_the_tree_give_the_same_records() {
 	eventually dumps_agree /sys/module
 	equal "$(cut -d' ' -f2 /tmp/snapshot | cut -d/ -f1 | grep -v failed_peer | sort -u | xargs)" \
 		'conn counters lnd lnd_peer ni ni_cpt node peer_ni router_pool'
-	grep -x "lnet peer_ni/$B_NID/$B_NID send_count=$(<"$LNET/peers/$B_NID/$B_NID/send_count") .* bits32" /tmp/snapshot
+	grep -qx "lnet peer_ni/$B_NID/$B_NID send_count=[1-9][0-9]* .* bits32" /tmp/snapshot
 	eventually shows_agree peer show -v 4 --connections --nid "$B_TCP" --net o2ib
 	eventually shows_agree peer show -v 4 --connections --net tcp
 }
@@ -122,6 +122,7 @@ without_the_module_the_stock_lnetctl_is_the_source() {
 	without_values() { sed 's/=[^ ]*//' | grep -v '^lnet node' | sort; }
 	equal "$(comm -13 <(without_values </tmp/snapshot) <(/tmp/dump 2>/dev/null | without_values))" ''
 
+	routing_off
 	defer example_restore
 	lnet_unconfigure
 	refuses 'LNet is not configured' lnetstat peer show

@@ -148,7 +148,7 @@ static int handle_event(struct rdma_cm_id *cmid, struct rdma_cm_event *event)
 		}
 		break;
 	case RDMA_CM_EVENT_REJECTED:
-		connection->status = -ECONNREFUSED;
+		connection->status = -EHOSTUNREACH;
 		break;
 	default:
 		connection->status = -EHOSTUNREACH;
