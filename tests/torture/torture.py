@@ -122,7 +122,8 @@ class Torture:
             self.shell.run("traffic_stop")
         self.perform(ending)
         self.shell.run("traffic_stop")
-        self.shell.must("eventually example_restore")
+        if complaint := self.shell.must("rebuild_example"):
+            print(complaint)
         self.operations.forget()
 
     def run(self):
