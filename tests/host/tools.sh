@@ -25,7 +25,8 @@ make_installs_a_library_that_pkg_config_finds() {
 	local flags
 	begin
 	make -s tools-install DESTDIR="$scratch" PREFIX=/usr CARGO='cargo --quiet'
-	read -ra flags < <(PKG_CONFIG_PATH=$scratch/usr/lib/pkgconfig pkgconf --define-prefix --cflags --libs lnet_sysfs)
+	read -ra flags < <(PKG_CONFIG_SYSROOT_DIR=$scratch PKG_CONFIG_PATH=$scratch/usr/lib/pkgconfig \
+		pkgconf --cflags --libs lnet_sysfs)
 	gcc -Wall -Werror tests/cli/dump.c "${flags[@]}" -o "$scratch/dump"
 	matches "$(LD_LIBRARY_PATH=$scratch/usr/lib "$scratch/dump" "$scratch/tree")" 'available_tx_credits=-56'
 	matches "$("$scratch/usr/lib/lnet-sysfs/bin/lnetctl" peer show -v --root "$scratch/tree")" 'credits: -56'
@@ -38,7 +39,7 @@ make_installs_a_library_that_pkg_config_finds() {
 cargo_installs_it_from_a_git_url() {
 	begin
 	mkdir "$scratch/repository"
-	tar -c --exclude=target tools | tar -x -C "$scratch/repository"
+	tar -c --exclude=target tools tests/plain | tar -x -C "$scratch/repository"
 	git -C "$scratch/repository" init --quiet
 	git -C "$scratch/repository" add .
 	git -C "$scratch/repository" -c user.name=test -c user.email=test@localhost commit --quiet -m test

@@ -115,7 +115,8 @@ impl Net {
         net.foreign
             .get_mut(..name.len())?
             .copy_from_slice(name.as_bytes());
-        (!name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(net)
+        let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        (is_name && Self::parse(name).is_err()).then_some(net)
     }
 
     /// `<17:0>`, as LNet prints a type that it has no name for.
