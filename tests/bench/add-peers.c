@@ -21,9 +21,10 @@ int main(int argc, char **argv)
 		err(1, "/dev/lnet");
 
 	for (int index = 0; index < atoi(argv[2]); index++) {
-		struct lnet_ioctl_peer_cfg peer;
+		struct lnet_ioctl_peer_cfg peer = {};
 
-		LIBCFS_IOC_INIT_V2(peer, prcfg_hdr);
+		peer.prcfg_hdr.ioc_version = LNET_IOCTL_VERSION2;
+		peer.prcfg_hdr.ioc_len = sizeof(peer);
 		peer.prcfg_prim_nid = LNET_MKNID(LNET_MKNET(O2IBLND, 0),
 						 ntohl(inet_addr(argv[1])) + index);
 		peer.prcfg_cfg_nid = LNET_NID_ANY;
