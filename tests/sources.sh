@@ -128,6 +128,21 @@ without_the_module_the_stock_lnetctl_is_the_source() {
 	refuses 'LNet is not configured' lnetstat peer show
 }
 
+# The stock `peer show -v 4` would oops the node with either number.
+without_the_module_many_peers_do_no_harm() {
+	real_lustre || skip "needs the stock lnetctl"
+	local credits='.peer[]."peer ni"[] | .nid, .available_tx_credits, .min_tx_credits, .min_rtr_credits' expected
+	defer example_restore
+	idle_peers_add 40
+	rmmod lnet_sysfs
+	query_is '.peer[]."peer ni"[]."health stats" | length > 0' "$(yes true | head -n 44 | xargs)" peer show -v 4 2>/dev/null
+	idle_peers_add 40 40
+	matches "$(lnetstat peer show 2>&1 >/dev/null)" 'with only its credits'
+	modprobe lnet_sysfs
+	expected=$(query "$credits" peer show -v 4 --net o2ib)
+	query_is "$credits" "$expected" peer show -v 4 --net o2ib --source stock 2>/dev/null
+}
+
 test_case the_snapshot_and_the_tree_give_the_same_records
 test_case a_copied_tree_can_be_read
 test_case c_programs_get_differences_and_errors
@@ -137,4 +152,5 @@ test_case past_max_peers_only_the_walk_is_short_and_says_so
 test_case root_only_is_one_clear_refusal
 test_case without_the_module_its_options_fail_naming_it
 test_case without_the_module_the_stock_lnetctl_is_the_source
+test_case without_the_module_many_peers_do_no_harm
 run_cases

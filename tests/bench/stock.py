@@ -23,7 +23,7 @@ def peers_shown(program):
 
 def main():
     announce()
-    sizes = [10, 25, 50, 100, *SIZES]
+    sizes = [10, 15, 20, 25, 50, 100, *SIZES]
     for have, size in zip([0, *sizes], sizes, strict=False):
         add_peers(have, size)
         refresh()

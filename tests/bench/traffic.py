@@ -11,7 +11,7 @@ from pathlib import Path
 from measure import STOCK, add_peers, announce, figure, on_node, output, spread
 
 # Few enough for the stock lnetctl to show.
-PEERS = 25
+PEERS = 10
 ROUNDS = 8
 WINDOW_SECONDS = 3
 PERIOD_SECONDS = 0.1

@@ -2,6 +2,7 @@
 
 //! Lustre's own `lnetctl`, the source where the module is not loaded.
 
+mod peers;
 mod program;
 mod records;
 mod yaml;
@@ -56,7 +57,12 @@ pub(crate) fn read(filter: &Filter, visit: &mut dyn FnMut(&Record)) -> Result<Ve
         )?);
     }
     if filter.peers {
-        warnings.extend(parse(&[&peers(filter)?], &mut visit)?);
+        let documents = match filter.peer {
+            Some(nid) => vec![peers::one(nid)?],
+            None => peers::all(&mut warnings)?,
+        };
+        let documents: Vec<&str> = documents.iter().map(String::as_str).collect();
+        warnings.extend(parse(&documents, &mut visit)?);
     }
     Ok(warnings)
 }
@@ -65,14 +71,4 @@ fn node(configured: bool) -> Record {
     Record::builder("node", "lnet")
         .gauge("configured", configured.into())
         .build()
-}
-
-fn peers(filter: &Filter) -> Result<String> {
-    let Some(nid) = filter.peer else {
-        return run(&["peer", "show", "-v", "4"]);
-    };
-    match run(&["peer", "show", "--nid", &nid.to_string(), "-v", "4"]) {
-        Err(Error::Stock { reason, .. }) if program::means_no_peer(&reason) => Ok(String::new()),
-        result => result,
-    }
 }
