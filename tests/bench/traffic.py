@@ -24,7 +24,7 @@ def lst(*arguments):
 def start_pings():
     on_node("modprobe lnet_selftest && on_b modprobe lnet_selftest")
     lst("new_session", "--timeout", "3600", "--force", "bench")
-    lst("add_group", "a", "192.168.1.2@o2ib")
+    lst("add_group", "a", "0@lo")
     lst("add_group", "b", "192.168.2.2@o2ib")
     lst("add_batch", "small")
     lst("add_test", "--batch", "small", "--concurrency", "8", "--from", "a", "--to", "b", "ping")

@@ -124,7 +124,7 @@ impl Net {
         let (kind, number) = text.strip_prefix('<')?.strip_suffix('>')?.split_once(':')?;
         let net = Self::new(kind.parse().ok()?, number.parse().ok()?);
         // The device takes type 0 for "no NID", and LNet takes 255 for "every NID".
-        (net.kind != 0 && net.kind != u8::MAX).then_some(net)
+        (net.kind != 0 && net.kind != u8::MAX && net.addressing().is_none()).then_some(net)
     }
 }
 

@@ -65,6 +65,7 @@ fn bad_lists_are_refused() {
 fn a_known_type_of_net_is_never_taken_for_a_newer_one() {
     let ni = Record::builder("ni", "lnet").key("local_nid", "0@lo0");
     assert_eq!(ni.build().nid("local_nid"), None);
+    assert!("0@<9:4>".parse::<Nid>().is_err());
 }
 
 proptest! {
