@@ -35,6 +35,9 @@ def main():
             return
         ratios = paired(3 if size > 1000 else 7, lambda: seconds(STOCK, *SHOW), lambda: seconds("lnetstat", *SHOW))
         spread(f"times_faster_than_stock.{size}", ratios)
+        # What any program could reach: one that does nothing still has to start.
+        ratios = paired(7, lambda: seconds(STOCK, *SHOW), lambda: seconds("true"))
+        spread(f"true_times_faster_than_stock.{size}", ratios)
 
 
 main()
