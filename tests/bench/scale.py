@@ -39,17 +39,23 @@ def kernel_bytes():
     return 1024 * (int(fields["SUnreclaim"]) + int(fields["VmallocUsed"]))
 
 
-def bytes_per_bare_file():
+def bytes_per_bare(*parameters):
     before = kernel_bytes()
-    output("insmod", TOOLS / "bare_files.ko")
+    output("insmod", TOOLS / "bare_files.ko", *parameters)
     used = kernel_bytes() - before
     output("rmmod", "bare_files")
     return used / BARE_FILES
 
 
-def files_of(nid):
-    trees = [LNET / "peers" / nid, O2IB / "peers" / nid]
-    return sum(len(files) for tree in trees for _, _, files in os.walk(tree))
+def names_of(nid):
+    """Returns the names of a peer's files, and the number of its directories."""
+    walked = [files for tree in (LNET, O2IB) for _, _, files in os.walk(tree / "peers" / nid)]
+    return [name for files in walked for name in files], len(walked)
+
+
+def name_bytes(name):
+    """sysfs copies each name that a module gives it, into the smallest slab that holds it."""
+    return max(8, 1 << len(name).bit_length())
 
 
 def read_seconds(path):
@@ -109,7 +115,7 @@ def idle_with_module():
     return interrupts
 
 
-def at_size(size, bare_file):
+def at_size(size, bare_file, bare_directory):
     """Returns the figures that are compared between sizes."""
     nids = [f"{address(size * eighth // 8)}@o2ib" for eighth in range(8)]
     growing = {}
@@ -119,7 +125,10 @@ def at_size(size, bare_file):
     per_peer = (kernel_bytes() - unloaded) / size
     assert len(os.listdir(LNET / "peers")) == size + 1
     figure(f"bytes_per_peer.{size}", round(per_peer))
-    figure(f"memory_vs_bare_files.{size}", per_peer / (files_of(nids[0]) * bare_file))
+    names, directories = names_of(nids[0])
+    figure(f"memory_vs_bare_files.{size}", per_peer / (len(names) * bare_file))
+    bare_tree = sum(bare_file - name_bytes("0") + name_bytes(name) for name in names) + directories * bare_directory
+    figure(f"bare_tree_vs_bare_files.{size}", bare_tree / (len(names) * bare_file))
 
     reads = against_loopback(LNET / "peers" / nid / nid / "available_tx_credits" for nid in nids)
     spread(f"attribute_vs_loopback.{size}", reads)
@@ -153,12 +162,13 @@ def at_size(size, bare_file):
 def main():
     announce()
     output("rmmod", "lnet_sysfs")
-    bare_file = bytes_per_bare_file()
+    bare_file, bare_directory = bytes_per_bare(), bytes_per_bare("empty_directories=1")
     figure("bytes_per_bare_file", bare_file)
+    figure("bytes_per_bare_directory", bare_directory)
     results = []
     for have, size in zip([0, *SIZES], SIZES, strict=False):
         add_peers(have, size)
-        results.append(at_size(size, bare_file))
+        results.append(at_size(size, bare_file, bare_directory))
     for name, largest in results[-1].items():
         smaller = len(SIZES) - 2 if name in ("load", "dump", "unload") else 0
         figure(f"{name}.{SIZES[-1]}_vs_{SIZES[smaller]}", largest / results[smaller][name])
