@@ -30,7 +30,8 @@ tools-header:
 tools-static:
 	$(call tools_cargo,rustc) --release --package lnetstat --bin lnetstat -- \
 		-C target-feature=+crt-static -C strip=symbols
-	mv $(tools_out)/lnetstat $(tools_out)/lnetstat-static
+	install $(tools_out)/lnetstat $(tools_out)/lnetstat-static
+	rm $(tools_out)/lnetstat
 	@echo 'Built $(tools_out)/lnetstat-static'
 
 tools-install: tools
