@@ -113,9 +113,8 @@ start_prometheus() {
 }
 
 # Gives every panel of the dashboard something to show.
-show_every_symptom() {
+show_symptoms_at_rest() {
 	routing_on
-	overload_start
 	if real_lustre; then
 		silently stock_lnetctl set recovery_limit 1
 		defer stock_lnetctl set recovery_limit 0
@@ -130,7 +129,7 @@ show_every_symptom() {
 has_an_answer() { test -n "$(ask "$1")"; }
 
 prometheus_scrapes_both_nodes_and_answers_every_query_of_the_dashboard() {
-	local queries query
+	local queries query under_load=()
 	defer example_restore
 	start_exporter
 	on_b "modprobe lnet_sysfs; setsid -f lnetstat export --listen ${B_TCP%@*}:9988 &>/dev/null"
@@ -140,12 +139,16 @@ prometheus_scrapes_both_nodes_and_answers_every_query_of_the_dashboard() {
 	ping_peer "$B_TCP" "$A_TCP"
 	eventually answer_is "lnet_ni_received_messages_total{nid=\"$B_TCP\"}" "$(on_b cat "$LNET/tcp/eth0/recv_count")"
 
-	show_every_symptom
+	show_symptoms_at_rest
 	# shellcheck disable=SC2016
 	mapfile -t queries < <(jq -r '.. | .expr? // empty' packaging/grafana/lnet.json |
 		sed 's/$instance/.*/g; s/$__rate_interval/1m/g')
 	test ${#queries[@]} -gt 20
-	for query in "${queries[@]}"; do eventually has_an_answer "$query"; done
+	# An overload is kept short, as on a slow machine its transfers time out.
+	for query in "${queries[@]}"; do has_an_answer "$query" || under_load+=("$query"); done
+	overload_start
+	for query in "${under_load[@]}"; do eventually has_an_answer "$query"; done
+	traffic_stop
 
 	ip link set ib1 down
 	defer ip link set ib1 up
