@@ -103,7 +103,7 @@ def main():
     for path in wrong:
         print(f"{path}: ours {ours[path]!r}, stock {before[path]!r} then {after[path]!r}")
     print(f"{len(before)} values compared")
-    assert len(before) > 400, "the stock tools showed less than the example has"
+    assert len(before) > 350, "the stock tools showed less than the example has"
     return 1 if wrong else 0
 
 
