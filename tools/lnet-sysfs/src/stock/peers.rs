@@ -5,7 +5,8 @@
 //! The stock `peer show` is never asked for all of them: LNet oopses once its answer fills one
 //! netlink buffer, which two dozen peers can do. They are listed from debugfs instead.
 
-use std::fs;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
 
 use super::program::{means_no_peer, run};
 use crate::{Error, Nid, Result};
@@ -36,7 +37,7 @@ pub(super) fn one(nid: Nid) -> Result<String> {
 
 /// YAML documents that have every peer.
 pub(super) fn all(warnings: &mut Vec<String>) -> Result<Vec<String>> {
-    let listing = fs::read_to_string(LISTING).unwrap_or_else(|error| {
+    let listing = read_listing().unwrap_or_else(|error| {
         warnings.push(format!("peers are left out: {LISTING}: {error}"));
         String::new()
     });
@@ -55,6 +56,12 @@ pub(super) fn all(warnings: &mut Vec<String>) -> Result<Vec<String>> {
         }
     }
     Ok(documents)
+}
+
+/// LNet refuses a read that has no room for a whole line, as `read_to_string` makes.
+fn read_listing() -> io::Result<String> {
+    let lines = BufReader::new(File::open(LISTING)?).lines();
+    Ok(lines.collect::<io::Result<Vec<_>>>()?.join("\n"))
 }
 
 /// Each NID with its other columns.
