@@ -107,9 +107,8 @@ without_the_module_its_options_fail_naming_it() {
 
 without_the_module_the_stock_lnetctl_is_the_source() {
 	real_lustre || skip "needs the stock lnetctl"
+	defer example_restore
 	routing_on
-	defer routing_off
-	defer modprobe lnet_sysfs
 	/tmp/dump | sort >/tmp/snapshot
 	rmmod lnet_sysfs
 	eventually python3 tests/cli/compare_output.py stock 2>/dev/null
@@ -123,7 +122,6 @@ without_the_module_the_stock_lnetctl_is_the_source() {
 	equal "$(comm -13 <(without_values </tmp/snapshot) <(/tmp/dump 2>/dev/null | without_values))" ''
 
 	routing_off
-	defer example_restore
 	lnet_unconfigure
 	refuses 'LNet is not configured' lnetstat peer show
 }
