@@ -158,6 +158,13 @@ impl<K: Copy + Send + Sync + 'static> Dir<K> {
     }
 }
 
+impl<K> Dir<K> {
+    pub(crate) fn key(&self) -> &K {
+        // SAFETY: By the invariant; our reference keeps the node, and its key is never written.
+        unsafe { &(*self.kobject.as_ptr().cast::<Node<K>>()).key }
+    }
+}
+
 impl<K> Deref for Dir<K> {
     type Target = Kobject;
 

@@ -18,7 +18,7 @@ use crate::{
         name::Name,
         nid::{Net, Nid},
     },
-    sysfs::{Dir, FileList, Files, Kobject, Link},
+    sysfs::{Dir, FileList, Files, Kobject},
 };
 use kernel::{prelude::*, sync::Arc};
 
@@ -232,8 +232,7 @@ impl LocalFiles {
             ),
             Node::Shortcut(ni) => {
                 let parent = made.dir(&Node::Type(ni.nid.net.kind))?;
-                return Link::new(parent, ni.name.as_c_str(), made.dir(&Node::Ni(ni))?)
-                    .map(Entry::Link);
+                return Entry::link(*node, parent, ni.name.as_c_str(), made.dir(&Node::Ni(ni))?);
             }
             Node::Device(ni, device, identity) => {
                 let name = if device == Device::Rdma {
@@ -244,8 +243,12 @@ impl LocalFiles {
                 let target = device
                     .find(&ni.nid)
                     .filter(|target| target.identity() == identity);
-                return Link::new(made.dir(&Node::Ni(ni))?, name, &target.ok_or(ENOENT)?)
-                    .map(Entry::Link);
+                return Entry::link(
+                    *node,
+                    made.dir(&Node::Ni(ni))?,
+                    name,
+                    &target.ok_or(ENOENT)?,
+                );
             }
         };
         Dir::new(parent, name.as_c_str(), *node, files).map(Entry::Dir)

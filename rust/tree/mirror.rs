@@ -14,7 +14,7 @@ use crate::{
     state::State,
     sysfs::{Dir, Kobject, Link},
 };
-use core::cmp::Reverse;
+use core::{cmp::Reverse, ffi::CStr};
 use kernel::prelude::*;
 
 /// What one round of updates did.
@@ -46,9 +46,24 @@ impl<'a> Pass<'a> {
     }
 }
 
+/// Kept small, as there are several for each peer: a directory already holds its node.
 pub(super) enum Entry<N> {
     Dir(Dir<N>),
-    Link(#[expect(dead_code)] Link),
+    Link(KBox<(N, Link)>),
+}
+
+impl<N> Entry<N> {
+    pub(super) fn link(node: N, parent: &Kobject, name: &CStr, target: &Kobject) -> Result<Self> {
+        let link = Link::new(parent, name, target)?;
+        Ok(Self::Link(KBox::new((node, link), GFP_KERNEL)?))
+    }
+
+    fn node(&self) -> &N {
+        match self {
+            Self::Dir(dir) => dir.key(),
+            Self::Link(link) => &link.0,
+        }
+    }
 }
 
 /// The nodes that should exist.
@@ -73,7 +88,7 @@ impl<N: Copy + Ord> Wanted<N> {
 }
 
 /// Sorted. An entry is empty only within `retain`.
-pub(super) struct Mirror<N>(KVVec<(N, Option<Entry<N>>)>);
+pub(super) struct Mirror<N>(KVVec<Option<Entry<N>>>);
 
 impl<N: Copy + Ord> Mirror<N> {
     pub(super) fn new() -> Self {
@@ -81,7 +96,7 @@ impl<N: Copy + Ord> Mirror<N> {
     }
 
     fn nodes(&self) -> impl DoubleEndedIterator<Item = &N> {
-        self.0.iter().map(|(node, _)| node)
+        self.0.iter().flatten().map(Entry::node)
     }
 
     pub(super) fn matches(&self, wanted: &Wanted<N>) -> bool {
@@ -90,9 +105,11 @@ impl<N: Copy + Ord> Mirror<N> {
 
     /// Gives `ENOMEM` if it does not exist, which is why a parent would not.
     pub(super) fn dir(&self, node: &N) -> Result<&Kobject> {
-        let index = self.0.binary_search_by(|(found, _)| found.cmp(node));
+        let index = self
+            .0
+            .binary_search_by_key(&Some(node), |entry| entry.as_ref().map(Entry::node));
         match index.ok().and_then(|index| self.0.get(index)) {
-            Some((_, Some(Entry::Dir(dir)))) => Ok(dir),
+            Some(Some(Entry::Dir(dir))) => Ok(dir),
             _ => Err(ENOMEM),
         }
     }
@@ -124,12 +141,14 @@ impl<N: Copy + Ord> Mirror<N> {
 
     /// Asks `keep` about each node, last first.
     pub(super) fn retain(&mut self, pass: &mut Pass<'_>, mut keep: impl FnMut(&N) -> bool) {
-        for (_, entry) in self.0.iter_mut().rev().filter(|(node, _)| !keep(node)) {
-            *entry = None;
-            pass.changed = true;
-            pass.pause();
+        for slot in self.0.iter_mut().rev() {
+            if slot.as_ref().is_some_and(|entry| !keep(entry.node())) {
+                *slot = None;
+                pass.changed = true;
+                pass.pause();
+            }
         }
-        self.0.retain(|(_, entry)| entry.is_some());
+        self.0.retain(|slot| slot.is_some());
     }
 
     /// `make` is shown the nodes before the one that it makes. It gives `ENOENT` for a link whose
@@ -147,19 +166,19 @@ impl<N: Copy + Ord> Mirror<N> {
         self.retain(pass, |node| staying.contains(Reverse(*node)));
 
         let mut grown = Self(KVVec::with_capacity(wanted.0.len(), GFP_KERNEL)?);
-        let mut existing = self.0.drain_all().peekable();
+        let mut existing = self.0.drain_all().flatten().peekable();
         for node in &wanted.0 {
-            let entry = existing.next_if(|(found, _)| found == node).or_else(|| {
+            let entry = existing.next_if(|entry| entry.node() == node).or_else(|| {
                 pass.pause();
                 let made = make(node, &grown);
                 pass.changed |= made.is_ok();
                 match made {
                     Err(error) if error == ENOENT => None,
-                    made => Some((*node, Some(pass.note(made)?))),
+                    made => pass.note(made),
                 }
             });
             // There is room for all of them.
-            let _ = entry.map(|entry| grown.0.push_within_capacity(entry));
+            let _ = entry.map(|entry| grown.0.push_within_capacity(Some(entry)));
         }
         drop(existing);
         *self = grown;

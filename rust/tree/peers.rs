@@ -17,7 +17,7 @@ use crate::{
         name::Name,
         nid::{Filter, Nid},
     },
-    sysfs::{Dir, FileList, Files, Kobject, Link},
+    sysfs::{Dir, FileList, Files, Kobject},
 };
 use core::sync::atomic::Ordering::Relaxed;
 use kernel::{prelude::*, sync::Arc};
@@ -119,11 +119,8 @@ impl PeerTree {
                 )?),
                 (Some(nid), Some(lnd)) => {
                     let parent = made.dir(&Node { link: None, ..node })?;
-                    Entry::Link(Link::new(
-                        parent,
-                        c"LND_peers",
-                        target(lnd.into(), &nid).ok_or(ENOENT)?,
-                    )?)
+                    let target = target(lnd.into(), &nid).ok_or(ENOENT)?;
+                    Entry::link(node, parent, c"LND_peers", target)?
                 }
             })
         })
