@@ -2,6 +2,7 @@
 
 //! Lustre's own `lnetctl`, the source where the module is not loaded.
 
+mod listing;
 mod peers;
 mod program;
 mod records;
@@ -9,6 +10,7 @@ mod yaml;
 
 use std::path::Path;
 
+pub use listing::parse_listing;
 pub use program::command;
 pub(crate) use program::run;
 pub use records::parse;
@@ -57,12 +59,10 @@ pub(crate) fn read(filter: &Filter, visit: &mut dyn FnMut(&Record)) -> Result<Ve
         )?);
     }
     if filter.peers {
-        let documents = match filter.peer {
-            Some(nid) => vec![peers::one(nid)?],
-            None => peers::all(&mut warnings)?,
-        };
-        let documents: Vec<&str> = documents.iter().map(String::as_str).collect();
-        warnings.extend(parse(&documents, &mut visit)?);
+        warnings.extend(match filter.peer {
+            Some(nid) => peers::one(nid, &mut visit)?,
+            None => peers::all(&mut visit)?,
+        });
     }
     Ok(warnings)
 }

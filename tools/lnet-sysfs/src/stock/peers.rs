@@ -5,83 +5,71 @@
 //! The stock `peer show` is never asked for all of them: LNet oopses once its answer fills one
 //! netlink buffer, which two dozen peers can do. They are listed from debugfs instead.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::process::Output;
 
-use super::program::{means_no_peer, run};
-use crate::{Error, Nid, Result};
+use rustix::io::Errno;
 
-const LISTING: &str = "/sys/kernel/debug/lnet/peers";
+use super::{listing, parse, parse_listing, program};
+use crate::{Nid, Record, Result};
+
 /// Each peer costs one run of `lnetctl`.
 const MOST_IN_FULL: usize = 64;
-/// The listing's columns after the NID, by `lnetctl`'s keys. `last` has none.
-const COLUMNS: [&str; 9] = [
-    "refcount",
-    "state",
-    "",
-    "max_ni_tx_credits",
-    "available_rtr_credits",
-    "min_rtr_credits",
-    "available_tx_credits",
-    "min_tx_credits",
-    "tx_q_num_of_buf",
-];
 
-/// The YAML of the peer that has this NID; none if there is no such peer.
-pub(super) fn one(nid: Nid) -> Result<String> {
-    match run(&["peer", "show", "--nid", &nid.to_string(), "-v", "4"]) {
-        Err(Error::Stock { reason, .. }) if means_no_peer(&reason) => Ok(String::new()),
-        result => result,
-    }
+/// Visits the peer that has this NID, if there is one, and returns the warnings.
+pub(super) fn one(nid: Nid, visit: &mut dyn FnMut(&Record)) -> Result<Vec<String>> {
+    parse(&[&show(nid)?], visit)
 }
 
-/// YAML documents that have every peer.
-pub(super) fn all(warnings: &mut Vec<String>) -> Result<Vec<String>> {
-    let listing = read_listing().unwrap_or_else(|error| {
-        warnings.push(format!("peers are left out: {LISTING}: {error}"));
-        String::new()
-    });
-    let rows = rows(&listing);
-    if rows.len() > MOST_IN_FULL {
-        warnings.push(format!(
+/// Visits every peer, and returns the warnings.
+pub(super) fn all(visit: &mut dyn FnMut(&Record)) -> Result<Vec<String>> {
+    let listed = match listing::read() {
+        Ok(listed) => listed,
+        Err(error) => {
+            return Ok(vec![format!(
+                "peers are left out: {}: {error}",
+                listing::PATH
+            )]);
+        }
+    };
+    if listing::rows(&listed).count() > MOST_IN_FULL {
+        let mut warnings = vec![format!(
             "with over {MOST_IN_FULL} peer NIDs, each is shown as a peer, with only its credits"
-        ));
-        return Ok(vec![as_yaml(&rows)]);
+        )];
+        warnings.extend(parse_listing(&listed, visit));
+        return Ok(warnings);
     }
     let mut documents: Vec<String> = Vec::new();
-    for (nid, _) in rows {
+    for (nid, _) in listing::rows(&listed) {
         let line = format!("nid: {nid}\n");
         if !documents.iter().any(|known| known.contains(&line)) {
-            documents.push(one(nid)?);
+            documents.push(show(nid)?);
         }
     }
-    Ok(documents)
+    parse(
+        &documents.iter().map(String::as_str).collect::<Vec<_>>(),
+        visit,
+    )
 }
 
-/// LNet refuses a read that has no room for a whole line, as `read_to_string` makes.
-fn read_listing() -> io::Result<String> {
-    let lines = BufReader::new(File::open(LISTING)?).lines();
-    Ok(lines.collect::<io::Result<Vec<_>>>()?.join("\n"))
-}
-
-/// Each NID with its other columns.
-fn rows(listing: &str) -> Vec<(Nid, &str)> {
-    let rows = listing.lines().filter_map(|line| {
-        let (nid, rest) = line.split_once(' ')?;
-        Some((Nid::reported(nid).filter(|nid| !nid.is_loopback())?, rest))
-    });
-    rows.collect()
-}
-
-fn as_yaml(rows: &[(Nid, &str)]) -> String {
-    let mut yaml = String::from("peer:\n");
-    for (nid, rest) in rows {
-        yaml += &format!("- primary nid: '{nid}'\n  peer ni:\n  - nid: '{nid}'\n");
-        for (key, value) in COLUMNS.iter().zip(rest.split_whitespace()) {
-            if !key.is_empty() {
-                yaml += &format!("    {key}: {value}\n");
-            }
-        }
+/// The YAML of the peer that has this NID; none if there is no such peer.
+fn show(nid: Nid) -> Result<String> {
+    let arguments = ["peer", "show", "--nid", &nid.to_string(), "-v", "4"];
+    match program::output(&arguments)? {
+        output if means_no_peer(&output) => Ok(String::new()),
+        output => program::printed(&arguments, &output),
     }
-    yaml
+}
+
+/// Since 2.16 it says nothing, and exits with `-EINVAL`.
+fn means_no_peer(output: &Output) -> bool {
+    if output.status.success() {
+        return false;
+    }
+    let complaint = program::complaint(output);
+    if complaint.is_empty() {
+        return output.status.code() == Some(256 - Errno::INVAL.raw_os_error());
+    }
+    ["cannot find peer", "No peers found", "No such file"]
+        .iter()
+        .any(|words| complaint.contains(words))
 }

@@ -6,7 +6,7 @@ use std::env;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use rustix::fs::{Access, access};
 
@@ -57,25 +57,39 @@ fn identity(path: &Path) -> Option<String> {
 
 /// The output of a successful run.
 pub(crate) fn run(arguments: &[&str]) -> Result<String> {
-    let failed = |reason: String| Error::Stock {
+    printed(arguments, &output(arguments)?)
+}
+
+fn failed(arguments: &[&str], reason: String) -> Error {
+    Error::Stock {
         command: arguments.join(" "),
         reason,
-    };
+    }
+}
+
+pub(super) fn output(arguments: &[&str]) -> Result<Output> {
     let mut directories = search_path();
     directories.extend(SYSTEM_DIRECTORIES.map(PathBuf::from));
-    let mut command =
-        command_in(directories).ok_or_else(|| failed("it is not on the PATH".into()))?;
-    let output = command
+    command_in(directories)
+        .ok_or_else(|| failed(arguments, "it is not on the PATH".into()))?
         .args(arguments)
         .env("LC_ALL", "C")
         .stdin(Stdio::null())
-        .output();
-    let output = output.map_err(|error| failed(error.to_string()))?;
-    let printed = String::from_utf8_lossy(&output.stdout);
+        .output()
+        .map_err(|error| failed(arguments, error.to_string()))
+}
+
+/// It prints errors to either stream.
+pub(super) fn complaint(output: &Output) -> String {
+    (String::from_utf8_lossy(&output.stderr) + String::from_utf8_lossy(&output.stdout)).into_owned()
+}
+
+/// What a run printed, or why it failed.
+pub(super) fn printed(arguments: &[&str], output: &Output) -> Result<String> {
     if output.status.success() {
-        return Ok(printed.into_owned());
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
-    let complaint = String::from_utf8_lossy(&output.stderr) + printed;
+    let complaint = complaint(output);
     if complaint.contains("Network is down") {
         Err(Error::NotConfigured)
     } else if ["not permitted", "Permission denied"]
@@ -85,6 +99,7 @@ pub(crate) fn run(arguments: &[&str]) -> Result<String> {
         Err(Error::NotPermitted("the stock lnetctl"))
     } else {
         Err(failed(
+            arguments,
             describe(&complaint).unwrap_or_else(|| output.status.to_string()),
         ))
     }
@@ -101,16 +116,4 @@ fn describe(complaint: &str) -> Option<String> {
             .escape_debug()
             .to_string(),
     )
-}
-
-/// Since 2.16 it says nothing, and exits with `-EINVAL`.
-pub(super) fn means_no_peer(reason: &str) -> bool {
-    [
-        "cannot find peer",
-        "No peers found",
-        "No such file",
-        "exit status: 234",
-    ]
-    .iter()
-    .any(|words| reason.contains(words))
 }

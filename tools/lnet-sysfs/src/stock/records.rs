@@ -21,14 +21,7 @@ use crate::{Error, Kind, Object, Record, Result, Role, Type};
 /// # Ok::<(), lnet_sysfs::Error>(())
 /// ```
 pub fn parse(documents: &[&str], visit: &mut dyn FnMut(&Record)) -> Result<Vec<String>> {
-    let mut converter = Converter {
-        visit,
-        assembler: Assembler::default(),
-        warnings: BTreeSet::new(),
-        peer_nids: HashSet::new(),
-        counters: None,
-        routing: None,
-    };
+    let mut converter = Converter::new(visit);
     for document in documents {
         yaml::for_each(document, &mut |key, node| converter.convert(key, node)).map_err(
             |reason| Error::Stock {
@@ -40,7 +33,7 @@ pub fn parse(documents: &[&str], visit: &mut dyn FnMut(&Record)) -> Result<Vec<S
     Ok(converter.finish())
 }
 
-struct Converter<'a> {
+pub(super) struct Converter<'a> {
     visit: &'a mut dyn FnMut(&Record),
     assembler: Assembler,
     warnings: BTreeSet<String>,
@@ -50,7 +43,18 @@ struct Converter<'a> {
     routing: Option<String>,
 }
 
-impl Converter<'_> {
+impl<'a> Converter<'a> {
+    pub(super) fn new(visit: &'a mut dyn FnMut(&Record)) -> Self {
+        Self {
+            visit,
+            assembler: Assembler::default(),
+            warnings: BTreeSet::new(),
+            peer_nids: HashSet::new(),
+            counters: None,
+            routing: None,
+        }
+    }
+
     fn convert(&mut self, key: &str, node: &Node) {
         match key {
             "statistics" => {
@@ -70,7 +74,7 @@ impl Converter<'_> {
         }
     }
 
-    fn finish(mut self) -> Vec<String> {
+    pub(super) fn finish(mut self) -> Vec<String> {
         if let Some(mut counters) = self.counters.take() {
             let entry = layout::find(layout::sections(Object::Counters), "routing");
             // A node that does not route prints nothing about it.
@@ -113,7 +117,7 @@ impl Converter<'_> {
         self.emit(Object::Ni, &[&[Cell::key("local_nid", nid)], &cells]);
     }
 
-    fn peer(&mut self, peer: &Node) {
+    pub(super) fn peer(&mut self, peer: &Node) {
         let Some(primary) = self.nid(peer, "primary nid") else {
             return;
         };
