@@ -9,7 +9,9 @@ use lnet_sysfs::recording::{Reader, Recording, Writer};
 use lnet_sysfs::{Filter, Origin, Record, Sample, Source, snapshot};
 use tempfile::NamedTempFile;
 
-const FILE_HEADER: &[u8] = b"LNETRECD\x01\0\0\0";
+#[path = "support/framed.rs"]
+mod framed;
+use framed::{FILE_HEADER, framed};
 
 /// A sample with one event, whose sequence is the second plus one.
 fn sample(second: u64) -> Sample {
@@ -50,24 +52,6 @@ fn file(bytes: &[u8]) -> NamedTempFile {
     let mut file = NamedTempFile::new().unwrap();
     file.write_all(bytes).unwrap();
     file
-}
-
-/// A recording of one frame with the right checksums, built from the manual's description.
-fn framed(length: usize, packed: &[u8]) -> Vec<u8> {
-    let header = [
-        &[0; 8][..],
-        &(length as u32).to_le_bytes(),
-        &crc32fast::hash(packed).to_le_bytes(),
-    ]
-    .concat();
-    [
-        FILE_HEADER,
-        &header,
-        &crc32fast::hash(&header).to_le_bytes(),
-        packed,
-        b"\n",
-    ]
-    .concat()
 }
 
 #[test]
