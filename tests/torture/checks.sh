@@ -59,11 +59,18 @@ find_leaks() {
 		cat /sys/kernel/debug/kmemleak
 }
 
+# The kernel's count of live allocations at each site that only we use: no other module is in Rust.
+our_allocations() { awk '$1 != 0 && /rust\/|\[lnet_sysfs\]/' /proc/allocinfo; }
+
 check_for_leaks() {
-	local leaks
-	[ "$LAB_KERNEL" = debug ] || { echo "leaks unchecked" && return; }
+	local leaks search=find_leaks
+	if [ "$LAB_KERNEL" != debug ]; then
+		[ -d /sys/module/lnet_sysfs ] || { echo "leaks unchecked" && return; }
+		search=our_allocations
+		[ -n "$($search)" ] || { echo "the kernel does not count our allocations" && return 1; }
+	fi
 	[ ! -d /sys/module/lnet_sysfs ] || rmmod lnet_sysfs || return
-	leaks=$(find_leaks) || return
+	leaks=$($search) || return
 	echo "${leaks:-leaks 0}"
 	[ -z "$leaks" ]
 }

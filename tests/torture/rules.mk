@@ -5,11 +5,12 @@ torture: SEED ?= 1
 torture: OPERATIONS ?= 10000
 torture: CYCLES ?= 200
 torture: KERNEL ?= debug
+torture: CHECKED_MEMORY := --append slub_debug=FZP --append sysctl.vm.mem_profiling=1
 
 .PHONY: torture
 torture:
 	$(if $(filter-out lab debug,$(KERNEL)),$(error KERNEL must be lab or debug))
-	@scripts/lab run --timeout 0 $(if $(filter debug,$(KERNEL)),--debug,--append slub_debug=FZP) \
+	@scripts/lab run --timeout 0 $(if $(filter debug,$(KERNEL)),--debug,$(CHECKED_MEMORY)) \
 		$(if $(OUT),--out "$(OUT)") \
 		tests/torture/run.sh --seed $(SEED) --operations $(OPERATIONS) --cycles $(CYCLES) \
 		$(if $(WITHOUT_MODULE),--without-module)
