@@ -125,14 +125,7 @@ routing_is() { [[ $(stock_lnetctl routing show) == *"enable: $1"* ]]; }
 routing_on() { silently stock_lnetctl set routing 1 && eventually routing_is 1; }
 routing_off() { silently stock_lnetctl set routing 0 && eventually routing_is 0; }
 
-# A ping can be cancelled while discovery is still merging the peer.
-example_connect() {
-	local pair
-	eventually peer_merge || return
-	for pair in 0:0 1:0 0:1 1:2 3:3; do
-		eventually ping_peer "${B_NIDS[${pair%:*}]}" "${A_NIDS[${pair#*:}]}" || return
-	done
-}
+example_connect() { eventually peer_merge && example_ping; }
 
 backend_unload() {
 	local module

@@ -138,13 +138,9 @@ routing_on() { standin routing 1; }
 routing_off() { standin routing 0; }
 
 example_connect() {
-	local pair
 	peer_merge && on_b peer_add "${A_NIDS[@]}" &&
 		standin repeat 2 connect "${B_NIDS[0]}" "$A_NID" &&
-		standin repeat 2 connect "${B_NIDS[1]}" "$A_NID" || return
-	for pair in 0:0 1:0 0:1 1:2 3:3; do
-		ping_peer "${B_NIDS[${pair%:*}]}" "${A_NIDS[${pair#*:}]}" || return
-	done
+		standin repeat 2 connect "${B_NIDS[1]}" "$A_NID" && example_ping
 }
 
 backend_unload() {

@@ -40,12 +40,6 @@ class Operations:
         number = self.chance.randint(1, PEER_SLOTS)
         return f"10.1.0.{number}@o2ib", f"10.2.0.{number}@{self.chance.choice(['o2ib', 'tcp'])}"
 
-    def change_peer(self, verb, primary, nid=""):
-        if os.environ["LAB_BACKEND"] == "lustre":
-            self.shell.must(f"stock_lnetctl peer {verb} --prim_nid {primary} {nid and '--nid'} {nid}")
-        else:
-            self.shell.must(f"standin peer_{verb} {primary} {nid}")
-
     def toggle(self, do, undo):
         """Runs `do`, or `undo` if that was the last of the two to run."""
         if do in self.undo:
@@ -67,17 +61,17 @@ class Operations:
     def peer_add_or_del(self):
         primary, _ = self.slot()
         if self.peers.pop(primary, None) is None:
-            self.change_peer("add", primary)
+            self.shell.must(f"peer_add {primary}")
             self.peers[primary] = set()
         else:
-            self.change_peer("del", primary)
+            self.shell.must(f"peer_del {primary}")
         return True
 
     def peer_nid_add_or_del(self):
         primary, nid = self.slot()
         if primary not in self.peers:
             return False
-        self.change_peer("del" if nid in self.peers[primary] else "add", primary, nid)
+        self.shell.must(f"peer_{'del' if nid in self.peers[primary] else 'add'} {primary} {nid}")
         self.peers[primary] ^= {nid}
         return True
 
