@@ -9,6 +9,10 @@ gcc -Wall -Wextra -Werror -Itools/capi/include tests/cli/dump.c -llnet_sysfs -o 
 # dumps_agree ROOT: the snapshot and a walk of ROOT give the same fields, values and kinds.
 dumps_agree() { /tmp/dump | sort >/tmp/snapshot && /tmp/dump "$1" | sort | diff /tmp/snapshot -; }
 
+dump_has_the_files_send_count() {
+	/tmp/dump | grep -x "lnet peer_ni/$B_NID/$B_NID send_count=$(<"$LNET/peers/$B_NID/$B_NID/send_count") .* bits32" >/dev/null
+}
+
 shows_agree() { diff <(lnetstat "$@" --source snapshot 2>&1) <(lnetstat "$@" --source tree 2>&1); }
 
 the_snapshot_and_the_tree_give_the_same_records() {
@@ -20,7 +24,7 @@ the_snapshot_and_the_tree_give_the_same_records() {
 	eventually dumps_agree /sys/module
 	equal "$(cut -d' ' -f2 /tmp/snapshot | cut -d/ -f1 | grep -v failed_peer | sort -u | xargs)" \
 		'conn counters lnd lnd_peer ni ni_cpt node peer_ni router_pool'
-	grep -qx "lnet peer_ni/$B_NID/$B_NID send_count=[1-9][0-9]* .* bits32" /tmp/snapshot
+	eventually dump_has_the_files_send_count
 	eventually shows_agree peer show -v 4 --connections --nid "$B_TCP" --net o2ib
 	eventually shows_agree peer show -v 4 --connections --net tcp
 }

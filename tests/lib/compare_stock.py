@@ -35,6 +35,8 @@ RENAMED = {
     "Preferred_gateway_NIDs": "preferred_gateways",
     "Preferred_source_NIDs": "preferred_sources",
 }
+# What 2.17.0 shows of the example. Master shows more.
+FEWEST_VALUES = 395
 UP_AND_DOWN = re.compile(r"_alloc$|^available_|^tx_q_|^refcount$|_avg_nsec$|_min_nsec$")
 
 
@@ -84,6 +86,11 @@ def stock_files():
                 yield from files(TREE / "router_buffers" / key.strip("cpt[]") / pool, block)
 
 
+def example_directories():
+    yield from (nid.parent for nid in TREE.glob("*/[0-9]/*/nid"))
+    yield from TREE.glob("peers/*/*@*")
+
+
 def agrees(name, before, ours, after, moving):
     if ours in (before, after):
         return True
@@ -103,7 +110,9 @@ def main():
     for path in wrong:
         print(f"{path}: ours {ours[path]!r}, stock {before[path]!r} then {after[path]!r}")
     print(f"{len(before)} values compared")
-    assert len(before) > 350, "the stock tools showed less than the example has"
+    unshown = set(example_directories()) - {path.parent for path in before}
+    assert not unshown, f"the stock tools showed nothing of {unshown}"
+    assert len(before) >= FEWEST_VALUES, "the stock tools showed less than the example has"
     return 1 if wrong else 0
 
 
