@@ -51,13 +51,15 @@ impl Reader {
         self.warnings
     }
 
+    fn directory_names(&mut self, parent: &Path) -> Vec<Box<CStr>> {
+        self.list(parent, FileType::Directory)
+            .map(|(_, names)| names)
+            .unwrap_or_default()
+    }
+
     /// The names of the directories in `parent`. Links are never followed.
     pub(super) fn directories(&mut self, parent: &Path) -> Vec<String> {
-        let names = self
-            .list(parent, FileType::Directory)
-            .map(|(_, names)| names)
-            .unwrap_or_default();
-        names
+        self.directory_names(parent)
             .iter()
             .map(|name| name.to_string_lossy().into_owned())
             .collect()
@@ -65,11 +67,7 @@ impl Reader {
 
     /// The same as paths, for names that need not be UTF-8.
     pub(super) fn directory_paths(&mut self, parent: &Path) -> Vec<PathBuf> {
-        let names = self
-            .list(parent, FileType::Directory)
-            .map(|(_, names)| names)
-            .unwrap_or_default();
-        names
+        self.directory_names(parent)
             .iter()
             .map(|name| parent.join(OsStr::from_bytes(name.to_bytes())))
             .collect()
