@@ -8,7 +8,7 @@ DIST ?= build/dist
 # The module comes too if LUSTRE says what to build it for.
 install: tools-install $(if $(LUSTRE),module-install)
 	install -d '$(DESTDIR)$(PREFIX)/lib/systemd/system'
-	sed 's|@PREFIX@|$(PREFIX)|' packaging/systemd/lnetstat-exporter.service.in \
+	sed 's|@PREFIX@|$(PREFIX)|g' packaging/systemd/lnetstat-exporter.service.in \
 		>'$(DESTDIR)$(PREFIX)/lib/systemd/system/lnetstat-exporter.service'
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/lnet-sysfs' \
 		packaging/prometheus/lnet.rules.yml packaging/grafana/lnet.json
