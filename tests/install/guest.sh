@@ -30,6 +30,7 @@ the_packages_install_and_find_lustre() {
 }
 
 a_kernel_without_rust_is_skipped_and_its_upgrade_goes_on() {
+	matches "$(dkms status)" lnet-sysfs/
 	dkms autoinstall -k "${RUSTLESS##*/}"
 	not test -e "$RUSTLESS/updates"
 }
