@@ -37,6 +37,14 @@ def seconds(*command):
     return time.perf_counter() - start
 
 
+def cpu_seconds(pid):
+    return time.clock_gettime(~pid << 3 | 2)  # That process's CPU-time clock.
+
+
+def module_thread():
+    return int(output("pgrep", "-x", "lnet_sysfs"))
+
+
 def on_node(function):
     """Runs a function of tests/lib/node.sh."""
     subprocess.run(["bash", "-c", f". $LAB_TOP/tests/lib/node.sh; {function}"], check=True)

@@ -16,13 +16,16 @@ from measure import (
     add_peers,
     address,
     announce,
+    cpu_seconds,
     figure,
+    module_thread,
     output,
     paired,
     refresh,
     seconds,
     spread,
 )
+from top import key_seconds
 
 PARAMETERS = Path("/sys/module/lnet_sysfs/parameters")
 BARE_FILES = 100_000
@@ -102,16 +105,16 @@ def idle_interrupts():
 
 def idle_with_module():
     """Returns the timer interrupts of the idle spell."""
-    clock = ~int(output("pgrep", "-x", "lnet_sysfs")) << 3 | 2  # That process's CPU-time clock.
+    thread = module_thread()
     # The worker watches closely for a while after any change.
     while True:
-        before = time.clock_gettime(clock)
+        before = cpu_seconds(thread)
         time.sleep(3)
-        if time.clock_gettime(clock) - before < 0.03:
+        if cpu_seconds(thread) - before < 0.03:
             break
-    before = time.clock_gettime(clock)
+    before = cpu_seconds(thread)
     interrupts = idle_interrupts()
-    figure("idle_cpu_percent", 100 * (time.clock_gettime(clock) - before) / IDLE_SECONDS)
+    figure("idle_cpu_percent", 100 * (cpu_seconds(thread) - before) / IDLE_SECONDS)
     return interrupts
 
 
@@ -146,6 +149,8 @@ def at_size(size, bare_file, bare_directory):
         spread(f"snapshot_vs_debugfs.{size}", debugfs)
     seconds("/usr/bin/time", "-f", "%M", "-o", "/tmp/peak", *DUMP)
     figure(f"dump_peak_mib.{size}", int(Path("/tmp/peak").read_text()) / 1024)
+    growing["top_key"] = key_seconds(nids[0])
+    figure(f"top_key_ms.{size}", growing["top_key"] * 1000)
     longest_holds(size)
 
     interrupts = idle_with_module() if size == SIZES[-1] else None
