@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Fails the first allocation of an action, then the second, and so on until the action has no more.
 
-Usage: allocations.py ACTION [STRIDE]. Only allocations made by the calling thread can be failed.
+Usage: allocations.py ACTION [STRIDE [but_files]]. Only allocations made by the calling thread can be failed.
+
+Most are the three that sysfs makes for each file, and alike. `but_files` passes over those.
 """
 
 import ctypes
@@ -125,7 +127,16 @@ def deleting():
     return attempt
 
 
-def main(action, stride="1"):
+def extent_of(function):
+    symbols = [line.split() for line in Path("/proc/kallsyms").read_text().splitlines()]
+    start = next(int(address, 16) for address, _, name, *_ in symbols if name == function)
+    return start, min(address for fields in symbols if (address := int(fields[0], 16)) > start)
+
+
+def main(action, stride="1", but_files=""):
+    start, end = extent_of("__kernfs_create_file") if but_files else (0, 0)
+    (FAILSLAB / "reject-start").write_text(hex(start))
+    (FAILSLAB / "reject-end").write_text(hex(end))
     (FAILSLAB / "task-filter").write_text("Y")
     (FAILSLAB / "probability").write_text("100")
     attempt = {
