@@ -31,7 +31,8 @@ a_node_under_full_load_raises_no_alarm() {
 small_peer_credits_name_the_peer_and_their_old_mark_is_no_alarm() {
 	begin
 	overload_start
-	eventually finds peer-credits "primary_nid=$B_NID"
+	# While the load builds up the queue is short, which is only a notice.
+	eventually finds peer-credits "primary_nid=$B_NID" severity=warning
 	test "$verdict" -gt 0
 	traffic_stop
 	eventually file_is "$LNET/msgs_alloc" 0
