@@ -60,11 +60,22 @@ an_overload_shows_negative_credits_and_queues() {
 	eventually some_value_is "$B/*/available_tx_credits" -lt 0
 	eventually some_value_is "$B/*/tx_q_num_of_buf" -gt 0
 	eventually some_value_is "$O2IB/peers/*/*/conns/*/active_txs" -gt 0
-	eventually some_value_is "$O2IB/peers/*/*/conns/*/tx_queue*" -gt 0
 	traffic_stop
 	eventually file_is "$B/$B_NID/available_tx_credits" 8
 	eventually total_is "$B/*/tx_q_num_of_buf" -eq 0
 	some_value_is "$B/*/min_tx_credits" -lt 0
+}
+
+# With equal credits on both ends, messages wait in LNet and only seldom on a connection.
+an_overload_of_a_peer_with_fewer_credits_queues_on_the_connection() {
+	defer example_restore
+	if real_lustre; then
+		net_del o2ib
+		net_del tcp
+		ni_add o2ib ib0 peer_credits=32
+	fi
+	overload_start
+	eventually some_value_is "$O2IB/peers/*/*/conns/*/tx_queue*" -gt 0
 }
 
 refresh
@@ -73,4 +84,5 @@ test_case tcp_pings_are_counted sysfs-05 sysfs-09
 test_case an_open_file_gives_a_new_value_on_each_read sysfs-05
 test_case last_alive_is_unix_time sysfs-14 sysfs-20
 test_case an_overload_shows_negative_credits_and_queues sysfs-09 sysfs-17
+test_case an_overload_of_a_peer_with_fewer_credits_queues_on_the_connection sysfs-17
 run_cases
