@@ -3,21 +3,17 @@
 
 import contextlib
 import os
-import random
 import statistics
 import subprocess
 import time
 from pathlib import Path
 
-from measure import STOCK, add_peers, announce, cpu_seconds, figure, module_thread, on_node, output
+from measure import STOCK, add_peers, announce, figure, on_node, output, spread
 
 # Few enough for the stock lnetctl to show.
 PEERS = 10
-# Many short windows, as the rate drifts over seconds.
-ROUNDS = 80
-WINDOW_SECONDS = 0.5
-SETTLING_SECONDS = 0.2
-CPU_WINDOW_SECONDS = 10
+ROUNDS = 8
+WINDOW_SECONDS = 3
 PERIOD_SECONDS = 0.1
 
 
@@ -51,8 +47,8 @@ def rate(sample=lambda: None):
 @contextlib.contextmanager
 def our_sampler():
     with subprocess.Popen(["read_snapshot", "all", "1000000", str(int(PERIOD_SECONDS * 1000))]) as sampler:
-        time.sleep(SETTLING_SECONDS)
-        yield sampler.pid
+        time.sleep(0.5)
+        yield
         assert sampler.poll() is None
         sampler.terminate()
 
@@ -62,66 +58,23 @@ def stock_sample():
         output(STOCK, *command.split())
 
 
-def rates_without_module():
-    output("rmmod", "lnet_sysfs")
-    time.sleep(SETTLING_SECONDS)
-    rates = {"bare": rate(), "stock_sampling": rate(stock_sample)}
-    time.sleep(SETTLING_SECONDS)
-    # The same thing measured twice shows the noise.
-    rates["control"] = rate()
-    output("modprobe", "lnet_sysfs")
-    return rates
-
-
-def rates_with_module():
-    time.sleep(SETTLING_SECONDS)
-    loaded = rate()
-    with our_sampler():
-        return {"loaded": loaded, "sampling": rate()}
-
-
-def with_interval(name, rounds, statistic):
-    """The statistic, and its 95% confidence interval by resampling the rounds."""
-    chance = random.Random(1)
-    cuts = statistics.quantiles((statistic(chance.choices(rounds, k=len(rounds))) for _ in range(400)), n=40)
-    figure(name, statistic(rounds))
-    figure(f"{name}.low", cuts[0])
-    figure(f"{name}.high", cuts[-1])
-
-
-def against_bare(name):
-    return lambda rounds: sum(rates[name] for rates in rounds) / sum(rates["bare"] for rates in rounds)
-
-
-def cpu_share(pid):
-    start, before = time.perf_counter(), cpu_seconds(pid)
-    time.sleep(CPU_WINDOW_SECONDS)
-    return (cpu_seconds(pid) - before) / (time.perf_counter() - start)
-
-
-def cpu_costs():
-    """CPU time is far less noisy than the rate, and is all that can be taken from it."""
-    figure("module_cpu_percent", 100 * cpu_share(module_thread()))
-    with our_sampler() as pid:
-        ours = cpu_share(pid) * PERIOD_SECONDS
-    samples, before = 20, os.times()
-    for _ in range(samples):
-        stock_sample()
-    after = os.times()
-    stock = after.children_user + after.children_system - before.children_user - before.children_system
-    figure("sample_cpu_vs_stock", ours / (stock / samples))
-
-
 def main():
     announce()
     add_peers(0, PEERS)
     start_pings()
-    rounds = [rates_without_module() | rates_with_module() for _ in range(ROUNDS)]
-    for name in ("control", "loaded", "sampling", "stock_sampling"):
-        with_interval(f"rate_{name}_vs_no_module", rounds, against_bare(name))
-    ours, stock = against_bare("sampling"), against_bare("stock_sampling")
-    with_interval("sampling_cost_vs_stock", rounds, lambda some: (1 - ours(some)) / (1 - stock(some)))
-    cpu_costs()
+    rounds = []
+    for _ in range(ROUNDS):
+        output("rmmod", "lnet_sysfs")
+        bare, stock = rate(), rate(stock_sample)
+        output("modprobe", "lnet_sysfs")
+        time.sleep(1)
+        loaded = rate()
+        with our_sampler():
+            rounds.append({"loaded": loaded / bare, "sampling": rate() / bare, "stock_sampling": stock / bare})
+    for name in rounds[0]:
+        spread(f"rate_{name}_vs_no_module", [ratios[name] for ratios in rounds])
+    ours, stock = (1 - statistics.median(ratios[name] for ratios in rounds) for name in ("sampling", "stock_sampling"))
+    figure("sampling_cost_vs_stock", ours / stock)
 
 
 main()
