@@ -74,6 +74,13 @@ def against_loopback(paths):
     ]
 
 
+def one_peer_against_starting(nid):
+    """The host's speed drifts between the sizes, and `--version` asks the module nothing."""
+    return statistics.median(
+        paired(5, lambda: seconds(*DUMP, "--prim_nid", nid), lambda: seconds("lnetstat", "--version"))
+    )
+
+
 def snapshot_seconds():
     return seconds("read_snapshot", "all")
 
@@ -141,8 +148,10 @@ def at_size(size, bare_file, bare_directory):
         spread(f"conn_attribute_vs_loopback.{size}", reads)
         growing["conn_attribute"] = statistics.median(reads)
 
+    one_peer = [one_peer_against_starting(nid) for nid in nids]
+    spread(f"one_peer_vs_starting.{size}", one_peer)
+    growing["one_peer"] = statistics.median(one_peer)
     # The best of several: the sizes cannot be interleaved, and noise only ever adds.
-    growing["one_peer"] = min(seconds(*DUMP, "--prim_nid", nid) for nid in nids * 2)
     growing["dump"] = min(seconds(*DUMP) for _ in range(3)) / size
     if REAL_LUSTRE:
         debugfs = paired(5, snapshot_seconds, lambda: seconds("cat", "/sys/kernel/debug/lnet/peers"))

@@ -3,17 +3,22 @@
 
 import contextlib
 import os
+import random
 import statistics
 import subprocess
 import time
 from pathlib import Path
 
-from measure import STOCK, add_peers, announce, figure, on_node, output, spread
+from measure import STOCK, add_peers, announce, figure, on_node, output
 
 # Few enough for the stock lnetctl to show.
 PEERS = 10
-ROUNDS = 8
-WINDOW_SECONDS = 3
+# A clock that counts instructions is exact only while the node waits for nothing, so then it talks to itself.
+# Otherwise the rate drifts over seconds, and it takes many short windows.
+COUNTED = bool(os.environ["LAB_COUNTED"])
+TARGET, ROUNDS = ("0@lo", 5) if COUNTED else ("192.168.2.2@o2ib", 60)
+WINDOW_SECONDS = 0.5
+SETTLING_SECONDS = 0.2
 PERIOD_SECONDS = 0.1
 
 
@@ -25,7 +30,7 @@ def start_pings():
     on_node("modprobe lnet_selftest && on_b modprobe lnet_selftest")
     lst("new_session", "--timeout", "3600", "--force", "bench")
     lst("add_group", "a", "0@lo")
-    lst("add_group", "b", "192.168.2.2@o2ib")
+    lst("add_group", "b", TARGET)
     lst("add_batch", "small")
     lst("add_test", "--batch", "small", "--concurrency", "8", "--from", "a", "--to", "b", "ping")
     lst("run", "small")
@@ -47,7 +52,7 @@ def rate(sample=lambda: None):
 @contextlib.contextmanager
 def our_sampler():
     with subprocess.Popen(["read_snapshot", "all", "1000000", str(int(PERIOD_SECONDS * 1000))]) as sampler:
-        time.sleep(0.5)
+        time.sleep(SETTLING_SECONDS)
         yield
         assert sampler.poll() is None
         sampler.terminate()
@@ -58,23 +63,59 @@ def stock_sample():
         output(STOCK, *command.split())
 
 
+def change_module(command):
+    """Patching a kprobe waits until each thread has slept, which one that talks to itself never does."""
+    if COUNTED:
+        lst("stop", "small")
+    output(command, "lnet_sysfs")
+    if COUNTED:
+        time.sleep(1)
+        lst("run", "small")
+
+
+def rates_without_module():
+    change_module("rmmod")
+    time.sleep(SETTLING_SECONDS)
+    rates = {"bare": rate(), "stock_sampling": rate(stock_sample)}
+    time.sleep(SETTLING_SECONDS)
+    # The same thing measured twice shows the noise.
+    rates["control"] = rate()
+    change_module("modprobe")
+    return rates
+
+
+def rates_with_module():
+    time.sleep(SETTLING_SECONDS)
+    loaded = rate()
+    with our_sampler():
+        return {"loaded": loaded, "sampling": rate()}
+
+
+def with_interval(name, rounds, statistic):
+    """The statistic, and its 95% confidence interval by resampling the rounds."""
+    chance = random.Random(1)
+    cuts = statistics.quantiles((statistic(chance.choices(rounds, k=len(rounds))) for _ in range(400)), n=40)
+    figure(name, statistic(rounds))
+    figure(f"{name}.low", cuts[0])
+    figure(f"{name}.high", cuts[-1])
+
+
+def against_bare(name):
+    return lambda rounds: sum(rates[name] for rates in rounds) / sum(rates["bare"] for rates in rounds)
+
+
 def main():
     announce()
     add_peers(0, PEERS)
     start_pings()
     rounds = []
     for _ in range(ROUNDS):
-        output("rmmod", "lnet_sysfs")
-        bare, stock = rate(), rate(stock_sample)
-        output("modprobe", "lnet_sysfs")
-        time.sleep(1)
-        loaded = rate()
-        with our_sampler():
-            rounds.append({"loaded": loaded / bare, "sampling": rate() / bare, "stock_sampling": stock / bare})
-    for name in rounds[0]:
-        spread(f"rate_{name}_vs_no_module", [ratios[name] for ratios in rounds])
-    ours, stock = (1 - statistics.median(ratios[name] for ratios in rounds) for name in ("sampling", "stock_sampling"))
-    figure("sampling_cost_vs_stock", ours / stock)
+        rounds.append(rates_without_module() | rates_with_module())
+        print("#", *(f"{name} {value:.0f}" for name, value in rounds[-1].items()))
+    for name in ("control", "loaded", "sampling", "stock_sampling"):
+        with_interval(f"rate_{name}_vs_no_module", rounds, against_bare(name))
+    ours, stock = against_bare("sampling"), against_bare("stock_sampling")
+    with_interval("sampling_cost_vs_stock", rounds, lambda some: (1 - ours(some)) / (1 - stock(some)))
 
 
 main()
