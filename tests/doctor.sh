@@ -43,10 +43,8 @@ small_peer_credits_name_the_peer_and_their_old_mark_is_no_alarm() {
 small_ni_credits_name_the_interface() {
 	begin
 	if real_lustre; then
-		# One NI, whose credits are no more than those of each of B's two NIDs.
-		net_del o2ib
-		net_del tcp
-		ni_add o2ib ib0 credits=8 cpts=0
+		# No more credits than each of B's two NIDs has.
+		single_ni credits=8 cpts=0
 		overload_start
 	else
 		standin set_credits "$A_NID" 0 tq_credits -5

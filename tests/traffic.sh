@@ -69,11 +69,7 @@ an_overload_shows_negative_credits_and_queues() {
 # With equal credits on both ends, messages wait in LNet and only seldom on a connection.
 an_overload_of_a_peer_with_fewer_credits_queues_on_the_connection() {
 	defer example_restore
-	if real_lustre; then
-		net_del o2ib
-		net_del tcp
-		ni_add o2ib ib0 peer_credits=32
-	fi
+	! real_lustre || single_ni peer_credits=32
 	overload_start
 	eventually some_value_is "$O2IB/peers/*/*/conns/*/tx_queue*" -gt 0
 }

@@ -22,12 +22,11 @@ B_NIDS=(192.168.2.2@o2ib 192.168.2.3@o2ib 172.168.2.2@o2ib1 192.168.8.3@tcp)
 A_NID=${A_NIDS[0]} A_TCP=${A_NIDS[3]}
 B_NID=${B_NIDS[0]} B_TCP=${B_NIDS[3]}
 
-# Connects the example's pairs, by their places in those lists. Real LNet can cancel a ping while
-# discovery is still merging the peer.
+# example_ping [WRAPPER]: connects the example's pairs, by their places in those lists.
 example_ping() {
 	local pair
 	for pair in 0:0 1:0 0:1 1:2 3:3; do
-		eventually ping_peer "${B_NIDS[${pair%:*}]}" "${A_NIDS[${pair#*:}]}" || return
+		"$@" ping_peer "${B_NIDS[${pair%:*}]}" "${A_NIDS[${pair#*:}]}" || return
 	done
 }
 

@@ -125,7 +125,8 @@ routing_is() { [[ $(stock_lnetctl routing show) == *"enable: $1"* ]]; }
 routing_on() { silently stock_lnetctl set routing 1 && eventually routing_is 1; }
 routing_off() { silently stock_lnetctl set routing 0 && eventually routing_is 0; }
 
-example_connect() { eventually peer_merge && example_ping; }
+# LNet can cancel a ping while discovery is still merging the peer.
+example_connect() { eventually peer_merge && example_ping eventually; }
 
 backend_unload() {
 	local module

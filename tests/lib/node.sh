@@ -64,6 +64,9 @@ example_nis() {
 	done
 }
 
+# single_ni KEY=VALUE...: leaves the node one o2ib NI, with those settings.
+single_ni() { net_del o2ib && net_del tcp && ni_add o2ib ib0 "$@"; }
+
 # example_restore [KEY=VALUE...]: on A, builds the example anew on both nodes, from any state.
 example_restore() {
 	traffic_stop

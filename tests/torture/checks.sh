@@ -14,8 +14,7 @@ shorten_timeouts() {
 		echo options lnet_selftest rpc_timeout=$seconds >/etc/modprobe.d/selftest.conf"
 }
 
-# After its link has gone down and up, a soft-RoCE device now and then connects no more, even with
-# LNet started afresh. Then the devices are made anew.
+# Now and then a soft-RoCE device connects no more, even with LNet started afresh. A new one does.
 rebuild_example() {
 	# shellcheck disable=SC2016
 	local renew='lnet_unconfigure; for name in ib0 ib1 ib2; do

@@ -31,7 +31,7 @@ pub(super) fn all(visit: &mut dyn FnMut(&Record)) -> Result<Vec<String>> {
             )]);
         }
     };
-    if listing::rows(&listed).count() > MOST_IN_FULL {
+    if listing::rows(&listed).nth(MOST_IN_FULL).is_some() {
         let mut warnings = vec![format!(
             "with over {MOST_IN_FULL} peer NIDs, each is shown as a peer, with only its credits"
         )];
