@@ -35,14 +35,18 @@ RENAMED = {
     "Preferred_gateway_NIDs": "preferred_gateways",
     "Preferred_source_NIDs": "preferred_sources",
 }
-# What 2.17.0 shows of the example. Master shows more.
-FEWEST_VALUES = 395
 UP_AND_DOWN = re.compile(r"_alloc$|^available_|^tx_q_|^refcount$|_avg_nsec$|_min_nsec$")
 
 
 def show(*arguments):
     output = subprocess.run(["/usr/sbin/lnetctl", *arguments], check=True, capture_output=True).stdout
     return yaml.load(output, yaml.CBaseLoader) or {}
+
+
+def fewest_values():
+    """What the release's lnetctl shows of the example."""
+    version = subprocess.run(["lctl", "--version"], check=True, capture_output=True, text=True).stdout
+    return 395 if re.search(r" 2\.17\.0(?!\d)", version) else 503
 
 
 def as_text(name, value):
@@ -112,7 +116,7 @@ def main():
     print(f"{len(before)} values compared")
     unshown = set(example_directories()) - {path.parent for path in before}
     assert not unshown, f"the stock tools showed nothing of {unshown}"
-    assert len(before) >= FEWEST_VALUES, "the stock tools showed less than the example has"
+    assert len(before) >= fewest_values(), "the stock tools showed less than the example has"
     return 1 if wrong else 0
 
 

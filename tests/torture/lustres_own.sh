@@ -1,0 +1,47 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Provokes one of the faults that docs/safety.md lays to Lustre, in a guest that has never loaded lnet_sysfs.
+#
+#	LUSTRE=... scripts/lab run --bare [OPTION...] tests/torture/lustres_own.sh FAULT
+#
+# The lab then shows or names the kernel's report.
+set -eu
+# shellcheck source=tests/lib/node.sh
+. "$LAB_TOP/tests/lib/node.sh"
+
+peer_show() {
+	example_nis
+	idle_peers_add 50
+	stock_lnetctl peer show -v 4 >/dev/null
+}
+
+# With --debug.
+rtnl() {
+	modprobe lnet
+	lnet_configure
+	stock_lnetctl net add --net o2ib --if ib0
+}
+
+# With --debug.
+inversion() {
+	for _ in {1..10}; do
+		on_both 'lnet_unconfigure 2>/dev/null; example_nis'
+		example_connect
+		on_b ping_peer "$A_NID"
+		on_both 'not grep -q "circular locking" <(dmesg)' || return 0
+	done
+	echo "lockdep reported nothing" >&2
+	return 1
+}
+
+# With --memory 256.
+selftest() {
+	example_nis
+	modprobe lnet_selftest
+}
+
+if ! real_lustre || [ -z "$LAB_BARE" ]; then echo "this needs LUSTRE and --bare" >&2 && exit 2; fi
+case ${1:-} in
+peer_show | rtnl | inversion | selftest) "$1" ;;
+*) echo "name a fault: peer_show, rtnl, inversion or selftest" >&2 && exit 2 ;;
+esac
