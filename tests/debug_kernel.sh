@@ -11,6 +11,7 @@
 . "$LAB_TOP/tests/torture/checks.sh"
 
 # Each attempt takes seconds. STRIDE=1 fails every allocation but those of single files, which are alike.
+# Labs can share that work: STRIDE=2 with FIRST=1 in one, and FIRST=2 in another.
 : "${STRIDE:=}" "${SEED:=1}"
 
 the_kernel_is_preemptible_checks_memory_and_locks_and_has_two_partitions() {
@@ -21,17 +22,30 @@ the_kernel_is_preemptible_checks_memory_and_locks_and_has_two_partitions() {
 	file_is "$LNET/cpt_count" 2
 }
 
-# fail_allocations ACTION [STRIDE [but_files]]
-fail_allocations() {
+injectors() { echo "$2" | tee /sys/kernel/debug/fail{slab,_page_alloc}/"$1" >/dev/null; }
+
+# For the threads that are marked with make-it-fail.
+allow_failures() {
 	echo '<4>lab: failing allocations on purpose' >/dev/kmsg
 	# The kernel's own report of each injected fault would count as a fault.
-	echo 0 | tee /sys/kernel/debug/fail{slab,_page_alloc}/verbose >/dev/null
-	echo N | tee /sys/kernel/debug/fail{slab,_page_alloc}/ignore-gfp-wait >/dev/null
+	injectors verbose 0
+	injectors ignore-gfp-wait N
+	injectors task-filter Y
+	injectors probability 100
+	# Or most attempts would go to the debugging code's own caches.
+	echo 1 | tee /sys/kernel/slab/kmalloc-*/failslab >/dev/null
+	echo Y >/sys/kernel/debug/failslab/cache-filter
+}
+
+# fail_allocations ACTION [STRIDE [but_files]]
+fail_allocations() {
+	allow_failures
 	python3 -m allocations "$@"
 }
 
 a_request_without_memory_fails_and_changes_nothing() {
 	fail_allocations snapshot
+	fail_allocations peer_snapshot
 	fail_allocations delete
 }
 
@@ -43,17 +57,46 @@ a_tree_without_memory_is_short_says_so_and_recovers() {
 	ni_add o2ib ib0
 	# Without hooks, the refresh that is made to fail gets to the change before the module's thread does.
 	reload_with hooks=0
-	fail_allocations peer 67
-	fail_allocations peer "${STRIDE:-7}" but_files
-	fail_allocations ni "${STRIDE:-13}" but_files
-	real_lustre || fail_allocations connection "${STRIDE:-11}" but_files
+	fail_allocations peer 23
+	fail_allocations peer "${STRIDE:-5}" but_files
+	fail_allocations ni "${STRIDE:-7}" but_files
+	real_lustre || fail_allocations connection "${STRIDE:-5}" but_files
 	our_log_has_no_address
 }
+
+# What the hooks report is entered by the module's own thread.
+a_connection_without_memory_is_counted_and_gets_its_directory_later() {
+	local peer=${B_NIDS[1]} thread
+	defer example_restore
+	drop_connections
+	eventually not connected
+	echo >"$O2IB/reset"
+	thread=/proc/$(pgrep --exact lnet_sysfs)
+	allow_failures
+	injectors times -1
+	defer eval "echo 0 >$thread/make-it-fail"
+	echo 1 >"$thread/make-it-fail"
+	eventually ping_peer "$peer" "$A_NID"
+	eventually some_value_is "$LNET/incomplete" -gt 0
+	some_value_is "$O2IB/connects" -gt 0
+	some_value_is "$O2IB/totals_evicted" -gt 0
+	not connected
+	echo 0 >"$thread/make-it-fail"
+	eventually file_is "$LNET/incomplete" 0
+	test -n "$(subdirectories "$O2IB/peers/$peer/$A_NID/conns")"
+}
+
+connected() { [ -n "$(connection_ids "$O2IB")" ]; }
 
 a_load_without_memory_fails_cleanly_or_recovers() {
 	defer example_restore
 	lnet_unconfigure
-	fail_allocations load "${STRIDE:-61}" but_files
+	fail_allocations load "${STRIDE:-19}" but_files
+}
+
+going_without_memory_leaks_nothing() {
+	defer modprobe lnet_sysfs
+	check_for_leaks
 }
 
 random_requests_get_only_documented_answers() {
@@ -69,7 +112,9 @@ a_short_torture_finds_nothing() {
 test_case the_kernel_is_preemptible_checks_memory_and_locks_and_has_two_partitions
 test_case a_request_without_memory_fails_and_changes_nothing
 test_case a_tree_without_memory_is_short_says_so_and_recovers
+test_case a_connection_without_memory_is_counted_and_gets_its_directory_later
 test_case a_load_without_memory_fails_cleanly_or_recovers
+test_case going_without_memory_leaks_nothing
 test_case random_requests_get_only_documented_answers
 test_case a_short_torture_finds_nothing
 run_cases

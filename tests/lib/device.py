@@ -104,8 +104,8 @@ class Device:
     def request(self, layout, *values):
         return fcntl.ioctl(self.fd, REQUESTS[layout], bytearray(layout.pack(VERSION, *values)))
 
-    def select(self, objects, after=0):
-        self.request(SELECT, objects, after, NO_NID, 0)
+    def select(self, objects, after=0, peer=None):
+        self.request(SELECT, objects, after, nid(peer) if peer else NO_NID, 0)
 
     def del_peer(self, primary):
         return self.request(DEL_PEER, FORCE, nid(primary), NO_NID)
@@ -119,8 +119,8 @@ class Device:
     def read(self, size=1 << 16):
         return b"".join(iter(lambda: os.read(self.fd, size), b""))
 
-    def records(self, objects=EVERYTHING, keys_only=False):
-        self.select(objects)
+    def records(self, objects=EVERYTHING, keys_only=False, peer=None):
+        self.select(objects, peer=peer)
         return list(decode(self.read(), keys_only))
 
 

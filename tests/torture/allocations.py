@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Fails the first allocation of an action, then the second, and so on until the action has no more.
 
-Usage: allocations.py ACTION [STRIDE [but_files]]. Only allocations made by the calling thread can be failed.
+Usage: allocations.py ACTION [STRIDE [but_files]]. It fails those that the calling thread makes from a module's code.
 
 Most are the three that sysfs makes for each file, and alike. `but_files` passes over those.
 """
@@ -24,9 +24,16 @@ libc = ctypes.CDLL(None, use_errno=True)
 shell = Shell()
 fail_nth = os.open("/proc/thread-self/fail-nth", os.O_RDWR)
 make_it_fail = os.open("/proc/thread-self/make-it-fail", os.O_WRONLY)
-FAILSLAB = Path("/sys/kernel/debug/failslab")
+INJECTORS = (Path("/sys/kernel/debug/failslab"), Path("/sys/kernel/debug/fail_page_alloc"))
+# Where x86-64 loads modules, without KASLR or with it.
+MODULES = (0xFFFF_FFFF_A000_0000, 0xFFFF_FFFF_FF00_0000)
 # kvrealloc() tries kmalloc twice and then vmalloc, so the two allocations after the nth fail as well.
 FAILURES_IN_A_ROW = 3
+
+
+def configure(setting, value):
+    for injector in INJECTORS:
+        (injector / setting).write_text(str(value))
 
 
 class Failing:
@@ -36,7 +43,7 @@ class Failing:
         self.nth = str(nth).encode()
 
     def __enter__(self):
-        (FAILSLAB / "times").write_text(str(FAILURES_IN_A_ROW))
+        configure("times", FAILURES_IN_A_ROW)
         os.write(fail_nth, self.nth)
         os.write(make_it_fail, b"1")
         return self
@@ -45,8 +52,8 @@ class Failing:
         os.write(make_it_fail, b"0")
         self.happened = int(os.pread(fail_nth, 16, 0)) == 0
         os.write(fail_nth, b"0")
-        # Faults are injected into copies from user space too, and the loader has its own word for a failed read.
-        self.refused = isinstance(error, OSError) and error.errno in (errno.ENOMEM, errno.EFAULT, errno.EIO)
+        # A copy to user space may need a page.
+        self.refused = isinstance(error, OSError) and error.errno in (errno.ENOMEM, errno.EFAULT)
         return self.refused
 
 
@@ -77,9 +84,6 @@ def refreshing(add, remove):
         shell.must(f"{remove} && refresh && {add}")
         with Failing(nth) as failure:
             os.write(refresh, b"\n")
-        # The write can fail in sysfs, before it reaches the module.
-        if failure.refused and not says_it_is_short():
-            write_to(f"{LNET}/refresh")
         return failure, check_short_tree_says_so_and_recovers(whole)
 
     return attempt
@@ -101,16 +105,17 @@ def loading():
     return attempt
 
 
-def streaming():
-    def keys(records):
+def streaming(peer=None):
+    def keys(opened):
+        records = opened.records(keys_only=True, peer=peer)
         return [(record["object"], record.get("peer_nid"), record.get("local_nid")) for record in records]
 
     with device.Device() as opened:
-        whole = keys(opened.records(keys_only=True))
+        whole = keys(opened)
 
     def attempt(nth):
         with Failing(nth) as failure, device.Device() as opened:
-            assert keys(opened.records(keys_only=True)) == whole, "the snapshot is short, and no error says so"
+            assert keys(opened) == whole, "the snapshot is short, and no error says so"
         return failure, False
 
     return attempt
@@ -133,25 +138,27 @@ def extent_of(function):
     return start, min(address for fields in symbols if (address := int(fields[0], 16)) > start)
 
 
+def filter_by_stack(kind, start, end):
+    configure(f"{kind}-start", hex(start))
+    configure(f"{kind}-end", hex(end))
+
+
 def main(action, stride="1", but_files=""):
-    start, end = extent_of("__kernfs_create_file") if but_files else (0, 0)
-    (FAILSLAB / "reject-start").write_text(hex(start))
-    (FAILSLAB / "reject-end").write_text(hex(end))
-    (FAILSLAB / "task-filter").write_text("Y")
-    (FAILSLAB / "probability").write_text("100")
+    filter_by_stack("require", *MODULES)
+    filter_by_stack("reject", *(extent_of("__kernfs_create_file") if but_files else (0, 0)))
     attempt = {
         "load": loading,
         "snapshot": streaming,
+        "peer_snapshot": lambda: streaming(shell.must("echo $B_NID")),
         "delete": deleting,
         "peer": lambda: refreshing("idle_peers_add 1", "idle_peers_del 1"),
         "ni": lambda: refreshing("ni_add o2ib1 ib3", "net_del o2ib1"),
-        "routing": lambda: refreshing("routing_on", "routing_off"),
         "connection": lambda: refreshing(
             "standin fake 10.1.0.1@o2ib $A_NID", "standin close 10.1.0.1@o2ib $A_NID && echo >$O2IB/reset"
         ),
     }[action]()
     failed = refused = short = 0
-    for nth in itertools.count(1, int(stride)):
+    for nth in itertools.count(int(os.environ.get("FIRST", 1)), int(stride)):
         # The module's own thread can do the work first, so one attempt without a failure is not the end.
         for failure, was_short in (attempt(nth) for _ in range(3)):
             if failure.happened:
@@ -160,7 +167,7 @@ def main(action, stride="1", but_files=""):
         else:
             break
     print(f"{action}: {failed} allocations failed in turn; {refused} gave an error, and {short} a short tree")
-    assert (refused if action in ("load", "snapshot", "delete") else short) > 0
+    assert (short if action in ("peer", "ni", "connection") else refused) > 0
 
 
 if __name__ == "__main__":
