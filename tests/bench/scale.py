@@ -110,15 +110,20 @@ def idle_interrupts():
     return timer_interrupts() - before
 
 
-def idle_with_module():
-    """Returns the timer interrupts of the idle spell."""
+def wait_until_calm():
+    """The worker watches closely for a while after any change, and holds a list of all nodes as it looks."""
     thread = module_thread()
-    # The worker watches closely for a while after any change.
     while True:
         before = cpu_seconds(thread)
         time.sleep(3)
         if cpu_seconds(thread) - before < 0.03:
-            break
+            return
+
+
+def idle_with_module():
+    """Returns the timer interrupts of the idle spell."""
+    thread = module_thread()
+    wait_until_calm()
     before = cpu_seconds(thread)
     interrupts = idle_interrupts()
     figure("idle_cpu_percent", 100 * (cpu_seconds(thread) - before) / IDLE_SECONDS)
@@ -132,6 +137,7 @@ def at_size(size, bare_file, bare_directory):
 
     unloaded = kernel_bytes()
     growing["load"] = seconds("modprobe", "lnet_sysfs") / size
+    wait_until_calm()
     per_peer = (kernel_bytes() - unloaded) / size
     assert len(os.listdir(LNET / "peers")) == size + 1
     figure(f"bytes_per_peer.{size}", round(per_peer))

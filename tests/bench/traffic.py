@@ -16,7 +16,7 @@ PEERS = 10
 # A clock that counts instructions is exact only while the node waits for nothing, so then it talks to itself.
 # Otherwise the rate drifts over seconds, and it takes many short windows.
 COUNTED = bool(os.environ["LAB_COUNTED"])
-TARGET, ROUNDS = ("0@lo", 5) if COUNTED else ("192.168.2.2@o2ib", 60)
+TARGET, ROUNDS = ("0@lo", 5) if COUNTED else ("192.168.2.2@o2ib", 40)
 WINDOW_SECONDS = 0.5
 SETTLING_SECONDS = 0.2
 PERIOD_SECONDS = 0.1
@@ -40,13 +40,19 @@ def messages_sent():
     return int(Path("/sys/kernel/debug/lnet/stats").read_text().split()[3])
 
 
-def rate(sample=lambda: None):
-    """Calls `sample` ten times a second, or as often as it allows."""
-    start, before = time.perf_counter(), messages_sent()
+def rates(sample):
+    """Calls `sample` ten times a second, or as often as it allows. Returns messages and samples per second."""
+    start, before, samples = time.perf_counter(), messages_sent(), 0
     while (now := time.perf_counter()) < start + WINDOW_SECONDS:
         sample()
+        samples += 1
         time.sleep(max(0, now + PERIOD_SECONDS - time.perf_counter()))
-    return (messages_sent() - before) / (time.perf_counter() - start)
+    elapsed = time.perf_counter() - start
+    return (messages_sent() - before) / elapsed, samples / elapsed
+
+
+def rate():
+    return rates(lambda: None)[0]
 
 
 @contextlib.contextmanager
@@ -73,15 +79,17 @@ def change_module(command):
         lst("run", "small")
 
 
-def rates_without_module():
+def rates_without_module(index):
     change_module("rmmod")
     time.sleep(SETTLING_SECONDS)
-    rates = {"bare": rate(), "stock_sampling": rate(stock_sample)}
-    time.sleep(SETTLING_SECONDS)
     # The same thing measured twice shows the noise.
-    rates["control"] = rate()
+    first, last = ("bare", "control") if index % 2 else ("control", "bare")
+    found = {first: rate()}
+    found["stock_sampling"], found["stock_samples"] = rates(stock_sample)
+    time.sleep(SETTLING_SECONDS)
+    found[last] = rate()
     change_module("modprobe")
-    return rates
+    return found
 
 
 def rates_with_module():
@@ -101,7 +109,7 @@ def with_interval(name, rounds, statistic):
 
 
 def against_bare(name):
-    return lambda rounds: sum(rates[name] for rates in rounds) / sum(rates["bare"] for rates in rounds)
+    return lambda rounds: sum(found[name] for found in rounds) / sum(found["bare"] for found in rounds)
 
 
 def main():
@@ -109,11 +117,12 @@ def main():
     add_peers(0, PEERS)
     start_pings()
     rounds = []
-    for _ in range(ROUNDS):
-        rounds.append(rates_without_module() | rates_with_module())
+    for index in range(ROUNDS):
+        rounds.append(rates_without_module(index) | rates_with_module())
         print("#", *(f"{name} {value:.0f}" for name, value in rounds[-1].items()))
     for name in ("control", "loaded", "sampling", "stock_sampling"):
         with_interval(f"rate_{name}_vs_no_module", rounds, against_bare(name))
+    figure("stock_samples_per_second", statistics.mean(found["stock_samples"] for found in rounds))
     ours, stock = against_bare("sampling"), against_bare("stock_sampling")
     with_interval("sampling_cost_vs_stock", rounds, lambda some: (1 - ours(some)) / (1 - stock(some)))
 
