@@ -22,26 +22,8 @@ the_kernel_is_preemptible_checks_memory_and_locks_and_has_two_partitions() {
 	file_is "$LNET/cpt_count" 2
 }
 
-injectors() { echo "$2" | tee /sys/kernel/debug/fail{slab,_page_alloc}/"$1" >/dev/null; }
-
-# For the threads that are marked with make-it-fail.
-allow_failures() {
-	echo '<4>lab: failing allocations on purpose' >/dev/kmsg
-	# The kernel's own report of each injected fault would count as a fault.
-	injectors verbose 0
-	injectors ignore-gfp-wait N
-	injectors task-filter Y
-	injectors probability 100
-	# Or most attempts would go to the debugging code's own caches.
-	echo 1 | tee /sys/kernel/slab/kmalloc-*/failslab >/dev/null
-	echo Y >/sys/kernel/debug/failslab/cache-filter
-}
-
 # fail_allocations ACTION [STRIDE [but_files]]
-fail_allocations() {
-	allow_failures
-	python3 -m allocations "$@"
-}
+fail_allocations() { python3 -m allocations "$@"; }
 
 a_request_without_memory_fails_and_changes_nothing() {
 	fail_allocations snapshot
@@ -72,8 +54,7 @@ a_connection_without_memory_is_counted_and_gets_its_directory_later() {
 	eventually not connected
 	echo >"$O2IB/reset"
 	thread=/proc/$(pgrep --exact lnet_sysfs)
-	allow_failures
-	injectors times -1
+	python3 -m injectors
 	defer eval "echo 0 >$thread/make-it-fail"
 	echo 1 >"$thread/make-it-fail"
 	eventually ping_peer "$peer" "$A_NID"

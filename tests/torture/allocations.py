@@ -14,6 +14,7 @@ import sys
 from pathlib import Path
 
 import device
+import injectors
 from operations import write_to
 from readers import TREES
 from shell import Shell
@@ -24,16 +25,8 @@ libc = ctypes.CDLL(None, use_errno=True)
 shell = Shell()
 fail_nth = os.open("/proc/thread-self/fail-nth", os.O_RDWR)
 make_it_fail = os.open("/proc/thread-self/make-it-fail", os.O_WRONLY)
-INJECTORS = (Path("/sys/kernel/debug/failslab"), Path("/sys/kernel/debug/fail_page_alloc"))
-# Where x86-64 loads modules, without KASLR or with it.
-MODULES = (0xFFFF_FFFF_A000_0000, 0xFFFF_FFFF_FF00_0000)
 # kvrealloc() tries kmalloc twice and then vmalloc, so the two allocations after the nth fail as well.
 FAILURES_IN_A_ROW = 3
-
-
-def configure(setting, value):
-    for injector in INJECTORS:
-        (injector / setting).write_text(str(value))
 
 
 class Failing:
@@ -43,7 +36,7 @@ class Failing:
         self.nth = str(nth).encode()
 
     def __enter__(self):
-        configure("times", FAILURES_IN_A_ROW)
+        injectors.allow(FAILURES_IN_A_ROW)
         os.write(fail_nth, self.nth)
         os.write(make_it_fail, b"1")
         return self
@@ -132,20 +125,8 @@ def deleting():
     return attempt
 
 
-def extent_of(function):
-    symbols = [line.split() for line in Path("/proc/kallsyms").read_text().splitlines()]
-    start = next(int(address, 16) for address, _, name, *_ in symbols if name == function)
-    return start, min(address for fields in symbols if (address := int(fields[0], 16)) > start)
-
-
-def filter_by_stack(kind, start, end):
-    configure(f"{kind}-start", hex(start))
-    configure(f"{kind}-end", hex(end))
-
-
 def main(action, stride="1", but_files=""):
-    filter_by_stack("require", *MODULES)
-    filter_by_stack("reject", *(extent_of("__kernfs_create_file") if but_files else (0, 0)))
+    injectors.arm(sparing="__kernfs_create_file" if but_files else None)
     attempt = {
         "load": loading,
         "snapshot": streaming,
