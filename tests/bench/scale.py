@@ -110,9 +110,8 @@ def idle_interrupts():
     return timer_interrupts() - before
 
 
-def wait_until_calm():
+def wait_until_calm(thread):
     """The worker watches closely for a while after any change, and holds a list of all nodes as it looks."""
-    thread = module_thread()
     while True:
         before = cpu_seconds(thread)
         time.sleep(3)
@@ -123,7 +122,7 @@ def wait_until_calm():
 def idle_with_module():
     """Returns the timer interrupts of the idle spell."""
     thread = module_thread()
-    wait_until_calm()
+    wait_until_calm(thread)
     before = cpu_seconds(thread)
     interrupts = idle_interrupts()
     figure("idle_cpu_percent", 100 * (cpu_seconds(thread) - before) / IDLE_SECONDS)
@@ -137,7 +136,7 @@ def at_size(size, bare_file, bare_directory):
 
     unloaded = kernel_bytes()
     growing["load"] = seconds("modprobe", "lnet_sysfs") / size
-    wait_until_calm()
+    wait_until_calm(module_thread())
     per_peer = (kernel_bytes() - unloaded) / size
     assert len(os.listdir(LNET / "peers")) == size + 1
     figure(f"bytes_per_peer.{size}", round(per_peer))

@@ -40,7 +40,7 @@ def messages_sent():
     return int(Path("/sys/kernel/debug/lnet/stats").read_text().split()[3])
 
 
-def rates(sample):
+def rates_while_calling(sample):
     """Calls `sample` ten times a second, or as often as it allows. Returns messages and samples per second."""
     start, before, samples = time.perf_counter(), messages_sent(), 0
     while (now := time.perf_counter()) < start + WINDOW_SECONDS:
@@ -51,8 +51,8 @@ def rates(sample):
     return (messages_sent() - before) / elapsed, samples / elapsed
 
 
-def rate():
-    return rates(lambda: None)[0]
+def message_rate():
+    return rates_while_calling(lambda: None)[0]
 
 
 @contextlib.contextmanager
@@ -79,24 +79,24 @@ def change_module(command):
         lst("run", "small")
 
 
-def rates_without_module(index):
+def round_without_module(index):
     change_module("rmmod")
     time.sleep(SETTLING_SECONDS)
     # The same thing measured twice shows the noise.
     first, last = ("bare", "control") if index % 2 else ("control", "bare")
-    found = {first: rate()}
-    found["stock_sampling"], found["stock_samples"] = rates(stock_sample)
+    found = {first: message_rate()}
+    found["stock_sampling"], found["stock_samples"] = rates_while_calling(stock_sample)
     time.sleep(SETTLING_SECONDS)
-    found[last] = rate()
+    found[last] = message_rate()
     change_module("modprobe")
     return found
 
 
-def rates_with_module():
+def round_with_module():
     time.sleep(SETTLING_SECONDS)
-    loaded = rate()
+    loaded = message_rate()
     with our_sampler():
-        return {"loaded": loaded, "sampling": rate()}
+        return {"loaded": loaded, "sampling": message_rate()}
 
 
 def with_interval(name, rounds, statistic):
@@ -118,7 +118,7 @@ def main():
     start_pings()
     rounds = []
     for index in range(ROUNDS):
-        rounds.append(rates_without_module(index) | rates_with_module())
+        rounds.append(round_without_module(index) | round_with_module())
         print("#", *(f"{name} {value:.0f}" for name, value in rounds[-1].items()))
     for name in ("control", "loaded", "sampling", "stock_sampling"):
         with_interval(f"rate_{name}_vs_no_module", rounds, against_bare(name))

@@ -44,9 +44,10 @@ def show(*arguments):
 
 
 def fewest_values():
-    """What the release's lnetctl shows of the example."""
+    """What the release's lnetctl shows of the example. Lustre numbers the work after a release from x.y.50."""
     version = subprocess.run(["lctl", "--version"], check=True, capture_output=True, text=True).stdout
-    return 395 if re.search(r" 2\.17\.0(?!\d)", version) else 503
+    release = tuple(map(int, re.findall(r"\d+", version)[:3]))
+    return 395 if release < (2, 17, 50) else 503
 
 
 def as_text(name, value):
