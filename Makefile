@@ -31,5 +31,6 @@ help:
 	@echo 'make tools                build lnetstat and the library'
 	@echo 'make tools-static         build lnetstat as one static binary'
 	@echo 'make install              install the tools, and with LUSTRE=... the module'
+	@echo 'make uninstall            remove what make install put there, given the same variables'
 	@echo 'make dist                 build the source tarball and the Debian packages'
 	@echo 'make test-install         try those packages in a clean guest'

@@ -10,10 +10,12 @@ tools_cargo = $(CARGO) $(1) --locked --manifest-path tools/Cargo.toml
 tools_out = $(or $(CARGO_TARGET_DIR),tools/target)/release
 tools_version = $(shell sed -n 's/^version = "\(.*\)"/\1/p' tools/Cargo.toml)
 tools_header = tools/capi/include/liblnet_sysfs.h
+installed = $(DESTDIR)$(PREFIX)
+installed_lib = $(DESTDIR)$(LIBDIR)
 # Put first on the PATH, this directory makes `lnetctl` mean lnetstat.
-tools_link_dir = $(PREFIX)/lib/lnet-sysfs/bin
+installed_link_dir = $(installed)/lib/lnet-sysfs/bin
 
-.PHONY: tools tools-test tools-header tools-static tools-install
+.PHONY: tools tools-test tools-header tools-static tools-install tools-uninstall
 
 tools:
 	$(call tools_cargo,build) --release
@@ -35,12 +37,22 @@ tools-static:
 	@echo 'Built $(tools_out)/lnetstat-static'
 
 tools-install: tools
-	install -D $(tools_out)/lnetstat $(DESTDIR)$(PREFIX)/bin/lnetstat
-	install -D -m 644 $(tools_out)/liblnet_sysfs.so $(DESTDIR)$(LIBDIR)/liblnet_sysfs.so.0
-	ln -sf liblnet_sysfs.so.0 $(DESTDIR)$(LIBDIR)/liblnet_sysfs.so
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include $(tools_header) include/uapi/lnet_sysfs.h
-	install -d $(DESTDIR)$(LIBDIR)/pkgconfig $(DESTDIR)$(tools_link_dir)
+	install -D $(tools_out)/lnetstat '$(installed)/bin/lnetstat'
+	install -D -m 644 $(tools_out)/liblnet_sysfs.so '$(installed_lib)/liblnet_sysfs.so.0'
+	ln -sf liblnet_sysfs.so.0 '$(installed_lib)/liblnet_sysfs.so'
+	install -D -m 644 -t '$(installed)/include' $(tools_header) include/uapi/lnet_sysfs.h
+	install -d '$(installed_lib)/pkgconfig' '$(installed_link_dir)'
 	sed 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(PREFIX)/include|; s|@VERSION@|$(tools_version)|' \
-		tools/capi/lnet_sysfs.pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/lnet_sysfs.pc
-	ln -sf ../../../bin/lnetstat $(DESTDIR)$(tools_link_dir)/lnetctl
-	$(tools_out)/lnetstat generate $(DESTDIR)$(PREFIX)/share
+		tools/capi/lnet_sysfs.pc.in >'$(installed_lib)/pkgconfig/lnet_sysfs.pc'
+	ln -sf ../../../bin/lnetstat '$(installed_link_dir)/lnetctl'
+	$(tools_out)/lnetstat generate '$(installed)/share'
+
+tools-uninstall:
+	rm -f '$(installed)/bin/lnetstat' '$(installed_lib)/liblnet_sysfs.so.0' '$(installed_lib)/liblnet_sysfs.so' \
+		'$(installed)/include/liblnet_sysfs.h' '$(installed)/include/lnet_sysfs.h' \
+		'$(installed_lib)/pkgconfig/lnet_sysfs.pc' \
+		'$(installed)/share/man/man1/lnetstat.1' '$(installed)/share/man/man1/lnetstat'-*.1 \
+		'$(installed)/share/bash-completion/completions/lnetstat' \
+		'$(installed)/share/fish/vendor_completions.d/lnetstat.fish' \
+		'$(installed)/share/zsh/vendor-completions/_lnetstat'
+	rm -rf '$(installed)/lib/lnet-sysfs'

@@ -36,6 +36,18 @@ make_installs_a_library_that_pkg_config_finds() {
 		"$scratch/usr/share/bash-completion/completions/lnetstat")" --prim_nid
 }
 
+make_uninstalls_all_that_it_installed_and_nothing_else() {
+	begin
+	local root="$scratch/staging area" foreign
+	foreign=$root/opt/lnet/share/man/man1/lnetctl.1
+	install -D /dev/null "$foreign"
+	make -s install DESTDIR="$root" PREFIX=/opt/lnet LUSTRE= CARGO='cargo --quiet'
+	grep -q '^ExecStart=/opt/lnet/bin/lnetstat ' "$root/opt/lnet/lib/systemd/system/lnetstat-exporter.service"
+	test -x "$root/opt/lnet/bin/lnetstat"
+	make -s uninstall DESTDIR="$root" PREFIX=/opt/lnet LUSTRE=
+	equal "$(find "$root" ! -type d)" "$foreign"
+}
+
 cargo_installs_it_from_a_git_url() {
 	begin
 	mkdir "$scratch/repository"
@@ -62,6 +74,7 @@ the_static_binary_needs_nothing_of_the_system() {
 
 test_case the_c_header_is_up_to_date
 test_case make_installs_a_library_that_pkg_config_finds
+test_case make_uninstalls_all_that_it_installed_and_nothing_else
 test_case cargo_installs_it_from_a_git_url
 test_case the_static_binary_needs_nothing_of_the_system
 run_cases

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A site's life with the packages: install, use, upgrade Lustre, remove. The cases build on each other.
+# A site's life with the packages (install, use, upgrade Lustre, remove), and then with `make install`.
+# The cases build on each other.
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 
@@ -68,10 +69,24 @@ nothing_is_left_after_removal() {
 	not modprobe lnet_sysfs 2>/dev/null
 }
 
+what_make_installs_works_and_is_uninstalled() {
+	tar -xf "$LAB_IN/staged.tar" -C / --no-overwrite-dir
+	depmod
+	modprobe lnet_sysfs
+	file_is "$LNET/o2ib/ib0/nid" "$A_NID"
+	matches "$(as_nobody /usr/local/bin/lnetstat net show)" "nid: $A_NID"
+	rmmod lnet_sysfs
+	tar -xf "$LAB_IN"/lnet-sysfs-*.tar.gz -C /tmp
+	make -s -C /tmp/lnet-sysfs-*/ uninstall LUSTRE=/usr/src/lustre-site
+	equal "$(ours)" ''
+	not grep lnet_sysfs "$MODULES/modules.dep"
+}
+
 test_case a_site_has_its_own_kernels_and_lustre
 test_case the_packages_install_and_find_lustre
 test_case a_kernel_without_rust_is_skipped_and_its_upgrade_goes_on
 test_case the_installed_module_and_command_work
 test_case only_another_lustre_causes_a_rebuild
 test_case nothing_is_left_after_removal
+test_case what_make_installs_works_and_is_uninstalled
 run_cases
