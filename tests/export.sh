@@ -3,8 +3,10 @@
 # lnetstat export, scraped by hand and by a real Prometheus server.
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
+# shellcheck source=tests/lib/exporter.sh
+. "$LAB_TOP/tests/lib/exporter.sh"
 
-PAGE=http://127.0.0.1:9988/metrics SERVER=127.0.0.1:9090
+SERVER=127.0.0.1:9090
 SENT="lnet_ni_sent_messages_total{nid=\"$A_NID\"}"
 
 start_exporter() {
@@ -13,12 +15,6 @@ start_exporter() {
 	defer kill $!
 	eventually scrape
 }
-
-scrape() { curl --silent --show-error --fail --max-time $((20 * LAB_SLOW)) "$PAGE"; }
-
-metric() { scrape | awk -v series="$1" '$1 == series { print $2 }'; }
-
-metric_is() { equal "$(metric "$1")" "$2" "$1"; }
 
 has_a_series_for_each_connection() {
 	equal "$(lnetstat export --print --per-connection | grep -c '^lnet_connection_credits{')" \

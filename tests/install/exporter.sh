@@ -1,0 +1,65 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The exporter's unit, run by systemd with its sandbox in force. The lab's own kernel has too little for systemd.
+#
+# Usage: DEBIAN_KERNEL=... scripts/lab run tests/install/exporter.sh
+# shellcheck source=tests/lib/test.sh
+. "$LAB_TOP/tests/lib/test.sh"
+# shellcheck source=tests/lib/exporter.sh
+. "$LAB_TOP/tests/lib/exporter.sh"
+
+UNIT=/etc/systemd/system/lnetstat-exporter.service
+SENT="lnet_ni_sent_messages_total{nid=\"$A_TCP\"}"
+
+systemctl() { nsenter --target "$(pgrep --oldest --exact systemd)" --pid --mount systemctl "$@"; }
+
+# As process 1 of a namespace, with nothing else of a system to start.
+start_systemd() {
+	sed 's|@PREFIX@|/usr/local|' packaging/systemd/lnetstat-exporter.service.in >"$UNIT"
+	echo '[Unit]' | tee /etc/systemd/system/{lab,sysinit}.target >/dev/null
+	container=lab unshare --pid --fork --mount-proc /usr/lib/systemd/systemd --unit=lab.target --log-target=kmsg &>/dev/null &
+	eventually systemctl is-active lab.target
+}
+
+start_exporter() {
+	systemctl daemon-reload
+	defer systemctl stop "${UNIT##*/}"
+	systemctl start "${UNIT##*/}"
+	eventually scrape
+}
+
+exporters() { awk -v field="$1:" '$1 == field { print $2 }' "/proc/$(pgrep --exact lnetstat)/status"; }
+
+it_is_unprivileged_and_reads_a_module_that_is_loaded_later() {
+	defer example_restore
+	rmmod lnet_sysfs
+	start_exporter
+	test "$(exporters Uid)" -gt 0
+	equal "$(exporters CapBnd) $(exporters Seccomp)" '0000000000000000 2'
+	metric_is lnet_exporter_read_success 0
+	defer rmmod lnet_sysfs
+	# The tree then has no peers, so only the device can tell of B.
+	modprobe lnet_sysfs max_peers=0
+	eventually metric_is lnet_peers 1
+	metric_is "$SENT" "$(<"$LNET/tcp/eth0/send_count")"
+}
+
+with_the_drop_in_it_reads_the_stock_lnetctl() {
+	real_lustre || skip "needs the stock lnetctl"
+	local sent
+	sent=$(<"$LNET/tcp/eth0/send_count")
+	defer modprobe lnet_sysfs
+	rmmod lnet_sysfs
+	defer rm -r "$UNIT.d"
+	install -D -m 644 -t "$UNIT.d" packaging/systemd/without-module.conf
+	start_exporter
+	equal "$(exporters Seccomp)" 2
+	metric_is lnet_exporter_module_loaded 0
+	metric_is "$SENT" "$sent"
+	metric_is lnet_peers 1
+}
+
+start_systemd || fail "systemd did not start"
+test_case it_is_unprivileged_and_reads_a_module_that_is_loaded_later
+test_case with_the_drop_in_it_reads_the_stock_lnetctl
+run_cases
