@@ -98,9 +98,9 @@ impl Shared<c::lnet_peer_ni> {
     fn preferred_sources(&self) -> impl Iterator<Item = Nid> + '_ {
         let count = read!(self.lpni_pref_nnids);
         let list = part!(self.lpni_pref.nids);
-        let one = (count == 1).then(|| read!(self.lpni_pref.nid));
+        let mut one = (count == 1).then(|| read!(self.lpni_pref.nid));
         // SAFETY: With more than one the union is a list, which changes under all of the net lock.
-        let many = (count > 1).then(|| unsafe { listed_nids(list) });
+        let mut many = (count > 1).then(|| unsafe { listed_nids(list) });
         // As LNet turns the union into a list, it writes the list's pointers over the first NID.
         // They must not reach a file. The second pointer lies across the second and third words.
         let pointer = list.as_ptr() as u64;
@@ -108,7 +108,8 @@ impl Shared<c::lnet_peer_ni> {
             let [_, first, second, _] = nid.address.map(u32::to_be);
             [first, second].contains(&(pointer as u32))
         };
-        Iterator::chain(one.into_iter(), many.into_iter().flatten())
+        // Not `chain` and `flatten`: their types make a symbol that is too long for the kernel.
+        core::iter::from_fn(move || one.take().or_else(|| many.as_mut()?.next()))
             .filter(move |nid| !is_pointer(nid))
     }
 }

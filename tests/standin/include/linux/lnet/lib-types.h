@@ -7,6 +7,7 @@
 #include <linux/kref.h>
 #include <linux/list.h>
 #include <linux/mutex.h>
+#include <linux/skbuff.h>
 #include <linux/spinlock.h>
 #include <linux/time64.h>
 
@@ -147,6 +148,8 @@ struct lnet_lnd {
 	u32 lnd_type;
 	int (*lnd_startup)(struct lnet_ni *ni);
 	void (*lnd_shutdown)(struct lnet_ni *ni);
+	/* Unused. As in Lustre, it leads bindgen towards the rest of the kernel. */
+	int (*lnd_nl_get)(int cmd, struct sk_buff *msg);
 	int (*lnd_ctl)(struct lnet_ni *ni, unsigned int cmd, void *arg);
 	int (*lnd_get_timeout)(void);
 	const struct standin_lnd *standin;
