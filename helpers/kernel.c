@@ -6,6 +6,11 @@
 #include <linux/netdevice.h>
 #include <linux/static_call.h>
 
+void *shim_this_module(void)
+{
+	return THIS_MODULE;
+}
+
 void shim_cond_resched(void)
 {
 	cond_resched();

@@ -38,6 +38,7 @@ u64 shim_hold_begin(void);
 void shim_hold_end(unsigned int lock, u64 begin);
 
 /* kernel.c */
+void *shim_this_module(void);
 void shim_cond_resched(void);
 bool shim_should_stop(void);
 bool shim_signal_pending(void);

@@ -56,6 +56,12 @@ pub(crate) fn unix_ns(monotonic_ns: u64) -> u64 {
     unsafe { c::shim_monotonic_to_unix_ns(monotonic_ns) }
 }
 
+/// Through C, since the `kernel` crate's name for it differs between releases.
+fn this_module() -> *mut kernel::bindings::module {
+    // SAFETY: The function has no requirements.
+    unsafe { c::shim_this_module() }.cast()
+}
+
 /// An error that the `kernel` crate has no name for.
 pub(crate) fn errno(number: u32) -> Error {
     Error::from_errno((number as c_int).wrapping_neg())

@@ -50,7 +50,7 @@ impl<S: Session> CharDevice<S> {
         shared: S::Shared,
     ) -> Result<Self> {
         let operations = k::file_operations {
-            owner: crate::THIS_MODULE.as_ptr(),
+            owner: super::this_module(),
             open: Some(Self::open),
             release: Some(Self::release),
             read: Some(Self::read),

@@ -38,7 +38,7 @@ impl Module {
     pub(crate) fn find(name: &CStr) -> Option<Self> {
         // SAFETY: All modules are in one kset, ours too. The result is null or a new reference.
         let kobject = unsafe {
-            let modules = (*crate::THIS_MODULE.as_ptr()).mkobj.kobj.kset;
+            let modules = (*super::this_module()).mkobj.kobj.kset;
             Kobject::adopt(k::kset_find_obj(modules, name.as_ptr().cast()))
         }?;
         // SAFETY: Each member of that kset is a `module_kobject`.
