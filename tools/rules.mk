@@ -5,6 +5,8 @@
 CARGO ?= cargo
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
+# Not every shell expands the ~ of PREFIX=~/.local, and the recipes quote their paths.
+$(foreach name,PREFIX LIBDIR DESTDIR,$(eval override $(name) := $$(patsubst ~/%,$$(HOME)/%,$$($(name)))))
 
 tools_cargo = $(CARGO) $(1) --locked --manifest-path tools/Cargo.toml
 tools_out = $(or $(CARGO_TARGET_DIR),tools/target)/release

@@ -29,7 +29,7 @@ every_symbol_has_room_for_a_prefix() {
 	build
 	longest=$(nm --just-symbols "$OUTPUT/lnet_sysfs.ko" | sed "s/^$prefix//" | wc --max-line-length)
 	test "$longest" -gt 0
-	test $((longest + ${#prefix})) -lt $KSYM_NAME_LEN
+	test $((longest + ${#prefix})) -lt "$KSYM_NAME_LEN"
 }
 
 test_case the_bindings_leave_out_the_rest_of_the_kernel

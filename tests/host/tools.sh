@@ -48,6 +48,13 @@ make_uninstalls_all_that_it_installed_and_nothing_else() {
 	equal "$(find "$root" ! -type d)" "$foreign"
 }
 
+a_tilde_that_the_shell_left_means_home() {
+	begin
+	HOME=$scratch make -s tools-install 'PREFIX=~/.local' CARGO='cargo --quiet'
+	test -x "$scratch/.local/bin/lnetstat"
+	grep -qF "$scratch/.local/lib" "$scratch/.local/lib/pkgconfig/lnet_sysfs.pc"
+}
+
 cargo_installs_it_from_a_git_url() {
 	begin
 	mkdir "$scratch/repository"
@@ -75,6 +82,7 @@ the_static_binary_needs_nothing_of_the_system() {
 test_case the_c_header_is_up_to_date
 test_case make_installs_a_library_that_pkg_config_finds
 test_case make_uninstalls_all_that_it_installed_and_nothing_else
+test_case a_tilde_that_the_shell_left_means_home
 test_case cargo_installs_it_from_a_git_url
 test_case the_static_binary_needs_nothing_of_the_system
 run_cases

@@ -28,14 +28,14 @@ start_exporter() {
 	eventually scrape
 }
 
-exporters() { awk -v field="$1:" '$1 == field { print $2 }' "/proc/$(pgrep --exact lnetstat)/status"; }
+process_status() { awk -v field="$1:" '$1 == field { print $2 }' "/proc/$(pgrep --exact lnetstat)/status"; }
 
 it_is_unprivileged_and_reads_a_module_that_is_loaded_later() {
 	defer example_restore
 	rmmod lnet_sysfs
 	start_exporter
-	test "$(exporters Uid)" -gt 0
-	equal "$(exporters CapBnd) $(exporters Seccomp)" '0000000000000000 2'
+	test "$(process_status Uid)" -gt 0
+	equal "$(process_status CapBnd) $(process_status Seccomp)" '0000000000000000 2'
 	metric_is lnet_exporter_read_success 0
 	defer rmmod lnet_sysfs
 	# The tree then has no peers, so only the device can tell of B.
@@ -53,7 +53,7 @@ with_the_drop_in_it_reads_the_stock_lnetctl() {
 	defer rm -r "$UNIT.d"
 	install -D -m 644 -t "$UNIT.d" packaging/systemd/without-module.conf
 	start_exporter
-	equal "$(exporters Seccomp)" 2
+	equal "$(process_status Seccomp)" 2
 	metric_is lnet_exporter_module_loaded 0
 	metric_is "$SENT" "$sent"
 	metric_is lnet_peers 1
