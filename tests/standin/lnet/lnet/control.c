@@ -217,10 +217,25 @@ static int control_open(struct inode *inode, struct file *file)
 	return single_open(file, show_nis, NULL);
 }
 
-const struct proc_ops control_ops = {
-	.proc_open = control_open,
-	.proc_read = seq_read,
-	.proc_lseek = seq_lseek,
-	.proc_release = single_release,
-	.proc_write = control_write,
-};
+int create_control_file(void)
+{
+#ifdef HAVE_PROC_OPS
+	static const struct proc_ops ops = {
+		.proc_open = control_open,
+		.proc_read = seq_read,
+		.proc_lseek = seq_lseek,
+		.proc_release = single_release,
+		.proc_write = control_write,
+	};
+#else
+	static const struct file_operations ops = {
+		.open = control_open,
+		.read = seq_read,
+		.llseek = seq_lseek,
+		.release = single_release,
+		.write = control_write,
+	};
+#endif
+
+	return proc_create("standin", 0600, NULL, &ops) ? 0 : -ENOMEM;
+}

@@ -30,8 +30,10 @@ static const struct standin_field health_fields[] = {
 	FIELD(lnet_counters_health, lch_network_timeout_count),
 	FIELD(lnet_counters_health, lch_response_timeout_count),
 	FIELD(lnet_counters_health, lch_resend_count),
+#ifndef STANDIN_2_15
 	FIELD(lnet_counters_health, lch_failed_resends),
 	FIELD(lnet_counters_health, lch_successful_resends),
+#endif
 	FIELD(lnet_counters_health, lch_rst_alloc),
 	{}
 };
@@ -60,6 +62,7 @@ static const struct standin_field stats_fields[] = {
 	{}
 };
 
+#ifndef STANDIN_2_15
 static const struct standin_field latency_fields[] = {
 	FIELD(lnet_latency_stats, lls_min_ns),
 	FIELD(lnet_latency_stats, lls_max_ns),
@@ -67,6 +70,7 @@ static const struct standin_field latency_fields[] = {
 	FIELD(lnet_latency_stats, lls_samples),
 	{}
 };
+#endif
 
 static const struct standin_field o2ib_fields[] = {
 	FIELD(lnet_ioctl_config_o2iblnd_tunables, lnd_concurrent_sends),
@@ -77,13 +81,17 @@ static const struct standin_field o2ib_fields[] = {
 	FIELD(lnet_ioctl_config_o2iblnd_tunables, lnd_fmr_pool_size),
 	FIELD(lnet_ioctl_config_o2iblnd_tunables, lnd_conns_per_peer),
 	FIELD(lnet_ioctl_config_o2iblnd_tunables, lnd_ntx),
+#ifndef STANDIN_2_15
 	FIELD(lnet_ioctl_config_o2iblnd_tunables, lnd_tos),
+#endif
 	{}
 };
 
 static const struct standin_field sock_fields[] = {
 	FIELD(lnet_ioctl_config_socklnd_tunables, lnd_conns_per_peer),
+#ifndef STANDIN_2_15
 	FIELD(lnet_ioctl_config_socklnd_tunables, lnd_tos),
+#endif
 	{}
 };
 
@@ -117,9 +125,11 @@ static const struct standin_field ni_fields[] = {
 	FIELD(lnet_ni, ni_hstats.hlt_local_no_route),
 	FIELD(lnet_ni, ni_hstats.hlt_local_timeout),
 	INNER(lnet_ni, ni_stats, stats_fields),
+#ifndef STANDIN_2_15
 	INNER(lnet_ni, ni_latency[0], latency_fields),
 	INNER(lnet_ni, ni_latency[1], latency_fields),
 	INNER(lnet_ni, ni_latency[2], latency_fields),
+#endif
 	INNER(lnet_ni, ni_lnd_tunables.lnd_tun_u.lnd_o2ib, o2ib_fields),
 	INNER(lnet_ni, ni_lnd_tunables.lnd_tun_u.lnd_sock, sock_fields),
 	{}
@@ -153,9 +163,11 @@ static const struct standin_field peer_ni_fields[] = {
 	FIELD(lnet_peer_ni, lpni_hstats.hlt_remote_error),
 	FIELD(lnet_peer_ni, lpni_hstats.hlt_remote_timeout),
 	INNER(lnet_peer_ni, lpni_stats, stats_fields),
+#ifndef STANDIN_2_15
 	INNER(lnet_peer_ni, lpni_latency[0], latency_fields),
 	INNER(lnet_peer_ni, lpni_latency[1], latency_fields),
 	INNER(lnet_peer_ni, lpni_latency[2], latency_fields),
+#endif
 	{}
 };
 
@@ -230,7 +242,7 @@ int set_ni(struct lnet_nid *nid, const char *field, u64 value)
 		return -ENOENT;
 	guard(spinlock)(&ni->ni_lock);
 	if (!strcmp(field, "ni_status")) {
-		*ni->ni_status = value;
+		set_status(ni, value);
 		return 0;
 	}
 	return standin_set(ni, ni_fields, field, value) &&

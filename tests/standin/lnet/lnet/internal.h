@@ -6,7 +6,6 @@
 #include <linux/netdevice.h>
 
 #define MAX_CPTS	8
-#define FULL_HEALTH	1000
 #define NO_PRIORITY	U32_MAX
 
 #define for_each_cpt(cpt) for (int cpt = 0; cpt < LNET_CPT_NUMBER; cpt++)
@@ -18,9 +17,13 @@ static inline bool running(void)
 	return the_lnet.ln_state == LNET_STATE_RUNNING;
 }
 
-static inline u32 net_of(const struct lnet_nid *nid)
+static inline void set_status(struct lnet_ni *ni, u32 status)
 {
-	return nid->nid_type << 16 | be16_to_cpu(nid->nid_num);
+#ifdef STANDIN_2_15
+	ni->ni_status->ns_status = status;
+#else
+	*ni->ni_status = status;
+#endif
 }
 
 /* Small allocations that may sleep cannot fail, which spares the stand-in its error paths. */
@@ -30,7 +33,7 @@ static inline void *zalloc(size_t size)
 }
 
 /* control.c */
-extern const struct proc_ops control_ops;
+int create_control_file(void);
 
 /* fields.c */
 int set_counter(unsigned int cpt, const char *field, u64 value);

@@ -11,14 +11,22 @@ static unsigned int cpu_npartitions = 2;
 module_param(cpu_npartitions, uint, 0444);
 MODULE_PARM_DESC(cpu_npartitions, "Number of CPU partitions");
 
-static struct cfs_percpt_lock {
+/* Every release has it. Up to 2.16, a gateway with less than this share of full health is down. */
+unsigned int router_sensitivity_percentage = 100;
+module_param(router_sensitivity_percentage, uint, 0644);
+MODULE_PARM_DESC(router_sensitivity_percentage, "Health that a gateway needs, in percent");
+
+struct cfs_cpt_table {
+	unsigned int ctb_nparts;
+};
+
+struct cfs_percpt_lock {
 	spinlock_t part[MAX_CPTS];	/* any one to read, all to change a list */
-} net_lock;
+};
 
 struct lnet the_lnet = {
 	.ln_api_mutex = __MUTEX_INITIALIZER(the_lnet.ln_api_mutex),
 	.ln_lnd_mutex = __MUTEX_INITIALIZER(the_lnet.ln_lnd_mutex),
-	.ln_net_lock = &net_lock,
 };
 EXPORT_SYMBOL(the_lnet);
 
@@ -27,6 +35,12 @@ DEFINE_MUTEX(config_mutex);
 
 /* Whether one of ln_refcount is configure()'s. */
 static bool configured;
+
+int cfs_cpt_current(struct cfs_cpt_table *table, int remap)
+{
+	return raw_smp_processor_id() % table->ctb_nparts;
+}
+EXPORT_SYMBOL(cfs_cpt_current);
 
 void cfs_percpt_lock(struct cfs_percpt_lock *lock, int cpt)
 {
@@ -188,17 +202,29 @@ int set_routing(bool on)
 	return 0;
 }
 
+/* As in Lustre, only the first pointer is cleared. */
+static void free_partitions(void)
+{
+	kfree(xchg(&the_lnet.ln_net_lock, NULL));
+	kfree(the_lnet.ln_cpt_table);
+}
+
 static int __init lnet_init(void)
 {
 	static struct lock_class_key keys[MAX_CPTS];
 
-	the_lnet.ln_cpt_number = clamp(cpu_npartitions, 1, MAX_CPTS);
+	the_lnet.ln_cpt_number = clamp_val(cpu_npartitions, 1, MAX_CPTS);
+	the_lnet.ln_cpt_table = zalloc(sizeof(*the_lnet.ln_cpt_table));
+	the_lnet.ln_cpt_table->ctb_nparts = LNET_CPT_NUMBER;
+	the_lnet.ln_net_lock = zalloc(sizeof(*the_lnet.ln_net_lock));
 	for_each_cpt(cpt) {
-		spin_lock_init(&net_lock.part[cpt]);
-		lockdep_set_class(&net_lock.part[cpt], &keys[cpt]);
+		spin_lock_init(&the_lnet.ln_net_lock->part[cpt]);
+		lockdep_set_class(&the_lnet.ln_net_lock->part[cpt], &keys[cpt]);
 	}
-	if (!proc_create("standin", 0600, NULL, &control_ops))
+	if (create_control_file()) {
+		free_partitions();
 		return -ENOMEM;
+	}
 	WARN_ON(register_netdevice_notifier(&link_watch));
 	return 0;
 }
@@ -208,6 +234,7 @@ static void __exit lnet_exit(void)
 {
 	unregister_netdevice_notifier(&link_watch);
 	remove_proc_entry("standin", NULL);
+	free_partitions();
 }
 module_exit(lnet_exit);
 

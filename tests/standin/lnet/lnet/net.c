@@ -105,7 +105,7 @@ static struct lnet_ni *alloc_ni(struct lnet_net *net, const char *interface, uns
 	ni->ni_sel_priority = NO_PRIORITY;
 	ni->ni_interface = kstrdup(interface, GFP_KERNEL);
 	ni->ni_status = zalloc(sizeof(*ni->ni_status));
-	*ni->ni_status = LNET_NI_STATUS_UP;
+	set_status(ni, LNET_NI_STATUS_UP);
 	ni->ni_refs = alloc_per_cpt(sizeof(int));
 	ni->ni_tx_queues = alloc_per_cpt(sizeof(struct lnet_tx_queue));
 	if (cpts) {
@@ -175,7 +175,7 @@ int start_ni(const struct lnet_nid *nid, const char *interface, unsigned long cp
 	int rc;
 
 	ni->ni_nid = *nid;
-	atomic_set(&ni->ni_healthv, nid->nid_type == LOLND ? 0 : FULL_HEALTH);
+	atomic_set(&ni->ni_healthv, nid->nid_type == LOLND ? 0 : LNET_MAX_HEALTH_VALUE);
 	rc = start_lnd(ni);
 	if (rc) {
 		free_ni(ni);

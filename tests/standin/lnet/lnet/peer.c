@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Peers, their nets and their NIs. A change holds ln_api_mutex and the whole net lock. */
+#include <linux/jhash.h>
 #include "internal.h"
 
 static int cpt_of(const struct lnet_nid *nid)
 {
-	return nidhash(nid) / LNET_PEER_HASH_SIZE % LNET_CPT_NUMBER;
+	return jhash(nid, sizeof(*nid), 0) % LNET_CPT_NUMBER;
 }
 
 static struct list_head *bucket_of(struct lnet_nid *nid)
@@ -65,7 +66,7 @@ static struct lnet_peer_ni *alloc_peer_ni(struct lnet_nid *nid)
 	lpni->lpni_sel_priority = NO_PRIORITY;
 	spin_lock_init(&lpni->lpni_lock);
 	kref_init(&lpni->lpni_kref);
-	atomic_set(&lpni->lpni_healthv, FULL_HEALTH);
+	atomic_set(&lpni->lpni_healthv, LNET_MAX_HEALTH_VALUE);
 	INIT_LIST_HEAD(&lpni->lpni_rtr_pref_nids);
 	lpni->lpni_net = find_net(net_of(nid));
 	if (lpni->lpni_net) {

@@ -4,7 +4,6 @@
 #define STANDIN_LIB_LNET_H
 
 #include <linux/hashtable.h>
-#include <linux/jhash.h>
 #include <linux/lnet/lib-types.h>
 #include <linux/module.h>
 #include <linux/netdevice.h>
@@ -12,10 +11,10 @@
 
 #define LNET_LOCK_EX		(-1)
 #define LNET_CPT_NUMBER		(the_lnet.ln_cpt_number)
-#define lnet_cpt_current()	(raw_smp_processor_id() % LNET_CPT_NUMBER)
 
 extern struct lnet the_lnet;
 
+int cfs_cpt_current(struct cfs_cpt_table *table, int remap);
 void cfs_percpt_lock(struct cfs_percpt_lock *lock, int cpt);
 void cfs_percpt_unlock(struct cfs_percpt_lock *lock, int cpt);
 char *libcfs_lnd2str_r(u32 type, char *text, size_t size);
@@ -24,7 +23,10 @@ int LNetNIInit(u32 pid);
 int LNetNIFini(void);
 int LNetCtl(unsigned int cmd, void *arg);
 int lnet_acceptor_port(void);
+#ifndef STANDIN_2_15
 int lnet_acceptor_port_bulk(void);
+#endif
+unsigned int lnet_get_lnd_timeout(void);
 
 static inline void lnet_net_lock(int cpt)
 {
@@ -36,15 +38,29 @@ static inline void lnet_net_unlock(int cpt)
 	cfs_percpt_unlock(the_lnet.ln_net_lock, cpt);
 }
 
-/* Not Lustre's hashes, on purpose: a reader that has its own copy of those fails here. */
+static inline u32 net_of(const struct lnet_nid *nid)
+{
+	return nid->nid_type << 16 | be16_to_cpu(nid->nid_num);
+}
+
+/* Both hashes give Lustre's values, since lnet_sysfs computes them too. Words are not swapped. */
 static inline unsigned long nidhash(const struct lnet_nid *nid)
 {
-	return jhash(nid, sizeof(*nid), 0);
+	return (__force u32)(nid->nid_addr[0] ^ nid->nid_addr[1] ^ nid->nid_addr[2] ^
+			     nid->nid_addr[3]) ^ net_of(nid);
+}
+
+static inline u32 fold_word(u32 sum, __be32 word)
+{
+	return __hash_32(sum ^ (__force u32)word);
 }
 
 static inline unsigned int lnet_nid2peerhash(struct lnet_nid *nid)
 {
-	return nidhash(nid) % LNET_PEER_HASH_SIZE;
+	u32 half = fold_word(fold_word(0, nid->nid_addr[0]), nid->nid_addr[1]);
+	u32 whole = fold_word(fold_word(half, nid->nid_addr[2]), nid->nid_addr[3]);
+
+	return hash_32(whole ^ net_of(nid), LNET_PEER_HASH_BITS);
 }
 
 static inline u64 lnet_nid_to_nid4(const struct lnet_nid *nid)
@@ -53,12 +69,6 @@ static inline u64 lnet_nid_to_nid4(const struct lnet_nid *nid)
 		return LNET_NID_ANY;
 	return (u64)nid->nid_type << 48 | (u64)be16_to_cpu(nid->nid_num) << 32 |
 	       be32_to_cpu(nid->nid_addr[0]);
-}
-
-static inline u32 lnet_ni_get_status(struct lnet_ni *ni)
-{
-	guard(spinlock)(&ni->ni_lock);
-	return atomic_read(&ni->ni_fatal_error_on) ? LNET_NI_STATUS_DOWN : *ni->ni_status;
 }
 
 static inline void lnet_ni_addref_locked(struct lnet_ni *ni, int cpt)

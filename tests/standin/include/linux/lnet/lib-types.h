@@ -24,6 +24,7 @@ enum {
 #define LNET_PID_ANY		(~0U)
 #define LNET_NI_STATUS_UP	0x15aac0de
 #define LNET_NI_STATUS_DOWN	0xdeadface
+#define LNET_MAX_HEALTH_VALUE	1000
 #define LNET_STATE_SHUTDOWN	0
 #define LNET_STATE_RUNNING	1
 #define LNET_STATE_STOPPING	2
@@ -36,7 +37,7 @@ enum {
 #define LNET_PEER_CONFIGURED	BIT(3)
 #define LNET_PEER_LOCK_PRIMARY	BIT(20)
 #define IOC_LIBCFS_DEL_PEER	_IOWR('e', 74, long)
-#define IOC_LIBCFS_DEL_PEER_NI	_IOWR('e', 93, long)
+#define IOC_LIBCFS_DEL_PEER_NI	_IOWR('e', 93, struct lnet_ioctl_config_data)
 
 struct lnet_nid {
 	u8 nid_size;
@@ -64,6 +65,17 @@ struct libcfs_ioctl_data {
 	u64 ioc_nid;
 };
 
+/* Only its size matters, as part of an ioctl's number. It is not the size of Lustre's. */
+struct lnet_ioctl_config_data {
+	struct libcfs_ioctl_hdr cfg_hdr;
+	u64 cfg_unused[5];
+};
+
+struct lnet_ni_status {
+	u64 ns_nid;
+	u32 ns_status;
+} __packed;
+
 struct lnet_ioctl_peer_cfg {
 	struct libcfs_ioctl_hdr prcfg_hdr;
 	u32 prcfg_count;	/* for a deletion: force */
@@ -81,7 +93,10 @@ struct lnet_counters_health {
 	u32 lch_local_interrupt_count, lch_local_no_route_count, lch_local_timeout_count;
 	u32 lch_remote_dropped_count, lch_remote_error_count, lch_remote_timeout_count;
 	u32 lch_network_timeout_count, lch_response_timeout_count;
-	u32 lch_resend_count, lch_failed_resends, lch_successful_resends;
+	u32 lch_resend_count;
+#ifndef STANDIN_2_15
+	u32 lch_failed_resends, lch_successful_resends;
+#endif
 	u32 lch_rst_alloc;
 };
 
@@ -98,6 +113,7 @@ struct lnet_element_stats {
 	struct lnet_comm_count el_drop_stats, el_recv_stats, el_send_stats;
 };
 
+#ifndef STANDIN_2_15
 enum lnet_latency_op {
 	LNET_LATENCY_PUT_EGRESS,
 	LNET_LATENCY_GET_RTT,
@@ -109,6 +125,7 @@ struct lnet_latency_stats {
 	atomic64_t lls_min_ns, lls_max_ns, lls_sum_ns;
 	atomic_t lls_samples;
 };
+#endif
 
 struct lnet_health_local_stats {
 	atomic_t hlt_local_aborted, hlt_local_dropped, hlt_local_error;
@@ -127,12 +144,16 @@ struct lnet_ioctl_config_o2iblnd_tunables {
 	u32 lnd_concurrent_sends, lnd_map_on_demand, lnd_peercredits_hiw;
 	u32 lnd_fmr_cache, lnd_fmr_flush_trigger, lnd_fmr_pool_size;
 	u16 lnd_conns_per_peer, lnd_ntx;
+#ifndef STANDIN_2_15
 	s16 lnd_tos;
+#endif
 };
 
 struct lnet_ioctl_config_socklnd_tunables {
 	u16 lnd_conns_per_peer;
+#ifndef STANDIN_2_15
 	s16 lnd_tos;
+#endif
 };
 
 struct lnet_lnd_tunables {
@@ -151,7 +172,9 @@ struct lnet_lnd {
 	/* Unused. As in Lustre, it leads bindgen towards the rest of the kernel. */
 	int (*lnd_nl_get)(int cmd, struct sk_buff *msg);
 	int (*lnd_ctl)(struct lnet_ni *ni, unsigned int cmd, void *arg);
+#ifndef STANDIN_2_15
 	int (*lnd_get_timeout)(void);
+#endif
 	const struct standin_lnd *standin;
 };
 
@@ -178,14 +201,20 @@ struct lnet_ni {
 	u32 *ni_cpts;
 	int ni_ncpts, ni_dev_cpt;
 	spinlock_t ni_lock;	/* guards *ni_status */
+#ifdef STANDIN_2_15
+	struct lnet_ni_status *ni_status;
+#else
 	u32 *ni_status;
+#endif
 	u32 ni_sel_priority, ni_ping_count;
 	time64_t ni_next_ping;
 	atomic_t ni_healthv, ni_fatal_error_on;
 	struct lnet_lnd_tunables ni_lnd_tunables;
 	struct lnet_element_stats ni_stats;
 	struct lnet_health_local_stats ni_hstats;
+#ifndef STANDIN_2_15
 	struct lnet_latency_stats ni_latency[LNET_LATENCY_NR];
+#endif
 };
 
 struct lnet_peer {
@@ -221,7 +250,9 @@ struct lnet_peer_ni {
 	} lpni_pref;
 	struct lnet_element_stats lpni_stats;
 	struct lnet_health_remote_stats lpni_hstats;
+#ifndef STANDIN_2_15
 	struct lnet_latency_stats lpni_latency[LNET_LATENCY_NR];
+#endif
 };
 
 struct lnet_peer_table {
@@ -237,6 +268,7 @@ struct lnet {
 	struct mutex ln_api_mutex;	/* held over any change of nets or peers */
 	struct mutex ln_lnd_mutex;	/* held over an LND's start-up and shutdown */
 	struct cfs_percpt_lock *ln_net_lock;
+	struct cfs_cpt_table *ln_cpt_table;
 	unsigned int ln_cpt_number;
 	int ln_state, ln_refcount, ln_routing;
 	struct list_head ln_nets;

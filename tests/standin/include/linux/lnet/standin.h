@@ -62,11 +62,6 @@ enum standin_message standin_receive(struct lnet_ni *ni, struct lnet_nid *from,
 struct lnet_nid standin_widen_nid(u64 nid);
 struct sockaddr_storage standin_address(const struct lnet_nid *nid, u16 port);
 
-static inline int standin_lnd_timeout(void)
-{
-	return STANDIN_TIMEOUT / HZ;
-}
-
 static inline bool nid_same(const struct lnet_nid *a, const struct lnet_nid *b)
 {
 	return !memcmp(a, b, sizeof(*a));

@@ -22,7 +22,29 @@ struct connection {
 #define to_connection(kib) container_of(kib, struct connection, conn)
 
 extern struct kib_data kiblnd_data;
+extern struct kib_tunables kiblnd_tunables;
 extern struct workqueue_struct *kiblnd_workers;
+
+/* The flavours that Lustre uses. Not every kernel has guards for them. */
+DEFINE_LOCK_GUARD_0(table, write_lock_irqsave(&kiblnd_data.kib_global_lock, _T->flags),
+		    write_unlock_irqrestore(&kiblnd_data.kib_global_lock, _T->flags),
+		    unsigned long flags)
+DEFINE_LOCK_GUARD_0(table_read, read_lock_irqsave(&kiblnd_data.kib_global_lock, _T->flags),
+		    read_unlock_irqrestore(&kiblnd_data.kib_global_lock, _T->flags),
+		    unsigned long flags)
+
+/* 2.15 keeps a peer's NID in 64 bits, which is also its key in the table, and so has no IPv6. */
+#ifdef STANDIN_2_15
+#define is_supported(nid)	(!(nid)->nid_size)
+#define to_ibp_nid(nid)		lnet_nid_to_nid4(nid)
+#define nid_of(peer)		standin_widen_nid((peer)->ibp_nid)
+#define key_of(nid)		lnet_nid_to_nid4(nid)
+#else
+#define is_supported(nid)	true
+#define to_ibp_nid(nid)		(*(nid))
+#define nid_of(peer)		((peer)->ibp_nid)
+#define key_of(nid)		nidhash(nid)
+#endif
 
 /* peer.c */
 struct connection *begin_connection(struct lnet_ni *ni, struct lnet_nid *nid, bool active);

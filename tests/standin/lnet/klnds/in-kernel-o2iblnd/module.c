@@ -6,6 +6,12 @@
 struct kib_data kiblnd_data;
 struct workqueue_struct *kiblnd_workers;
 
+static int timeout;
+module_param(timeout, int, 0644);
+MODULE_PARM_DESC(timeout, "The timeout to report, in seconds; 0 is LNet's");
+
+struct kib_tunables kiblnd_tunables = { .kib_timeout = &timeout };
+
 static struct rdma_cm_id *listener;
 static int started_nis;
 
@@ -32,7 +38,10 @@ static int kiblnd_startup(struct lnet_ni *ni)
 
 	if (IS_ERR(cmid))
 		return PTR_ERR(cmid);
-	rc = !cmid->device ? -ENODEV : started_nis ? 0 : start_first();
+	if (!is_supported(&ni->ni_nid))
+		rc = -EAFNOSUPPORT;
+	else
+		rc = !cmid->device ? -ENODEV : started_nis ? 0 : start_first();
 	if (rc) {
 		rdma_destroy_id(cmid);
 		return rc;
@@ -55,7 +64,9 @@ static int kiblnd_startup(struct lnet_ni *ni)
 		.lnd_fmr_pool_size = 512,
 		.lnd_conns_per_peer = 1,
 		.lnd_ntx = 512,
+#ifndef STANDIN_2_15
 		.lnd_tos = -1,
+#endif
 	};
 	return 0;
 }
@@ -86,6 +97,13 @@ static int kiblnd_ctl(struct lnet_ni *ni, unsigned int cmd, void *arg)
 	return delete_peers(ni, data->ioc_nid == LNET_NID_ANY ? NULL : &nid);
 }
 
+#ifndef STANDIN_2_15
+static int kiblnd_timeout(void)
+{
+	return timeout ?: lnet_get_lnd_timeout();
+}
+#endif
+
 static const struct standin_lnd controls = {
 	.owner = THIS_MODULE,
 	.connect = connect_wire,
@@ -100,7 +118,9 @@ static const struct lnet_lnd lnd = {
 	.lnd_startup = kiblnd_startup,
 	.lnd_shutdown = kiblnd_shutdown,
 	.lnd_ctl = kiblnd_ctl,
-	.lnd_get_timeout = standin_lnd_timeout,
+#ifndef STANDIN_2_15
+	.lnd_get_timeout = kiblnd_timeout,
+#endif
 	.standin = &controls,
 };
 

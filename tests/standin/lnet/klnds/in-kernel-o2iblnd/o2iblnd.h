@@ -22,6 +22,10 @@ struct kib_data {
 	int kib_init;
 };
 
+struct kib_tunables {
+	int *kib_timeout;
+};
+
 struct kib_hca_dev {
 	struct ib_device *ibh_ibdev;
 	struct rdma_cm_id *ibh_cmid;
@@ -38,7 +42,11 @@ struct kib_net {
 };
 
 struct kib_peer_ni {
+#ifdef STANDIN_2_15
+	u64 ibp_nid;
+#else
 	struct lnet_nid ibp_nid;
+#endif
 	struct lnet_ni *ibp_ni;
 	struct hlist_node ibp_list;
 	struct list_head ibp_conns, ibp_tx_queue;

@@ -50,7 +50,7 @@ __probed int kiblnd_create_peer(struct lnet_ni *ni, struct kib_peer_ni **made, s
 	struct kib_peer_ni *peer = kzalloc(sizeof(*peer), GFP_KERNEL | __GFP_NOFAIL);
 
 	peer->ibp_ni = ni;
-	peer->ibp_nid = *nid;
+	peer->ibp_nid = to_ibp_nid(nid);
 	kref_init(&peer->ibp_kref);
 	INIT_LIST_HEAD(&peer->ibp_conns);
 	INIT_LIST_HEAD(&peer->ibp_tx_queue);
@@ -81,12 +81,19 @@ static void unhash_peer(struct kib_peer_ni *peer)
 	kref_put(&peer->ibp_kref, release_peer);
 }
 
+static bool has_nid(struct kib_peer_ni *peer, struct lnet_nid *nid)
+{
+	struct lnet_nid own = nid_of(peer);
+
+	return nid_same(&own, nid);
+}
+
 static struct kib_peer_ni *find_peer(struct lnet_ni *ni, struct lnet_nid *nid)
 {
 	struct kib_peer_ni *peer;
 
-	hash_for_each_possible(kiblnd_data.kib_peers, peer, ibp_list, nidhash(nid))
-		if (peer->ibp_ni == ni && nid_same(&peer->ibp_nid, nid))
+	hash_for_each_possible(kiblnd_data.kib_peers, peer, ibp_list, key_of(nid))
+		if (peer->ibp_ni == ni && has_nid(peer, nid))
 			return peer;
 	return NULL;
 }
@@ -104,12 +111,12 @@ static struct kib_peer_ni *hold_peer(struct lnet_ni *ni, struct lnet_nid *nid, b
 {
 	struct kib_peer_ni *peer;
 
-	guard(write_lock_irqsave)(&kiblnd_data.kib_global_lock);
+	guard(table)();
 	peer = find_peer(ni, nid) ?: spare;
 	if (!peer)
 		return NULL;
 	if (peer == spare)
-		hash_add(kiblnd_data.kib_peers, &peer->ibp_list, nidhash(nid));
+		hash_add(kiblnd_data.kib_peers, &peer->ibp_list, key_of(nid));
 	else if (spare)
 		kref_put(&spare->ibp_kref, release_peer);
 	kref_get(&peer->ibp_kref);
@@ -168,7 +175,7 @@ struct connection *begin_connection(struct lnet_ni *ni, struct lnet_nid *nid, bo
 
 __probed void kiblnd_peer_connect_failed(struct kib_peer_ni *peer, int active, int error)
 {
-	guard(write_lock_irqsave)(&kiblnd_data.kib_global_lock);
+	guard(table)();
 	--*(active ? &peer->ibp_connecting : &peer->ibp_accepting);
 	unhash_if_idle(peer);
 }
@@ -183,7 +190,7 @@ __probed void kiblnd_connreq_done(struct kib_conn *conn, int status)
 		queue_work(kiblnd_workers, &to_connection(conn)->destroy);
 		return;
 	}
-	guard(write_lock_irqsave)(&kiblnd_data.kib_global_lock);
+	guard(table)();
 	--*(active ? &peer->ibp_connecting : &peer->ibp_accepting);
 	peer->ibp_last_alive = ktime_get_seconds();
 	conn->ibc_last_send = ktime_get();
@@ -227,9 +234,9 @@ int delete_peers(struct lnet_ni *ni, struct lnet_nid *nid)
 	int rc = -ENOENT;
 
 	for (int bucket = 0; bucket < HASH_SIZE(kiblnd_data.kib_peers); bucket++) {
-		guard(write_lock_irqsave)(&kiblnd_data.kib_global_lock);
+		guard(table)();
 		hlist_for_each_entry_safe(peer, next, &kiblnd_data.kib_peers[bucket], ibp_list) {
-			if (peer->ibp_ni != ni || (nid && !nid_same(&peer->ibp_nid, nid)))
+			if (peer->ibp_ni != ni || (nid && !has_nid(peer, nid)))
 				continue;
 			delete_peer(peer);
 			rc = 0;
@@ -242,9 +249,13 @@ int fake_connection(struct lnet_ni *ni, struct lnet_nid *nid, int error)
 {
 	/* Far above the numbers that soft-RoCE hands out. */
 	static atomic_t last_number = ATOMIC_INIT(1 << 23);
-	struct fake_wire *wire = kzalloc(sizeof(*wire), GFP_KERNEL | __GFP_NOFAIL);
-	struct connection *connection = begin_connection(ni, nid, true);
+	struct connection *connection;
+	struct fake_wire *wire;
 
+	if (!is_supported(nid))
+		return -EAFNOSUPPORT;
+	wire = kzalloc(sizeof(*wire), GFP_KERNEL | __GFP_NOFAIL);
+	connection = begin_connection(ni, nid, true);
 	wire->cmid.qp = &wire->qp;
 	wire->qp.qp_num = atomic_inc_return(&last_number);
 	wire->cq.res.id = wire->qp.qp_num;
@@ -259,7 +270,7 @@ int close_newest(struct lnet_ni *ni, struct lnet_nid *nid, int error)
 {
 	struct kib_conn *conn;
 
-	guard(write_lock_irqsave)(&kiblnd_data.kib_global_lock);
+	guard(table)();
 	conn = find_newest(ni, nid);
 	if (!conn)
 		return -ENOTCONN;
@@ -272,7 +283,7 @@ int send_on_newest(struct lnet_ni *ni, struct lnet_nid *nid, enum standin_messag
 	struct kib_conn *conn;
 
 	guard(mutex)(&send_mutex);
-	scoped_guard(read_lock_irqsave, &kiblnd_data.kib_global_lock)
+	scoped_guard(table_read)
 		conn = find_newest(ni, nid);
 	if (!conn || to_connection(conn)->fake)
 		return -ENOTCONN;
@@ -283,7 +294,7 @@ int set_in_newest(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u
 {
 	struct kib_conn *conn;
 
-	guard(write_lock_irqsave)(&kiblnd_data.kib_global_lock);
+	guard(table)();
 	conn = find_newest(ni, nid);
 	if (!conn)
 		return -ENOTCONN;

@@ -34,13 +34,14 @@ static void received(struct ib_cq *cq, struct ib_wc *wc)
 {
 	struct connection *connection = cq->cq_context;
 	struct kib_peer_ni *peer = connection->conn.ibc_peer;
+	struct lnet_nid from = nid_of(peer);
 	enum standin_message answer;
 
 	if (wc->status != IB_WC_SUCCESS)
 		return;
 	WRITE_ONCE(peer->ibp_last_alive, ktime_get_seconds());
 	post_receive(connection);
-	answer = standin_receive(peer->ibp_ni, &peer->ibp_nid, be32_to_cpu(wc->ex.imm_data));
+	answer = standin_receive(peer->ibp_ni, &from, be32_to_cpu(wc->ex.imm_data));
 	if (answer)
 		send_on_wire(connection, answer);
 }
@@ -142,7 +143,7 @@ static int handle_event(struct rdma_cm_id *cmid, struct rdma_cm_event *event)
 	case RDMA_CM_EVENT_ESTABLISHED:
 		break;
 	case RDMA_CM_EVENT_DISCONNECTED:
-		scoped_guard(write_lock_irqsave, &kiblnd_data.kib_global_lock) {
+		scoped_guard(table) {
 			connection->hung_up = true;
 			kiblnd_close_conn_locked(&connection->conn, 0);
 		}
@@ -185,10 +186,14 @@ static int dial(struct connection *connection, struct standin_hello *hello)
 
 int connect_wire(struct lnet_ni *ni, struct lnet_nid *nid)
 {
-	struct connection *connection = begin_connection(ni, nid, true);
 	struct standin_hello hello = { .from = ni->ni_nid, .to = *nid };
-	int rc = dial(connection, &hello);
+	struct connection *connection;
+	int rc;
 
+	if (!is_supported(nid))
+		return -EAFNOSUPPORT;
+	connection = begin_connection(ni, nid, true);
+	rc = dial(connection, &hello);
 	kiblnd_connreq_done(&connection->conn, rc);
 	return rc;
 }

@@ -15,6 +15,7 @@ struct connection {
 #define to_connection(ksock) container_of(ksock, struct connection, conn)
 
 extern struct ksock_nal_data ksocknal_data;
+extern struct ksock_tunables ksocknal_tunables;
 extern struct workqueue_struct *ksocknal_workers;
 
 /* peer.c */

@@ -6,6 +6,12 @@
 struct ksock_nal_data ksocknal_data;
 struct workqueue_struct *ksocknal_workers;
 
+static int sock_timeout;
+module_param(sock_timeout, int, 0644);
+MODULE_PARM_DESC(sock_timeout, "The timeout to report, in seconds; 0 is LNet's");
+
+struct ksock_tunables ksocknal_tunables = { .ksnd_timeout = &sock_timeout };
+
 static int started_nis;
 
 static int start_first(void)
@@ -25,7 +31,9 @@ static int ksocknal_startup(struct lnet_ni *ni)
 	started_nis++;
 	ni->ni_data = kzalloc(sizeof(struct ksock_net), GFP_KERNEL | __GFP_NOFAIL);
 	ni->ni_lnd_tunables.lnd_tun_u.lnd_sock.lnd_conns_per_peer = 1;
+#ifndef STANDIN_2_15
 	ni->ni_lnd_tunables.lnd_tun_u.lnd_sock.lnd_tos = -1;
+#endif
 	return 0;
 }
 
@@ -54,6 +62,13 @@ static int ksocknal_ctl(struct lnet_ni *ni, unsigned int cmd, void *arg)
 	return delete_peers(ni, data->ioc_nid == LNET_NID_ANY ? NULL : &nid);
 }
 
+#ifndef STANDIN_2_15
+static int ksocknal_timeout(void)
+{
+	return sock_timeout ?: lnet_get_lnd_timeout();
+}
+#endif
+
 static const struct standin_lnd controls = {
 	.owner = THIS_MODULE,
 	.connect = connect_wire,
@@ -68,7 +83,9 @@ static const struct lnet_lnd lnd = {
 	.lnd_startup = ksocknal_startup,
 	.lnd_shutdown = ksocknal_shutdown,
 	.lnd_ctl = ksocknal_ctl,
-	.lnd_get_timeout = standin_lnd_timeout,
+#ifndef STANDIN_2_15
+	.lnd_get_timeout = ksocknal_timeout,
+#endif
 	.standin = &controls,
 };
 

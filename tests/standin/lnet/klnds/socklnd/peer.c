@@ -12,7 +12,9 @@ static const struct standin_field peer_fields[] = {
 
 static const struct standin_field retry_fields[] = {
 	FIELD(ksock_conn_cb, ksnr_max_conns),
+#ifndef STANDIN_2_15
 	FIELD(ksock_conn_cb, ksnr_retry_count),
+#endif
 	FIELD(ksock_conn_cb, ksnr_retry_interval),
 	{}
 };
@@ -30,9 +32,13 @@ static struct ksock_sched scheduler = { .kss_lock = __SPIN_LOCK_UNLOCKED(schedul
 /* Keeps a connection that a sender has found from being destroyed under it. */
 static DEFINE_MUTEX(send_mutex);
 
-/* The kernel has no guard for this flavour, which is the one that Lustre's writers use. */
+/* The flavours that Lustre uses. Not every kernel has guards for them. */
 DEFINE_LOCK_GUARD_0(table, write_lock_bh(&ksocknal_data.ksnd_global_lock),
 		    write_unlock_bh(&ksocknal_data.ksnd_global_lock))
+DEFINE_LOCK_GUARD_0(table_read, read_lock(&ksocknal_data.ksnd_global_lock),
+		    read_unlock(&ksocknal_data.ksnd_global_lock))
+DEFINE_LOCK_GUARD_0(kss_lock, spin_lock_bh(&scheduler.kss_lock),
+		    spin_unlock_bh(&scheduler.kss_lock))
 
 static atomic_t *peer_count(struct lnet_ni *ni)
 {
@@ -266,7 +272,7 @@ int send_on_newest(struct lnet_ni *ni, struct lnet_nid *nid, enum standin_messag
 	struct ksock_conn *conn;
 
 	guard(mutex)(&send_mutex);
-	scoped_guard(read_lock, &ksocknal_data.ksnd_global_lock)
+	scoped_guard(table_read)
 		conn = find_newest(ni, nid);
 	return conn && !to_connection(conn)->fake ? send_on_wire(conn, message) : -ENOTCONN;
 }
@@ -279,7 +285,7 @@ int set_in_newest(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u
 	conn = find_newest(ni, nid);
 	if (!conn)
 		return -ENOTCONN;
-	guard(spinlock_bh)(&scheduler.kss_lock);
+	guard(kss_lock)();
 	return standin_set(conn, conn_fields, field, value) &&
 	       standin_set(conn->ksnc_peer, peer_fields, field, value) &&
 	       standin_set(conn->ksnc_peer->ksnp_conn_cb, retry_fields, field, value);

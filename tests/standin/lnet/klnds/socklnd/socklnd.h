@@ -20,6 +20,10 @@ struct ksock_nal_data {
 	int ksnd_init;
 };
 
+struct ksock_tunables {
+	int *ksnd_timeout;
+};
+
 struct ksock_net {
 	atomic_t ksnn_npeers;
 };
@@ -30,7 +34,10 @@ struct ksock_sched {
 
 struct ksock_conn_cb {
 	time64_t ksnr_retry_interval;
-	unsigned int ksnr_max_conns, ksnr_retry_count;
+	unsigned int ksnr_max_conns;
+#ifndef STANDIN_2_15
+	unsigned int ksnr_retry_count;
+#endif
 	unsigned int ksnr_connecting:1;
 	unsigned int ksnr_scheduled:1;
 };

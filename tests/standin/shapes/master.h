@@ -1,3 +1,3 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What configure would have written. */
+/* Becomes config.h: what configure would have written. */
 #define LUSTRE_VERSION_STRING "stand-in"
