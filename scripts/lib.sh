@@ -52,12 +52,40 @@ as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
+# The variables that name a directory.
+INPUTS=(LUSTRE LUSTRE_MODULES LUSTRE_DEBUG LNETSTAT_BIN DEBIAN_KERNEL PORTABLE_KERNEL)
+
 # Makes the directories that the environment names absolute, as the toolchain mounts them.
 resolve_inputs() {
 	local name
-	for name in LUSTRE LUSTRE_DEBUG LNETSTAT_BIN DEBIAN_KERNEL; do
+	for name in "${INPUTS[@]}"; do
 		[ -n "${!name:-}" ] || continue
 		[ -d "${!name}" ] || die "$name is set to '${!name}', which is not a directory"
 		export "$name=$(realpath -- "${!name}")"
 	done
+}
+
+real_lustre_is_given() { [ -n "${LUSTRE:-}${LUSTRE_MODULES:-}" ]; }
+
+# find_module DIRECTORY NAME: prints its path, or nothing. Of two ko2iblnd, the lab needs the in-kernel one.
+find_module() {
+	find -H "$1" -type f -regextype posix-extended -regex ".*/(in-kernel-)?$2\.ko(\.xz|\.zst)?" |
+		awk '/in-kernel/ || !path { path = $0 } END { if (path) print path }'
+}
+
+# built_for MODULE: the release of its kernel.
+built_for() { "$TOP/scripts/toolchain" modinfo -F vermagic "$1" | cut -d' ' -f1; }
+
+# Sets PORTABLE to 1 if the inputs call for the kernel without Rust, and otherwise to nothing.
+choose_kernel() {
+	local lnet
+	case ${PORTABLE:-} in
+	'' | 0) export PORTABLE=${PORTABLE_KERNEL:+1} ;;
+	1) ;;
+	*) die "PORTABLE is 1 or 0, not '$PORTABLE'; PORTABLE_KERNEL names a kernel" ;;
+	esac
+	if [ -z "$PORTABLE" ] && real_lustre_is_given; then
+		lnet=$(find_module "${LUSTRE_MODULES:-$LUSTRE}" lnet)
+		[[ -z $lnet || $(built_for "$lnet") != 6.1.0-*-amd64 ]] || PORTABLE=1
+	fi
 }

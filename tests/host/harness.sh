@@ -5,12 +5,12 @@ top=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/lib/ktap.sh
 . "$top/tests/lib/ktap.sh"
 
-# tally [OPTION] <TOPIC: runs the topic's text, and prints the tally of it.
+# [NAME=TOPIC] tally [OPTION] <TOPIC: runs the topic's text, and prints the tally of it.
 tally() {
 	local results status=0
 	results=$(mktemp -d)
-	CASES='' bash -c ". '$top/tests/lib/ktap.sh'; $(cat)" >"$results/topic.log" 2>&1 || status=$?
-	echo "$status" >"$results/topic.status"
+	CASES='' bash -c ". '$top/tests/lib/ktap.sh'; $(cat)" >"$results/${NAME:-topic}.log" 2>&1 || status=$?
+	echo "$status" >"$results/${NAME:-topic}.status"
 	"$top/scripts/tally" "$@" "$results" || echo "status $?"
 	rm -r "$results"
 }
@@ -51,8 +51,15 @@ a_requirement_without_a_case_fails() {
 		'sysfs-01 +UNTESTED.*sysfs-02 +ok.*ctl-10 +UNTESTED.*1 passed, 29 failed'
 }
 
+portable_topics_have_a_count_of_their_own() {
+	local topic='good() { true; }; bad() { false; }; test_case good; test_case bad; run_cases'
+	matches "$(NAME=portable-topic tally <<<"$topic")" $'failed: portable-topic: bad\nportable topics: passed 1 failed 1 skipped 0\n1 passed'
+	not grep portable <(tally <<<"$topic")
+}
+
 test_case passes_failures_and_skips_are_counted_apart
 test_case cleanup_runs_last_first_even_after_a_failure
 test_case a_topic_that_dies_or_breaks_its_plan_fails
 test_case a_requirement_without_a_case_fails
+test_case portable_topics_have_a_count_of_their_own
 run_cases

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The lab itself: a run that goes wrong must not look like one that went right.
+# lab: any-kernel
 # shellcheck source=tests/lib/ktap.sh
 . "$(dirname "$0")/../lib/ktap.sh"
 lab=$(dirname "$0")/../../scripts/lab
@@ -52,6 +53,7 @@ only_lustres_own_reports_are_let_pass() {
 	fails_with WARNING judge standin
 	fails_with WARNING judge lustre 'show+0x10/0x20 [lnet_sysfs]'
 	fails_with KASAN judge lustre '</TASK>' 'BUG: KASAN: slab-use-after-free'
+	fails_with Oops judge lustre '---[ end trace 0 ]---' 'Oops: 0000'
 }
 
 a_hung_run_is_timed_out_and_its_console_shown() {
@@ -64,7 +66,11 @@ bad_arguments_are_named() {
 	fails_with "--peers needs a whole number.*'many'" "$lab" run --peers many "$0"
 	fails_with "cannot read the script '/nonexistent'" "$lab" run /nonexistent
 	LUSTRE=/nonexistent fails_with "'/nonexistent', which is not a directory" "$lab" run "$0"
-	LUSTRE=$(dirname "$0") fails_with 'is not built' "$lab" run "$0"
+	LUSTRE=$(dirname "$0") LUSTRE_MODULES='' fails_with 'is not built' "$lab" run "$0"
+	LUSTRE_MODULES=$(dirname "$0") fails_with 'is not built' "$lab" run "$0"
+	PORTABLE_KERNEL=$(dirname "$0") fails_with 'is not a built kernel' "$lab" run "$0"
+	fails_with '--debug .* cannot be portable' "$lab" run --debug --portable "$0"
+	LUSTRE='' LUSTRE_MODULES='' SHAPE=2.12 fails_with "SHAPE is master or 2.15, not '2.12'" "$lab" run "$0"
 }
 
 test_case a_script_gets_both_nodes_and_returns_its_output_and_status
