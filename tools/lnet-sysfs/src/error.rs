@@ -23,6 +23,10 @@ pub enum Error {
     NeedsModule(&'static str),
     #[error("the lnet_sysfs module is not loaded; {0}")]
     NoSource(String),
+    #[error("LNet is not loaded")]
+    NoLnet,
+    #[error("the lnet_sysfs module has not attached to this LNet (the kernel's log says why)")]
+    NotAttached,
     #[error("{0:?} holds no copy of the tree: it has no lnet/statistics")]
     NoTree(PathBuf),
     #[error("{0}: permission denied; it needs root")]

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
 
-use crate::source::SYS_MODULE;
+use crate::source::{SYS_MODULE, why_no_tree};
 use crate::{Error, Filter, Origin, Record, Result, Source, tree};
 
 const ACTION: &str = "reading events";
@@ -78,7 +78,7 @@ impl EventWatch {
         // Reading the file first arms poll(), so that no event falls between this and `wait`.
         self.count
             .read_at(&mut [0; 32], 0)
-            .map_err(|_| Error::NeedsModule(ACTION))?;
+            .map_err(|_| why_no_tree().unwrap_or(Error::NeedsModule(ACTION)))?;
         let sample = Source::only(Origin::Snapshot).sample(&Filter::events_after(self.after))?;
         let batch = EventBatch::new(self.after, sample.events);
         self.after = batch.events.last().map_or(self.after, |last| last.sequence);

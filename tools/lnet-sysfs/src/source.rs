@@ -124,17 +124,14 @@ impl Source {
                 .sample(&Filter::default())
                 .is_ok_and(|sample| sample.origin != Origin::Stock);
         }
-        self.copy.is_some() || (self.only != Some(Origin::Stock) && module_is_loaded())
+        self.copy.is_some() || (self.only != Some(Origin::Stock) && has_tree())
     }
 
     /// Fails unless this is the running kernel with the module loaded. `action` names the caller.
     pub(crate) fn require_module(&self, action: &'static str) -> Result<()> {
-        match (
-            self.copy.is_some() || self.recording.is_some(),
-            module_is_loaded(),
-        ) {
+        match (self.copy.is_some() || self.recording.is_some(), has_tree()) {
             (true, _) => Err(Error::NotLive(action)),
-            (false, false) => Err(Error::NeedsModule(action)),
+            (false, false) => Err(why_no_tree().unwrap_or(Error::NeedsModule(action))),
             (false, true) => Ok(()),
         }
     }
@@ -164,7 +161,7 @@ impl Source {
             // The device may be absent from a container, or busy with other users' descriptors.
             (None, None) => Ok(match Device::open() {
                 Ok(device) => Way::Snapshot(device),
-                Err(_) if module_is_loaded() => live_tree,
+                Err(_) if has_tree() => live_tree,
                 Err(_) => Way::Stock,
             }),
         }
@@ -178,8 +175,22 @@ enum Way<'a> {
     Recording(&'a Recording),
 }
 
-fn module_is_loaded() -> bool {
+fn has_tree() -> bool {
     tree::tree_of(Path::new(SYS_MODULE), "lnet").is_dir()
+}
+
+/// Why there is no tree although the module is loaded; `None` if it is not.
+pub(crate) fn why_no_tree() -> Option<Error> {
+    // One that is being loaded or unloaded does not count.
+    let is_loaded = |name| {
+        std::fs::read(format!("{SYS_MODULE}/{name}/initstate"))
+            .is_ok_and(|state| state == b"live\n")
+    };
+    match (is_loaded("lnet_sysfs"), is_loaded("lnet")) {
+        (true, false) => Some(Error::NoLnet),
+        (true, true) if !has_tree() => Some(Error::NotAttached),
+        _ => None,
+    }
 }
 
 fn read_snapshot(

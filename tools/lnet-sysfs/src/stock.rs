@@ -15,14 +15,19 @@ pub use program::command;
 pub(crate) use program::run;
 pub use records::parse;
 
+use crate::source::why_no_tree;
 use crate::{Error, Filter, Object, Record, Result};
 
-const MISSING: &str = "the lnet_sysfs module is not loaded, so this is from the stock lnetctl: \
+const MISSING: &str = "so this is from the stock lnetctl: \
                        no LND peers, connections, events or NI credits in use";
 
 /// Gives `visit` each record that `filter` selects, and returns the warnings.
 pub(crate) fn read(filter: &Filter, visit: &mut dyn FnMut(&Record)) -> Result<Vec<String>> {
-    let mut warnings = vec![MISSING.to_string()];
+    let mut warnings = vec![match why_no_tree() {
+        Some(Error::NoLnet) => return Err(Error::NoLnet),
+        Some(reason) => format!("{reason}, {MISSING}"),
+        None => format!("the lnet_sysfs module is not loaded, {MISSING}"),
+    }];
     let mut visit = |record: &Record| {
         let on_net = || {
             record
@@ -43,7 +48,7 @@ pub(crate) fn read(filter: &Filter, visit: &mut dyn FnMut(&Record)) -> Result<Ve
         Err(_) if !Path::new("/sys/module/lnet").exists() => {
             return Err(Error::NoSource("neither is LNet".into()));
         }
-        Err(error) => return Err(Error::NoSource(error.to_string())),
+        Err(error) => return Err(why_no_tree().unwrap_or(Error::NoSource(error.to_string()))),
     };
     visit(&node(true));
     if filter.wants(Object::Counters) {

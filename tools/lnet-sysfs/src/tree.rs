@@ -49,7 +49,9 @@ pub(crate) fn walk(
     let nids = walk.peers(&lnet.join("peers"));
     if filter.local || filter.lnd_peers || filter.conns {
         for module in lnds(modules) {
-            walk.lnd(&tree_of(modules, &module), &module, nids.as_deref());
+            // Lustre 2.16 can load ko2iblnd as `in_kernel_ko2iblnd`; records have the usual name.
+            let name = module.strip_prefix("in_kernel_").unwrap_or(&module);
+            walk.lnd(&tree_of(modules, &module), name, nids.as_deref());
         }
     }
     Ok(walk.reader.into_warnings())
