@@ -25,7 +25,7 @@ make_every_kind_of_directory() {
 # Directories end in a slash.
 list_tree() {
 	find "$LNET" "$O2IB" "$SOCK" /sys/module/lnet_sysfs/parameters /dev/lnet_sysfs -ignore_readdir_race \
-		-type d -printf '%p/\n' -o -print
+		-type d -printf '%p/\n' -o -print | sed "s|^/sys/module/$LAB_KO2IBLND/|/sys/module/ko2iblnd/|"
 }
 
 the_tree_can_show_everything() {
@@ -39,9 +39,10 @@ every_file_and_link_is_documented() {
 	equal "$(grep -v '/$' /tmp/abi-listing | grep -vEf <(documented) || true)" '' "undocumented"
 }
 
+# releases.sh checks the files that are left out here.
 everything_documented_exists() {
 	local pattern patterns missing=''
-	patterns=$(documented)
+	patterns=$(documented | grep -vFf <(files_of_later_releases | sed 's|.*|/&$|'))
 	while read -r pattern; do
 		grep -qE "$pattern" /tmp/abi-listing || missing+=$'\n'$pattern
 	done <<<"$patterns"

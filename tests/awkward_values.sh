@@ -61,11 +61,14 @@ a_fatal_error_is_down_whatever_the_health() {
 
 # Cut to 64 bits, both IPv6 NIDs would be the last one.
 long_and_zero_addresses_select_only_themselves() {
-	local nid nids=(2001:db8::1@o2ib 2001:db8::2@o2ib 0.0.0.0@o2ib 32.1.13.184@o2ib)
+	local net=o2ib tree=$O2IB from=$A_NID known=("${B_NIDS[@]:0:2}") nid nids
+	# Only ksocklnd has room for a long NID in 2.15.
+	since 2.16 || net=tcp tree=$SOCK from=$A_TCP known=("$B_TCP")
+	nids=({2001:db8::1,2001:db8::2,0.0.0.0,32.1.13.184}@"$net")
 	defer example_restore
 	for nid in "${nids[@]}"; do
 		peer_add "$nid"
-		standin fake "$nid" "$A_NID"
+		standin fake "$nid" "$from"
 	done
 	refresh
 	has_subdirectories "$LNET/peers" "$B_NID" "${nids[@]}"
@@ -73,7 +76,7 @@ long_and_zero_addresses_select_only_themselves() {
 	through_device close_conns "${nids[0]}"
 	through_device del_peer "${nids[2]}"
 	refresh
-	has_subdirectories "$O2IB/peers" "${B_NIDS[@]:0:2}" "${nids[1]}" "${nids[3]}"
+	has_subdirectories "$tree/peers" "${known[@]}" "${nids[1]}" "${nids[3]}"
 	has_subdirectories "$LNET/peers" "$B_NID" "${nids[@]:0:2}" "${nids[3]}"
 }
 

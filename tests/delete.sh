@@ -85,6 +85,7 @@ a_locked_primary_is_reported_as_kept() {
 
 long_nids_are_deleted_through_the_stock_lnetctl() {
 	real_lustre || skip "needs the stock lnetctl"
+	since 2.16 || skip "this lnetctl cannot read an IPv6 NID"
 	begin
 	peer_del "$B_NID"
 	add_locked_peer 2001:db8::1@tcp "$B_TCP"

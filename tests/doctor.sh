@@ -1,12 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # lnetstat doctor names faults that the test provokes. The stand-in is told to hold their symptoms.
+# lab: user-space
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 # shellcheck source=tests/lib/doctor.sh
 . "$LAB_TOP/tests/lib/doctor.sh"
 
-RETRIES=/sys/module/ko2iblnd/parameters/retry_count
+RETRIES=/sys/module/$LAB_KO2IBLND/parameters/retry_count
 
 # Earlier cases' reconnections would count as flapping.
 begin() {
@@ -122,9 +123,8 @@ a_peer_that_refuses_connections_is_unreachable() {
 }
 
 lose_a_message() {
-	silently stock_lnetctl fault drop add --source '*@o2ib' --dest '*@o2ib' --rate 1 --message GET \
-		--health_error remote_dropped
-	defer silently stock_lnetctl fault drop del --all
+	drop_gets remote_dropped
+	defer drop_nothing
 	not stock_lnetctl ping --timeout 1 --source "$A_NID" "$B_NID" &>/dev/null
 }
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # lnetstat export, scraped by hand and by a real Prometheus server.
+# lab: user-space
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 # shellcheck source=tests/lib/exporter.sh
@@ -48,7 +49,7 @@ more_peers_make_no_more_series() {
 	equal "$(wc -l </tmp/metrics)" "$before" lines
 }
 
-counters_carry_on_across_a_reset_and_lnet_going_down() {
+counters_carry_on_across_a_reset_and_lnet_unloading() {
 	local sent
 	defer example_restore
 	start_exporter
@@ -61,6 +62,9 @@ counters_carry_on_across_a_reset_and_lnet_going_down() {
 
 	lnet_unconfigure
 	eventually metric_is lnet_up 0
+	backend_unload
+	eventually grep -q 'LNet is not loaded' /tmp/exporter.log
+	metric_is lnet_up 0
 	example_restore
 	eventually metric_is lnet_up 1
 	eventually metric_is "$SENT" $((sent + 2 + $(<"$LNET/o2ib/ib0/send_count")))
@@ -169,6 +173,6 @@ test_case more_peers_make_no_more_series
 test_case it_writes_a_textfile_and_graphite_lines
 test_case idle_and_slow_clients_do_not_keep_a_scrape_out
 test_case without_the_module_it_exports_what_the_stock_lnetctl_has
-test_case counters_carry_on_across_a_reset_and_lnet_going_down
+test_case counters_carry_on_across_a_reset_and_lnet_unloading
 test_case prometheus_scrapes_both_nodes_and_answers_every_query_of_the_dashboard
 run_cases

@@ -34,6 +34,7 @@ shows_traffic() {
 	file_is "$1/send_count" $((101 + 104 + 107 + 110 + 113))
 	file_is "$1/recv_count" $((102 + 105 + 108 + 111 + 114))
 	file_is "$1/drop_count" $((103 + 106 + 109 + 112 + 115))
+	since 2.17.50 || return 0
 	for kind in put_egress get_rtt put_ack; do
 		file_is "$1/${kind}_avg_nsec" 0
 		mapfile -t pairs < <(prefixed "${kind}_" "$3_latency[$index].lls_" samples min_nsec=min_ns max_nsec=max_ns)
@@ -47,8 +48,9 @@ global_counters_add_up_their_partitions() {
 	local field fields value=0
 	defer example_restore
 	fields=(lcc_{msgs_alloc,msgs_max,errors,{send,recv,route,drop}_{count,length}}
-		lch_{rst_alloc,{failed,successful}_resends,{resend,{response,network}_timeout}_count}
+		lch_{rst_alloc,{resend,{response,network}_timeout}_count}
 		lch_{local_{interrupt,dropped,aborted,no_route,timeout,error},remote_{dropped,error,timeout}}_count)
+	! since 2.17 || fields+=(lch_{failed,successful}_resends)
 	for field in "${fields[@]}"; do
 		standin set_counter 0 "$field" $((++value))
 		standin set_counter 1 "$field" 1000
@@ -67,7 +69,7 @@ an_ni_shows_its_fields() {
 		$(prefixed health_ ni_hstats.hlt_local_ interrupts=interrupt dropped aborted no_route timeouts=timeout error) \
 		$(prefixed '' net_tunables.lct_ peer_timeout peer_credits=peer_tx_credits) \
 		$(prefixed '' net_tunables.lct_ peer_buffer_credits=peer_rtr_credits credits=max_tx_credits) \
-		$(prefixed lnd_ ni_lnd_tunables.lnd_tun_u.lnd_o2ib.lnd_ peercredits_hiw concurrent_sends ntx tos) \
+		$(prefixed lnd_ ni_lnd_tunables.lnd_tun_u.lnd_o2ib.lnd_ peercredits_hiw concurrent_sends ntx $(! since 2.16 || echo tos)) \
 		$(prefixed lnd_ ni_lnd_tunables.lnd_tun_u.lnd_o2ib.lnd_ fmr_{pool_size,flush_trigger,cache} conns_per_peer) \
 		net_priority=net_sel_priority
 	each_shows "$ni/cpt/1" "set_credits $A_NID 1" \
@@ -97,9 +99,21 @@ a_peer_ni_shows_its_fields() {
 	file_is "$ni/state" NA
 	standin "$set" lp_rtr_refcount 1
 	file_is "$ni/../gateway" 1
+	standin "$set" lpni_healthv 1000
 	file_is "$ni/state" up
 	standin "$set" lpni_ns_status 0xdeadface
 	file_is "$ni/state" down
+}
+
+# The stand-in's status word is not at the start of 2.15's struct.
+an_ni_shows_its_status_word() {
+	defer example_restore
+	routing_on
+	file_is "$LNET/o2ib/0/ib0/status" up
+	standin set_ni "$A_NID" ni_status 0xdeadface
+	file_is "$LNET/o2ib/0/ib0/status" down
+	routing_off
+	file_is "$LNET/o2ib/0/ib0/status" down
 }
 
 a_router_pool_shows_its_fields() {
@@ -131,7 +145,7 @@ a_tcp_peer_and_connection_show_their_fields() {
 	defer example_restore
 	standin fake "$TCP_PEER" "$A_TCP"
 	each_shows "$peer" "$set" $(prefixed '' ksnp_ accepting error waiting_msgs=tx_queue) \
-		$(prefixed '' ksnr_ retry_count retry_interval max_conns)
+		$(prefixed '' ksnr_ retry_interval max_conns $(! since 2.17 || echo retry_count))
 	each_shows "$(echo "$peer"/conns/*)" "$set" \
 		$(prefixed '' ksnc_ refcount=conn_refcount tx_queue tx_queued_bytes=tx_nob rx_state)
 }
@@ -147,6 +161,7 @@ a_net_of_an_unsupported_lnd_has_its_directories() {
 
 test_case global_counters_add_up_their_partitions
 test_case an_ni_shows_its_fields
+test_case an_ni_shows_its_status_word
 test_case a_peer_ni_shows_its_fields
 test_case a_router_pool_shows_its_fields
 test_case an_o2ib_peer_and_connection_show_their_fields

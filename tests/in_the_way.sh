@@ -25,7 +25,7 @@ lnds_unload_and_are_loaded_by_net_add_with_readers_active() {
 	net_del o2ib
 	net_del tcp
 	for _ in 1 2 3; do
-		rmmod ko2iblnd ksocklnd
+		rmmod "$LAB_KO2IBLND" ksocklnd
 		ni_add o2ib ib0
 		ni_add tcp eth0
 		eventually test -d "$O2IB/peers" -a -d "$SOCK/peers"
@@ -47,7 +47,7 @@ files_held_through_unconfigure_and_unloading_give_an_error() {
 	is_gone "$ni"
 	is_gone "$peer"
 	is_gone "$conn"
-	rmmod ko2iblnd
+	rmmod "$LAB_KO2IBLND"
 	is_gone "$total"
 	rmmod lnet_sysfs
 	backend_unload
@@ -61,7 +61,7 @@ an_open_device_holds_up_only_our_own_unloading() {
 	exec {held}</dev/lnet_sysfs
 	head -c 100 <&"$held" >/tmp/stream
 	lnet_unconfigure
-	rmmod ko2iblnd ksocklnd
+	rmmod "$LAB_KO2IBLND" ksocklnd
 	fails_with 'in use' rmmod lnet_sysfs
 	cat <&"$held" >>/tmp/stream
 	python3 -c 'import device; assert list(device.decode(open("/tmp/stream", "rb").read()))'

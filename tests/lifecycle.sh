@@ -34,8 +34,8 @@ lnet_is_unconfigured_and_configured_again() {
 an_lnd_unloads_before_us_and_loads_again() {
 	defer example_restore
 	net_del o2ib
-	rmmod ko2iblnd
-	absent /sys/module/ko2iblnd
+	rmmod "$LAB_KO2IBLND"
+	absent "/sys/module/$LAB_KO2IBLND"
 	equal "$(find "$LNET/" -xtype l 2>/dev/null)" '' "dangling links"
 	test -d "$SOCK/peers"
 	ni_add o2ib ib0
@@ -48,8 +48,9 @@ loaded_before_lnet_is_configured_and_before_its_lnds() {
 	rmmod lnet_sysfs
 	lnet_unconfigure
 	backend_unload
+	modprobe lnet
 	modprobe lnet_sysfs
-	absent /sys/module/ko2iblnd
+	absent "/sys/module/$LAB_KO2IBLND"
 	absent /sys/module/ksocklnd
 	tree_is_empty
 	tree_fills

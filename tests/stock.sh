@@ -23,7 +23,7 @@ under_lnet_selftest_then_at_rest() {
 with_errors_policies_and_routing() {
 	local fault
 	defer example_restore
-	defer stock_lnetctl udsp del --all
+	defer delete_policies
 	stock_lnetctl udsp add --src "${A_NIDS[1]}" --priority 3
 	stock_lnetctl udsp add --src tcp --priority 5
 	stock_lnetctl udsp add --dst "${B_NIDS[1]}" --priority 7
@@ -31,9 +31,9 @@ with_errors_policies_and_routing() {
 	stock_lnetctl udsp add --dst "$B_TCP" --rte 10.9.0.1@o2ib
 	ni_add o2ib1 ib3 peer_credits=16 credits=512 conns_per_peer=3 cpts=1
 	for fault in local_{interrupt,dropped,aborted,no_route,timeout,error} remote_{dropped,error,timeout} network_timeout; do
-		silently stock_lnetctl fault drop add --source '*@o2ib' --dest '*@o2ib' --rate 1 --message GET --health_error "$fault"
+		drop_gets "$fault"
 		stock_lnetctl ping --timeout 1 --source "$A_NID" "$B_NID" &>/dev/null || true
-		silently stock_lnetctl fault drop del --all
+		drop_nothing
 	done
 	total_is "$LNET/o2ib/0/*/health_dropped" -gt 0
 	routing_on

@@ -26,7 +26,7 @@ sys.stdout.buffer.write(open(path, "rb").read().replace(identity, identity[::-1]
 }
 
 log_names_both_builds() {
-	matches "$(dmesg | grep "refusing $1:" | tail -n 1)" \
+	matches "$(dmesg | grep "refusing $(modinfo -F name "/tmp/$1.ko"):" | tail -n 1)" \
 		"build $(build_id "/tmp/$1.ko"),.* build $(build_id "$(modinfo -n "$1")")"
 	our_log_has_no_address
 }
@@ -49,6 +49,29 @@ another_lnet_is_refused_at_load() {
 	absent /dev/lnet_sysfs
 }
 
+another_lnet_that_comes_after_us_is_left_alone() {
+	defer example_restore
+	defer unload_everything
+	lnet_unconfigure
+	backend_unload
+	dmesg --clear
+	if real_lustre; then modprobe libcfs; fi
+	insmod "$(other_build lnet)"
+	log_names_both_builds lnet
+	lnet_configure
+	# Where symbols have versions, an LND does not load on an lnet whose structs differ.
+	[ -e "$LAB_IN/lnet.ko" ] || ni_add tcp eth0
+	absent "$LNET"
+	absent "$SOCK"
+	absent /dev/lnet_sysfs
+	fails_with 'has not attached to this LNet' lnetstat stats reset
+
+	lnet_unconfigure
+	backend_unload
+	modprobe lnet
+	file_is "$LNET/configured" 0
+}
+
 only_ko2iblnd_is_left_alone() {
 	ping_peer "$B_NID" "$A_NID"
 	ping_peer "$B_TCP" "$A_TCP"
@@ -66,7 +89,7 @@ another_lnd_is_left_alone_whether_it_comes_after_us_or_before() {
 	defer example_restore
 	defer unload_everything
 	net_del o2ib
-	rmmod ko2iblnd
+	rmmod "$LAB_KO2IBLND"
 	insmod "$(other_build ko2iblnd)"
 	ni_add o2ib ib0
 	only_ko2iblnd_is_left_alone
@@ -75,11 +98,12 @@ another_lnd_is_left_alone_whether_it_comes_after_us_or_before() {
 	only_ko2iblnd_is_left_alone
 
 	net_del o2ib
-	rmmod ko2iblnd
+	rmmod "$LAB_KO2IBLND"
 	ni_add o2ib ib0
 	eventually test -d "$O2IB/peers"
 }
 
 test_case another_lnet_is_refused_at_load
+test_case another_lnet_that_comes_after_us_is_left_alone
 test_case another_lnd_is_left_alone_whether_it_comes_after_us_or_before
 run_cases

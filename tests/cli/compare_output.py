@@ -5,6 +5,7 @@ Usage: compare_output.py json|stock [OPTION FOR LNETSTAT...]
 """
 
 import json
+import os
 import subprocess
 import sys
 
@@ -14,6 +15,7 @@ COMMANDS = ["stats show", "routing show"]
 COMMANDS += [f"{what} show{level}" for what in ("net", "peer") for level in ("", " -v", " -v 2", " -v 3", " -v 4")]
 OURS_ONLY = ["peer show -v 4 --connections", "lnd show --connections", "events"]
 NAMING_KEYS = ("net type", "primary nid", "nid")
+IS_2_15 = os.environ["LAB_RELEASE"].startswith("2.15.")
 
 
 def run(program, command, *options):
@@ -43,9 +45,13 @@ def compare_with_stock(command):
     for path, value in stock.items():
         if str(path[-1]).endswith("credits") and value >= 2**31:
             value -= 2**32  # Netlink carries credits as unsigned.
+        if IS_2_15 and path[-1] == "map_on_demand":
+            value = bool(value)  # Later releases, and we, print it as a flag.
         assert repr(mine.get(path)) == repr(value), f"{command}: {path}: ours {mine.get(path)!r}, stock {value!r}"
     if not command.endswith("4"):
-        assert mine.keys() == stock.keys(), f"{command}: only ours has {mine.keys() - stock.keys()}"
+        # 2.15 has the LND's timeout, but does not print it.
+        extra = {path for path in mine.keys() - stock.keys() if not IS_2_15 or path[-2:] != ("lnd tunables", "timeout")}
+        assert not extra, f"{command}: only ours has {extra}"
     return len(stock)
 
 

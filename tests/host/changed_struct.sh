@@ -10,7 +10,7 @@
 a_build_with_a_changed_struct_is_refused() {
 	local kernel=lab shape=master work kdir
 	[ -z "${PORTABLE:-}" ] || kernel=portable shape=2.15
-	kdir=$("$TOP/scripts/build-kernel" $kernel)
+	kdir=$("$TOP/scripts/build-kernel" "$kernel")
 	work=$BUILD/changed-struct-$(digest <<<"$kdir")
 	mkdir -p "$work/modules"
 	cp -Rp "$TOP/tests/standin" "$work"

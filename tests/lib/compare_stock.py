@@ -5,6 +5,7 @@ With --moving, traffic is running: a counter must then lie between two stock rea
 what goes both up and down is not compared.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -45,8 +46,7 @@ def show(*arguments):
 
 def fewest_values():
     """What the release's lnetctl shows of the example. Lustre numbers the work after a release from x.y.50."""
-    version = subprocess.run(["lctl", "--version"], check=True, capture_output=True, text=True).stdout
-    release = tuple(map(int, re.findall(r"\d+", version)[:3]))
+    release = tuple(map(int, os.environ["LAB_RELEASE"].split(".")))
     return 395 if release < (2, 17, 50) else 503
 
 

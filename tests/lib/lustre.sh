@@ -72,6 +72,14 @@ idle_peers_del() { idle_peers --del "$@"; }
 
 ping_peer() { silently stock_lnetctl ping --timeout $((10 * LAB_SLOW)) ${2:+--source "$2"} "$1"; }
 
+# drop_gets ERROR: until drop_nothing, each GET on o2ib fails with that health error.
+drop_gets() { silently lctl net_drop_add --source '*@o2ib' --dest '*@o2ib' --rate 1 --message GET --health_error "$1"; }
+drop_nothing() { silently lctl net_drop_del --all; }
+
+delete_policies() {
+	while [[ $(stock_lnetctl udsp show 2>/dev/null) == *idx:* ]]; do silently stock_lnetctl udsp del --idx 0 || return; done
+}
+
 lst_do() { LST_SESSION=1 silently lst "$@"; }
 
 # Checked bulk writes and reads between A and B. A is named 0@lo, or its rails would connect to each other.
@@ -126,11 +134,23 @@ routing_on() { silently stock_lnetctl set routing 1 && eventually routing_is 1; 
 routing_off() { silently stock_lnetctl set routing 0 && eventually routing_is 0; }
 
 # LNet can cancel a ping while discovery is still merging the peer.
-example_connect() { eventually peer_merge && example_ping eventually; }
+example_connect() { with_rare_timeout_checks eval 'eventually peer_merge && example_ping eventually'; }
+
+# with_rare_timeout_checks COMMAND...: 2.15's ko2iblnd sets no deadline for a message that waits for
+# its first connection, so it fails one that it happens to check, and the NI loses health. It checks
+# each peer four times in its timeout, but at least once in 128 seconds.
+with_rare_timeout_checks() {
+	local status=0 file=/sys/module/ko2iblnd/parameters/timeout
+	since 2.16 && { "$@"; return; }
+	on_both "echo 512 >$file"
+	"$@" || status=$?
+	on_both "echo 0 >$file"
+	return $status
+}
 
 backend_unload() {
 	local module
-	for module in ko2iblnd ksocklnd lnet libcfs; do
-		[ ! -d /sys/module/$module ] || rmmod $module || return
+	for module in "$LAB_KO2IBLND" ksocklnd lnet libcfs; do
+		[ ! -d "/sys/module/$module" ] || rmmod "$module" || return
 	done
 }

@@ -33,10 +33,26 @@
 . "$LAB_TOP/tests/lib/$LAB_BACKEND.sh"
 
 LNET=/sys/module/lnet/statistics
-O2IB=/sys/module/ko2iblnd/statistics
+O2IB=/sys/module/$LAB_KO2IBLND/statistics
 SOCK=/sys/module/ksocklnd/statistics
 
 real_lustre() { [ "$LAB_BACKEND" = lustre ]; }
+
+# since RELEASE: the back end is that release of Lustre or a later one, or has its shape.
+since() { printf '%s\n' "$1" "$LAB_RELEASE" | sort --version-sort --check=quiet; }
+
+# The files whose members came after 2.15, by the release that brought them. 2.17.50 is master.
+declare -gA NEW_IN=(
+	[2.16]=lnd_tos
+	[2.17]='failed_resends successful_resends retry_count'
+	[2.17.50]=$(echo {put_egress,get_rtt,put_ack}_{samples,{min,max,avg}_nsec})
+)
+
+# Prints the names of those that this release must not have, one a line.
+files_of_later_releases() {
+	local release
+	for release in "${!NEW_IN[@]}"; do since "$release" || tr ' ' '\n' <<<"${NEW_IN[$release]}"; done
+}
 
 # Returns once the directories match LNet.
 refresh() { echo >"$LNET/refresh"; }

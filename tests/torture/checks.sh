@@ -7,7 +7,7 @@
 shorten_timeouts() {
 	local seconds=20
 	real_lustre || return 0
-	[ "$LAB_KERNEL" = lab ] || seconds=40
+	[ "$LAB_KERNEL" != debug ] || seconds=40
 	on_both "echo 0 >/sys/module/lnet/parameters/lnet_health_sensitivity &&
 		echo 0 >/sys/module/lnet/parameters/lnet_retry_count &&
 		echo $seconds >/sys/module/lnet/parameters/lnet_transaction_timeout &&
@@ -61,10 +61,11 @@ find_leaks() {
 # The kernel's count of live allocations at each site that only we use: no other module is in Rust.
 our_allocations() { awk '$1 != 0 && /rust\/|\[lnet_sysfs\]/' /proc/allocinfo; }
 
+# A kernel without Rust need have neither way to look.
 check_for_leaks() {
 	local leaks search=find_leaks
 	if [ "$LAB_KERNEL" != debug ]; then
-		[ -d /sys/module/lnet_sysfs ] || { echo "leaks unchecked" && return; }
+		[[ -d /sys/module/lnet_sysfs && $LAB_KERNEL == lab ]] || { echo "leaks unchecked" && return; }
 		search=our_allocations
 		[ -n "$($search)" ] || { echo "the kernel does not count our allocations" && return 1; }
 	fi

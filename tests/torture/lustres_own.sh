@@ -40,8 +40,16 @@ selftest() {
 	modprobe lnet_selftest
 }
 
+# On 2.15, with a kernel that has FORTIFY_SOURCE.
+fortify() {
+	on_both example_nis
+	example_connect
+	traffic_start
+	eventually eval 'dmesg | grep field-spanning'
+}
+
 if ! real_lustre || [ -z "$LAB_BARE" ]; then echo "this needs LUSTRE and --bare" >&2 && exit 2; fi
 case ${1:-} in
-peer_show | rtnl | inversion | selftest) "$1" ;;
-*) echo "name a fault: peer_show, rtnl, inversion or selftest" >&2 && exit 2 ;;
+peer_show | rtnl | inversion | selftest | fortify) "$1" ;;
+*) echo "name a fault: peer_show, rtnl, inversion, selftest or fortify" >&2 && exit 2 ;;
 esac

@@ -5,7 +5,7 @@ import errno
 import os
 
 import device
-from readers import GONE, TREES, unless_gone
+from readers import GONE, LNET_UNLOADING, TREES, unless_gone
 
 PEER_SLOTS = 60
 
@@ -143,7 +143,11 @@ class Operations:
         return True
 
     def unload_lnds(self):
-        self.shell.must("for net in o2ib o2ib1 tcp tcp1; do net_del $net; done; rmmod ko2iblnd ksocklnd")
+        self.shell.must("for net in o2ib o2ib1 tcp tcp1; do net_del $net; done; rmmod $LAB_KO2IBLND ksocklnd")
+        return True
+
+    def unload_lnet(self):
+        self.shell.must(f"touch {LNET_UNLOADING} && eventually lnet_unconfigure && backend_unload")
         return True
 
     def kill_node_b(self):

@@ -15,9 +15,11 @@ import time
 
 import device
 
-TREES = [f"/sys/module/{name}/statistics" for name in ("lnet", "ko2iblnd", "ksocklnd")]
+TREES = [f"/sys/module/{name}/statistics" for name in ("lnet", os.environ["LAB_KO2IBLND"], "ksocklnd")]
 # While this exists the device is kept closed, since an open descriptor makes rmmod fail.
 UNLOADING = "/run/torture-unloading"
+# While this exists lnet may be unloaded, and the device then fails.
+LNET_UNLOADING = "/run/lnet-unloading"
 GONE = (errno.ENOENT, errno.ENODEV, errno.ENXIO)
 VALUE = re.compile(rb"[ -~]*\n")
 HELD_FILES = 400
@@ -67,21 +69,29 @@ def hold():
         yield read_file(chance.choice(held)) if held else 0
 
 
+def snapshot(opened):
+    opened.select(device.EVERYTHING)
+    pieces = []
+    while piece := os.read(opened.fd, 2000):
+        pieces.append(piece)
+        yield 0
+    list(device.decode(b"".join(pieces), keys_only=True))
+    yield 1
+
+
 def stream():
     """Holds the device open, and reads each snapshot in small pieces so that changes fall between them."""
     while True:
         yield 0
         if os.path.exists(UNLOADING) or not (opened := unless_gone(device.Device)):
             continue
-        with opened:
-            while not os.path.exists(UNLOADING):
-                opened.select(device.EVERYTHING)
-                pieces = []
-                while piece := os.read(opened.fd, 2000):
-                    pieces.append(piece)
-                    yield 0
-                list(device.decode(b"".join(pieces), keys_only=True))
-                yield 1
+        try:
+            with opened:
+                while not os.path.exists(UNLOADING):
+                    yield from snapshot(opened)
+        except OSError as error:
+            if error.errno != errno.ENODEV or not os.path.exists(LNET_UNLOADING):
+                raise
 
 
 def run(kind, reads, stop):

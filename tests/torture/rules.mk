@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-# make torture [SEED=1] [OPERATIONS=10000] [CYCLES=200] [KERNEL=debug|lab] [WITHOUT_MODULE=1] [OUT=<directory>]
+# make torture [SEED=1] [OPERATIONS=10000] [CYCLES=200] [KERNEL=debug|lab] [PORTABLE=1] [WITHOUT_MODULE=1] [OUT=<directory>]
 
 torture: SEED ?= 1
 torture: OPERATIONS ?= 10000
 torture: CYCLES ?= 200
-torture: KERNEL ?= debug
+torture: KERNEL ?= $(if $(filter 1,$(PORTABLE))$(PORTABLE_KERNEL),lab,debug)
 torture: CHECKED_MEMORY := --append slub_debug=FZP --append sysctl.vm.mem_profiling=1
 
 .PHONY: torture

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from operations import Operations
-from readers import UNLOADING, Readers
+from readers import LNET_UNLOADING, UNLOADING, Readers
 from shell import HANG_SECONDS, Shell, report_hang
 
 GENTLE = {
@@ -34,7 +34,7 @@ ROUGH = GENTLE | {
 }
 if os.environ["LAB_BACKEND"] == "standin":
     ROUGH["fake_connection"] = 40
-ENDINGS = ["kill_node_b", "unload_lnds", "unconfigure", "split_and_merge_peer"]
+ENDINGS = ["kill_node_b", "unload_lnet", "unload_lnds", "unconfigure", "split_and_merge_peer"]
 # How many operations race with each unloading and loading of the module.
 RACING_OPERATIONS = 6
 
@@ -124,6 +124,7 @@ class Torture:
         self.shell.run("traffic_stop")
         if complaint := self.shell.must("rebuild_example"):
             print(complaint)
+        Path(LNET_UNLOADING).unlink(missing_ok=True)
         self.operations.forget()
 
     def run(self):

@@ -35,16 +35,19 @@ DEFINE_LOCK_GUARD_0(table_read, read_lock_irqsave(&kiblnd_data.kib_global_lock, 
 
 /* 2.15 keeps a peer's NID in 64 bits, which is also its key in the table, and so has no IPv6. */
 #ifdef STANDIN_2_15
-#define is_supported(nid)	(!(nid)->nid_size)
 #define to_ibp_nid(nid)		lnet_nid_to_nid4(nid)
 #define nid_of(peer)		standin_widen_nid((peer)->ibp_nid)
 #define key_of(nid)		lnet_nid_to_nid4(nid)
 #else
-#define is_supported(nid)	true
 #define to_ibp_nid(nid)		(*(nid))
 #define nid_of(peer)		((peer)->ibp_nid)
 #define key_of(nid)		nidhash(nid)
 #endif
+
+static inline bool is_supported(const struct lnet_nid *nid)
+{
+	return !IS_ENABLED(STANDIN_2_15) || !nid->nid_size;
+}
 
 /* peer.c */
 struct connection *begin_connection(struct lnet_ni *ni, struct lnet_nid *nid, bool active);
