@@ -11,6 +11,11 @@
 #include <linux/lnet/lnet-dlc.h>
 #include <linux/lnet/nidstr.h>
 
+/* Its name in older releases. */
+#ifndef LNET_IOCTL_VERSION2
+#define LNET_IOCTL_VERSION2 LIBCFS_IOCTL_VERSION2
+#endif
+
 int main(int argc, char **argv)
 {
 	int lnet = open("/dev/lnet", O_RDWR);

@@ -9,9 +9,10 @@ import time
 from pathlib import Path
 
 LNET = Path("/sys/module/lnet/statistics")
-O2IB = Path("/sys/module/ko2iblnd/statistics")
+O2IB = Path("/sys/module", os.environ["LAB_KO2IBLND"], "statistics")
 TOOLS = Path(os.environ["LAB_IN"])
 REAL_LUSTRE = os.environ["LAB_BACKEND"] == "lustre"
+RELEASE = tuple(map(int, os.environ["LAB_RELEASE"].split(".")))
 SIZES = [int(size) for size in os.environ["SIZES"].split()] or [250, 2500, 25000]
 LOCAL_NID = "192.168.1.2@o2ib"
 STOCK = "/usr/sbin/lnetctl"
@@ -69,8 +70,14 @@ def address(index):
 
 def add_peers(first, end):
     """On the stand-in each also gets an LND peer and a connection."""
-    if REAL_LUSTRE:
+    if REAL_LUSTRE and (TOOLS / "add-peers").exists():
         output(TOOLS / "add-peers", address(first), str(end - first))
+        return
+    if REAL_LUSTRE:
+        # Without Lustre's tree there are no headers to build that from. lnetctl fails on a long list.
+        for start in range(first, end, 50):
+            peers = (f"  - primary nid: {address(index)}@o2ib\n" for index in range(start, min(start + 50, end)))
+            subprocess.run([STOCK, "import", "--add"], input="peer:\n" + "".join(peers), text=True, check=True)
         return
     for command in (f"peer_add {address(first)}@o2ib", f"fake {address(first)}@o2ib {LOCAL_NID}"):
         Path("/proc/standin").write_text(f"each {end - first} {command}\n")
