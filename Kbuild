@@ -1,34 +1,33 @@
 # SPDX-License-Identifier: GPL-2.0
-# Built through scripts/module/rules.mk, which checks KDIR and LUSTRE and writes lustre_tree.{mk,h}.
+# Built through scripts/module/rules.mk, which chooses the build and writes lustre_layout.h.
 
 obj-m := lnet_sysfs.o
-lnet_sysfs-y := rust/lnet_sysfs_main.o helpers/kernel.o helpers/lustre.o helpers/params.o
+lnet_sysfs-y := $(patsubst %,helpers/%.o,device layout locks module net params probe sysfs task wakeup)
+ccflags-y := -I$(src)/include -I$(obj)
 
--include $(obj)/lustre_tree.mk
+ifeq ($(LNET_SYSFS_BUILD),portable)
 
-NOSTDINC_FLAGS += $(lustre_includes)
-ccflags-y := -I$(src)/include -I$(obj) -include $(lustre_config)
-rustflags-y := $(addprefix --cfg ,$(lustre_features))
+lnet_sysfs-y += helpers/portable.o helpers/portable_rust.o
+asflags-y := -I$(src)/include -Wa,-I$(obj)
+$(obj)/helpers/portable_rust.o: $(obj)/lnet_sysfs.s
 
-# bindgen reads the headers with the C compiler's own flags, so that both see one layout. Of a
-# GCC build's flags, libclang is given only those that can change a declaration or a layout.
-ifdef CONFIG_CC_IS_CLANG
-bindgen_c_flags = $(filter-out $(CC_FLAGS_LTO),$(c_flags))
 else
-bindgen_c_flags = --target=$(shell $(CC) -dumpmachine) -w \
-	$(filter-out -W% -m% -f% -g% -p% --param% asan-%,$(c_flags)) \
-	$(filter -Wp$(comma)% -m64 -mabi=lp64d -mcmodel=% -mfentry -fcf-protection=% -fms-extensions \
-		-fshort-wchar -funsigned-char,$(c_flags))
-endif
 
-quiet_cmd_lustre_bindgen = BINDGEN $@
-      cmd_lustre_bindgen = $(BINDGEN) $< -o $@ \
+lnet_sysfs-y += rust/lnet_sysfs_main.o
+rustflags-y := $(if $(shell grep -lF cursor_lower_bound_mut $(objtree)/rust/libkernel.rmeta),--cfg has_cursor_mut)
+
+# shims.h includes only the most basic headers, so few of the C compiler's flags matter.
+quiet_cmd_shims_bindgen = BINDGEN $@
+      cmd_shims_bindgen = $(BINDGEN) $< -o $@ --ctypes-prefix kernel::ffi \
 	$(shell grep -v '^\#' $(src)/scripts/module/bindgen_parameters) \
-	-- $(bindgen_c_flags) -fno-builtin -D__BINDGEN__ -DMODULE
+	-- --target=x86_64-linux-gnu -w -Wp,-MMD,$(depfile) -nostdinc $(LINUXINCLUDE) -D__KERNEL__ -D__BINDGEN__ \
+	$(filter -fms-extensions,$(KBUILD_CFLAGS))
 
-targets += lustre_bindings.rs
-$(obj)/lustre_bindings.rs: $(src)/include/shims.h $(src)/scripts/module/bindgen_parameters FORCE
-	$(call if_changed_dep,lustre_bindgen)
+targets += shims.rs
+$(obj)/shims.rs: $(src)/include/shims.h $(src)/scripts/module/bindgen_parameters FORCE
+	$(call if_changed_dep,shims_bindgen)
 
-export LNET_SYSFS_BINDINGS := $(abspath $(obj))/lustre_bindings.rs
-$(obj)/rust/lnet_sysfs_main.o: $(obj)/lustre_bindings.rs
+export LNET_SYSFS_BINDINGS := $(abspath $(obj))/shims.rs
+$(obj)/rust/lnet_sysfs_main.o: $(obj)/shims.rs
+
+endif

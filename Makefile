@@ -21,7 +21,7 @@ lint:
 	@scripts/lint
 
 help:
-	@echo 'make KDIR=... LUSTRE=...  build lnet_sysfs.ko for that kernel and that Lustre'
+	@echo 'make [KDIR=...]           build lnet_sysfs.ko for that kernel and its installed Lustre'
 	@echo 'make demo                 boot the lab and show the tree under traffic'
 	@echo 'make test [TOPICS=...]    run every test, or some topics'
 	@echo 'make requirements         list sysfs-01..20 and ctl-01..10 with their results'

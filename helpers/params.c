@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Module parameters and information, which Rust's module! cannot declare in Linux 6.18. */
+/* Module parameters, which Rust's module! cannot declare in Linux 6.18. */
+
+#include <linux/ktime.h>
+#include <linux/module.h>
 
 #include "shims.h"
-
-/* So that modinfo can tell which Lustre this was made for. */
-MODULE_INFO(lustre_build, BUILD_ID_LNET);
-MODULE_INFO(lustre_build, BUILD_ID_SOCK);
-#ifdef HAS_O2IB
-MODULE_INFO(lustre_build, BUILD_ID_O2IB);
-#endif
 
 static unsigned int max_peers = 32768;
 module_param(max_peers, uint, 0444);

@@ -1,96 +1,155 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * bindgen's input: Lustre's own headers, and functions that stand in for the
- * macros, inline functions and bit fields which Rust cannot reach.
+ * The C functions that Rust calls, and bindgen's input. No struct of the
+ * kernel's or Lustre's is defined here, so one Rust object suits every kernel.
  */
 #ifndef _LNET_SYSFS_SHIMS_H
 #define _LNET_SYSFS_SHIMS_H
 
-#include "lustre_tree.h"	/* written by scripts/module/probe */
-
-#ifdef HAS_O2IB
-#include <o2iblnd.h>
+#ifndef __KERNEL__
+#include <stdbool.h>
+#include <stddef.h>
 #endif
-#include <socklnd.h>
-
-#include <linux/irq_work.h>
-#include <linux/kprobes.h>
-#include <linux/kthread.h>
-#include <linux/sock_diag.h>
+#include <linux/errno.h>
+#include <linux/types.h>
 
 #include "uapi/lnet_sysfs.h"
+
+struct kobject;
+struct module;
+struct task_struct;
 
 /* bindgen cannot evaluate these macros. */
 enum {
 	SHIM_IOC_SELECT = LNET_SYSFS_IOC_SELECT,
 	SHIM_IOC_DEL_PEER = LNET_SYSFS_IOC_DEL_PEER,
 	SHIM_IOC_DEL_CONN = LNET_SYSFS_IOC_DEL_CONN,
-	SHIM_PEER_MULTI_RAIL = LNET_PEER_MULTI_RAIL,
-	SHIM_PEER_LOCK_PRIMARY = LNET_PEER_LOCK_PRIMARY,
-	SHIM_PEER_HASH_SIZE = LNET_PEER_HASH_SIZE,
 };
+
+/* device.c */
+struct shim_device;
+struct shim_device_ops {
+	int (*open)(const void *shared, void **session);
+	void (*release)(void *session);
+	long (*read)(void *session, unsigned long to, size_t size);
+	long (*ioctl)(void *session, unsigned int command, unsigned long argument);
+};
+
+struct shim_device *shim_device_register(const char *name, __u16 mode,
+					 const struct shim_device_ops *ops, const void *shared);
+void shim_device_deregister(struct shim_device *device);
+
+/* layout.c */
+struct shim_member {
+	__u32 offset;
+	__u32 size;		/* 0 if it is absent */
+	__u32 pointee;		/* the target's size, where that differs between releases */
+	__u16 first_bit, bits;	/* of a bit field */
+};
+
+size_t shim_layout_size(void);
+const char *shim_build_id_lnet(void);
+const char *shim_build_id_sock(void);
+const char *shim_build_id_o2ib(void);
+const char *shim_module_name_o2ib(void);
+
+/* locks.c */
+unsigned long shim_irq_save(void);
+void shim_irq_restore(unsigned long flags);
+void shim_bh_disable(void);
+void shim_bh_enable(void);
+void shim_spin_lock(void *lock);
+void shim_spin_unlock(void *lock);
+bool shim_read_trylock(void *lock);
+void shim_read_unlock(void *lock);
+void shim_write_lock(void *lock);
+void shim_write_unlock(void *lock);
+int shim_wait_for_mutex(void *mutex);
+void shim_rcu_read_lock(void);
+void shim_rcu_read_unlock(void);
+void shim_synchronize_rcu(void);
+
+/* module.c */
+struct shim_module_watch;
+struct shim_symbol {
+	const char *name;	/* NULL if the module only imports it */
+	size_t address, size;
+};
+
+struct module *shim_module_find(const char *name);
+struct kobject *shim_module_kobject(struct module *module);
+bool shim_module_symbol(struct module *module, unsigned int index, struct shim_symbol *symbol);
+const __u8 *shim_module_build_id_note(struct module *module, size_t *size);
+bool shim_module_try_get(struct module *module);
+void shim_module_put(struct module *module);
+struct shim_module_watch *shim_module_watch(void (*notify)(const void *, const char *, bool),
+					    const void *context);
+void shim_module_unwatch(struct shim_module_watch *watch);
+void shim_call_prepare(size_t function);
+void shim_call(void *object, int error);
+void shim_call_finish(void);
+
+/* net.c */
+struct kobject *shim_get_netdev_kobject(const char *name);
+bool shim_is_init_net(const void *net);
+__u64 shim_socket_cookie(void *socket);
+__u16 shim_sockaddr_port(const void *address);
 
 /* params.c */
 unsigned int shim_max_peers(void);
 bool shim_root_only(void);
 bool shim_hooks_allowed(void);
-u64 shim_hold_begin(void);
-void shim_hold_end(unsigned int lock, u64 begin);
+__u64 shim_hold_begin(void);
+void shim_hold_end(unsigned int lock, __u64 begin);
 
-/* kernel.c */
-void *shim_this_module(void);
+/* probe.c */
+struct shim_probe;
+
+struct shim_probe *shim_probe_register(size_t address,
+				       void (*handler)(const void *, size_t, size_t, size_t),
+				       const void *context);
+void shim_probe_unregister(struct shim_probe *probe);
+
+/* sysfs.c */
+struct shim_files;
+
+extern const size_t shim_dir_key_offset;
+
+struct kobject *shim_dir_alloc(size_t key_size);
+int shim_dir_add(struct kobject *dir, struct kobject *parent, const char *name);
+void shim_dir_del(struct kobject *dir);
+void shim_wait_for_dir_releases(void);
+struct shim_files *shim_files_alloc(size_t count,
+				    long (*call)(const void *, const void *, __u8 *, size_t));
+void shim_files_set(struct shim_files *files, size_t index, const char *name, __u16 mode,
+		    bool removes_files, const void *context);
+void shim_files_free(struct shim_files *files);
+int shim_files_create(struct kobject *dir, struct shim_files *files);
+void shim_files_remove(struct kobject *dir, struct shim_files *files);
+int shim_link_create(struct kobject *dir, struct kobject *target, const char *name);
+void shim_link_remove(struct kobject *dir, const char *name);
+struct kobject *shim_kobject_get(struct kobject *kobject);
+void shim_kobject_put(struct kobject *kobject);
+size_t shim_kobject_identity(struct kobject *kobject);
+void shim_notify(struct kobject *dir, const char *name);
+
+/* task.c */
 void shim_cond_resched(void);
 bool shim_should_stop(void);
 bool shim_signal_pending(void);
 bool shim_capable_sys_admin(void);
-bool shim_has_sys_admin(void);
-u64 shim_monotonic_to_unix_ns(u64 ns);
-unsigned long shim_irq_save(void);
-void shim_irq_restore(unsigned long flags);
-void shim_bh_disable(void);
-void shim_bh_enable(void);
-void shim_spin_lock(spinlock_t *lock);
-void shim_spin_unlock(spinlock_t *lock);
-bool shim_read_trylock(rwlock_t *lock);
-void shim_read_unlock(rwlock_t *lock);
-void shim_write_lock(rwlock_t *lock);
-void shim_write_unlock(rwlock_t *lock);
-void shim_attr_init(struct attribute *attr, bool removes_files);
-void shim_group_init(struct attribute_group *group, struct attribute **attrs);
-void shim_init_irq_work(struct irq_work *work, void (*func)(struct irq_work *));
-void shim_init_deferrable_timer(struct timer_list *timer, void (*func)(struct timer_list *));
-void shim_start_timer(struct timer_list *timer, unsigned int ms);
+bool shim_capable_sys_admin_noaudit(void);
+__u64 shim_monotonic_ns(void);
+__u64 shim_monotonic_to_unix_ns(__u64 ns);
 struct task_struct *shim_kthread_run(int (*func)(void *), void *data);
-int shim_register_kprobe(struct kprobe *probe);
-void shim_unregister_kprobe(struct kprobe *probe);
-unsigned long shim_argument(struct pt_regs *regs, unsigned int index);
-struct kobject *shim_get_netdev_kobject(const char *name);
-void shim_aim_call(void *func);
-void shim_call(void *object, int error);
-void shim_release_call(void);
+void shim_kthread_stop(struct task_struct *task);
 
-/* lustre.c */
-int shim_current_cpt(void);
-void shim_net_lock(int cpt);
-void shim_net_unlock(int cpt);
-unsigned int shim_peer_bucket(struct lnet_nid *nid);
-unsigned int shim_lnd_bucket(struct lnet_nid *nid, unsigned int bits);
-bool shim_ni_is_up(struct lnet_ni *ni);
-bool shim_ni_in_init_net(struct lnet_ni *ni);
-void shim_ni_addref_locked(struct lnet_ni *ni, int cpt);
-void shim_ni_decref_locked(struct lnet_ni *ni, int cpt);
-int shim_del_lnet_peer(struct lnet_nid *primary, struct lnet_nid *nid, bool force);
-void shim_del_lnd_peer(struct lnet_ni *ni, struct lnet_nid *nid);
-int shim_wait_for_api_mutex(void);
-int shim_sock_conn_type(struct ksock_conn *conn);
-bool shim_sock_connecting(struct ksock_conn_cb *control);
-u64 shim_sock_cookie(struct socket *sock);
-u16 shim_sockaddr_port(struct sockaddr_storage *address);
-bool shim_is_acceptor_port(u16 port);
-#ifdef HAS_O2IB
-u32 shim_qp_num(struct rdma_cm_id *id);
-u32 shim_cq_id(struct ib_cq *cq);
-struct kobject *shim_ib_device_kobject(struct ib_device *device);
-#endif
+/* wakeup.c */
+struct shim_wakeup;
+
+struct shim_wakeup *shim_wakeup_alloc(void);
+void shim_wakeup_free(struct shim_wakeup *wakeup);
+void shim_wakeup_signal(struct shim_wakeup *wakeup);
+bool shim_wakeup_wait(struct shim_wakeup *wakeup, unsigned int ms, bool deferrable);
 
 #endif

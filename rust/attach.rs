@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Takes up and lets go of Lustre's modules: verifies them, and places the hooks.
+//! Attaches to `lnet` and its LNDs: verifies them, and places the hooks.
+
+#![forbid(unsafe_code)]
 
 use crate::{
-    ledger::Account,
     lustre::{
-        build,
         hints::LNET_HINTS,
         lnd::{Driver, LNDS, LND_COUNT},
+        Lnet,
     },
     os::{self, Module, Probe},
     state::State,
     sysfs::Kobject,
+    tracker::LndState,
 };
 use core::sync::atomic::Ordering::Relaxed;
 use kernel::{
@@ -24,6 +26,13 @@ struct Attachment {
     /// None while polling.
     probes: Option<KVec<Probe>>,
     module: Module,
+    driver: &'static dyn Driver,
+}
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        self.driver.detach();
+    }
 }
 
 #[pin_data]
@@ -31,16 +40,16 @@ pub(crate) struct Attachments {
     #[pin]
     lnds: Mutex<[Option<Attachment>; LND_COUNT]>,
     hints: Option<KVec<Probe>>,
-    lnet: Module,
+    lnet: Lnet,
     state: Arc<State>,
 }
 
 impl Attachments {
     /// Fails, having read nothing of it, unless `lnet` is the build that we were made for.
-    pub(crate) fn new(state: Arc<State>) -> Result<Arc<Self>> {
-        let lnet = build::verified_lnet()?;
+    pub(crate) fn new(state: Arc<State>, lnet: Module) -> Result<Arc<Self>> {
+        let lnet = Lnet::attach(lnet)?;
         let hints = all_or_none("lnet", |probes| {
-            place_hints(&state, &lnet, LNET_HINTS, probes)
+            place_hints(&state, lnet.module(), LNET_HINTS, probes)
         });
         state.status.is_hinted.store(hints.is_some(), Relaxed);
         let attachments = pin_init!(Self {
@@ -53,7 +62,7 @@ impl Attachments {
     }
 
     pub(crate) fn lnet_directory(&self) -> &Kobject {
-        self.lnet.directory()
+        self.lnet.module().directory()
     }
 
     pub(crate) fn lnd_directory(&self, lnd: usize) -> Option<Kobject> {
@@ -68,7 +77,7 @@ impl Attachments {
         )
     }
 
-    /// Whether every change rings the bell, so that polling is only a safety net.
+    /// Whether a kprobe fires for every change, so that polling is only a safety net.
     pub(crate) fn are_all_hooked(&self) -> bool {
         self.hints.is_some()
             && self
@@ -80,44 +89,38 @@ impl Attachments {
     }
 
     /// Does nothing if the LND is not loaded, is attached already, or is another build.
-    ///
-    /// # Safety
-    ///
-    /// [`Attachments::detach`] is called as the LND unloads, unless we are unloading too.
-    pub(crate) unsafe fn attach(&self, lnd: usize) {
+    pub(crate) fn attach(&self, lnd: usize) {
         let mut lnds = self.lnds.lock();
         let Some((driver, slot @ None)) = LNDS.get(lnd).zip(lnds.get_mut(lnd)) else {
             return;
         };
-        let Some(module) = Module::find(driver.about().module) else {
+        let Some(module) = Module::find((driver.about().module)()) else {
             return;
         };
-        // SAFETY: By the contract. If we are unloading, `module` holds up the LND until we are gone.
-        if unsafe { driver.attach(&module) }.is_err() {
+        if driver.attach(&module).is_err() {
             return;
         }
-        let name = driver.about().module.to_str().unwrap_or("?");
-        let probes = all_or_none(name, |probes| {
+        let probes = all_or_none(driver.about().name, |probes| {
             self.place_hooks(lnd, *driver, &module, probes)
         });
-        if let Ok(account) = self.state.ledger.open().account(lnd) {
-            account.is_hooked = probes.is_some();
+        if let Ok(lnd_state) = self.state.tracker.lock().lnd(lnd) {
+            lnd_state.is_hooked = probes.is_some();
         }
-        *slot = Some(Attachment { probes, module });
-        self.state.bell.ring();
+        *slot = Some(Attachment {
+            probes,
+            module,
+            driver: *driver,
+        });
+        self.state.wakeup.signal();
     }
 
     pub(crate) fn detach(&self, lnd: usize) {
         let mut lnds = self.lnds.lock();
-        let Some((driver, slot)) = LNDS.get(lnd).zip(lnds.get_mut(lnd)) else {
-            return;
-        };
-        driver.detach();
-        *slot = None;
-        let mut books = self.state.ledger.open();
-        books.sweep(lnd, u64::MAX);
-        if let Ok(account) = books.account(lnd) {
-            *account = Account::new(lnd);
+        drop(lnds.get_mut(lnd).and_then(Option::take));
+        let mut tracked = self.state.tracker.lock();
+        tracked.sweep(lnd, u64::MAX);
+        if let Ok(lnd_state) = tracked.lnd(lnd) {
+            *lnd_state = LndState::new(lnd);
         }
     }
 
@@ -131,10 +134,14 @@ impl Attachments {
         for hook in driver.about().hooks {
             let state = self.state.clone();
             let probe = hook.place(
-                if hook.in_lnet { &self.lnet } else { module },
+                if hook.module == "lnet" {
+                    self.lnet.module()
+                } else {
+                    module
+                },
                 move |observation| {
-                    state.ledger.report(lnd, observation);
-                    state.bell.ring();
+                    state.tracker.report(lnd, observation);
+                    state.wakeup.signal();
                 },
             );
             keep(probes, probe, hook.function)?;
@@ -173,7 +180,7 @@ fn place_hints(
             let state = state.clone();
             keep(
                 probes,
-                Probe::place(entry, move |_| state.bell.ring()),
+                Probe::place(entry, move |_| state.wakeup.signal()),
                 function,
             )?;
         }

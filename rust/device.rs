@@ -30,27 +30,28 @@ use stream::Stream;
 /// Each descriptor can hold a bucket's worth of memory, so ordinary users get only so many.
 const UNPRIVILEGED_DESCRIPTORS: usize = 128;
 
-static SEATS_TAKEN: AtomicUsize = AtomicUsize::new(0);
+static UNPRIVILEGED_OPEN: AtomicUsize = AtomicUsize::new(0);
 
-struct Seat;
+/// One of those descriptors.
+struct FdQuota;
 
-impl Seat {
+impl FdQuota {
     fn take() -> Result<Self> {
         let one_more = |taken: usize| {
             taken
                 .checked_add(1)
                 .filter(|&taken| taken <= UNPRIVILEGED_DESCRIPTORS)
         };
-        SEATS_TAKEN
+        UNPRIVILEGED_OPEN
             .fetch_update(Relaxed, Relaxed, one_more)
             .map(|_| Self)
             .map_err(|_| EBUSY)
     }
 }
 
-impl Drop for Seat {
+impl Drop for FdQuota {
     fn drop(&mut self) {
-        SEATS_TAKEN.fetch_sub(1, Relaxed);
+        UNPRIVILEGED_OPEN.fetch_sub(1, Relaxed);
     }
 }
 
@@ -60,17 +61,17 @@ pub(crate) struct Reader {
     #[pin]
     stream: Mutex<Stream>,
     state: Arc<State>,
-    _seat: Option<Seat>,
+    _quota: Option<FdQuota>,
 }
 
 impl Session for Reader {
     type Shared = Arc<State>;
 
     fn open(state: &Arc<State>) -> Result<Pin<KBox<Self>>> {
-        let seat = (!os::happens_to_be_admin()).then(Seat::take).transpose()?;
+        let quota = (!os::is_admin_noaudit()).then(FdQuota::take).transpose()?;
         let stream = Stream::new(Selection::default())?;
         KBox::pin_init(
-            pin_init!(Self { stream <- new_mutex!(stream), state: state.clone(), _seat: seat }),
+            pin_init!(Self { stream <- new_mutex!(stream), state: state.clone(), _quota: quota }),
             GFP_KERNEL,
         )
     }
@@ -100,7 +101,7 @@ impl Session for Reader {
 
 impl Reader {
     fn close(&self, nid: Nid, id: u64) -> Result {
-        let (lnd, pair, key) = self.state.ledger.open().connection(id).ok_or(ENOENT)?;
+        let (lnd, pair, key) = self.state.tracker.lock().connection(id).ok_or(ENOENT)?;
         if pair.peer != nid {
             return Err(EXDEV);
         }

@@ -4,14 +4,15 @@
 //!
 //! # Lock order
 //!
-//! 1. A reader's stream (`device`), or the directories (`tree`).
-//! 2. The attachments (`attach`).
-//! 3. The books (`ledger`).
-//! 4. One partition of LNet's net lock.
-//! 5. An LND's global lock. Under 4 it is only ever tried, and 4 is then dropped.
-//! 6. One of Lustre's locks of a single NI, peer NI, connection or scheduler.
+//! 1. What is attached to `lnet` (`service`).
+//! 2. A reader's stream (`device`), or the directories (`tree`).
+//! 3. The attached LNDs (`attach`).
+//! 4. The connection tracker (`tracker`).
+//! 5. One partition of LNet's net lock.
+//! 6. An LND's global lock. Under 5 it is only ever tried, and 5 is then dropped.
+//! 7. One of Lustre's locks of a single NI, peer NI, connection or scheduler.
 //!
-//! Reading a file takes only 3 to 6, and directories are removed under 1 alone.
+//! Reading a file takes only 4 to 7, and directories are removed under 1 and 2 alone.
 
 // A panic here would stop a storage server.
 #![deny(
@@ -25,13 +26,13 @@
 mod attach;
 mod bindings;
 mod device;
-mod ledger;
 mod lustre;
 mod os;
 mod plain;
 mod service;
 mod state;
 mod sysfs;
+mod tracker;
 mod tree;
 
 use kernel::prelude::*;

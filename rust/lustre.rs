@@ -6,20 +6,29 @@
 //! calls: each looks its object up afresh, and gives `ENODEV` if that is gone.
 
 mod batch;
-pub(crate) mod build;
+mod build;
 pub(crate) mod counters;
 pub(crate) mod delete;
 pub(crate) mod hints;
+mod ioctl;
+mod layout;
 pub(crate) mod lnd;
+mod lnet;
 mod names;
 mod net_lock;
 pub(crate) mod ni;
 pub(crate) mod peer;
 pub(crate) mod reset;
 pub(crate) mod router;
-mod shared;
 mod traffic;
 
 pub(crate) use batch::Batch;
+pub(crate) use layout::is_whole as is_layout_whole;
+pub(crate) use lnet::{cpt_count, is_attached, Lnet};
 pub(crate) use names::{type_name, LOOPBACK};
-pub(crate) use net_lock::{cpt_count, is_running};
+pub(crate) use net_lock::is_running;
+
+/// `Option::into_iter().flatten()`, whose types make symbols that are too long for the kernel.
+fn or_empty<I: Iterator>(mut items: Option<I>) -> impl Iterator<Item = I::Item> {
+    core::iter::from_fn(move || items.as_mut()?.next())
+}

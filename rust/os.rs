@@ -2,17 +2,19 @@
 
 //! Safe fronts for what the `kernel` crate does not wrap. Nothing here knows of LNet.
 
-mod bell;
 mod chardev;
 mod module;
 mod probe;
+mod rcu;
 mod thread;
+mod wakeup;
 
-pub(crate) use bell::Bell;
 pub(crate) use chardev::{CharDevice, Session};
-pub(crate) use module::{Module, ModuleWatch, Symbol, Watcher};
+pub(crate) use module::{Module, ModuleRef, ModuleWatch, Symbol, Watcher};
 pub(crate) use probe::Probe;
+pub(crate) use rcu::{Published, RcuRef};
 pub(crate) use thread::Thread;
+pub(crate) use wakeup::Wakeup;
 
 use crate::bindings as c;
 use kernel::prelude::*;
@@ -30,7 +32,7 @@ macro_rules! nullary {
 
 nullary! {
     /// Monotonic time. Works in any context.
-    now_ns: u64 = kernel::bindings::ktime_get_mono_fast_ns;
+    now_ns: u64 = c::shim_monotonic_ns;
     /// Lets others run, for kernels that do not preempt.
     reschedule: () = c::shim_cond_resched;
     /// Whether this [`Thread`] is being stopped. False for any other task.
@@ -39,8 +41,8 @@ nullary! {
     is_interrupted: bool = c::shim_signal_pending;
     /// Whether the caller has `CAP_SYS_ADMIN`.
     is_admin: bool = c::shim_capable_sys_admin;
-    /// The same, where a no is not a refusal and so is not for the audit log.
-    happens_to_be_admin: bool = c::shim_has_sys_admin;
+    /// Checks `CAP_SYS_ADMIN` without an audit record.
+    is_admin_noaudit: bool = c::shim_capable_sys_admin_noaudit;
     /// The module parameter.
     max_peers: u32 = c::shim_max_peers;
     /// The module parameter.
@@ -54,12 +56,6 @@ pub(crate) const SECOND: u64 = 1_000_000_000;
 pub(crate) fn unix_ns(monotonic_ns: u64) -> u64 {
     // SAFETY: The function has no requirements.
     unsafe { c::shim_monotonic_to_unix_ns(monotonic_ns) }
-}
-
-/// Through C, since the `kernel` crate's name for it differs between releases.
-fn this_module() -> *mut kernel::bindings::module {
-    // SAFETY: The function has no requirements.
-    unsafe { c::shim_this_module() }.cast()
 }
 
 /// An error that the `kernel` crate has no name for.

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Logic that needs nothing but `core`, so that `tests/host` can test it too.
+//! Logic that needs nothing but `core`, so that `tests/plain` can test it too.
 
 pub(crate) mod diff;
+pub(crate) mod hash;
 pub(crate) mod name;
 pub(crate) mod nid;
 pub(crate) mod queue;

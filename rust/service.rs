@@ -1,89 +1,136 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Puts the parts together, and takes them apart in the opposite order.
+//! Starts the parts when `lnet` is loaded, and stops them in the opposite order when it goes.
+
+#![forbid(unsafe_code)]
 
 use crate::{
     attach::Attachments,
     device::Reader,
-    lustre::lnd::{LNDS, LND_COUNT},
-    os::{self, CharDevice, ModuleWatch, Thread, Watcher},
+    lustre::{
+        self,
+        lnd::{LNDS, LND_COUNT},
+    },
+    os::{self, CharDevice, Module, ModuleWatch, Thread, Watcher},
     state::State,
     sysfs::{Group, Releases},
     tree::{Scope, Tree, Worker},
 };
 use core::ffi::CStr;
-use kernel::{prelude::*, sync::Arc};
+use kernel::{
+    new_mutex,
+    prelude::*,
+    sync::{Arc, Mutex},
+};
 
-/// The loaded module. Its parts stop from first to last.
+const LNET: &CStr = c"lnet";
+
+/// The loaded module.
 pub(crate) struct Service {
-    _device: CharDevice<Reader>,
-    _worker: Thread,
-    _refresh: Group<()>,
     _watch: ModuleWatch,
-    _tree: Arc<Tree>,
     _releases: Releases,
 }
 
 impl kernel::Module for Service {
     fn init(_module: &'static ThisModule) -> Result<Self> {
+        if !lustre::is_layout_whole() {
+            pr_err!("the table of offsets is from another version of this module; build afresh\n");
+            return Err(ENOEXEC);
+        }
         let releases = Releases::default();
         let state = Arc::pin_init(State::new(), GFP_KERNEL)?;
-        let attachments = Attachments::new(state.clone())?;
-        let tree = Tree::new(state.clone(), attachments.clone())?;
-
-        let follower = Follower {
-            attachments: attachments.clone(),
-            tree: tree.clone(),
-        };
-        let watch = ModuleWatch::new(Arc::new(follower, GFP_KERNEL)?)?;
-        for lnd in 0..LND_COUNT {
-            // SAFETY: `watch` detaches it.
-            unsafe { attachments.attach(lnd) };
-        }
-        // A short tree is no reason to refuse: the worker tries again.
-        let _ = tree.sync(Scope::Everything);
-
-        let refresh = Tree::add_refresh(&tree)?;
-        let mut worker = Worker::new(state.clone(), attachments, tree.clone());
-        let worker = Thread::spawn(move || worker.step())?;
-        let mode = if os::root_only() { 0o600 } else { 0o644 };
-        // SAFETY: Nothing can fail after this, so only unloading drops it.
-        let device = unsafe { CharDevice::register(c"lnet_sysfs", mode, state) }?;
-
+        let follower = pin_init!(Follower { running <- new_mutex!(None::<Running>), state });
+        let follower = Arc::pin_init(follower, GFP_KERNEL)?;
+        // Modules that are there already are not announced, so first watch and then look.
+        let watch = ModuleWatch::new(follower.clone())?;
+        follower.start()?;
         Ok(Self {
-            _device: device,
-            _worker: worker,
-            _refresh: refresh,
             _watch: watch,
-            _tree: tree,
             _releases: releases,
         })
     }
 }
 
-/// Follows the LNDs as they load and unload.
-struct Follower {
-    attachments: Arc<Attachments>,
+/// All that exists only while `lnet` does. Its parts stop from first to last.
+struct Running {
+    _device: CharDevice<Reader>,
+    _worker: Thread,
+    _refresh: Group<()>,
     tree: Arc<Tree>,
+    attachments: Arc<Attachments>,
 }
 
-fn lnd_named(name: &CStr) -> Option<usize> {
-    LNDS.iter().position(|lnd| lnd.about().module == name)
+impl Running {
+    fn new(state: &Arc<State>, lnet: Module) -> Result<Self> {
+        let attachments = Attachments::new(state.clone(), lnet)?;
+        let tree = Tree::new(state.clone(), attachments.clone())?;
+        (0..LND_COUNT).for_each(|lnd| attachments.attach(lnd));
+        // Missing directories are no reason to refuse: the worker tries again.
+        let _ = tree.sync(Scope::Everything);
+
+        let refresh = Tree::add_refresh(&tree)?;
+        let mut worker = Worker::new(state.clone(), attachments.clone(), tree.clone());
+        let worker = Thread::spawn(move || worker.step())?;
+        let mode = if os::root_only() { 0o600 } else { 0o644 };
+        Ok(Self {
+            _device: CharDevice::register(c"lnet_sysfs", mode, state.clone())?,
+            _worker: worker,
+            _refresh: refresh,
+            tree,
+            attachments,
+        })
+    }
+}
+
+/// Follows `lnet` and its LNDs as they load and unload.
+#[pin_data]
+struct Follower {
+    #[pin]
+    running: Mutex<Option<Running>>,
+    /// It outlasts each `lnet`, so that connection ids and event numbers are never reused.
+    state: Arc<State>,
+}
+
+impl Follower {
+    /// Does nothing if `lnet` is not loaded, or is attached already.
+    fn start(&self) -> Result {
+        let mut running = self.running.lock();
+        if let (None, Some(lnet)) = (&*running, Module::find(LNET)) {
+            *running = Some(Running::new(&self.state, lnet)?);
+        }
+        Ok(())
+    }
+
+    fn with_lnd(&self, name: &CStr, act: impl FnOnce(&Running, usize)) {
+        let Some(lnd) = LNDS.iter().position(|lnd| (lnd.about().module)() == name) else {
+            return;
+        };
+        if let Some(running) = &*self.running.lock() {
+            act(running, lnd);
+        }
+    }
 }
 
 impl Watcher for Follower {
-    /// LNet may be waiting for this with its mutex held, so directories are left to the worker.
     fn loaded(&self, name: &CStr) {
-        if let Some(lnd) = lnd_named(name) {
-            // SAFETY: `unloading` detaches it.
-            unsafe { self.attachments.attach(lnd) };
+        if name != LNET {
+            // LNet may be waiting for this with its mutex held, so the worker makes the directories.
+            self.with_lnd(name, |running, lnd| running.attachments.attach(lnd));
+        } else if let Err(error) = self.start() {
+            pr_err!(
+                "not attached to lnet (error {}); load this module again once that is mended\n",
+                error.to_errno()
+            );
         }
     }
 
     fn unloading(&self, name: &CStr) {
-        if let Some(lnd) = lnd_named(name) {
-            self.attachments.detach(lnd);
-            self.tree.remove_lnd(lnd);
+        if name == LNET {
+            *self.running.lock() = None;
         }
+        self.with_lnd(name, |running, lnd| {
+            running.attachments.detach(lnd);
+            running.tree.remove_lnd(lnd);
+        });
     }
 }

@@ -3,13 +3,13 @@
 //! What the files, the device and the worker share, and the tables that publish it.
 
 use crate::{
-    ledger::{Ledger, TOTALS},
     lustre::{self, lnd::LND_COUNT},
-    os::Bell,
+    os::Wakeup,
     plain::{
         sink::Sink,
         table::{table, Table},
     },
+    tracker::{ConnTracker, TOTALS},
 };
 use core::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use kernel::prelude::*;
@@ -17,10 +17,9 @@ use kernel::prelude::*;
 #[pin_data]
 pub(crate) struct State {
     #[pin]
-    pub(crate) ledger: Ledger,
-    /// Rung when directories may have to change.
-    #[pin]
-    pub(crate) bell: Bell,
+    pub(crate) tracker: ConnTracker,
+    /// Signalled when directories may have to change.
+    pub(crate) wakeup: Wakeup,
     pub(crate) status: Status,
 }
 
@@ -31,7 +30,7 @@ pub(crate) struct Status {
     pub(crate) incomplete: AtomicU64,
     pub(crate) peers_omitted: AtomicU64,
     pub(crate) lnd_peers_omitted: [AtomicU64; LND_COUNT],
-    /// Whether changes in `lnet` ring the bell.
+    /// Whether changes in `lnet` fire a kprobe.
     pub(crate) is_hinted: AtomicBool,
 }
 
@@ -51,8 +50,8 @@ pub(crate) const NODE: Table<State> = table! { |state|
     "incomplete": Gauge u64 = state.status.incomplete.load(Relaxed);
     "peers_omitted": Gauge u64 = state.status.peers_omitted.load(Relaxed);
     "updates": Setting text = updates(state.status.is_hinted.load(Relaxed));
-    "event_count": Counter u64 = state.ledger.open().events().count();
-    "events_dropped": Counter u64 = state.ledger.open().events().dropped();
+    "event_count": Counter u64 = state.tracker.lock().events().count();
+    "events_dropped": Counter u64 = state.tracker.lock().events().dropped();
 };
 
 pub(crate) struct LndStatus {
@@ -72,31 +71,31 @@ pub(crate) const LND: Table<LndStatus> = table! { |lnd|
 impl State {
     pub(crate) fn new() -> impl PinInit<Self, Error> {
         try_pin_init!(Self {
-            ledger <- Ledger::new(),
-            bell <- Bell::new(),
+            tracker <- ConnTracker::new(),
+            wakeup: Wakeup::new()?,
             status: Status::default(),
         })
     }
 
     pub(crate) fn read_lnd(&self, lnd: usize, sink: &mut Sink<'_>) -> Result {
-        let mut books = self.ledger.open();
-        let account = books.account(lnd)?;
+        let mut tracked = self.tracker.lock();
+        let lnd_state = tracked.lnd(lnd)?;
         let status = LndStatus {
-            reset_count: account.reset_count,
-            is_hooked: account.is_hooked,
+            reset_count: lnd_state.reset_count,
+            is_hooked: lnd_state.is_hooked,
             peers_omitted: self
                 .status
                 .lnd_peers_omitted
                 .get(lnd)
                 .ok_or(ENODEV)?
                 .load(Relaxed),
-            totals_evicted: account.totals_evicted(),
+            totals_evicted: lnd_state.totals_evicted(),
         };
         (LND.emit)(&status, sink).ok_or(ENODEV)
     }
 
     pub(crate) fn read_lnd_totals(&self, lnd: usize, sink: &mut Sink<'_>) -> Result {
-        (TOTALS.emit)(self.ledger.open().account(lnd)?.totals(), sink).ok_or(ENODEV)
+        (TOTALS.emit)(self.tracker.lock().lnd(lnd)?.totals(), sink).ok_or(ENODEV)
     }
 
     pub(crate) fn reset_lnet(&self) {
@@ -105,9 +104,9 @@ impl State {
     }
 
     pub(crate) fn reset_lnd(&self, lnd: usize) -> Result {
-        self.ledger.open().account(lnd)?.reset();
+        self.tracker.lock().lnd(lnd)?.reset();
         // For `failed_peers` to empty.
-        self.bell.ring();
+        self.wakeup.signal();
         Ok(())
     }
 }

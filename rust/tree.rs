@@ -95,7 +95,7 @@ impl Tree {
         let refresh = move || {
             let result = held.sync(Scope::Everything);
             if result.is_err() {
-                held.state.bell.ring();
+                held.state.wakeup.signal();
             }
             result.map(drop)
         };

@@ -7,7 +7,7 @@ use crate::{
     os::{self, errno},
     plain::nid::{Net, Nid},
 };
-use kernel::{bindings::EPROTONOSUPPORT, prelude::*, transmute::FromBytes, uaccess::UserSlice};
+use kernel::{prelude::*, transmute::FromBytes, uaccess::UserSlice};
 
 // SAFETY: They are made of integers, so any bytes are valid.
 unsafe impl FromBytes for c::lnet_sysfs_select {}
@@ -79,7 +79,7 @@ fn fetch<T: FromBytes>(argument: UserPtr) -> Result<T> {
 fn check_version(version: u32) -> Result {
     (version == c::LNET_SYSFS_VERSION)
         .then_some(())
-        .ok_or_else(|| errno(EPROTONOSUPPORT))
+        .ok_or_else(|| errno(c::EPROTONOSUPPORT))
 }
 
 fn require(condition: bool) -> Result {

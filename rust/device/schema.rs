@@ -5,7 +5,6 @@
 use super::chunk::Chunk;
 use crate::{
     bindings::LNET_SYSFS_VERSION,
-    ledger::{EVENT, TOTALS},
     lustre::{
         counters::COUNTERS,
         lnd::LNDS,
@@ -15,6 +14,7 @@ use crate::{
     },
     plain::table::{Field, Kind, Type},
     state::{LND, NODE},
+    tracker::{EVENT, TOTALS},
 };
 use kernel::prelude::*;
 
@@ -93,10 +93,7 @@ pub(super) fn write_head(chunk: &mut Chunk) -> Result {
     )?;
 
     for (index, lnd) in LNDS.iter().enumerate() {
-        let (module, fields) = (
-            lnd.about().module.to_str().unwrap_or_default(),
-            lnd.fields(),
-        );
+        let (module, fields) = (lnd.about().name, lnd.fields());
         let ni = [
             (KEY, &[LOCAL_NID][..]),
             (FILE, NI.fields),
@@ -135,7 +132,7 @@ fn describe(
     let fields = || {
         parts
             .iter()
-            .flat_map(|&(role, fields)| fields.iter().map(move |field| (role, field)))
+            .flat_map(|&(role, fields)| Field::present(fields).map(move |(_, field)| (role, field)))
     };
     chunk.frame(SCHEMA, |sink| {
         sink.raw(&tag.to_le_bytes());

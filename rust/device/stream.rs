@@ -9,7 +9,6 @@ use super::{
 };
 use crate::{
     bindings as c,
-    ledger::{Entry, EVENT, TOTALS},
     lustre::{
         self,
         counters::COUNTERS,
@@ -25,6 +24,7 @@ use crate::{
         sink::Sink,
     },
     state::{State, NODE},
+    tracker::{Entry, EVENT, TOTALS},
 };
 use kernel::{prelude::*, uaccess::UserSliceWriter};
 
@@ -56,6 +56,7 @@ pub(super) struct Stream {
 
 impl Stream {
     pub(super) fn new(selection: Selection) -> Result<Self> {
+        check_attached()?;
         let mut nids = KVVec::new();
         if let Some(nid) = selection.peer {
             // An LND peer can outlive its LNet peer.
@@ -92,7 +93,11 @@ impl Stream {
             }
             os::reschedule();
             self.chunk.clear();
-            self.step = self.take_step(state).inspect_err(|_| self.chunk.clear())?;
+            // What was made while `lnet` went away would pass for an empty node.
+            let next = self
+                .take_step(state)
+                .and_then(|next| check_attached().map(|()| next));
+            self.step = next.inspect_err(|_| self.chunk.clear())?;
         }
         Ok(())
     }
@@ -212,7 +217,7 @@ impl Stream {
         };
         if (wanted.peers || wanted.conns)
             && state
-                .ledger
+                .tracker
                 .scan(lnd, bucket, wanted, &mut self.lnd_objects, write)?
         {
             return Ok(Step::Lnd(lnd, bucket.saturating_add(1)));
@@ -231,9 +236,9 @@ impl Stream {
             return Ok(Step::Lnd(lnd.saturating_add(1), 0));
         };
         let next = state
-            .ledger
-            .open()
-            .account(lnd)?
+            .tracker
+            .lock()
+            .lnd(lnd)?
             .failed_from(first, |pair, totals| {
                 if !filter.admits(&pair.peer) {
                     return Ok(());
@@ -251,9 +256,9 @@ impl Stream {
         if !self.selection.has(c::LNET_SYSFS_SELECT_EVENTS) {
             return Ok(Step::End);
         }
-        let books = state.ledger.open();
-        let until = until.unwrap_or(books.events().count());
-        let events = books
+        let tracked = state.tracker.lock();
+        let until = until.unwrap_or(tracked.events().count());
+        let events = tracked
             .events()
             .after(after)
             .take_while(|(sequence, _)| *sequence <= until);
@@ -275,6 +280,11 @@ impl Stream {
         }
         Ok(next)
     }
+}
+
+/// A descriptor can outlive the `lnet` for which it was opened.
+fn check_attached() -> Result {
+    lustre::is_attached().then_some(()).ok_or(ENODEV)
 }
 
 fn write_ni(chunk: &mut Chunk, nid: Nid) -> Result {

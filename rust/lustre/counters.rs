@@ -4,31 +4,28 @@
 
 use super::{
     cpt_count,
+    layout::{has, lnet_counters, locks::OwnCpt, part, read, Shared},
     net_lock::NetLock,
-    shared::{read, Shared},
 };
-use crate::{
-    bindings as c,
-    plain::table::{table, Table},
-};
+use crate::plain::table::{table, Table};
 
 impl NetLock {
     /// The counters of the partition that is held.
-    pub(super) fn counters(&self) -> Option<&Shared<c::lnet_counters>> {
+    pub(super) fn counters(&self) -> Option<&Shared<lnet_counters, OwnCpt>> {
         let lnet = self.lnet();
-        let all = read!(lnet.ln_counters);
-        // SAFETY: They exist while LNet is running.
-        unsafe { Shared::of_partition(all, self.cpt()) }
+        self.own(part!(lnet.ln_counters))
     }
 }
 
 /// Sums a member over the partitions, one lock at a time: taking all at once would stop all CPUs.
+///
+/// An `Optional` member takes `; ?` after it.
 macro_rules! sum {
-    ($($member:ident).+) => {
+    ($($member:ident).+ $(; $try:tt)?) => {
         (0..cpt_count()).try_fold(0, |sum, cpt| {
             let lock = NetLock::new(cpt).ok()?;
             let counters = lock.counters()?;
-            Some(read!(counters$(.$member)+).wrapping_add(sum))
+            Some(read!(counters$(.$member)+)$($try)?.wrapping_add(sum))
         })?
     };
 }
@@ -57,10 +54,10 @@ pub(crate) const COUNTERS: Table<()> = table! { |_node|
     "remote_error_count": Counter u32 = sum!(lct_health.lch_remote_error_count);
     "remote_timeout_count": Counter u32 = sum!(lct_health.lch_remote_timeout_count);
     "network_timeout_count": Counter u32 = sum!(lct_health.lch_network_timeout_count);
-    #[cfg(has_resend_outcomes)]
-    "failed_resends": Counter u32 = sum!(lct_health.lch_failed_resends);
-    #[cfg(has_resend_outcomes)]
-    "successful_resends": Counter u32 = sum!(lct_health.lch_successful_resends);
+    #[only_if(has!(lnet_counters_health.lch_failed_resends))]
+    "failed_resends": Counter u32 = sum!(lct_health.lch_failed_resends; ?);
+    #[only_if(has!(lnet_counters_health.lch_successful_resends))]
+    "successful_resends": Counter u32 = sum!(lct_health.lch_successful_resends; ?);
     "recv_count": Counter u32 = sum!(lct_common.lcc_recv_count);
     "route_count": Counter u32 = sum!(lct_common.lcc_route_count);
     "drop_count": Counter u32 = sum!(lct_common.lcc_drop_count);

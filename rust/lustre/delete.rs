@@ -2,13 +2,13 @@
 
 //! Deletes peers and closes their connections.
 
-use super::{is_running, lnd, net_lock::PinnedNi, ni, peer};
+use super::{ioctl, is_running, lnd, net_lock::PinnedNi, ni, peer};
 use crate::{
     bindings as c,
     os::errno,
     plain::nid::{Nid, Pair},
 };
-use kernel::{bindings as k, error::to_result, prelude::*};
+use kernel::prelude::*;
 
 pub(crate) enum Deleted {
     AsAsked,
@@ -19,28 +19,27 @@ pub(crate) enum Deleted {
 /// Deletes a peer or one of its NIDs, and only if LNet agrees, disconnects them.
 pub(crate) fn delete_peer(primary: Nid, nid: Option<Nid>, force: bool) -> Result<Deleted> {
     let nid = nid.unwrap_or(primary);
-    if !primary.is_short() || !nid.is_short() {
-        return Err(errno(k::EAFNOSUPPORT));
-    }
+    let (short_primary, short_nid) = primary
+        .to_short()
+        .zip(nid.to_short())
+        .ok_or(errno(c::EAFNOSUPPORT))?;
     // LNet takes this mutex uninterruptibly, so a long wait is sat out here.
-    // SAFETY: The mutex exists while `lnet` is loaded.
-    to_result(unsafe { c::shim_wait_for_api_mutex() })?;
+    ioctl::wait_for_api_mutex()?;
     if !is_running() {
-        return Err(errno(k::ENETDOWN));
+        return Err(errno(c::ENETDOWN));
     }
 
     let nids = peer::nids_of(&primary)?;
     let local_nis = ni::scan()?;
     let is_whole_peer = nid == primary;
     let keeps_primary = is_whole_peer && !force && peer::is_primary_locked(&primary);
-    // SAFETY: It only reads the NIDs.
-    to_result(unsafe { c::shim_del_lnet_peer(&mut primary.into(), &mut nid.into(), force) })?;
+    ioctl::del_lnet_peer(short_primary, short_nid, force)?;
     let is_deleted = |&member: &Nid| match member == nid {
         true => !keeps_primary,
         false => is_whole_peer,
     };
     for deleted in nids.keys().filter(is_deleted) {
-        disconnect_from(local_nis.keys(), deleted);
+        disconnect_from(local_nis.keys(), deleted)?;
     }
     Ok(if keeps_primary {
         Deleted::AllButThePrimary
@@ -51,18 +50,15 @@ pub(crate) fn delete_peer(primary: Nid, nid: Option<Nid>, force: bool) -> Result
 
 /// Closes every connection to a NID.
 pub(crate) fn disconnect(nid: Nid) -> Result {
-    disconnect_from(ni::scan()?.keys(), nid);
-    Ok(())
+    disconnect_from(ni::scan()?.keys(), nid)
 }
 
-fn disconnect_from(local_nis: impl Iterator<Item = ni::Ni>, peer: Nid) {
+fn disconnect_from(local_nis: impl Iterator<Item = ni::Ni>, peer: Nid) -> Result {
     let on_its_net = local_nis.filter(|local| local.nid.net == peer.net);
     for local in on_its_net {
-        if peer.is_short() {
-            // Any LND takes this, and it also gives up connections that are still being made.
+        if let Some(short) = peer.to_short() {
             if let Ok(ni) = PinnedNi::new(&local.nid) {
-                // SAFETY: The NI is pinned, no lock is held, and the NID is not a wildcard.
-                unsafe { c::shim_del_lnd_peer(ni.as_ptr(), &mut peer.into()) };
+                ioctl::del_lnd_peer(&ni, short)?;
             }
         } else if let Some(lnd) = lnd::of_net(peer.net) {
             lnd.close(
@@ -74,4 +70,5 @@ fn disconnect_from(local_nis: impl Iterator<Item = ni::Ni>, peer: Nid) {
             );
         }
     }
+    Ok(())
 }

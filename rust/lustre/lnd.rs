@@ -4,17 +4,23 @@
 //! [`LNDS`].
 
 mod global_lock;
-#[cfg(has_o2ib)]
+mod hook;
 mod o2ib;
 mod sock;
 mod walk;
 
 use super::{
-    shared::{read, Shared},
+    layout::{
+        lnet_ni,
+        locks::{Holds, Token, Unlocked},
+        read,
+        types::{Element, Elements, Embedded, HList, LndNid},
+        Shared,
+    },
+    lnet::symbols,
     Batch,
 };
 use crate::{
-    bindings as c,
     os::{self, Module, SECOND},
     plain::{
         nid::{Filter, Net, Nid, Pair},
@@ -25,23 +31,13 @@ use crate::{
 };
 use core::ffi::CStr;
 use global_lock::Masks;
+pub(crate) use hook::Hook;
 use kernel::prelude::*;
-use walk::Walker;
 
 /// Other modules know an LND by its place here.
-pub(crate) static LNDS: [&dyn Driver; LND_COUNT] = [
-    #[cfg(has_o2ib)]
-    {
-        static O2IB: Walker<o2ib::O2ib> = Walker::new();
-        &O2IB
-    },
-    {
-        static SOCK: Walker<sock::Sock> = Walker::new();
-        &SOCK
-    },
-];
+pub(crate) static LNDS: [&dyn Driver; LND_COUNT] = [&o2ib::WALKER, &sock::WALKER];
 
-pub(crate) const LND_COUNT: usize = if cfg!(has_o2ib) { 2 } else { 1 };
+pub(crate) const LND_COUNT: usize = 2;
 
 /// The place in [`LNDS`] of a net's LND, if that is attached.
 pub(crate) fn index_of_net(net: Net) -> Option<usize> {
@@ -55,104 +51,87 @@ pub(crate) fn of_net(net: Net) -> Option<&'static dyn Driver> {
 
 /// Where one LND keeps its peers and connections.
 ///
-/// The functions and tables are called with the LND's global lock held.
-///
 /// # Safety
 ///
-/// - [`About::globals`] names a `Globals`, and shutting an NI down write-locks its [`Lnd::lock`]
-///   before it frees anything.
-/// - [`About::close`] names a `void (Conn *, int errno)` that takes a listed connection off its
-///   list, and needs only that write lock.
+/// - [`About::globals`] and [`About::tunables`] name a `Globals` and a `Tunables`.
+/// - `Lock` is the token for [`Lnd::lock`], and shutting an NI down write-locks that before it
+///   frees anything.
+/// - [`Lnd::find_close`] finds a function that takes a listed connection off its list, and needs
+///   only that write lock.
 unsafe trait Lnd: Sync + 'static {
-    type Globals;
-    type Peer;
-    type Conn;
+    type Lock: Token<Beyond = Self::Lock> + Holds<Unlocked>;
+    type Globals: Element + 'static;
+    type Tunables: Element + 'static;
+    type Peer: 'static;
+    type Conn: 'static;
 
     const ABOUT: &'static About;
     /// What the LND's writers mask while they hold its lock.
     const MASKS: Masks;
     /// The LND's own files in the directory of an NI.
-    const NI: Table<Shared<c::lnet_ni>>;
-    const PEER: Table<Shared<Self::Peer>>;
-    const CONN: Table<Shared<Self::Conn>>;
+    const NI: Table<Shared<lnet_ni, Self::Lock>>;
+    const PEER: Table<Shared<Self::Peer, Self::Lock>>;
+    const CONN: Table<Shared<Self::Conn, Self::Lock>>;
 
-    fn lock(globals: &Shared<Self::Globals>) -> &Shared<c::rwlock_t>;
-    /// The hash table of peers, by `nidhash()`.
-    fn buckets(globals: &Shared<Self::Globals>) -> &[Shared<c::hlist_head>];
-    fn peers(bucket: &Shared<c::hlist_head>) -> impl Iterator<Item = &Shared<Self::Peer>>;
-    fn peer_nid(peer: &Shared<Self::Peer>) -> &Shared<c::lnet_nid>;
-    fn local_ni(peer: &Shared<Self::Peer>) -> *mut c::lnet_ni;
-    fn conns(peer: &Shared<Self::Peer>) -> impl Iterator<Item = &Shared<Self::Conn>>;
+    fn find_close(module: &Module) -> Option<unsafe extern "C" fn(*mut c_void, c_int)>;
+    fn lock(globals: &Shared<Self::Globals, Unlocked>) -> &Shared<Embedded, Unlocked>;
+    /// The hash table of peers.
+    fn buckets(
+        globals: &Shared<Self::Globals, Self::Lock>,
+    ) -> Elements<'_, HList<Self::Peer>, Self::Lock>;
+    /// What a peer with this NID is hashed by; none if the LND cannot hold such a NID.
+    fn hash_key(nid: &Nid) -> Option<u64>;
+    fn peers(
+        bucket: &Shared<HList<Self::Peer>, Self::Lock>,
+    ) -> impl Iterator<Item = &Shared<Self::Peer, Self::Lock>>;
+    fn conns(
+        peer: &Shared<Self::Peer, Self::Lock>,
+    ) -> impl Iterator<Item = &Shared<Self::Conn, Self::Lock>>;
+
+    // Hooks use these three too.
+    fn peer_nid<K: Holds<Unlocked>>(peer: &Shared<Self::Peer, K>) -> LndNid<'_, K>;
+    fn local_ni<K: Holds<Unlocked>>(
+        peer: &Shared<Self::Peer, K>,
+    ) -> Option<&Shared<lnet_ni, K::Beyond>>;
     /// Differs between connections that had the same address.
-    fn serial(conn: &Shared<Self::Conn>) -> u64;
+    fn serial<K: Holds<Unlocked>>(conn: &Shared<Self::Conn, K>) -> Option<u64>;
 
-    /// The kobject of an NI's RDMA device, or null.
-    fn rdma_device(_ni: &Shared<c::lnet_ni>) -> *mut kernel::bindings::kobject {
-        core::ptr::null_mut()
+    /// The kobject of an NI's RDMA device.
+    fn rdma_device(_ni: &Shared<lnet_ni, Self::Lock>) -> Option<Kobject> {
+        None
     }
 
-    fn pair(peer: &Shared<Self::Peer>) -> Option<Pair> {
-        // SAFETY: An NI's shutdown waits for its peers to be freed.
-        let ni = unsafe { Shared::new(Self::local_ni(peer)) }?;
-        let nid = Self::peer_nid(peer);
+    fn pair<K: Holds<Unlocked>>(peer: &Shared<Self::Peer, K>) -> Option<Pair> {
+        let (nid, ni) = (Self::peer_nid(peer), Self::local_ni(peer)?);
         Some(Pair {
             peer: read!(nid),
             local: read!(ni.ni_nid),
         })
     }
 
-    fn key(conn: &Shared<Self::Conn>) -> ConnKey {
+    fn key<K: Holds<Unlocked>>(conn: &Shared<Self::Conn, K>) -> ConnKey {
         ConnKey {
-            address: conn.as_ptr() as usize,
-            serial: Self::serial(conn),
+            address: conn.address(),
+            serial: Self::serial(conn).unwrap_or(0),
         }
     }
 }
 
 /// An LND's names.
 pub(crate) struct About {
-    pub(crate) module: &'static CStr,
+    /// What the snapshot and the events call it.
+    pub(crate) name: &'static str,
+    /// What `/sys/module` calls it.
+    pub(crate) module: fn() -> &'static CStr,
     pub(crate) net_type: u8,
-    build_id: &'static [u8],
+    build_id: fn() -> &'static CStr,
     globals: &'static str,
-    close: &'static str,
+    tunables: &'static str,
     /// Its place in the `longest_hold_ns` parameter.
     timed_as: u32,
     pub(crate) hooks: &'static [Hook],
     /// Functions that run about when a peer without connections comes or goes.
     pub(crate) hints: &'static [&'static str],
-}
-
-/// A function of connection set-up or tear-down, and what a call of it means.
-pub(crate) struct Hook {
-    pub(crate) function: &'static str,
-    /// Whether the function is `lnet`'s rather than the LND's.
-    pub(crate) in_lnet: bool,
-    /// Takes no lock. To be called only on entry to `function`, with its arguments.
-    observe: unsafe fn([usize; 3]) -> Option<Observation>,
-}
-
-impl Hook {
-    /// Passes on what each call of the function means. `home` is the verified module that has it.
-    pub(crate) fn place(
-        &'static self,
-        home: &Module,
-        report: impl Fn(Observation) + Send + Sync + 'static,
-    ) -> Result<os::Probe> {
-        // Callers of a clone would bypass the probe.
-        if home.clones(self.function).next().is_some() {
-            return Err(ENOENT);
-        }
-        os::Probe::place(
-            home.symbol(self.function).ok_or(ENOENT)?,
-            move |arguments| {
-                // SAFETY: These are the function's arguments, on entry.
-                if let Some(observation) = unsafe { (self.observe)(arguments) } {
-                    report(observation);
-                }
-            },
-        )
-    }
 }
 
 /// Tells a connection from every other, past and present. The address is only ever compared.
@@ -207,12 +186,8 @@ pub(crate) trait Driver: Sync {
     fn about(&self) -> &'static About;
     fn fields(&self) -> Fields;
 
-    /// Verifies a loaded LND, and finds its globals.
-    ///
-    /// # Safety
-    ///
-    /// [`Driver::detach`] is called before another module of this name can load.
-    unsafe fn attach(&self, module: &Module) -> Result;
+    /// Verifies a loaded LND, and finds its globals. It cannot finish unloading until `detach`.
+    fn attach(&self, module: &Module) -> Result;
     fn detach(&self);
     fn is_attached(&self) -> bool;
 
@@ -236,11 +211,10 @@ fn unix_seconds(monotonic: i64) -> u64 {
     }
 }
 
-impl Shared<c::lnet_ni> {
-    fn lnd_timeout(&self) -> Option<i32> {
-        let net = self.net()?;
-        let lnd = read!(net.net_lnd);
-        // SAFETY: An NI keeps its LND loaded, and the function only reads parameters.
-        unsafe { Some(lnd.as_ref()?.lnd_get_timeout?()) }
+/// An LND's timeout, given its module parameter. 0 there stands for LNet's.
+fn timeout(parameter: i32) -> Option<i32> {
+    match parameter {
+        0 => Some(symbols().ok()?.lnd_timeout()),
+        seconds => Some(seconds),
     }
 }

@@ -2,47 +2,42 @@
 
 //! NIDs and net types as Lustre prints them.
 
-use super::shared::{read, Shared};
-use crate::{
-    bindings as c,
-    plain::{
-        name::Name,
-        nid::{Net, Nid},
-        sink::{Joined, Sink, Text},
+use super::{
+    layout::{
+        lnet_nid_list,
+        locks::{AnyCpt, Token},
+        read,
+        types::List,
+        Shared, LNET_NIDSTR_SIZE, LOLND,
     },
+    lnet::{symbols, Symbols},
 };
-use core::mem::offset_of;
+use crate::plain::{
+    name::Name,
+    nid::Nid,
+    sink::{Joined, Sink, Text},
+};
+use kernel::prelude::*;
 
-pub(crate) const LOOPBACK: u8 = c::LOLND as u8;
+pub(crate) const LOOPBACK: u8 = LOLND as u8;
 
-const NID_SIZE: usize = c::LNET_NIDSTR_SIZE as usize;
-
-impl From<Nid> for c::lnet_nid {
-    fn from(nid: Nid) -> Self {
-        Self {
-            nid_size: nid.size,
-            nid_type: nid.net.kind,
-            nid_num: nid.net.number.to_be(),
-            nid_addr: nid.address.map(u32::to_be),
-        }
+/// Has one of Lustre's functions fill a buffer of `LNET_NIDSTR_SIZE` bytes.
+///
+/// Once `lnet` has gone there are no directories, and a snapshot ends in an error.
+fn printed(print: impl FnOnce(&Symbols, *mut c_void, u64)) -> [u8; LNET_NIDSTR_SIZE as usize] {
+    let mut text = [0; LNET_NIDSTR_SIZE as usize];
+    if let Ok(symbols) = symbols() {
+        print(&symbols, text.as_mut_ptr().cast(), LNET_NIDSTR_SIZE.into());
     }
-}
-
-impl From<u32> for Net {
-    /// From LNet's `type << 16 | number`.
-    fn from(id: u32) -> Self {
-        Self {
-            kind: (id >> 16) as u8,
-            number: id as u16,
-        }
-    }
+    text
 }
 
 impl Text for Nid {
     fn write(self, sink: &mut Sink<'_>) {
-        let mut text = [0; NID_SIZE];
-        // SAFETY: It writes at most that many bytes, and does not sleep.
-        unsafe { c::libcfs_nidstr_r(&self.into(), text.as_mut_ptr(), NID_SIZE) };
+        let text = printed(|symbols, text, size| {
+            // SAFETY: `symbols` keeps its code. It writes at most `size` bytes, and does not sleep.
+            unsafe { (symbols.nidstr)(self.to_wire().as_mut_ptr().cast(), text, size) };
+        });
         sink.raw(text.split(|&byte| byte == 0).next().unwrap_or_default());
     }
 }
@@ -52,21 +47,16 @@ pub(crate) fn type_name(kind: u8) -> Name {
     if kind == LOOPBACK {
         return Name::of("loLnd");
     }
-    let mut text = [0; NID_SIZE];
-    // SAFETY: It writes at most that many bytes.
-    unsafe { c::libcfs_lnd2str_r(kind.into(), text.as_mut_ptr(), NID_SIZE) };
-    Name::new(text)
+    Name::new(printed(|symbols, text, size| {
+        // SAFETY: `symbols` keeps its code. It writes at most `size` bytes, and does not sleep.
+        unsafe { (symbols.lnd2str)(kind.into(), text, size) };
+    }))
 }
 
-/// The NIDs on a list of `lnet_nid_list`.
-///
-/// # Safety
-///
-/// It is such a list, and its lock is held while the result is used.
-pub(super) unsafe fn listed_nids(list: &Shared<c::list_head>) -> impl Iterator<Item = Nid> + '_ {
-    // SAFETY: By the contract.
-    let entries =
-        unsafe { list.entries::<c::lnet_nid_list>(offset_of!(c::lnet_nid_list, nl_list)) };
+pub(super) fn listed_nids<K: Token<Beyond = AnyCpt>>(
+    list: &Shared<List<lnet_nid_list, lnet_nid_list>, K>,
+) -> impl Iterator<Item = Nid> + '_ {
+    let entries = list.entries(|entry| &entry.nl_list);
     entries.map(|entry| read!(entry.nl_nid))
 }
 

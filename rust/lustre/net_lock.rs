@@ -5,31 +5,45 @@
 //! LNet changes its state, and its lists of nets, NIs and peers, with all partitions of this lock
 //! held, so that holding any one keeps them still. `ln_api_mutex` is not needed, and LNet holds it
 //! for too long to let every user's reads queue there.
+//!
+//! `lnet`'s exit function frees the lock before any notifier hears of it. A reference to the module
+//! therefore covers the wait for the lock. It is taken only while LNet is running, when `rmmod`
+//! would fail anyway, and dropped as soon as the lock is held.
 
-use super::shared::{part, read, Shared};
-use crate::{bindings as c, plain::nid::Nid};
-use core::mem::offset_of;
-use kernel::{prelude::*, types::NotThreadSafe};
-
-fn the_lnet() -> &'static Shared<c::lnet> {
-    // SAFETY: We depend on its module, so it outlives us; `Shared` is transparent.
-    unsafe { &*(&raw const c::the_lnet).cast() }
-}
-
-/// The number of CPU partitions, which is fixed while `lnet` is loaded.
-pub(crate) fn cpt_count() -> u32 {
-    let lnet = the_lnet();
-    read!(lnet.ln_cpt_number)
-}
+use super::{
+    cpt_count,
+    layout::{
+        lnet, lnet_ni,
+        locks::{AnyCpt, Holds, OwnCpt},
+        part, read,
+        types::PerCpt,
+        Shared, LNET_STATE_RUNNING,
+    },
+    lnet::{symbols, Symbols},
+};
+use crate::{
+    bindings as c,
+    os::{ModuleRef, RcuRef},
+    plain::nid::Nid,
+};
+use kernel::prelude::*;
 
 pub(crate) fn is_running() -> bool {
     NetLock::any().is_ok()
 }
 
-/// Whether LNet routes, or is starting or ceasing to. It changes under all of the lock.
-pub(super) fn is_routing() -> bool {
-    let lnet = the_lnet();
-    read!(lnet.ln_routing) != 0
+impl Symbols {
+    /// Certain only under the net lock.
+    fn seems_running(&self) -> bool {
+        let lnet = self.the_lnet();
+        read!(lnet.ln_state) == LNET_STATE_RUNNING as i32
+    }
+
+    /// Holds off `lnet`'s exit function, if LNet seems to be running.
+    pub(super) fn pin_if_running(&self) -> Result<ModuleRef> {
+        let pin = self.seems_running().then(|| self.module.try_get());
+        pin.flatten().ok_or(ENODEV)
+    }
 }
 
 /// Times one hold of a lock, if the `time_locks` parameter asks for it.
@@ -54,106 +68,171 @@ impl Hold {
 
 /// # Invariants
 ///
-/// Partition `cpt` of the lock is held, and LNet is running.
-pub(super) struct NetLock {
+/// Partition `cpt` of the lock is held.
+struct Partition {
     cpt: u32,
     hold: Hold,
-    _here: NotThreadSafe,
+    symbols: RcuRef<'static, Symbols>,
 }
+
+impl Partition {
+    /// # Safety
+    ///
+    /// `lnet`'s exit function cannot run until the result is dropped, and `cpt` is a partition.
+    unsafe fn lock(symbols: RcuRef<'static, Symbols>, cpt: u32) -> Self {
+        let lnet = symbols.the_lnet();
+        // SAFETY: The lock exists until that exit function runs.
+        unsafe { (symbols.percpt_lock)(read!(lnet.ln_net_lock), cpt as c_int) };
+        Self {
+            cpt,
+            hold: Hold::begin(0),
+            symbols,
+        }
+    }
+}
+
+impl Drop for Partition {
+    fn drop(&mut self) {
+        self.hold.end();
+        let lnet = self.symbols.the_lnet();
+        // SAFETY: We hold this partition, and `symbols` keeps the code until it has returned.
+        unsafe { (self.symbols.percpt_unlock)(read!(lnet.ln_net_lock), self.cpt as c_int) };
+    }
+}
+
+/// # Invariants
+///
+/// LNet is running, and cannot stop while the partition is held.
+pub(super) struct NetLock(Partition);
 
 impl NetLock {
     /// Takes one partition. Gives `ENODEV` unless LNet is running.
     pub(super) fn new(cpt: u32) -> Result<Self> {
-        let lock = Self::whatever_the_state(cpt)?;
-        let lnet = the_lnet();
-        if read!(lnet.ln_state) != c::LNET_STATE_RUNNING as i32 {
-            return Err(ENODEV);
-        }
-        Ok(lock)
+        Self::take(Some(cpt))
     }
 
     /// Takes this CPU's partition.
     pub(super) fn any() -> Result<Self> {
-        // SAFETY: The function has no requirements.
-        Self::new(unsafe { c::shim_current_cpt() } as u32)
+        Self::take(None)
     }
 
-    fn whatever_the_state(cpt: u32) -> Result<Self> {
+    fn take(cpt: Option<u32>) -> Result<Self> {
+        let symbols = symbols()?;
+        let _pin = symbols.pin_if_running()?;
+        let lnet = symbols.the_lnet();
+        // SAFETY: `_pin` keeps the table of partitions.
+        let current = || unsafe { (symbols.cpt_current)(read!(lnet.ln_cpt_table), 1) } as u32;
+        let cpt = cpt.unwrap_or_else(current);
         if cpt >= cpt_count() {
             return Err(ENODEV);
         }
-        // SAFETY: The lock exists while `lnet` is loaded, and has this partition.
-        unsafe { c::shim_net_lock(cpt as c_int) };
-        Ok(Self {
-            cpt,
-            hold: Hold::begin(0),
-            _here: NotThreadSafe,
-        })
+        // SAFETY: `_pin` holds off the exit function. Beyond `_pin` the lock is kept only if LNet
+        // is running, and it must take this lock to stop.
+        let partition = unsafe { Partition::lock(symbols, cpt) };
+        if !partition.symbols.seems_running() {
+            drop(partition);
+            return Err(ENODEV);
+        }
+        Ok(Self(partition))
     }
 
     pub(super) fn cpt(&self) -> u32 {
-        self.cpt
+        self.0.cpt
     }
 
-    pub(super) fn lnet(&self) -> &Shared<c::lnet> {
-        the_lnet()
+    pub(super) fn lnet(&self) -> &Shared<lnet, AnyCpt> {
+        // SAFETY: `self` holds a partition, with LNet running.
+        unsafe { self.0.symbols.the_lnet().holding() }
+    }
+
+    /// The element for the partition that is held.
+    pub(super) fn own<'a, T>(
+        &'a self,
+        array: &'a Shared<PerCpt<T>, AnyCpt>,
+    ) -> Option<&'a Shared<T, OwnCpt>> {
+        // SAFETY: `self` holds this element's partition.
+        Some(unsafe { array.get(self.cpt())?.holding() })
     }
 
     /// Every local NI. Its LND has started it, and has not begun to shut it down.
-    pub(super) fn nis(&self) -> impl Iterator<Item = &Shared<c::lnet_ni>> {
+    pub(super) fn nis(&self) -> impl Iterator<Item = &Shared<lnet_ni, AnyCpt>> {
         let lnet = self.lnet();
-        let nets = part!(lnet.ln_nets);
-        // SAFETY: By the invariant.
-        let nets = unsafe { nets.entries::<c::lnet_net>(offset_of!(c::lnet_net, net_list)) };
-        nets.flat_map(|net| {
-            let nis = part!(net.net_ni_list);
-            // SAFETY: By the invariant.
-            unsafe { nis.entries(offset_of!(c::lnet_ni, ni_netlist)) }
-        })
+        let nets = part!(lnet.ln_nets).entries(|net| &net.net_list);
+        nets.flat_map(|net| part!(net.net_ni_list).entries(|ni| &ni.ni_netlist))
     }
 
-    pub(super) fn ni(&self, nid: &Nid) -> Result<&Shared<c::lnet_ni>> {
-        self.nis().find(|ni| read!(ni.ni_nid) == *nid).ok_or(ENODEV)
+    pub(super) fn ni(&self, nid: &Nid) -> Result<&Shared<lnet_ni, AnyCpt>> {
+        self.nis().find(|ni| part!(ni.ni_nid).is(nid)).ok_or(ENODEV)
     }
 }
 
-impl Drop for NetLock {
-    fn drop(&mut self) {
-        self.hold.end();
-        // SAFETY: By the invariant.
-        unsafe { c::shim_net_unlock(self.cpt as c_int) };
+impl<T, K: Holds<AnyCpt>> Shared<T, K> {
+    /// Whether LNet routes, or is starting or ceasing to.
+    pub(super) fn is_routing(&self) -> Option<bool> {
+        let symbols = symbols().ok()?;
+        // SAFETY: `self` shows that a partition is held, with LNet running.
+        let lnet = unsafe { symbols.the_lnet().holding::<AnyCpt>() };
+        Some(read!(lnet.ln_routing) != 0)
     }
 }
 
-/// Keeps an NI, and so its LND, from shutting down. `net del` waits for it: keep it briefly.
+/// Keeps an NI, and so its LND and LNet, from shutting down. `net del` waits for it: keep it
+/// briefly.
 ///
 /// # Invariants
 ///
-/// It owns a reference to `ni` in partition 0.
+/// It owns one of the references that `count`, the NI's counter for partition 0, counts.
 pub(super) struct PinnedNi {
-    ni: *mut c::lnet_ni,
+    ni: *mut c_void,
+    lnd_ctl: *mut c_void,
+    net_type: u8,
+    count: *mut i32,
 }
 
 impl PinnedNi {
     pub(super) fn new(nid: &Nid) -> Result<Self> {
         let lock = NetLock::new(0)?;
-        let ni = lock.ni(nid)?.as_ptr();
-        // SAFETY: The NI is listed, and partition 0 is held.
-        unsafe { c::shim_ni_addref_locked(ni, 0) };
-        Ok(Self { ni })
+        let ni = lock.ni(nid)?;
+        let lnd = read!(ni.ni_net).and_then(|net| read!(net.net_lnd));
+        let (lnd, count) = lnd.zip(lock.own(part!(ni.ni_refs))).ok_or(ENODEV)?;
+        let count = count.as_ptr().cast::<i32>();
+        // SAFETY: This is `lnet_ni_addref_locked()`: the NI is listed, and partition 0 is held.
+        unsafe { *count = (*count).wrapping_add(1) };
+        Ok(Self {
+            ni: ni.as_ptr(),
+            lnd_ctl: read!(lnd.lnd_ctl),
+            net_type: nid.net.kind,
+            count,
+        })
     }
 
-    pub(super) fn as_ptr(&self) -> *mut c::lnet_ni {
-        self.ni
+    pub(super) fn net_type(&self) -> u8 {
+        self.net_type
+    }
+
+    /// Calls the LND's `lnd_ctl`, if it has one.
+    ///
+    /// # Safety
+    ///
+    /// `argument` is what `command` takes, and no lock is held.
+    pub(super) unsafe fn ctl(&self, command: u32, argument: *mut c_void) -> Option<c_int> {
+        type Ctl = unsafe extern "C" fn(*mut c_void, c_uint, *mut c_void) -> c_int;
+        // SAFETY: It is null or such a function, and our reference keeps the NI and its LND.
+        unsafe {
+            let ctl = core::mem::transmute::<*mut c_void, Option<Ctl>>(self.lnd_ctl)?;
+            Some(ctl(self.ni, command, argument))
+        }
     }
 }
 
 impl Drop for PinnedNi {
     fn drop(&mut self) {
-        // LNet may be stopping, and waiting for this very reference.
-        if let Ok(_lock) = NetLock::whatever_the_state(0) {
-            // SAFETY: By the invariant, and partition 0 is held.
-            unsafe { c::shim_ni_decref_locked(self.ni, 0) };
+        let Ok(symbols) = symbols() else { return };
+        // SAFETY: LNet may be stopping, but it waits for this very reference, and looks at the
+        // count under the lock. This is `lnet_ni_decref_locked()`.
+        unsafe {
+            let _partition = Partition::lock(symbols, 0);
+            *self.count = (*self.count).wrapping_sub(1);
         }
     }
 }

@@ -4,11 +4,14 @@
 
 use super::{
     cpt_count,
+    layout::{
+        self, lnet_ni, lnet_tx_queue, locks::AnyCpt, part, read, types::Either, Shared,
+        LNET_NI_STATUS_UP,
+    },
     names::{listed_nids, spaced},
     net_lock::NetLock,
-    shared::{part, read, Shared},
     traffic::table_with_traffic,
-    Batch,
+    Batch, LOOPBACK,
 };
 use crate::{
     bindings as c,
@@ -19,95 +22,87 @@ use crate::{
         table::{table, Table},
     },
 };
-use core::ffi::CStr;
 use kernel::prelude::*;
 
-pub(crate) const NI: Table<Shared<c::lnet_ni>> = table_with_traffic! { |ni| ni_stats, ni_latency;
+pub(crate) const NI: Table<Shared<lnet_ni, AnyCpt>> = table_with_traffic! {
+    |ni| lnet_ni, ni_stats, ni_latency;
     "nid": Setting text = read!(ni.ni_nid);
-    "interface": Setting text = ni.interface();
-    "status": Gauge text = if ni.is_up() { "up" } else { "down" };
+    "interface": Setting text = read!(ni.ni_interface);
+    "status": Gauge text = if ni.is_up()? { "up" } else { "down" };
     "rcv_count": Counter u32 = total(part!(ni.ni_stats.el_recv_stats));
     "health_value": Gauge i32 = read!(ni.ni_healthv);
     "fatal_error": Gauge i32 = read!(ni.ni_fatal_error_on);
-    "health_interrupts": Counter u32 = read!(ni.ni_hstats.hlt_local_interrupt) as u32;
-    "health_dropped": Counter u32 = read!(ni.ni_hstats.hlt_local_dropped) as u32;
-    "health_aborted": Counter u32 = read!(ni.ni_hstats.hlt_local_aborted) as u32;
-    "health_no_route": Counter u32 = read!(ni.ni_hstats.hlt_local_no_route) as u32;
-    "health_timeouts": Counter u32 = read!(ni.ni_hstats.hlt_local_timeout) as u32;
-    "health_error": Counter u32 = read!(ni.ni_hstats.hlt_local_error) as u32;
+    "health_interrupts": Counter u32 = read!(ni.ni_hstats.hlt_local_interrupt);
+    "health_dropped": Counter u32 = read!(ni.ni_hstats.hlt_local_dropped);
+    "health_aborted": Counter u32 = read!(ni.ni_hstats.hlt_local_aborted);
+    "health_no_route": Counter u32 = read!(ni.ni_hstats.hlt_local_no_route);
+    "health_timeouts": Counter u32 = read!(ni.ni_hstats.hlt_local_timeout);
+    "health_error": Counter u32 = read!(ni.ni_hstats.hlt_local_error);
     "ping_count": Gauge u32 = read!(ni.ni_ping_count);
     "next_ping": Gauge i64 = read!(ni.ni_next_ping);
-    "peer_timeout": Setting i32 = ni.net().map(|net| read!(net.net_tunables.lct_peer_timeout))?;
-    "peer_credits": Setting i32 = ni.net().map(|net| read!(net.net_tunables.lct_peer_tx_credits))?;
+    "peer_timeout": Setting i32 = read!(ni.ni_net).map(|net| read!(net.net_tunables.lct_peer_timeout))?;
+    "peer_credits": Setting i32 = read!(ni.ni_net).map(|net| read!(net.net_tunables.lct_peer_tx_credits))?;
     "peer_buffer_credits": Setting i32 =
-        ni.net().map(|net| read!(net.net_tunables.lct_peer_rtr_credits))?;
-    "credits": Setting i32 = ni.net().map(|net| read!(net.net_tunables.lct_max_tx_credits))?;
+        read!(ni.ni_net).map(|net| read!(net.net_tunables.lct_peer_rtr_credits))?;
+    "credits": Setting i32 = read!(ni.ni_net).map(|net| read!(net.net_tunables.lct_max_tx_credits))?;
     "max_tx_credits": Setting i32 = ni.sum_credits(|queue| read!(queue.tq_credits_max));
     "available_tx_credits": Gauge i32 = ni.sum_credits(|queue| read!(queue.tq_credits));
     "min_tx_credits": LowWater i32 = ni.sum_credits(|queue| read!(queue.tq_credits_min));
     "dev_cpt": Setting i32 = read!(ni.ni_dev_cpt);
     "cpts": Setting text = Joined(ni.cpts().map(u64::from), ",");
-    "net_priority": Setting i32 = ni.net().map(|net| read!(net.net_sel_priority))? as i32;
-    "nid_priority": Setting i32 = read!(ni.ni_sel_priority) as i32;
+    "net_priority": Setting i32 = read!(ni.ni_net).map(|net| read!(net.net_sel_priority))?;
+    "nid_priority": Setting i32 = read!(ni.ni_sel_priority);
     "preferred_gateways": Setting text = spaced(ni.preferred_gateways()?);
 };
 
-pub(crate) const NI_CPT: Table<Shared<c::lnet_tx_queue>> = table! { |queue|
+pub(crate) const NI_CPT: Table<Shared<lnet_tx_queue, AnyCpt>> = table! { |queue|
     "max_tx_credits": Setting i32 = read!(queue.tq_credits_max);
     "available_tx_credits": Gauge i32 = read!(queue.tq_credits);
     "min_tx_credits": LowWater i32 = read!(queue.tq_credits_min);
 };
 
-impl Shared<c::lnet_ni> {
-    pub(super) fn net(&self) -> Option<&Shared<c::lnet_net>> {
-        let net = read!(self.ni_net);
-        // SAFETY: A net outlives its NIs.
-        unsafe { Shared::new(net) }
+impl Shared<lnet_ni, AnyCpt> {
+    fn tx_queue(&self, cpt: u32) -> Option<&Shared<lnet_tx_queue, AnyCpt>> {
+        part!(self.ni_tx_queues).get(cpt)
     }
 
-    pub(super) fn tx_queue(&self, cpt: u32) -> Option<&Shared<c::lnet_tx_queue>> {
-        let queues = read!(self.ni_tx_queues);
-        // SAFETY: They are freed with the NI.
-        unsafe { Shared::of_partition(queues, cpt) }
-    }
-
-    /// Empty for the loopback NI.
-    fn interface(&self) -> Name {
-        let name = read!(self.ni_interface);
-        // SAFETY: It is null or a C string, set before the NI is listed and freed with it.
-        let name = (!name.is_null()).then(|| unsafe { CStr::from_ptr(name.cast()) });
-        Name::new(name.unwrap_or_default().to_bytes().iter().copied())
-    }
-
-    fn is_up(&self) -> bool {
-        // SAFETY: The NI is live, and its own lock, which this takes, nests in the net lock.
-        unsafe { c::shim_ni_is_up(self.as_ptr()) }
+    /// `lnet_ni_get_status()`, which is an inline function.
+    fn is_up(&self) -> Option<bool> {
+        if read!(self.ni_nid).net.kind == LOOPBACK {
+            return Some(true);
+        }
+        let is_routing = self.is_routing()?;
+        let status = self.locked(
+            |ni| &ni.ni_lock,
+            |ni| match part!(ni.ni_status) {
+                // 2.16 heeds it only on a router.
+                Either::Left(_) if layout::is_before_2_17() && !is_routing => None,
+                Either::Left(pointer) => read!(pointer).map(|word| read!(word)),
+                Either::Right(pointer) => read!(pointer).map(|status| read!(status.ns_status)),
+            },
+        );
+        let is_down = status.is_some_and(|status| status != LNET_NI_STATUS_UP);
+        Some(read!(self.ni_fatal_error_on) == 0 && !is_down)
     }
 
     fn cpts(&self) -> impl Iterator<Item = u32> + '_ {
         let chosen = read!(self.ni_cpts);
-        let count = if chosen.is_null() {
-            cpt_count()
-        } else {
-            read!(self.ni_ncpts) as u32
-        };
-        (0..count).map(move |index| match chosen.is_null() {
-            true => index,
-            // SAFETY: The array has `ni_ncpts` entries, and is freed with the NI.
-            false => unsafe { *chosen.add(index as usize) },
+        let count = chosen.map_or_else(cpt_count, |_| read!(self.ni_ncpts));
+        (0..count).map(move |index| {
+            // SAFETY: The array has `ni_ncpts` entries, and the net lock keeps it with the NI.
+            let cpt = chosen.map(|first| unsafe { first.nth(index as usize) });
+            read!(cpt).unwrap_or(index)
         })
     }
 
-    fn sum_credits(&self, credits: impl Fn(&Shared<c::lnet_tx_queue>) -> i32) -> i32 {
+    fn sum_credits(&self, credits: impl Fn(&Shared<lnet_tx_queue, AnyCpt>) -> i32) -> i32 {
         let queues = self.cpts().filter_map(|cpt| self.tx_queue(cpt));
         queues.map(credits).fold(0, i32::wrapping_add)
     }
 
     fn preferred_gateways(&self) -> Option<impl Iterator<Item = Nid> + '_> {
-        let net = self.net()?;
-        let list = part!(net.net_rtr_pref_nids);
-        // SAFETY: It changes under all partitions of the net lock, and `read_ni` holds one.
-        Some(unsafe { listed_nids(list) })
+        let net = read!(self.ni_net)?;
+        Some(listed_nids(part!(net.net_rtr_pref_nids)))
     }
 }
 
@@ -124,11 +119,11 @@ pub(crate) fn scan() -> Result<Batch<Ni>> {
     let mut batch = Batch::of_keys();
     batch.fill(|batch| {
         for ni in NetLock::any()?.nis() {
-            // SAFETY: The NI is live.
-            let in_init_net = unsafe { c::shim_ni_in_init_net(ni.as_ptr()) };
+            // SAFETY: The pointer is only compared.
+            let in_init_net = unsafe { c::shim_is_init_net(read!(ni.ni_net_ns)) };
             batch.add_key(Ni {
                 nid: read!(ni.ni_nid),
-                interface: ni.interface(),
+                interface: read!(ni.ni_interface),
                 in_init_net,
             });
         }

@@ -7,35 +7,39 @@
 
 use super::{
     cpt_count,
+    layout::{
+        lnet_counters, lnet_element_stats, lnet_latency_stats, lnet_ni, lnet_peer_ni,
+        locks::{AnyCpt, Holds, OwnCpt},
+        part, read,
+        types::Elements,
+        Shared,
+    },
     net_lock::NetLock,
     peer::Bucket,
-    shared::{part, read, Shared},
 };
-use crate::{bindings as c, os};
+use crate::os;
 
-/// `zero!(object: member, member.member, ...)` zeroes counters that the held lock protects.
+/// `zero!(object: member, member.member, ...)` zeroes counters.
 macro_rules! zero {
     ($object:ident: $($($member:ident).+),+ $(,)?) => {$(
-        // SAFETY: The member is a number in a live object, and its writers take the lock we hold.
-        unsafe { (&raw mut (*$object.as_ptr())$(.$member)+).write_unaligned(0) };
+        part!($object$(.$member)+).write(0);
     )+};
 }
 
-/// `rearm!(object: mark = value)` moves a water mark that the held lock protects.
+/// The same, for counters that some releases lack.
+macro_rules! zero_if_present {
+    ($object:ident: $($($member:ident).+),+ $(,)?) => {$(
+        if let Some(counter) = part!($object$(.$member)+) {
+            counter.write(0);
+        }
+    )+};
+}
+
+/// `rearm!(object: mark = value)` moves a water mark.
 macro_rules! rearm {
     ($object:ident: $($mark:ident).+ = $($value:ident).+) => {
-        let value = read!($object$(.$value)+);
-        // SAFETY: As for `zero!`.
-        unsafe { (&raw mut (*$object.as_ptr())$(.$mark)+).write_unaligned(value) };
+        part!($object$(.$mark)+).write(read!($object$(.$value)+));
     };
-}
-
-/// `zero_atomics!(object: member, ...)` zeroes counters that no lock protects.
-macro_rules! zero_atomics {
-    ($object:ident: $($($member:ident).+),+ $(,)?) => {$(
-        // SAFETY: The member is an atomic in a live object, and this is what `atomic_set()` does.
-        unsafe { (&raw mut (*$object.as_ptr())$(.$member)+.counter).write_volatile(0) };
-    )+};
 }
 
 /// Does nothing to an LNet that is not running, which has no statistics.
@@ -45,7 +49,7 @@ pub(crate) fn reset() {
         for pool in lock.router_pools().into_iter().flatten() {
             rearm!(pool: rbp_mincredits = rbp_credits);
         }
-        for queue in lock.nis().filter_map(|ni| ni.tx_queue(lock.cpt())) {
+        for queue in lock.nis().filter_map(|ni| lock.own(part!(ni.ni_tx_queues))) {
             rearm!(queue: tq_credits_min = tq_credits);
         }
     }
@@ -60,7 +64,7 @@ pub(crate) fn reset() {
     }
 }
 
-fn reset_counters(counters: &Shared<c::lnet_counters>) {
+fn reset_counters(counters: &Shared<lnet_counters, OwnCpt>) {
     rearm!(counters: lct_common.lcc_msgs_max = lct_common.lcc_msgs_alloc);
     zero!(counters:
         lct_common.lcc_errors,
@@ -75,48 +79,47 @@ fn reset_counters(counters: &Shared<c::lnet_counters>) {
         lct_health.lch_remote_dropped_count, lct_health.lch_remote_error_count,
         lct_health.lch_remote_timeout_count, lct_health.lch_network_timeout_count,
     );
-    #[cfg(has_resend_outcomes)]
-    zero!(counters: lct_health.lch_failed_resends, lct_health.lch_successful_resends);
+    zero_if_present!(counters: lct_health.lch_failed_resends, lct_health.lch_successful_resends);
 }
 
-fn reset_ni(ni: &Shared<c::lnet_ni>) {
+fn reset_ni(ni: &Shared<lnet_ni, AnyCpt>) {
     reset_traffic(part!(ni.ni_stats));
-    #[cfg(has_latency)]
-    reset_latency(part!(ni.ni_latency).items());
-    zero_atomics!(ni:
+    reset_latency(part!(ni.ni_latency));
+    zero!(ni:
         ni_hstats.hlt_local_interrupt, ni_hstats.hlt_local_dropped, ni_hstats.hlt_local_aborted,
         ni_hstats.hlt_local_no_route, ni_hstats.hlt_local_timeout, ni_hstats.hlt_local_error,
     );
 }
 
-fn reset_peer_ni(ni: &Shared<c::lnet_peer_ni>) {
+fn reset_peer_ni(ni: &Shared<lnet_peer_ni, OwnCpt>) {
     reset_traffic(part!(ni.lpni_stats));
-    #[cfg(has_latency)]
-    reset_latency(part!(ni.lpni_latency).items());
-    zero_atomics!(ni:
+    reset_latency(part!(ni.lpni_latency));
+    zero!(ni:
         lpni_hstats.hlt_remote_dropped, lpni_hstats.hlt_remote_timeout,
         lpni_hstats.hlt_remote_error, lpni_hstats.hlt_network_timeout,
     );
-    part!(ni.lpni_lock).holding(|| {
-        rearm!(ni: lpni_mintxcredits = lpni_txcredits);
-        rearm!(ni: lpni_minrtrcredits = lpni_rtrcredits);
-    });
+    ni.locked(
+        |ni| &ni.lpni_lock,
+        |ni| {
+            rearm!(ni: lpni_mintxcredits = lpni_txcredits);
+            rearm!(ni: lpni_minrtrcredits = lpni_rtrcredits);
+        },
+    );
 }
 
-fn reset_traffic(stats: &Shared<c::lnet_element_stats>) {
+fn reset_traffic<K: Holds<AnyCpt>>(stats: &Shared<lnet_element_stats, K>) {
     for counts in [
         part!(stats.el_send_stats),
         part!(stats.el_recv_stats),
         part!(stats.el_drop_stats),
     ] {
-        zero_atomics!(counts: co_put_count, co_get_count, co_reply_count, co_ack_count, co_hello_count);
+        zero!(counts: co_put_count, co_get_count, co_reply_count, co_ack_count, co_hello_count);
     }
 }
 
 /// LNet takes the first sample after this as both minimum and maximum.
-#[cfg(has_latency)]
-fn reset_latency(operations: &[Shared<c::lnet_latency_stats>]) {
-    for stats in operations {
-        zero_atomics!(stats: lls_samples, lls_sum_ns, lls_min_ns, lls_max_ns);
+fn reset_latency<K: Holds<AnyCpt>>(operations: Option<Elements<'_, lnet_latency_stats, K>>) {
+    for stats in (0..).map_while(|index| operations.as_ref()?.get(index)) {
+        zero_if_present!(stats: lls_samples, lls_sum_ns, lls_min_ns, lls_max_ns);
     }
 }

@@ -3,22 +3,19 @@
 //! Router buffer pools: `lnetctl routing show`.
 
 use super::{
-    net_lock::{is_routing, NetLock},
-    shared::{read, Shared},
+    layout::{lnet_rtrbufpool, locks::OwnCpt, part, read, Shared, LNET_NRBPOOLS},
+    net_lock::NetLock,
 };
-use crate::{
-    bindings as c,
-    plain::{
-        sink::Sink,
-        table::{table, Table},
-    },
+use crate::plain::{
+    sink::Sink,
+    table::{table, Table},
 };
 use kernel::prelude::*;
 
 /// Each partition's pools, in LNet's order.
-pub(crate) const POOLS: [&str; c::LNET_NRBPOOLS as usize] = ["tiny", "small", "large"];
+pub(crate) const POOLS: [&str; LNET_NRBPOOLS as usize] = ["tiny", "small", "large"];
 
-pub(crate) const POOL: Table<Shared<c::lnet_rtrbufpool>> = table! { |pool|
+pub(crate) const POOL: Table<Shared<lnet_rtrbufpool, OwnCpt>> = table! { |pool|
     "npages": Setting i32 = read!(pool.rbp_npages);
     "nbuffers": Gauge i32 = read!(pool.rbp_nbuffers);
     "credits": Gauge i32 = read!(pool.rbp_credits);
@@ -27,16 +24,16 @@ pub(crate) const POOL: Table<Shared<c::lnet_rtrbufpool>> = table! { |pool|
 
 impl NetLock {
     /// The pools of the partition that is held, while routing.
-    pub(super) fn router_pools(&self) -> Option<&[Shared<c::lnet_rtrbufpool>; POOLS.len()]> {
+    pub(super) fn router_pools(&self) -> Option<[&Shared<lnet_rtrbufpool, OwnCpt>; POOLS.len()]> {
         let lnet = self.lnet();
-        if !is_routing() {
+        if read!(lnet.ln_routing) == 0 {
             return None;
         }
-        let all = read!(lnet.ln_rtrpools);
         // SAFETY: LNet turns routing on, under this lock, after it has made the pools. It frees
         // them only if that failed, or once it has stopped running.
-        let pools = unsafe { Shared::<[_; POOLS.len()]>::of_partition(all.cast(), self.cpt()) }?;
-        Some(pools.items())
+        let first = self.own(unsafe { part!(lnet.ln_rtrpools).assume_valid() })?;
+        // SAFETY: Each partition has `LNET_NRBPOOLS` of them.
+        Some(core::array::from_fn(|index| unsafe { first.nth(index) }))
     }
 }
 

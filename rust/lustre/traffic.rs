@@ -2,10 +2,15 @@
 
 //! The message counts and latencies that local and peer NIs have in common.
 
-use super::shared::{read, Shared};
-use crate::bindings as c;
+use super::layout::{
+    lnet_comm_count, lnet_latency_stats,
+    locks::{AnyCpt, Holds},
+    read,
+    types::Elements,
+    Shared,
+};
 
-pub(super) fn total(counts: &Shared<c::lnet_comm_count>) -> u32 {
+pub(super) fn total<K: Holds<AnyCpt>>(counts: &Shared<lnet_comm_count, K>) -> u32 {
     let by_type = [
         read!(counts.co_put_count),
         read!(counts.co_get_count),
@@ -13,11 +18,10 @@ pub(super) fn total(counts: &Shared<c::lnet_comm_count>) -> u32 {
         read!(counts.co_ack_count),
         read!(counts.co_hello_count),
     ];
-    by_type.into_iter().fold(0, i32::wrapping_add) as u32
+    by_type.into_iter().fold(0, u32::wrapping_add)
 }
 
 /// One operation's latency. All zero without samples, as stock prints it.
-#[cfg(has_latency)]
 #[derive(Default)]
 pub(super) struct Latency {
     pub(super) samples: u32,
@@ -26,86 +30,81 @@ pub(super) struct Latency {
     pub(super) mean: u64,
 }
 
-#[cfg(has_latency)]
 #[inline]
-pub(super) fn latency(all: &[Shared<c::lnet_latency_stats>], operation: u32) -> Latency {
-    let summary = |stats: &Shared<c::lnet_latency_stats>| {
-        let samples = read!(stats.lls_samples) as u32;
-        let mean = (read!(stats.lls_sum_ns) as u64).checked_div(samples.into())?;
-        let (min, max) = (
-            read!(stats.lls_min_ns) as u64,
-            read!(stats.lls_max_ns) as u64,
-        );
-        Some(Latency {
-            samples,
-            min,
-            max,
-            mean,
-        })
+pub(super) fn latency<K: Holds<AnyCpt>>(
+    all: Option<Elements<'_, lnet_latency_stats, K>>,
+    operation: u32,
+) -> Option<Latency> {
+    let stats = all?.get(operation as usize)?;
+    let samples = read!(stats.lls_samples)?;
+    let Some(mean) = read!(stats.lls_sum_ns)?.checked_div(samples.into()) else {
+        return Some(Latency::default());
     };
-    all.get(operation as usize)
-        .and_then(summary)
-        .unwrap_or_default()
+    Some(Latency {
+        samples,
+        min: read!(stats.lls_min_ns)?,
+        max: read!(stats.lls_max_ns)?,
+        mean,
+    })
 }
 
-/// Like `table!`, with the common fields added from the two members named.
+/// Like `table!`, with the common fields added from the two members of the struct named.
 macro_rules! table_with_traffic {
-    (|$row:ident| $stats:ident, $latency:ident; $($own:tt)*) => {{
-        #[cfg(has_latency)]
-        use $crate::{
-            bindings::{
+    (|$row:ident| $struct:ident, $stats:ident, $latency:ident; $($own:tt)*) => {{
+        use $crate::lustre::{
+            layout::{
+                has,
                 LNET_LATENCY_GET_RTT as GET_RTT,
                 LNET_LATENCY_PUT_ACK_RTT as PUT_ACK,
                 LNET_LATENCY_PUT_EGRESS as PUT_EGRESS,
             },
-            lustre::traffic::latency,
+            traffic::{latency, total},
         };
-        use $crate::lustre::traffic::total;
 
         $crate::plain::table::table! { |$row|
             $($own)*
             "send_count": Counter u32 = total(part!($row.$stats.el_send_stats));
             "recv_count": Counter u32 = total(part!($row.$stats.el_recv_stats));
             "drop_count": Counter u32 = total(part!($row.$stats.el_drop_stats));
-            "sent_put": Counter u32 = read!($row.$stats.el_send_stats.co_put_count) as u32;
-            "sent_get": Counter u32 = read!($row.$stats.el_send_stats.co_get_count) as u32;
-            "sent_reply": Counter u32 = read!($row.$stats.el_send_stats.co_reply_count) as u32;
-            "sent_ack": Counter u32 = read!($row.$stats.el_send_stats.co_ack_count) as u32;
-            "sent_hello": Counter u32 = read!($row.$stats.el_send_stats.co_hello_count) as u32;
-            "received_put": Counter u32 = read!($row.$stats.el_recv_stats.co_put_count) as u32;
-            "received_get": Counter u32 = read!($row.$stats.el_recv_stats.co_get_count) as u32;
-            "received_reply": Counter u32 = read!($row.$stats.el_recv_stats.co_reply_count) as u32;
-            "received_ack": Counter u32 = read!($row.$stats.el_recv_stats.co_ack_count) as u32;
-            "received_hello": Counter u32 = read!($row.$stats.el_recv_stats.co_hello_count) as u32;
-            "dropped_put": Counter u32 = read!($row.$stats.el_drop_stats.co_put_count) as u32;
-            "dropped_get": Counter u32 = read!($row.$stats.el_drop_stats.co_get_count) as u32;
-            "dropped_reply": Counter u32 = read!($row.$stats.el_drop_stats.co_reply_count) as u32;
-            "dropped_ack": Counter u32 = read!($row.$stats.el_drop_stats.co_ack_count) as u32;
-            "dropped_hello": Counter u32 = read!($row.$stats.el_drop_stats.co_hello_count) as u32;
-            #[cfg(has_latency)]
-            "put_egress_samples": Counter u32 = latency(part!($row.$latency).items(), PUT_EGRESS).samples;
-            #[cfg(has_latency)]
-            "put_egress_min_nsec": LowWater u64 = latency(part!($row.$latency).items(), PUT_EGRESS).min;
-            #[cfg(has_latency)]
-            "put_egress_max_nsec": HighWater u64 = latency(part!($row.$latency).items(), PUT_EGRESS).max;
-            #[cfg(has_latency)]
-            "put_egress_avg_nsec": Gauge u64 = latency(part!($row.$latency).items(), PUT_EGRESS).mean;
-            #[cfg(has_latency)]
-            "get_rtt_samples": Counter u32 = latency(part!($row.$latency).items(), GET_RTT).samples;
-            #[cfg(has_latency)]
-            "get_rtt_min_nsec": LowWater u64 = latency(part!($row.$latency).items(), GET_RTT).min;
-            #[cfg(has_latency)]
-            "get_rtt_max_nsec": HighWater u64 = latency(part!($row.$latency).items(), GET_RTT).max;
-            #[cfg(has_latency)]
-            "get_rtt_avg_nsec": Gauge u64 = latency(part!($row.$latency).items(), GET_RTT).mean;
-            #[cfg(has_latency)]
-            "put_ack_samples": Counter u32 = latency(part!($row.$latency).items(), PUT_ACK).samples;
-            #[cfg(has_latency)]
-            "put_ack_min_nsec": LowWater u64 = latency(part!($row.$latency).items(), PUT_ACK).min;
-            #[cfg(has_latency)]
-            "put_ack_max_nsec": HighWater u64 = latency(part!($row.$latency).items(), PUT_ACK).max;
-            #[cfg(has_latency)]
-            "put_ack_avg_nsec": Gauge u64 = latency(part!($row.$latency).items(), PUT_ACK).mean;
+            "sent_put": Counter u32 = read!($row.$stats.el_send_stats.co_put_count);
+            "sent_get": Counter u32 = read!($row.$stats.el_send_stats.co_get_count);
+            "sent_reply": Counter u32 = read!($row.$stats.el_send_stats.co_reply_count);
+            "sent_ack": Counter u32 = read!($row.$stats.el_send_stats.co_ack_count);
+            "sent_hello": Counter u32 = read!($row.$stats.el_send_stats.co_hello_count);
+            "received_put": Counter u32 = read!($row.$stats.el_recv_stats.co_put_count);
+            "received_get": Counter u32 = read!($row.$stats.el_recv_stats.co_get_count);
+            "received_reply": Counter u32 = read!($row.$stats.el_recv_stats.co_reply_count);
+            "received_ack": Counter u32 = read!($row.$stats.el_recv_stats.co_ack_count);
+            "received_hello": Counter u32 = read!($row.$stats.el_recv_stats.co_hello_count);
+            "dropped_put": Counter u32 = read!($row.$stats.el_drop_stats.co_put_count);
+            "dropped_get": Counter u32 = read!($row.$stats.el_drop_stats.co_get_count);
+            "dropped_reply": Counter u32 = read!($row.$stats.el_drop_stats.co_reply_count);
+            "dropped_ack": Counter u32 = read!($row.$stats.el_drop_stats.co_ack_count);
+            "dropped_hello": Counter u32 = read!($row.$stats.el_drop_stats.co_hello_count);
+            #[only_if(has!($struct.$latency))]
+            "put_egress_samples": Counter u32 = latency(part!($row.$latency), PUT_EGRESS)?.samples;
+            #[only_if(has!($struct.$latency))]
+            "put_egress_min_nsec": LowWater u64 = latency(part!($row.$latency), PUT_EGRESS)?.min;
+            #[only_if(has!($struct.$latency))]
+            "put_egress_max_nsec": HighWater u64 = latency(part!($row.$latency), PUT_EGRESS)?.max;
+            #[only_if(has!($struct.$latency))]
+            "put_egress_avg_nsec": Gauge u64 = latency(part!($row.$latency), PUT_EGRESS)?.mean;
+            #[only_if(has!($struct.$latency))]
+            "get_rtt_samples": Counter u32 = latency(part!($row.$latency), GET_RTT)?.samples;
+            #[only_if(has!($struct.$latency))]
+            "get_rtt_min_nsec": LowWater u64 = latency(part!($row.$latency), GET_RTT)?.min;
+            #[only_if(has!($struct.$latency))]
+            "get_rtt_max_nsec": HighWater u64 = latency(part!($row.$latency), GET_RTT)?.max;
+            #[only_if(has!($struct.$latency))]
+            "get_rtt_avg_nsec": Gauge u64 = latency(part!($row.$latency), GET_RTT)?.mean;
+            #[only_if(has!($struct.$latency))]
+            "put_ack_samples": Counter u32 = latency(part!($row.$latency), PUT_ACK)?.samples;
+            #[only_if(has!($struct.$latency))]
+            "put_ack_min_nsec": LowWater u64 = latency(part!($row.$latency), PUT_ACK)?.min;
+            #[only_if(has!($struct.$latency))]
+            "put_ack_max_nsec": HighWater u64 = latency(part!($row.$latency), PUT_ACK)?.max;
+            #[only_if(has!($struct.$latency))]
+            "put_ack_avg_nsec": Gauge u64 = latency(part!($row.$latency), PUT_ACK)?.mean;
         }
     }};
 }

@@ -5,17 +5,16 @@
 //! `kernel::miscdevice` leaves `file_operations.owner` unset, so that closing a descriptor after
 //! `rmmod` would run freed code.
 
+use crate::bindings as c;
 use core::ffi::CStr;
 use kernel::{
-    bindings as k,
-    error::to_result,
+    error::from_err_ptr,
     prelude::*,
-    types::Opaque,
     uaccess::{UserSlice, UserSliceWriter},
 };
 
-/// One open descriptor.
-pub(crate) trait Session: Sized + Send + Sync {
+/// One open descriptor. It can outlive its [`CharDevice`].
+pub(crate) trait Session: Sized + Send + Sync + 'static {
     type Shared: Send + Sync;
 
     fn open(shared: &Self::Shared) -> Result<Pin<KBox<Self>>>;
@@ -23,17 +22,13 @@ pub(crate) trait Session: Sized + Send + Sync {
     fn ioctl(&self, command: u32, argument: UserPtr) -> Result<isize>;
 }
 
-#[repr(C)]
-struct Registration<S: Session> {
-    device: Opaque<k::miscdevice>,
-    operations: k::file_operations,
-    shared: S::Shared,
-}
-
 /// # Invariants
 ///
-/// The device is registered.
-pub(crate) struct CharDevice<S: Session>(Pin<KBox<Registration<S>>>);
+/// `device` is registered, with a pointer to `_shared`.
+pub(crate) struct CharDevice<S: Session> {
+    device: *mut c::shim_device,
+    _shared: Pin<KBox<S::Shared>>,
+}
 
 // SAFETY: Any thread may deregister it, and shared references give access to nothing.
 unsafe impl<S: Session> Send for CharDevice<S> {}
@@ -41,78 +36,56 @@ unsafe impl<S: Session> Send for CharDevice<S> {}
 unsafe impl<S: Session> Sync for CharDevice<S> {}
 
 impl<S: Session> CharDevice<S> {
-    /// # Safety
-    ///
-    /// The result is dropped only when this module unloads, which no open descriptor allows.
-    pub(crate) unsafe fn register(
-        name: &'static CStr,
-        mode: u16,
-        shared: S::Shared,
-    ) -> Result<Self> {
-        let operations = k::file_operations {
-            owner: super::this_module(),
-            open: Some(Self::open),
-            release: Some(Self::release),
-            read: Some(Self::read),
-            unlocked_ioctl: Some(Self::ioctl),
-            compat_ioctl: Some(Self::ioctl),
-            ..Default::default()
-        };
-        let registration = Registration {
-            device: Opaque::zeroed(),
-            operations,
-            shared,
-        };
-        let registration = KBox::pin(registration, GFP_KERNEL)?;
-        let device = registration.device.get();
-        // SAFETY: `device` is zeroed, and pinned with the operations until `drop`.
-        to_result(unsafe {
-            (*device).minor = k::MISC_DYNAMIC_MINOR as c_int;
-            (*device).name = name.as_ptr().cast();
-            (*device).mode = mode;
-            (*device).fops = &registration.operations;
-            k::misc_register(device)
+    const OPERATIONS: &'static c::shim_device_ops = &c::shim_device_ops {
+        open: Some(Self::open),
+        release: Some(Self::release),
+        read: Some(Self::read),
+        ioctl: Some(Self::ioctl),
+    };
+
+    pub(crate) fn register(name: &'static CStr, mode: u16, shared: S::Shared) -> Result<Self> {
+        let shared = KBox::pin(shared, GFP_KERNEL)?;
+        let context: *const S::Shared = &*shared;
+        // SAFETY: The name and the operations are static, and the result keeps `shared`.
+        let device = from_err_ptr(unsafe {
+            c::shim_device_register(name.as_ptr().cast(), mode, Self::OPERATIONS, context.cast())
         })?;
-        Ok(Self(registration))
+        Ok(Self {
+            device,
+            _shared: shared,
+        })
     }
 
     /// # Safety
     ///
-    /// `file` is being opened, and the misc core has put our device in its private data.
-    unsafe extern "C" fn open(inode: *mut k::inode, file: *mut k::file) -> c_int {
-        // SAFETY: By the contract, as the device comes first.
-        let registration = unsafe { &*(*file).private_data.cast::<Registration<S>>() };
-        match S::open(&registration.shared) {
-            // SAFETY: By the contract. The session is never moved out of its box.
-            Ok(session) => unsafe {
-                (*file).private_data = KBox::into_raw(Pin::into_inner_unchecked(session)).cast();
-                k::stream_open(inode, file)
-            },
+    /// `shared` is that of a registered device, and `session` is writable.
+    unsafe extern "C" fn open(shared: *const c_void, session: *mut *mut c_void) -> c_int {
+        // SAFETY: The misc core's mutex holds off `drop`, which frees it.
+        match S::open(unsafe { &*shared.cast() }) {
+            Ok(opened) => {
+                // SAFETY: The session is never moved out of its box, and C gave us the place.
+                unsafe { *session = KBox::into_raw(Pin::into_inner_unchecked(opened)).cast() };
+                0
+            }
             Err(error) => error.to_errno(),
         }
     }
 
     /// # Safety
     ///
-    /// `file` went through `open`, and this is its last use.
-    unsafe extern "C" fn release(_: *mut k::inode, file: *mut k::file) -> c_int {
-        // SAFETY: By the contract.
-        drop(unsafe { KBox::from_raw((*file).private_data.cast::<S>()) });
-        0
+    /// `session` came from `open`, and this is its last use.
+    unsafe extern "C" fn release(session: *mut c_void) {
+        // SAFETY: The file's last reference is gone, and `open` boxed it.
+        drop(unsafe { KBox::from_raw(session.cast::<S>()) });
     }
 
     /// # Safety
     ///
-    /// `file` went through `open`.
-    unsafe extern "C" fn read(
-        file: *mut k::file,
-        to: *mut c_char,
-        size: usize,
-        _: *mut k::loff_t,
-    ) -> isize {
-        // SAFETY: By the contract.
-        let session = unsafe { &*(*file).private_data.cast::<S>() };
-        let mut out = UserSlice::new(UserPtr::from_ptr(to.cast()), size).writer();
+    /// `session` came from `open`.
+    unsafe extern "C" fn read(session: *mut c_void, to: c_ulong, size: usize) -> c_long {
+        // SAFETY: The caller's reference to the file keeps it.
+        let session = unsafe { &*session.cast::<S>() };
+        let mut out = UserSlice::new(UserPtr::from_addr(to), size).writer();
         match (session.read(&mut out), size.saturating_sub(out.len())) {
             (Err(error), 0) => error.to_errno() as isize,
             (_, copied) => copied as isize,
@@ -121,10 +94,10 @@ impl<S: Session> CharDevice<S> {
 
     /// # Safety
     ///
-    /// `file` went through `open`.
-    unsafe extern "C" fn ioctl(file: *mut k::file, command: c_uint, argument: c_ulong) -> c_long {
-        // SAFETY: By the contract.
-        let session = unsafe { &*(*file).private_data.cast::<S>() };
+    /// `session` came from `open`.
+    unsafe extern "C" fn ioctl(session: *mut c_void, command: c_uint, argument: c_ulong) -> c_long {
+        // SAFETY: The caller's reference to the file keeps it.
+        let session = unsafe { &*session.cast::<S>() };
         let result = session.ioctl(command, UserPtr::from_addr(argument));
         result.unwrap_or_else(|error| error.to_errno() as isize)
     }
@@ -132,7 +105,7 @@ impl<S: Session> CharDevice<S> {
 
 impl<S: Session> Drop for CharDevice<S> {
     fn drop(&mut self) {
-        // SAFETY: By the invariant.
-        unsafe { k::misc_deregister(self.0.device.get()) };
+        // SAFETY: `register` registered it.
+        unsafe { c::shim_device_deregister(self.device) };
     }
 }

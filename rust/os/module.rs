@@ -3,6 +3,7 @@
 //! Other modules: their coming and going, their symbols and their build IDs.
 
 use crate::{
+    bindings as c,
     plain::{
         name::Name,
         sink::{Sink, Text},
@@ -10,16 +11,17 @@ use crate::{
     sysfs::Kobject,
 };
 use core::{ffi::CStr, ptr::null, slice};
-use kernel::{bindings as k, container_of, error::to_result, prelude::*, sync::Arc, types::Opaque};
+use kernel::{error::from_err_ptr, prelude::*, sync::Arc};
 
-/// A loaded module. Its unloading cannot finish until this is dropped.
+/// A loaded module. Its exit function may run, but `rmmod` cannot finish until this is dropped.
 ///
 /// # Invariants
 ///
 /// `kobject` is that of `module`, and the module's memory is freed only after its last reference.
+#[derive(Clone)]
 pub(crate) struct Module {
     kobject: Kobject,
-    module: *const k::module,
+    module: *mut c::module,
 }
 
 // SAFETY: Only what is constant for the module's life is read.
@@ -36,41 +38,42 @@ pub(crate) struct Symbol {
 impl Module {
     /// Finds a module that has finished loading and has not begun to unload.
     pub(crate) fn find(name: &CStr) -> Option<Self> {
-        // SAFETY: All modules are in one kset, ours too. The result is null or a new reference.
-        let kobject = unsafe {
-            let modules = (*super::this_module()).mkobj.kobj.kset;
-            Kobject::adopt(k::kset_find_obj(modules, name.as_ptr().cast()))
-        }?;
-        // SAFETY: Each member of that kset is a `module_kobject`.
-        let module = unsafe { (*container_of!(kobject.as_ptr(), k::module_kobject, kobj)).mod_ };
+        // SAFETY: `name` is a C string.
+        let module = unsafe { c::shim_module_find(name.as_ptr().cast()) };
         if module.is_null() {
             return None;
         }
-        // SAFETY: Only built-in code has none, and it lives as long as its kobject.
-        let state = unsafe { (&raw const (*module).state).read_volatile() };
-        let is_live = state == k::module_state_MODULE_STATE_LIVE;
-        is_live.then_some(Self { kobject, module })
+        // SAFETY: `shim_module_find` took a reference to this kobject for us.
+        let kobject = unsafe { Kobject::adopt(c::shim_module_kobject(module)) }?;
+        Some(Self { kobject, module })
     }
 
     pub(crate) fn directory(&self) -> &Kobject {
         &self.kobject
     }
 
+    /// Fails if the module has begun to unload.
+    pub(crate) fn try_get(&self) -> Option<ModuleRef> {
+        // SAFETY: `self.kobject` keeps the `struct module`.
+        unsafe { c::shim_module_try_get(self.module) }.then(|| ModuleRef(self.module))
+    }
+
     /// Every symbol, exported or not. Data is there only with `CONFIG_KALLSYMS_ALL`.
     fn symbols(&self) -> impl Iterator<Item = (&[u8], Symbol)> {
-        // SAFETY: By the invariant. Unlike `kallsyms`, this table is not freed after loading.
-        let table = unsafe { &(*self.module).core_kallsyms };
-        // SAFETY: The table has that many entries.
-        let entries = unsafe { slice::from_raw_parts(table.symtab, table.num_symtab as usize) };
-        let defined = entries.iter().filter(|entry| entry.st_shndx != 0);
-        defined.map(|entry| {
-            // SAFETY: `st_name` is the offset of a C string in the string table.
-            let name = unsafe { CStr::from_ptr(table.strtab.add(entry.st_name as usize).cast()) };
-            let symbol = Symbol {
-                address: entry.st_value as usize,
-                size: entry.st_size as usize,
+        let entries = (0..u32::MAX).map_while(|index| {
+            let mut entry = c::shim_symbol {
+                name: null(),
+                address: 0,
+                size: 0,
             };
-            (name.to_bytes(), symbol)
+            // SAFETY: `self.kobject` keeps the module's symbol table.
+            unsafe { c::shim_module_symbol(self.module, index, &mut entry) }.then_some(entry)
+        });
+        entries.filter(|entry| !entry.name.is_null()).map(|entry| {
+            // SAFETY: It is a C string in that table.
+            let name = unsafe { CStr::from_ptr(entry.name.cast()) };
+            let c::shim_symbol { address, size, .. } = entry;
+            (name.to_bytes(), Symbol { address, size })
         })
     }
 
@@ -96,31 +99,27 @@ impl Module {
     }
 
     /// The GNU build ID, in hexadecimal.
-    ///
-    /// `struct module` has it only in some configurations, but its sysfs note always points to it.
     pub(crate) fn build_id(&self) -> Option<Name> {
         /// An ELF note's three lengths, and "GNU".
         const HEADER: usize = 16;
 
-        let step = |parent: *mut k::kernfs_node, name: &CStr| {
-            // SAFETY: The caller has a reference to `parent`.
-            let node = unsafe { k::kernfs_find_and_get_ns(parent, name.as_ptr().cast(), null()) };
-            (!node.is_null()).then_some(node)
-        };
-        // SAFETY: By the invariant.
-        let notes = step(unsafe { (*self.kobject.as_ptr()).sd }, c"notes")?;
-        let file = step(notes, c".note.gnu.build-id");
-        // SAFETY: This is the reference from `step`.
-        unsafe { k::kernfs_put(notes) };
-        let file = file?;
-        // SAFETY: A note's file is a `bin_attribute` that describes the loaded section. Both last
-        // until the module's GOING notifiers have run, which our callers hold up.
-        let note = unsafe {
-            let attribute = &*(*file).priv_.cast::<k::bin_attribute>();
-            k::kernfs_put(file);
-            slice::from_raw_parts(attribute.private.cast::<u8>(), attribute.size)
-        };
+        let _loaded = self.try_get()?;
+        let mut size = 0;
+        // SAFETY: `_loaded` keeps the module's notes in sysfs.
+        let note = unsafe { c::shim_module_build_id_note(self.module, &mut size) };
+        // SAFETY: It is the module's loaded section of that size, which `self.kobject` keeps.
+        let note = (!note.is_null()).then(|| unsafe { slice::from_raw_parts(note, size) })?;
         Some(Name::of(Hexadecimal(note.get(HEADER..)?)))
+    }
+}
+
+/// A counted reference to a module. While it lasts `rmmod` fails, so keep it briefly.
+pub(crate) struct ModuleRef(*mut c::module);
+
+impl Drop for ModuleRef {
+    fn drop(&mut self) {
+        // SAFETY: `try_get` took this reference.
+        unsafe { c::shim_module_put(self.0) };
     }
 }
 
@@ -141,16 +140,13 @@ pub(crate) trait Watcher: Send + Sync {
     fn unloading(&self, name: &CStr);
 }
 
-#[repr(C)]
-struct Registration {
-    block: Opaque<k::notifier_block>,
-    watcher: Arc<dyn Watcher>,
-}
-
 /// # Invariants
 ///
-/// The notifier block is registered.
-pub(crate) struct ModuleWatch(Pin<KBox<Registration>>);
+/// `watch` is registered, with a pointer to `_watcher`.
+pub(crate) struct ModuleWatch {
+    watch: *mut c::shim_module_watch,
+    _watcher: Arc<dyn Watcher>,
+}
 
 // SAFETY: Any thread may unregister it, and shared references give access to nothing.
 unsafe impl Send for ModuleWatch {}
@@ -158,48 +154,32 @@ unsafe impl Send for ModuleWatch {}
 unsafe impl Sync for ModuleWatch {}
 
 impl ModuleWatch {
-    pub(crate) fn new(watcher: Arc<dyn Watcher>) -> Result<Self> {
-        let registration = KBox::pin(
-            Registration {
-                block: Opaque::zeroed(),
-                watcher,
-            },
-            GFP_KERNEL,
-        )?;
-        let block = registration.block.get();
-        // SAFETY: `block` is zeroed and pinned until `drop`.
-        to_result(unsafe {
-            (*block).notifier_call = Some(Self::notify);
-            k::register_module_notifier(block)
-        })?;
-        Ok(Self(registration))
+    pub(crate) fn new<W: Watcher + 'static>(watcher: Arc<W>) -> Result<Self> {
+        let context: *const W = &*watcher;
+        // SAFETY: The result keeps `watcher` until `drop`.
+        let watch = unsafe { c::shim_module_watch(Some(notify::<W>), context.cast()) };
+        Ok(Self {
+            watch: from_err_ptr(watch)?,
+            _watcher: watcher,
+        })
     }
+}
 
-    /// # Safety
-    ///
-    /// `block` is that of a live [`Registration`], and `module` is a `struct module`.
-    unsafe extern "C" fn notify(
-        block: *mut k::notifier_block,
-        state: c_ulong,
-        module: *mut c_void,
-    ) -> c_int {
-        // SAFETY: By the contract, as the block comes first.
-        let watcher = unsafe { &(*block.cast::<Registration>()).watcher };
-        // SAFETY: By the contract. A module's name is a C string.
-        let name =
-            unsafe { CStr::from_ptr((&raw const (*module.cast::<k::module>()).name).cast()) };
-        match state as k::module_state {
-            k::module_state_MODULE_STATE_LIVE => watcher.loaded(name),
-            k::module_state_MODULE_STATE_GOING => watcher.unloading(name),
-            _ => {}
-        }
-        k::NOTIFY_DONE as c_int
+/// # Safety
+///
+/// `watcher` is the `W` of a registered [`ModuleWatch`], and `name` is a C string.
+unsafe extern "C" fn notify<W: Watcher>(watcher: *const c_void, name: *const c_char, live: bool) {
+    // SAFETY: Unregistering waits for this call, and the loader keeps the module's name.
+    let (watcher, name) = unsafe { (&*watcher.cast::<W>(), CStr::from_ptr(name.cast())) };
+    match live {
+        true => watcher.loaded(name),
+        false => watcher.unloading(name),
     }
 }
 
 impl Drop for ModuleWatch {
     fn drop(&mut self) {
-        // SAFETY: By the invariant. This waits for running callbacks.
-        unsafe { k::unregister_module_notifier(self.0.block.get()) };
+        // SAFETY: `new` registered it. This waits for running callbacks.
+        unsafe { c::shim_module_unwatch(self.watch) };
     }
 }

@@ -3,13 +3,13 @@
 //! A kernel thread that stops when it is dropped.
 
 use crate::bindings as c;
-use kernel::{bindings as k, error::from_err_ptr, prelude::*};
+use kernel::{error::from_err_ptr, prelude::*};
 
 /// # Invariants
 ///
 /// `task` runs, and it alone uses `step`, which came from [`KBox::into_raw`].
 pub(crate) struct Thread {
-    task: *mut k::task_struct,
+    task: *mut c::task_struct,
     step: *mut Job,
 }
 
@@ -21,7 +21,7 @@ unsafe impl Send for Thread {}
 unsafe impl Sync for Thread {}
 
 impl Thread {
-    /// Calls `step` over and over. Stopping the thread interrupts its interruptible sleeps.
+    /// Calls `step` over and over. Stopping the thread ends its wait for a `Wakeup`.
     pub(crate) fn spawn(step: impl FnMut() + Send + 'static) -> Result<Self> {
         let job = KBox::new(Job(KBox::new(step, GFP_KERNEL)?), GFP_KERNEL)?;
         let step = KBox::into_raw(job);
@@ -40,7 +40,7 @@ impl Thread {
     ///
     /// `job` is a [`Job`] that only this kernel thread uses.
     unsafe extern "C" fn run(job: *mut c_void) -> c_int {
-        // SAFETY: By the contract.
+        // SAFETY: `Thread` keeps the job, and touches it only after stopping this thread.
         let job = unsafe { &mut *job.cast::<Job>() };
         while !super::should_stop() {
             (job.0)();
@@ -51,9 +51,9 @@ impl Thread {
 
 impl Drop for Thread {
     fn drop(&mut self) {
-        // SAFETY: By the invariant, and the thread is over when the job is freed.
+        // SAFETY: `task` runs until it is stopped here, and only then is its job freed.
         unsafe {
-            c::kthread_stop(self.task);
+            c::shim_kthread_stop(self.task);
             drop(KBox::from_raw(self.step));
         }
     }

@@ -32,10 +32,58 @@ pub(crate) struct Filter {
     pub(crate) net: Option<Net>,
 }
 
+impl From<u32> for Net {
+    /// From LNet's `type << 16 | number`.
+    fn from(id: u32) -> Self {
+        Self {
+            kind: (id >> 16) as u8,
+            number: id as u16,
+        }
+    }
+}
+
+impl From<Net> for u32 {
+    fn from(net: Net) -> Self {
+        (u32::from(net.kind) << 16) | u32::from(net.number)
+    }
+}
+
 impl Nid {
-    /// Whether it fits LNet's older 64-bit interfaces, which silently truncate others.
-    pub(crate) fn is_short(&self) -> bool {
-        self.size == 0
+    /// From the five words of a `struct lnet_nid`, as they lie in memory.
+    pub(crate) fn from_wire([head, address @ ..]: [u32; 5]) -> Self {
+        let head = u32::from_be(head);
+        Self {
+            net: head.into(),
+            size: (head >> 24) as u8,
+            address: address.map(u32::from_be),
+        }
+    }
+
+    pub(crate) fn to_wire(self) -> [u32; 5] {
+        let [a, b, c, d] = self.address;
+        [
+            (u32::from(self.size) << 24) | u32::from(self.net),
+            a,
+            b,
+            c,
+            d,
+        ]
+        .map(u32::to_be)
+    }
+
+    /// From a 64-bit `lnet_nid_t`.
+    pub(crate) fn from_short(nid: u64) -> Self {
+        Self {
+            net: ((nid >> 32) as u32).into(),
+            size: 0,
+            address: [nid as u32, 0, 0, 0],
+        }
+    }
+
+    /// The `lnet_nid_t`, if it fits one. LNet's own conversion silently truncates others.
+    pub(crate) fn to_short(self) -> Option<u64> {
+        let [address, ..] = self.address;
+        (self.size == 0).then(|| (u64::from(u32::from(self.net)) << 32) | u64::from(address))
     }
 
     /// Whether it names one address: no wildcard, and no bytes beyond its size.

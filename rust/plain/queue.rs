@@ -4,18 +4,20 @@
 
 use core::{
     cell::UnsafeCell,
-    ops::Deref,
+    ops::DerefMut,
     sync::atomic::{AtomicUsize, Ordering},
 };
 
 /// A place in a [`Queue`].
 pub(crate) struct Slot<T> {
-    /// Twice the laps that it has served, plus one while it holds a value.
+    /// Twice the laps that it has served, plus one while it holds a value; or `BUSY`.
     turn: AtomicUsize,
     value: UnsafeCell<Option<T>>,
 }
 
-// SAFETY: `value` is touched only by whoever claimed the slot's current turn.
+const BUSY: usize = usize::MAX;
+
+// SAFETY: `value` is touched only by whoever changed `turn` to `BUSY`.
 unsafe impl<T: Send> Sync for Slot<T> {}
 
 impl<T> Default for Slot<T> {
@@ -27,15 +29,16 @@ impl<T> Default for Slot<T> {
     }
 }
 
-/// First in, first out, for any number of writers and readers.
+/// First in, first out, for any number of writers and readers. It has its slots to itself.
 pub(crate) struct Queue<Slots> {
     slots: Slots,
     head: AtomicUsize,
     tail: AtomicUsize,
 }
 
-impl<T, Slots: Deref<Target = [Slot<T>]>> Queue<Slots> {
-    pub(crate) fn new(slots: Slots) -> Self {
+impl<T, Slots: DerefMut<Target = [Slot<T>]>> Queue<Slots> {
+    pub(crate) fn new(mut slots: Slots) -> Self {
+        slots.fill_with(Slot::default);
         Self {
             slots,
             head: AtomicUsize::new(0),
@@ -73,7 +76,12 @@ impl<T, Slots: Deref<Target = [Slot<T>]>> Queue<Slots> {
             let next = position.wrapping_add(1);
             match end.compare_exchange(position, next, Ordering::AcqRel, Ordering::Acquire) {
                 Ok(_) => {
-                    // SAFETY: Advancing `end` made this turn ours alone, until the store below.
+                    // Advancing `end` made this turn ours. Marking the slot too keeps that true
+                    // whatever `Slots` dereferences to.
+                    slot.turn
+                        .compare_exchange(turn, BUSY, Ordering::Acquire, Ordering::Relaxed)
+                        .ok()?;
+                    // SAFETY: We changed `turn` to `BUSY`, and keep it so until the store below.
                     let old = unsafe { slot.value.get().replace(new) };
                     slot.turn.store(turn.wrapping_add(1), Ordering::Release);
                     return Some(old);

@@ -30,6 +30,7 @@ pub(crate) struct Field {
     pub(crate) name: &'static CStr,
     pub(crate) kind: Kind,
     pub(crate) value: Type,
+    is_present: fn() -> bool,
 }
 
 /// The fields of a `Row`, and the function that reads them. Made by [`table!`].
@@ -45,7 +46,23 @@ impl Field {
             Ok(name) => name,
             Err(_) => c"",
         };
-        Self { name, kind, value }
+        Self {
+            name,
+            kind,
+            value,
+            is_present: || true,
+        }
+    }
+
+    pub(crate) const fn only_if(self, is_present: fn() -> bool) -> Self {
+        Self { is_present, ..self }
+    }
+
+    /// Those of a table's fields that this Lustre has, each with its index in the table.
+    pub(crate) fn present(all: &[Self]) -> impl Iterator<Item = (usize, &Self)> {
+        all.iter()
+            .enumerate()
+            .filter(|(_, field)| (field.is_present)())
     }
 
     /// Writes this field's part of a schema.
@@ -65,22 +82,21 @@ impl Field {
 /// Makes a [`Table`] from lines of the form `"name": Kind type = reader;`.
 ///
 /// A reader runs only if its field is wanted, and may use `?` to say that the object is gone.
+/// `#[only_if(condition)]` before a line leaves the field out unless that constant condition holds.
 macro_rules! table {
-    (|$row:ident| $($(#[$only:meta])* $name:literal: $kind:ident $type:ident = $reader:expr;)*) => {
+    (|$row:ident| $($(#[only_if($only:expr)])? $name:literal: $kind:ident $type:ident = $reader:expr;)*) => {
         $crate::plain::table::Table {
             fields: &[$(
-                $(#[$only])*
                 $crate::plain::table::Field::new(
                     concat!($name, "\0"),
                     $crate::plain::table::Kind::$kind,
                     $crate::plain::table::Type::$type,
-                ),
+                )$(.only_if(|| $only))?,
             )*],
             emit: |$row, sink| {
                 let mut index = 0..;
                 $(
-                    $(#[$only])*
-                    if sink.wants(index.next()?) {
+                    if sink.wants(index.next()?) $(&& $only)? {
                         sink.$type($reader);
                     }
                 )*

@@ -3,26 +3,42 @@
 //! A set of files, shared by all the directories of one kind.
 
 use crate::{bindings as c, os};
-use core::{ffi::CStr, ptr::null_mut};
-use kernel::{bindings as k, prelude::*, sync::Arc};
+use core::{
+    ffi::CStr,
+    ptr::{self, NonNull},
+    slice,
+};
+use kernel::{prelude::*, sync::Arc};
 
 /// Called with the directory's key, the file's index and a page. Returns the bytes it wrote.
 type Handler<K> = Arc<dyn Fn(&K, usize, &mut [u8]) -> Result<usize> + Send + Sync>;
 
-#[repr(C)]
-pub(super) struct File<K> {
-    attribute: k::attribute,
+struct File<K> {
+    name: &'static CStr,
+    mode: u16,
+    removes_files: bool,
     index: usize,
     handler: Handler<K>,
 }
 
 impl<K> File<K> {
-    pub(super) fn is_action(&self) -> bool {
-        self.attribute.mode == ACTION_MODE
-    }
-
-    pub(super) fn call(&self, key: &K, page: &mut [u8]) -> Result<usize> {
-        (self.handler)(key, self.index, page)
+    /// # Safety
+    ///
+    /// `file` is a `File<K>` in the directory whose key is `key`, and `page` has `size` bytes.
+    unsafe extern "C" fn call(
+        file: *const c_void,
+        key: *const c_void,
+        page: *mut u8,
+        size: usize,
+    ) -> c_long {
+        // SAFETY: sysfs's active reference holds off the removal of the file and its directory.
+        let (file, key) = unsafe { (&*file.cast::<Self>(), &*key.cast::<K>()) };
+        // SAFETY: sysfs lends this call its own zeroed page.
+        let page = unsafe { slice::from_raw_parts_mut(page, size) };
+        (file.handler)(key, file.index, page).map_or_else(
+            |error| error.to_errno() as isize,
+            |written| written as isize,
+        )
     }
 }
 
@@ -36,15 +52,15 @@ impl<K> FileList<K> {
         Self(KVec::new())
     }
 
-    /// Adds read-only files. `show` is told which by its place in `names`.
+    /// Adds read-only files. `show` is told which by the index that comes with its name.
     pub(crate) fn values(
         mut self,
-        names: impl Iterator<Item = &'static CStr>,
+        names: impl Iterator<Item = (usize, &'static CStr)>,
         show: impl Fn(&K, usize, &mut [u8]) -> Result<usize> + Send + Sync + 'static,
     ) -> Result<Self> {
         let mode = if os::root_only() { 0o400 } else { 0o444 };
         let handler: Handler<K> = Arc::new(show, GFP_KERNEL)?;
-        for (index, name) in names.enumerate() {
+        for (index, name) in names {
             self.push(name, mode, false, index, handler.clone())?;
         }
         Ok(self)
@@ -78,51 +94,56 @@ impl<K> FileList<K> {
         index: usize,
         handler: Handler<K>,
     ) -> Result {
-        let mut attribute = k::attribute::default();
-        // SAFETY: `attribute` is writable.
-        unsafe { c::shim_attr_init(&mut attribute, removes_files) };
-        attribute.name = name.as_ptr().cast();
-        attribute.mode = mode;
-        Ok(self.0.push(
-            File {
-                attribute,
-                index,
-                handler,
-            },
-            GFP_KERNEL,
-        )?)
+        let file = File {
+            name,
+            mode,
+            removes_files,
+            index,
+            handler,
+        };
+        Ok(self.0.push(file, GFP_KERNEL)?)
     }
 
-    pub(crate) fn finish(mut self) -> Result<Arc<Files<K>>> {
-        let mut pointers = KVec::new();
-        for file in self.0.iter_mut() {
-            pointers.push(core::ptr::from_mut(file).cast(), GFP_KERNEL)?;
+    pub(crate) fn finish(self) -> Result<Arc<Files<K>>> {
+        // SAFETY: `call` suits the contexts that are set below.
+        let group = unsafe { c::shim_files_alloc(self.0.len(), Some(File::<K>::call)) };
+        let files = Files {
+            group: NonNull::new(group).ok_or(ENOMEM)?,
+            files: self.0,
+        };
+        for (place, file) in files.files.iter().enumerate() {
+            let (name, context) = (file.name.as_ptr().cast(), ptr::from_ref(file).cast());
+            // SAFETY: The group has this place, the name is static, and `files` keeps `file`.
+            unsafe {
+                c::shim_files_set(group, place, name, file.mode, file.removes_files, context)
+            };
         }
-        pointers.push(null_mut(), GFP_KERNEL)?;
-        let mut group = k::attribute_group::default();
-        // SAFETY: `shim_group_init` only stores the pointer, which `Files` keeps valid.
-        unsafe { c::shim_group_init(&mut group, pointers.as_mut_ptr()) };
-        Ok(Arc::new(
-            Files {
-                group,
-                _pointers: pointers,
-                _files: self.0,
-            },
-            GFP_KERNEL,
-        )?)
+        Ok(Arc::new(files, GFP_KERNEL)?)
     }
 }
 
 /// # Invariants
 ///
-/// `group` lists `_files` through `_pointers`, and none of them changes.
+/// `group` points to each of `files`, and none of them changes.
 pub(crate) struct Files<K> {
-    pub(super) group: k::attribute_group,
-    _pointers: KVec<*mut k::attribute>,
-    _files: KVec<File<K>>,
+    group: NonNull<c::shim_files>,
+    files: KVec<File<K>>,
 }
 
 // SAFETY: It is never written, and the handlers are `Send` and `Sync`.
 unsafe impl<K> Send for Files<K> {}
 // SAFETY: As above.
 unsafe impl<K> Sync for Files<K> {}
+
+impl<K> Files<K> {
+    pub(super) fn as_ptr(&self) -> *mut c::shim_files {
+        self.group.as_ptr()
+    }
+}
+
+impl<K> Drop for Files<K> {
+    fn drop(&mut self) {
+        // SAFETY: Each directory that showed the group held a reference to `self`.
+        unsafe { c::shim_files_free(self.as_ptr()) };
+    }
+}

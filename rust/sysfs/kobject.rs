@@ -3,16 +3,12 @@
 //! A counted reference to any kobject.
 
 use crate::bindings as c;
-use core::{
-    ffi::CStr,
-    ptr::{null, NonNull},
-};
-use kernel::bindings as k;
+use core::{ffi::CStr, ptr::NonNull};
 
 /// # Invariants
 ///
 /// It owns one reference.
-pub(crate) struct Kobject(NonNull<k::kobject>);
+pub(crate) struct Kobject(NonNull<c::kobject>);
 
 // SAFETY: Kobjects do their own locking.
 unsafe impl Send for Kobject {}
@@ -23,8 +19,16 @@ impl Kobject {
     /// # Safety
     ///
     /// `kobject` is null, or the caller gives up a reference to it.
-    pub(crate) unsafe fn adopt(kobject: *mut k::kobject) -> Option<Self> {
+    pub(crate) unsafe fn adopt(kobject: *mut c::kobject) -> Option<Self> {
         NonNull::new(kobject).map(Self)
+    }
+
+    /// # Safety
+    ///
+    /// Somebody holds a reference to `kobject` during the call.
+    pub(crate) unsafe fn get(kobject: *mut c::kobject) -> Option<Self> {
+        // SAFETY: That reference keeps it while we take our own.
+        unsafe { Self::adopt(c::shim_kobject_get(kobject)) }
     }
 
     /// The directory of a network device in the initial namespace.
@@ -33,34 +37,34 @@ impl Kobject {
         unsafe { Self::adopt(c::shim_get_netdev_kobject(name.as_ptr().cast())) }
     }
 
-    pub(crate) fn as_ptr(&self) -> *mut k::kobject {
+    pub(crate) fn as_ptr(&self) -> *mut c::kobject {
         self.0.as_ptr()
     }
 
     /// Tells directories apart, even after their removal, for as long as a link leads there.
     pub(crate) fn identity(&self) -> usize {
-        // SAFETY: By the invariant.
-        unsafe { (&raw const (*self.as_ptr()).sd).read_volatile() as usize }
+        // SAFETY: `self` owns a reference.
+        unsafe { c::shim_kobject_identity(self.as_ptr()) }
     }
 
     /// Wakes those who poll a file in this directory.
     pub(crate) fn notify(&self, file: &CStr) {
-        // SAFETY: By the invariant.
-        unsafe { k::sysfs_notify(self.as_ptr(), null(), file.as_ptr().cast()) };
+        // SAFETY: `self` owns a reference.
+        unsafe { c::shim_notify(self.as_ptr(), file.as_ptr().cast()) };
     }
 }
 
 impl Clone for Kobject {
     fn clone(&self) -> Self {
-        // SAFETY: By the invariant.
-        unsafe { k::kobject_get(self.as_ptr()) };
+        // SAFETY: `self` owns a reference.
+        unsafe { c::shim_kobject_get(self.as_ptr()) };
         Self(self.0)
     }
 }
 
 impl Drop for Kobject {
     fn drop(&mut self) {
-        // SAFETY: By the invariant.
-        unsafe { k::kobject_put(self.as_ptr()) };
+        // SAFETY: `self` owns a reference.
+        unsafe { c::shim_kobject_put(self.as_ptr()) };
     }
 }

@@ -24,7 +24,7 @@ impl<K> WithTable<K> for FileList<K> {
         read: impl Fn(&K, &mut Sink<'_>) -> Result + Send + Sync + 'static,
     ) -> Result<Self> {
         self.values(
-            fields.iter().map(|field| field.name),
+            Field::present(fields).map(|(index, field)| (index, field.name)),
             move |key, field, page| {
                 let mut sink = Sink::line(page, field);
                 read(key, &mut sink)?;

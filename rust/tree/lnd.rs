@@ -8,7 +8,6 @@ use super::{
     peers::PeerTree,
 };
 use crate::{
-    ledger::{self, TOTALS},
     lustre::{
         lnd::{self, ConnKey, Found, LNDS},
         Batch,
@@ -21,6 +20,7 @@ use crate::{
     },
     state::{State, LND},
     sysfs::{Dir, FileList, Files, Kobject},
+    tracker::{self, TOTALS},
 };
 use core::sync::atomic::Ordering::Relaxed;
 use kernel::{prelude::*, sync::Arc};
@@ -98,7 +98,7 @@ impl LndTree {
 
         let read_object = move |node: &Node, sink: &mut Sink<'_>| driver.read(node.object()?, sink);
         let read_totals = move |state: &State, pair: Pair, sink: &mut Sink<'_>| {
-            (TOTALS.emit)(state.ledger.open().account(lnd)?.totals_of(&pair), sink).ok_or(ENODEV)
+            (TOTALS.emit)(state.tracker.lock().lnd(lnd)?.totals_of(&pair), sink).ok_or(ENODEV)
         };
         let live_files = FileList::new()
             .table(driver.fields().peer, read_object)?
@@ -164,7 +164,7 @@ impl LndTree {
     }
 
     fn live_nodes(&self, pass: &Pass<'_>) -> Result<Wanted<Node>> {
-        let ledger = &pass.state.ledger;
+        let tracker = &pass.state.tracker;
         let everything = lnd::Wanted {
             filter: Filter::default(),
             peers: true,
@@ -174,8 +174,8 @@ impl LndTree {
         let nodes = Wanted::gather(|add| {
             let mut batch = Batch::of_keys();
             let mut visit =
-                |Found { pair, conn }, entry: ledger::Entry<'_>, _: &[u8]| match (conn, entry) {
-                    (Some(key), ledger::Entry::Conn(id)) => {
+                |Found { pair, conn }, entry: tracker::Entry<'_>, _: &[u8]| match (conn, entry) {
+                    (Some(key), tracker::Entry::Conn(id)) => {
                         add(Node::of(pair, Part::Conn(id, key)))
                     }
                     _ => [
@@ -187,14 +187,14 @@ impl LndTree {
                     .try_for_each(&mut *add),
                 };
             for bucket in 0..usize::MAX {
-                if !ledger.scan(self.lnd, bucket, everything, &mut batch, &mut visit)? {
+                if !tracker.scan(self.lnd, bucket, everything, &mut batch, &mut visit)? {
                     break;
                 }
                 pass.pause();
             }
             Ok(())
         })?;
-        ledger.open().sweep(self.lnd, began);
+        tracker.lock().sweep(self.lnd, began);
         Ok(nodes)
     }
 
@@ -202,13 +202,15 @@ impl LndTree {
         Wanted::gather(|add| {
             let mut next = Some(Pair::default());
             while let Some(first) = next {
-                next = pass.state.ledger.open().account(self.lnd)?.failed_from(
-                    first,
-                    |&pair, _| {
-                        add(Node::of_peer(pair.peer))?;
-                        add(Node::of(pair, Part::Pair))
-                    },
-                )?;
+                next =
+                    pass.state
+                        .tracker
+                        .lock()
+                        .lnd(self.lnd)?
+                        .failed_from(first, |&pair, _| {
+                            add(Node::of_peer(pair.peer))?;
+                            add(Node::of(pair, Part::Pair))
+                        })?;
                 pass.pause();
             }
             Ok(())

@@ -41,7 +41,7 @@ impl<'a> Pass<'a> {
 
     /// A pass can take seconds.
     pub(super) fn pause(&self) {
-        self.state.ledger.keep_up();
+        self.state.tracker.drain_inbox();
         os::reschedule();
     }
 }

@@ -4,17 +4,16 @@
 //!
 //! An LND wipes its globals, lock and all, whenever its first NI starts.
 
-use super::Lnd;
+use super::{walk::Walker, Lnd};
 use crate::{
     bindings as c,
     lustre::{
+        layout::{lnet_ni, locks::Unlocked, read, Shared},
         net_lock::{Hold, NetLock, PinnedNi},
-        shared::{read, Shared},
     },
     os,
     plain::nid::Nid,
 };
-use core::sync::atomic::{AtomicPtr, Ordering};
 use kernel::prelude::*;
 
 pub(super) enum Masks {
@@ -30,9 +29,9 @@ pub(super) enum Masks {
 /// NI's shutdown by itself, so the net lock is dropped and no reference delays `net del`. It is
 /// only tried, so that no order between the two locks arises.
 pub(super) fn reading<L: Lnd, R>(
-    globals: &AtomicPtr<L::Globals>,
+    lnd: &Walker<L>,
     local: Option<&Nid>,
-    work: impl FnOnce(&Shared<L::Globals>, &Shared<c::lnet_ni>) -> Result<R>,
+    work: impl FnOnce(&Shared<L::Globals, L::Lock>, &Shared<lnet_ni, L::Lock>) -> Result<R>,
 ) -> Result<R> {
     let is_chosen =
         |nid: Nid| nid.net.kind == L::ABOUT.net_type && local.map_or(true, |local| *local == nid);
@@ -42,10 +41,11 @@ pub(super) fn reading<L: Lnd, R>(
             .nis()
             .find(|ni| is_chosen(read!(ni.ni_nid)))
             .ok_or(ENODEV)?
-            .as_ptr();
-        // SAFETY: The NI's LND is loaded, so a pointer that is set is to its globals. Both stay
-        // valid under the net lock, and then under the global lock by the contract of `Lnd`.
-        let found = unsafe { Shared::new(globals.load(Ordering::Acquire)).zip(Shared::new(ni)) };
+            .address();
+        // SAFETY: The listed NI keeps its LND loaded. Both stay under the net lock, and then under
+        // the global lock, as `Lnd` promises.
+        let found =
+            unsafe { Shared::<_, Unlocked>::at(lnd.globals()?).zip(Shared::<_, Unlocked>::at(ni)) };
         let (globals, ni) = found.ok_or(ENODEV)?;
         let lock = L::lock(globals).as_ptr();
 
@@ -58,6 +58,8 @@ pub(super) fn reading<L: Lnd, R>(
         if unsafe { c::shim_read_trylock(lock) } {
             drop(net_lock);
             let hold = Hold::begin(L::ABOUT.timed_as);
+            // SAFETY: The global lock is held until `work` has returned.
+            let (globals, ni) = unsafe { (globals.holding(), ni.holding()) };
             let result = work(globals, ni);
             hold.end();
             // SAFETY: It was taken above.
@@ -75,19 +77,23 @@ pub(super) fn reading<L: Lnd, R>(
 ///
 /// A writer that only tried could starve behind the data path's readers, so this pins the NI.
 pub(super) fn writing<L: Lnd, R>(
-    globals: &Shared<L::Globals>,
-    _ni: &PinnedNi,
-    work: impl FnOnce() -> R,
-) -> R {
+    lnd: &Walker<L>,
+    ni: &PinnedNi,
+    work: impl FnOnce(&Shared<L::Globals, L::Lock>) -> R,
+) -> Result<R> {
+    if ni.net_type() != L::ABOUT.net_type {
+        return Err(ENODEV);
+    }
+    // SAFETY: The pinned NI keeps its LND loaded and started.
+    let globals = unsafe { Shared::<_, Unlocked>::at(lnd.globals()?) }.ok_or(ENODEV)?;
     let lock = L::lock(globals).as_ptr();
-    masking(L::MASKS, || {
-        // SAFETY: The lock is initialised while the LND has an NI.
-        unsafe { c::shim_write_lock(lock) };
-        let result = work();
-        // SAFETY: It was taken above.
-        unsafe { c::shim_write_unlock(lock) };
+    // SAFETY: The lock is initialised while the LND has an NI, and held until `work` has returned.
+    Ok(masking(L::MASKS, || unsafe {
+        c::shim_write_lock(lock);
+        let result = work(globals.holding());
+        c::shim_write_unlock(lock);
         result
-    })
+    }))
 }
 
 pub(super) fn masking<R>(masks: Masks, work: impl FnOnce() -> R) -> R {

@@ -2,86 +2,89 @@
 
 //! ko2iblnd.
 
-use super::{global_lock::Masks, unix_seconds, About, Direction, Hook, Lnd, Observation};
+use super::{
+    global_lock::Masks, hook::Observe, timeout, unix_seconds, walk::Walker, About, Direction, Hook,
+    Lnd, Observation,
+};
 use crate::{
-    bindings as c,
-    lustre::shared::{part, read, Shared},
+    lustre::{
+        build,
+        layout::{
+            called, has, hooked, kib_conn, kib_data, kib_hca_dev, kib_peer_ni, kib_tunables,
+            lnet_ni,
+            locks::{Holds, KibGlobalLock, Unlocked},
+            part, read,
+            types::{Elements, Embedded, HList, LndNid},
+            Shared, Struct, Views, IBLND_CONN_ACTIVE_CONNECT, IBLND_CONN_ESTABLISHED, O2IBLND,
+        },
+    },
+    os::Module,
     plain::{
-        nid::Pair,
+        hash,
+        nid::{Nid, Pair},
         table::{table, Table},
     },
+    sysfs::Kobject,
 };
-use core::{mem::offset_of, ptr::null_mut};
+use kernel::prelude::*;
+
+pub(super) static WALKER: Walker<O2ib> = Walker::new();
+
+type Locked<T> = Shared<T, KibGlobalLock>;
 
 pub(super) struct O2ib;
 
 /// The length of one of a connection's queues.
 macro_rules! queued {
-    ($conn:ident.$queue:ident) => {{
-        let queue = part!($conn.$queue);
-        // SAFETY: This is the queue's lock, which nests in the global one.
-        part!($conn.ibc_lock).holding(|| unsafe { queue.len() })
-    }};
-}
-
-macro_rules! tunable {
-    ($ni:ident.$name:ident) => {
-        read!($ni.ni_lnd_tunables.lnd_tun_u.lnd_o2ib.$name)
+    ($conn:ident.$queue:ident) => {
+        $conn.locked(|conn| &conn.ibc_lock, |conn| part!(conn.$queue).len())
     };
 }
 
 // SAFETY: `kiblnd_shutdown()` begins by write-locking `kib_global_lock`, and
 // `kiblnd_close_conn_locked()` unlists an established connection, as every listed one is.
 unsafe impl Lnd for O2ib {
-    type Globals = c::kib_data;
-    type Peer = c::kib_peer_ni;
-    type Conn = c::kib_conn;
+    type Lock = KibGlobalLock;
+    type Globals = kib_data;
+    type Tunables = kib_tunables;
+    type Peer = kib_peer_ni;
+    type Conn = kib_conn;
 
     const ABOUT: &'static About = &About {
-        module: c"ko2iblnd",
-        net_type: c::O2IBLND as u8,
-        build_id: c::BUILD_ID_O2IB,
+        name: "ko2iblnd",
+        module: build::o2ib_name,
+        net_type: O2IBLND as u8,
+        build_id: build::o2ib_id,
         globals: "kiblnd_data",
-        close: "kiblnd_close_conn_locked",
+        tunables: "kiblnd_tunables",
         timed_as: 1,
         hooks: &[
-            Hook {
-                function: "kiblnd_connreq_done",
-                in_lnet: false,
-                observe: on_connect,
-            },
-            Hook {
-                function: "kiblnd_peer_connect_failed",
-                in_lnet: false,
-                observe: on_failure,
-            },
-            Hook {
-                function: "kiblnd_close_conn_locked",
-                in_lnet: false,
-                observe: on_close,
-            },
+            Hook::of::<hooked::kiblnd_connreq_done>(),
+            Hook::of::<hooked::kiblnd_peer_connect_failed>(),
+            Hook::of::<hooked::kiblnd_close_conn_locked>(),
         ],
         hints: &["kiblnd_create_peer", "kiblnd_destroy_peer"],
     };
     const MASKS: Masks = Masks::Interrupts;
 
-    const NI: Table<Shared<c::lnet_ni>> = table! { |ni|
-        "lnd_peercredits_hiw": Setting u32 = tunable!(ni.lnd_peercredits_hiw);
-        "lnd_map_on_demand": Setting u32 = tunable!(ni.lnd_map_on_demand) != 0;
-        "lnd_concurrent_sends": Setting u32 = tunable!(ni.lnd_concurrent_sends);
-        "lnd_fmr_pool_size": Setting u32 = tunable!(ni.lnd_fmr_pool_size);
-        "lnd_fmr_flush_trigger": Setting u32 = tunable!(ni.lnd_fmr_flush_trigger);
-        "lnd_fmr_cache": Setting u32 = tunable!(ni.lnd_fmr_cache);
-        "lnd_ntx": Setting u32 = tunable!(ni.lnd_ntx);
-        "lnd_conns_per_peer": Setting u32 = tunable!(ni.lnd_conns_per_peer);
-        "lnd_timeout": Setting i32 = ni.lnd_timeout()?;
-        "lnd_tos": Setting i32 = tunable!(ni.lnd_tos);
+    const NI: Table<Locked<lnet_ni>> = table! { |ni|
+        "lnd_peercredits_hiw": Setting u32 = read!(ni.lnd_o2ib.lnd_peercredits_hiw);
+        "lnd_map_on_demand": Setting u32 = read!(ni.lnd_o2ib.lnd_map_on_demand) != 0;
+        "lnd_concurrent_sends": Setting u32 = read!(ni.lnd_o2ib.lnd_concurrent_sends);
+        "lnd_fmr_pool_size": Setting u32 = read!(ni.lnd_o2ib.lnd_fmr_pool_size);
+        "lnd_fmr_flush_trigger": Setting u32 = read!(ni.lnd_o2ib.lnd_fmr_flush_trigger);
+        "lnd_fmr_cache": Setting u32 = read!(ni.lnd_o2ib.lnd_fmr_cache);
+        "lnd_ntx": Setting u32 = read!(ni.lnd_o2ib.lnd_ntx);
+        "lnd_conns_per_peer": Setting u32 = read!(ni.lnd_o2ib.lnd_conns_per_peer);
+        "lnd_timeout": Setting i32 = WALKER.tunables(ni).and_then(timeout_of)?;
+        #[only_if(has!(lnet_ioctl_config_o2iblnd_tunables.lnd_tos))]
+        "lnd_tos": Setting i32 = read!(ni.lnd_o2ib.lnd_tos)?;
         "max_qp_wr": Setting i32 = adapter(ni).map_or(0, |adapter| read!(adapter.ibh_max_qp_wr));
     };
 
-    const PEER: Table<Shared<c::kib_peer_ni>> = table! { |peer|
+    const PEER: Table<Locked<kib_peer_ni>> = table! { |peer|
         "active_conns": Gauge u32 = Self::conns(peer).count() as u32;
-        "waiting_msgs": Gauge u32 = waiting(peer);
+        "waiting_msgs": Gauge u32 = part!(peer.ibp_tx_queue).len();
         "accepting": Gauge u32 = read!(peer.ibp_accepting);
         "connecting": Gauge u32 = read!(peer.ibp_connecting);
         "races": Gauge u32 = read!(peer.ibp_races);
@@ -92,7 +95,7 @@ unsafe impl Lnd for O2ib {
         "tx_queue_cr": Gauge u32 = sum(peer, |conn| queued!(conn.ibc_tx_queue));
     };
 
-    const CONN: Table<Shared<c::kib_conn>> = table! { |conn|
+    const CONN: Table<Locked<kib_conn>> = table! { |conn|
         "refcount": Gauge i32 = read!(conn.ibc_refcount);
         "state": Gauge text = state_name(read!(conn.ibc_state));
         "nsends_posted": Gauge i32 = read!(conn.ibc_nsends_posted);
@@ -107,134 +110,125 @@ unsafe impl Lnd for O2ib {
         "tx_queue_noop": Gauge u32 = queued!(conn.ibc_tx_noops);
         "active_txs": Gauge u32 = queued!(conn.ibc_active_txs);
         "queue_depth": Setting u32 = read!(conn.ibc_queue_depth);
-        "qp_num": Setting u32 = qp_num(conn);
+        "qp_num": Setting u32 = qp_num(conn)?;
         "last_send_ns": Gauge i64 = read!(conn.ibc_last_send);
     };
 
-    fn lock(globals: &Shared<c::kib_data>) -> &Shared<c::rwlock_t> {
+    fn find_close(module: &Module) -> Option<unsafe extern "C" fn(*mut c_void, c_int)> {
+        called::kiblnd_close_conn_locked::find(module)
+    }
+
+    fn lock(globals: &Shared<kib_data, Unlocked>) -> &Shared<Embedded, Unlocked> {
         part!(globals.kib_global_lock)
     }
 
-    fn buckets(globals: &Shared<c::kib_data>) -> &[Shared<c::hlist_head>] {
-        part!(globals.kib_peers).items()
+    fn buckets(globals: &Locked<kib_data>) -> Elements<'_, HList<kib_peer_ni>, KibGlobalLock> {
+        part!(globals.kib_peers)
     }
 
-    fn peers(bucket: &Shared<c::hlist_head>) -> impl Iterator<Item = &Shared<c::kib_peer_ni>> {
-        // SAFETY: The global lock is held.
-        unsafe { bucket.entries(offset_of!(c::kib_peer_ni, ibp_list)) }
+    /// 2.15 has a 64-bit NID here, and hashes that itself.
+    fn hash_key(nid: &Nid) -> Option<u64> {
+        match kib_peer_ni::members().ibp_nid.size() == size_of::<u64>() {
+            true => nid.to_short(),
+            false => Some(hash::nid_key(nid)),
+        }
     }
 
-    fn peer_nid(peer: &Shared<c::kib_peer_ni>) -> &Shared<c::lnet_nid> {
+    fn peers(bucket: &Locked<HList<kib_peer_ni>>) -> impl Iterator<Item = &Locked<kib_peer_ni>> {
+        bucket.entries(|peer| &peer.ibp_list)
+    }
+
+    fn conns(peer: &Locked<kib_peer_ni>) -> impl Iterator<Item = &Locked<kib_conn>> {
+        part!(peer.ibp_conns).entries(|conn| &conn.ibc_list)
+    }
+
+    fn peer_nid<K: Holds<Unlocked>>(peer: &Shared<kib_peer_ni, K>) -> LndNid<'_, K> {
         part!(peer.ibp_nid)
     }
 
-    fn local_ni(peer: &Shared<c::kib_peer_ni>) -> *mut c::lnet_ni {
+    fn local_ni<K: Holds<Unlocked>>(
+        peer: &Shared<kib_peer_ni, K>,
+    ) -> Option<&Shared<lnet_ni, K::Beyond>> {
         read!(peer.ibp_ni)
     }
 
-    fn conns(peer: &Shared<c::kib_peer_ni>) -> impl Iterator<Item = &Shared<c::kib_conn>> {
-        let conns = part!(peer.ibp_conns);
-        // SAFETY: The global lock is held.
-        unsafe { conns.entries(offset_of!(c::kib_conn, ibc_list)) }
-    }
-
     /// Some providers reuse the lowest queue pair number, but completion queue IDs go round.
-    fn serial(conn: &Shared<c::kib_conn>) -> u64 {
-        let queue = read!(conn.ibc_cq);
-        // SAFETY: A connection has its completion queue from its creation to its destruction.
-        let queue_id = unsafe { c::shim_cq_id(queue) };
-        (u64::from(queue_id) << 32) | u64::from(qp_num(conn))
+    fn serial<K: Holds<Unlocked>>(conn: &Shared<kib_conn, K>) -> Option<u64> {
+        let queue = read!(conn.ibc_cq)?;
+        Some((u64::from(read!(queue.id)) << 32) | u64::from(qp_num(conn)?))
     }
 
-    fn rdma_device(ni: &Shared<c::lnet_ni>) -> *mut kernel::bindings::kobject {
-        match adapter(ni).map(|adapter| read!(adapter.ibh_ibdev)) {
-            // SAFETY: The adapter holds its device.
-            Some(device) if !device.is_null() => unsafe { c::shim_ib_device_kobject(device) },
-            _ => null_mut(),
-        }
+    fn rdma_device(ni: &Locked<lnet_ni>) -> Option<Kobject> {
+        let adapter = adapter(ni)?;
+        let device = read!(adapter.ibh_ibdev)?;
+        // SAFETY: It is a kobject, and the global lock keeps the adapter, which holds its device.
+        unsafe { Kobject::get(part!(device.kobj).as_ptr().cast()) }
     }
 }
 
-fn adapter(ni: &Shared<c::lnet_ni>) -> Option<&Shared<c::kib_hca_dev>> {
-    let net = read!(ni.ni_data);
-    // SAFETY: A started NI has its net and device, and failover swaps adapters under the global lock.
-    unsafe {
-        let net = net.cast::<c::kib_net>().cast_const();
-        let device = (*net).ibn_dev;
-        Shared::new((*device).ibd_hdev)
-    }
+fn timeout_of(tunables: &Locked<kib_tunables>) -> Option<i32> {
+    let parameter = read!(tunables.kib_timeout)?;
+    timeout(read!(parameter))
 }
 
-fn waiting(peer: &Shared<c::kib_peer_ni>) -> u32 {
-    let queue = part!(peer.ibp_tx_queue);
-    // SAFETY: The global lock is held.
-    unsafe { queue.len() }
+fn adapter(ni: &Locked<lnet_ni>) -> Option<&Locked<kib_hca_dev>> {
+    let net = read!(ni.ni_data)?;
+    let device = read!(net.ibn_dev)?;
+    read!(device.ibd_hdev)
 }
 
-fn sum(peer: &Shared<c::kib_peer_ni>, length: impl Fn(&Shared<c::kib_conn>) -> u32) -> u32 {
+fn sum(peer: &Locked<kib_peer_ni>, length: impl Fn(&Locked<kib_conn>) -> u32) -> u32 {
     O2ib::conns(peer).map(length).fold(0, u32::saturating_add)
 }
 
-fn qp_num(conn: &Shared<c::kib_conn>) -> u32 {
-    let id = read!(conn.ibc_cmid);
-    // SAFETY: A connection has its queue pair from its creation to its destruction.
-    unsafe { c::shim_qp_num(id) }
+fn qp_num<K: Holds<Unlocked>>(conn: &Shared<kib_conn, K>) -> Option<u32> {
+    let id = read!(conn.ibc_cmid)?;
+    let queue_pair = read!(id.qp)?;
+    Some(read!(queue_pair.qp_num))
 }
 
-fn state_name(state: i32) -> &'static str {
-    match state as u32 {
-        c::IBLND_CONN_ESTABLISHED => "established",
-        ..c::IBLND_CONN_ESTABLISHED => "connecting",
+fn state_name(state: u32) -> &'static str {
+    match state {
+        IBLND_CONN_ESTABLISHED => "established",
+        ..IBLND_CONN_ESTABLISHED => "connecting",
         _ => "closing",
     }
 }
 
-/// # Safety
-///
-/// `conn` is a connection that the hooked function's caller holds.
-unsafe fn hooked<'a>(conn: usize) -> Option<(&'a Shared<c::kib_conn>, Pair)> {
-    // SAFETY: By the contract.
-    let conn = unsafe { Shared::new(conn as *const c::kib_conn) }?;
-    let peer = read!(conn.ibc_peer);
-    // SAFETY: A connection holds its peer.
-    Some((conn, O2ib::pair(unsafe { Shared::new(peer) }?)?))
+fn pair_of(conn: &Shared<kib_conn, Unlocked>) -> Option<Pair> {
+    O2ib::pair(read!(conn.ibc_peer)?)
 }
 
-/// # Safety
-///
-/// The arguments are those of `kiblnd_connreq_done()`.
-unsafe fn on_connect([conn, status, _]: [usize; 3]) -> Option<Observation> {
-    // SAFETY: By the contract.
-    let (conn, pair) = unsafe { hooked(conn) }?;
-    let direction = match read!(conn.ibc_state) as u32 {
-        c::IBLND_CONN_ACTIVE_CONNECT => Direction::Active,
-        _ => Direction::Passive,
-    };
-    // A failure goes on to the next hook.
-    (status as i32 == 0).then(|| Observation::Connected(pair, O2ib::key(conn), direction))
+impl Observe for hooked::kiblnd_connreq_done {
+    fn observe((conn, status): Views<'_, Self>) -> Option<Observation> {
+        // A failure goes on to the next hook.
+        let conn = conn.filter(|_| status == 0)?;
+        let direction = match read!(conn.ibc_state) {
+            IBLND_CONN_ACTIVE_CONNECT => Direction::Active,
+            _ => Direction::Passive,
+        };
+        Some(Observation::Connected(
+            pair_of(conn)?,
+            O2ib::key(conn),
+            direction,
+        ))
+    }
 }
 
-/// # Safety
-///
-/// The arguments are those of `kiblnd_peer_connect_failed()`.
-unsafe fn on_failure([peer, active, errno]: [usize; 3]) -> Option<Observation> {
-    // SAFETY: By the contract.
-    let pair = O2ib::pair(unsafe { Shared::new(peer as *const _) }?)?;
-    let direction = if active as i32 != 0 {
-        Direction::Active
-    } else {
-        Direction::Passive
-    };
-    Some(Observation::Failed(pair, direction, errno as i32))
+impl Observe for hooked::kiblnd_peer_connect_failed {
+    fn observe((peer, active, errno): Views<'_, Self>) -> Option<Observation> {
+        let direction = match active {
+            0 => Direction::Passive,
+            _ => Direction::Active,
+        };
+        Some(Observation::Failed(O2ib::pair(peer?)?, direction, errno))
+    }
 }
 
-/// # Safety
-///
-/// The arguments are those of `kiblnd_close_conn_locked()`.
-unsafe fn on_close([conn, errno, _]: [usize; 3]) -> Option<Observation> {
-    // SAFETY: By the contract.
-    let (conn, pair) = unsafe { hooked(conn) }?;
-    // It is called again for each error that a closing connection meets.
-    let is_first = read!(conn.ibc_state) as u32 == c::IBLND_CONN_ESTABLISHED;
-    is_first.then(|| Observation::Closed(pair, O2ib::key(conn), errno as i32))
+impl Observe for hooked::kiblnd_close_conn_locked {
+    fn observe((conn, errno): Views<'_, Self>) -> Option<Observation> {
+        // It is called again for each error that a closing connection meets.
+        let conn = conn.filter(|conn| read!(conn.ibc_state) == IBLND_CONN_ESTABLISHED)?;
+        Some(Observation::Closed(pair_of(conn)?, O2ib::key(conn), errno))
+    }
 }

@@ -8,69 +8,82 @@ use super::{
 };
 use crate::{
     bindings as c,
-    lustre::{build, net_lock::PinnedNi, shared::Shared, Batch},
-    os::Module,
+    lustre::{
+        build,
+        layout::{lnet_ni, types::HList, Shared},
+        net_lock::PinnedNi,
+        or_empty, Batch,
+    },
+    os::{Module, Published},
     plain::{
+        hash,
         nid::{Nid, Pair},
         sink::Sink,
     },
     sysfs::Kobject,
 };
-use core::{
-    ptr::null_mut,
-    sync::atomic::{AtomicPtr, Ordering},
-};
+use core::marker::PhantomData;
 use kernel::prelude::*;
 
-/// # Invariants
-///
-/// The pointers are null, or lead into the verified module that is now loaded under the LND's name
-/// or is being unloaded.
-pub(super) struct Walker<L: Lnd> {
-    globals: AtomicPtr<L::Globals>,
-    close: AtomicPtr<c_void>,
+/// Addresses in the verified LND, which `_module` keeps.
+struct Symbols {
+    globals: usize,
+    tunables: usize,
+    close: usize,
+    _module: Module,
 }
+
+pub(super) struct Walker<L: Lnd>(Published<Symbols>, PhantomData<L>);
+
+type Locked<L, T> = Shared<T, <L as Lnd>::Lock>;
 
 impl<L: Lnd> Walker<L> {
     pub(super) const fn new() -> Self {
-        Self {
-            globals: AtomicPtr::new(null_mut()),
-            close: AtomicPtr::new(null_mut()),
-        }
+        Self(Published::new(), PhantomData)
+    }
+
+    /// The address of the LND's globals. It is good for as long as the LND has an NI.
+    pub(super) fn globals(&self) -> Result<usize> {
+        Ok(self.0.get().ok_or(ENODEV)?.globals)
+    }
+
+    /// The LND's module parameters, given one of its NIs.
+    pub(super) fn tunables<'a>(
+        &self,
+        _ni: &'a Locked<L, lnet_ni>,
+    ) -> Option<&'a Locked<L, L::Tunables>> {
+        // SAFETY: The LND's lock keeps the NI started, and so the LND loaded.
+        unsafe { Shared::at(self.0.get()?.tunables) }
     }
 
     fn bucket_of<'a>(
-        globals: &'a Shared<L::Globals>,
+        globals: &'a Locked<L, L::Globals>,
         nid: &Nid,
-    ) -> Option<&'a Shared<c::hlist_head>> {
+    ) -> Option<&'a Locked<L, HList<L::Peer>>> {
         let buckets = L::buckets(globals);
-        // SAFETY: It only reads the NID.
-        let index =
-            unsafe { c::shim_lnd_bucket(&mut (*nid).into(), buckets.len().checked_ilog2()?) };
-        buckets.get(index as usize)
+        let bits = buckets.len().checked_ilog2()?;
+        buckets.get(hash::bucket(L::hash_key(nid)?, bits))
     }
 
     /// More than one only if socklnd has met several process IDs at one NID.
     fn peers_of(
-        globals: &Shared<L::Globals>,
+        globals: &Locked<L, L::Globals>,
         pair: Pair,
-    ) -> impl Iterator<Item = &Shared<L::Peer>> {
-        let peers = Self::bucket_of(globals, &pair.peer)
-            .into_iter()
-            .flat_map(L::peers);
+    ) -> impl Iterator<Item = &Locked<L, L::Peer>> {
+        let peers = or_empty(Self::bucket_of(globals, &pair.peer).map(L::peers));
         peers.filter(move |peer| L::peer_nid(peer).is(&pair.peer) && L::pair(peer) == Some(pair))
     }
 
     fn conn_of(
-        globals: &Shared<L::Globals>,
+        globals: &Locked<L, L::Globals>,
         pair: Pair,
         key: Option<ConnKey>,
-    ) -> Option<&Shared<L::Conn>> {
-        let mut conns = Self::peers_of(globals, pair).flat_map(L::conns);
-        conns.find(|conn| key.map_or(true, |key| L::key(conn) == key))
+    ) -> Option<&Locked<L, L::Conn>> {
+        let is_wanted = |conn: &&Locked<L, L::Conn>| key.map_or(true, |key| L::key(conn) == key);
+        Self::peers_of(globals, pair).find_map(|peer| L::conns(peer).find(is_wanted))
     }
 
-    fn copy(bucket: &Shared<c::hlist_head>, wanted: Wanted, batch: &mut Batch<Found>) {
+    fn copy(bucket: &Locked<L, HList<L::Peer>>, wanted: Wanted, batch: &mut Batch<Found>) {
         for peer in L::peers(bucket) {
             if wanted
                 .filter
@@ -112,38 +125,29 @@ impl<L: Lnd> Driver for Walker<L> {
         }
     }
 
-    unsafe fn attach(&self, module: &Module) -> Result {
+    fn attach(&self, module: &Module) -> Result {
         let about = L::ABOUT;
-        build::verify(about.module, module, about.build_id)?;
-        let globals = module
-            .symbol(about.globals)
-            .filter(|found| found.size == size_of::<L::Globals>());
-        let Some((globals, close)) = globals.zip(module.symbol(about.close)) else {
-            pr_err!(
-                "leaving an LND alone: {} or {} is missing from its symbols, or is not what its header says\n",
-                about.globals,
-                about.close,
-            );
-            return Err(ENOEXEC);
-        };
-        self.close.store(close.address as *mut _, Ordering::Release);
-        self.globals
-            .store(globals.address as *mut _, Ordering::Release);
-        Ok(())
+        build::verify((about.module)(), module, (about.build_id)())?;
+        self.0.publish(Symbols {
+            globals: build::global::<L::Globals>(module, about.globals)?,
+            tunables: build::global::<L::Tunables>(module, about.tunables)?,
+            close: build::required("for closing a connection", L::find_close(module))? as usize,
+            _module: module.clone(),
+        })
     }
 
     fn detach(&self) {
-        self.globals.store(null_mut(), Ordering::Release);
+        self.0.withdraw();
     }
 
     fn is_attached(&self) -> bool {
-        !self.globals.load(Ordering::Acquire).is_null()
+        self.0.is_present()
     }
 
     fn scan(&self, index: usize, wanted: Wanted, batch: &mut Batch<Found>) -> Result<bool> {
         let mut exists = false;
         batch.fill(|batch| {
-            reading::<L, _>(&self.globals, None, |globals, _| {
+            reading(self, None, |globals, _| {
                 let bucket = match wanted.filter.nid {
                     Some(nid) => Self::bucket_of(globals, &nid).filter(|_| index == 0),
                     None => L::buckets(globals).get(index),
@@ -157,13 +161,13 @@ impl<L: Lnd> Driver for Walker<L> {
     }
 
     fn read_ni(&self, nid: &Nid, sink: &mut Sink<'_>) -> Result {
-        reading::<L, _>(&self.globals, Some(nid), |_, ni| {
+        reading(self, Some(nid), |_, ni| {
             (L::NI.emit)(ni, sink).ok_or(ENODEV)
         })
     }
 
     fn read(&self, Found { pair, conn }: Found, sink: &mut Sink<'_>) -> Result {
-        reading::<L, _>(&self.globals, None, |globals, _| {
+        reading(self, None, |globals, _| {
             let emitted = match conn {
                 None => Self::peers_of(globals, pair)
                     .next()
@@ -177,42 +181,39 @@ impl<L: Lnd> Driver for Walker<L> {
     }
 
     fn has_peer(&self, pair: Pair) -> bool {
-        let found = reading::<L, _>(&self.globals, None, |globals, _| {
+        let found = reading(self, None, |globals, _| {
             Ok(Self::peers_of(globals, pair).next().is_some())
         });
         found.unwrap_or(false)
     }
 
     fn rdma_device(&self, nid: &Nid) -> Option<Kobject> {
-        let device = reading::<L, _>(&self.globals, Some(nid), |_, ni| {
-            // SAFETY: It is null, or the LND holds the device while we hold its lock.
-            Ok(unsafe { Kobject::adopt(kernel::bindings::kobject_get(L::rdma_device(ni))) })
-        });
-        device.ok()?
+        reading(self, Some(nid), |_, ni| Ok(L::rdma_device(ni))).ok()?
     }
 
     fn close(&self, pair: Pair, only: Option<ConnKey>) -> bool {
-        let ni = (pair.local.net.kind == L::ABOUT.net_type).then(|| PinnedNi::new(&pair.local));
-        let Some(Ok(ni)) = ni else { return false };
-        // SAFETY: By the invariant, and the pinned NI keeps its LND loaded and started.
-        let Some(globals) = (unsafe { Shared::new(self.globals.load(Ordering::Acquire)) }) else {
+        let Ok(ni) = PinnedNi::new(&pair.local) else {
+            return false;
+        };
+        let Some(close) = self.0.get().map(|symbols| symbols.close) else {
             return false;
         };
 
-        // SAFETY: This may sleep, and is released below.
-        unsafe { c::shim_aim_call(self.close.load(Ordering::Acquire)) };
-        let closed_any = writing::<L, _>(globals, &ni, || {
+        // SAFETY: No lock is held, and `shim_call_finish` follows.
+        unsafe { c::shim_call_prepare(close) };
+        let closed_any = writing(self, &ni, |globals| {
             let mut closed_any = false;
             // Closing can unhash the peer, so each search starts afresh.
             while let Some(conn) = Self::conn_of(globals, pair, only).map(Shared::as_ptr) {
-                // SAFETY: By the contract of `Lnd`: it is listed, and the write lock is held.
-                unsafe { c::shim_call(conn.cast(), 0) };
+                // SAFETY: The write lock is held and the connection is listed, which is all that
+                // `Lnd` says that the function needs.
+                unsafe { c::shim_call(conn, 0) };
                 closed_any = true;
             }
             closed_any
         });
-        // SAFETY: It was aimed above.
-        unsafe { c::shim_release_call() };
-        closed_any
+        // SAFETY: It was prepared above.
+        unsafe { c::shim_call_finish() };
+        closed_any.unwrap_or(false)
     }
 }

@@ -6,13 +6,13 @@ use crate::plain::{
     name::Name,
     nid::{Net, Nid},
     sink::{Joined, Sink},
-    table::{table, Table},
+    table::{Field, Table, table},
 };
 use proptest::prelude::*;
 
 const SAMPLE: Table<(u64, i64)> = table! { |row|
     "bytes": Counter u64 = row.0;
-    #[cfg(any())]
+    #[only_if(false)]
     "absent": Gauge u32 = 0u32;
     "credits": Gauge i64 = row.1;
     "list": Setting text = Joined([1u64, 20].into_iter(), ",");
@@ -40,10 +40,39 @@ fn values_are_encoded_as_documented() {
 }
 
 #[test]
-fn a_field_that_is_configured_out_leaves_no_gap() {
-    let names: Vec<_> = SAMPLE.fields.iter().map(|field| field.name).collect();
-    assert_eq!(names, [c"bytes", c"credits", c"list"]);
-    assert_eq!(emitted((0, 0), 64, Some(2)).unwrap(), b"1,20\n");
+fn a_field_that_this_lustre_lacks_is_not_listed_and_moves_no_other() {
+    let listed: Vec<_> = Field::present(SAMPLE.fields)
+        .map(|(index, field)| (index, field.name))
+        .collect();
+    assert_eq!(listed, [(0, c"bytes"), (2, c"credits"), (3, c"list")]);
+    assert_eq!(emitted((0, 0), 64, Some(3)).unwrap(), b"1,20\n");
+}
+
+#[test]
+fn a_nid_has_lnets_two_forms() {
+    // 192.168.1.2@o2ib3
+    let nid = Nid {
+        net: Net { kind: 5, number: 3 },
+        size: 0,
+        address: [0xc0a8_0102, 0, 0, 0],
+    };
+    assert_eq!(nid.to_short(), Some(0x0005_0003_c0a8_0102));
+    assert_eq!(Nid::from_short(0x0005_0003_c0a8_0102), nid);
+
+    let long = Nid {
+        size: 12,
+        address: [0x2001_0db8, 0, 0, 1],
+        ..nid
+    };
+    let bytes = long.to_wire().map(u32::to_ne_bytes).concat();
+    assert_eq!(
+        bytes,
+        [
+            12, 5, 0, 3, 0x20, 1, 0x0d, 0xb8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1
+        ]
+    );
+    assert_eq!(Nid::from_wire(long.to_wire()), long);
+    assert_eq!(long.to_short(), None);
 }
 
 #[test]
@@ -77,7 +106,7 @@ proptest! {
     #[test]
     fn a_line_is_the_one_value_in_decimal(row: (u64, i64)) {
         prop_assert_eq!(emitted(row, 64, Some(0)).unwrap(), format!("{}\n", row.0).into_bytes());
-        prop_assert_eq!(emitted(row, 64, Some(1)).unwrap(), format!("{}\n", row.1).into_bytes());
+        prop_assert_eq!(emitted(row, 64, Some(2)).unwrap(), format!("{}\n", row.1).into_bytes());
     }
 
     #[test]

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! The queue between the hooks and the books.
+//! The queue between the hooks and the tracker.
 
 use crate::plain::queue::{Queue, Slot};
 use proptest::prelude::*;

@@ -2,17 +2,17 @@
 
 //! What we keep ourselves because the LNDs do not: connection ids, totals and events.
 //!
-//! Hooks drop reports into an inbox without taking a lock. Whoever opens the books enters those
-//! first, so the books are never behind.
+//! Hooks queue their reports without taking a lock. Taking the tracker's lock drains that queue, so
+//! its state is never behind.
 
-mod account;
 mod events;
 mod inbox;
+mod lnd_state;
 mod ordered;
 mod totals;
 
-pub(crate) use account::Account;
 pub(crate) use events::EVENT;
+pub(crate) use lnd_state::LndState;
 pub(crate) use totals::{Totals, TOTALS};
 
 use crate::{
@@ -23,39 +23,39 @@ use crate::{
     os,
     plain::nid::Pair,
 };
-use account::Journal;
 use inbox::Inbox;
 use kernel::{
     new_mutex,
     prelude::*,
     sync::{lock::mutex::MutexGuard, Mutex},
 };
+use lnd_state::EventLog;
 
 #[pin_data]
-pub(crate) struct Ledger {
+pub(crate) struct ConnTracker {
     inbox: Inbox,
     #[pin]
-    books: Mutex<Books>,
+    tracked: Mutex<TrackerState>,
 }
 
-pub(crate) struct Books {
-    accounts: [Account; LND_COUNT],
-    journal: Journal,
+pub(crate) struct TrackerState {
+    lnds: [LndState; LND_COUNT],
+    log: EventLog,
 }
 
-/// What the ledger adds to an object that a scan found.
+/// What the tracker adds to an object that a scan found.
 pub(crate) enum Entry<'a> {
     Peer(&'a Totals),
     Conn(u64),
 }
 
-impl Ledger {
+impl ConnTracker {
     pub(crate) fn new() -> impl PinInit<Self, Error> {
         try_pin_init!(Self {
             inbox: Inbox::new()?,
-            books <- new_mutex!(Books {
-                accounts: core::array::from_fn(Account::new),
-                journal: Journal::new()?,
+            tracked <- new_mutex!(TrackerState {
+                lnds: core::array::from_fn(LndState::new),
+                log: EventLog::new()?,
             }),
         })
     }
@@ -65,30 +65,30 @@ impl Ledger {
         self.inbox.post(lnd, observation);
     }
 
-    pub(crate) fn open(&self) -> MutexGuard<'_, Books> {
-        let mut books = self.books.lock();
-        let Books { accounts, journal } = &mut *books;
+    pub(crate) fn lock(&self) -> MutexGuard<'_, TrackerState> {
+        let mut tracked = self.tracked.lock();
+        let TrackerState { lnds, log } = &mut *tracked;
         for report in self.inbox.collect() {
-            if let Some(account) = accounts.get_mut(report.lnd) {
-                account.enter(report.observation, report.time_ns, journal);
+            if let Some(lnd_state) = lnds.get_mut(report.lnd) {
+                lnd_state.apply(report.observation, report.time_ns, log);
             }
         }
-        for (account, missed) in accounts.iter_mut().zip(self.inbox.collect_missed()) {
-            account.enter_missed(missed, journal);
+        for (lnd_state, missed) in lnds.iter_mut().zip(self.inbox.collect_missed()) {
+            lnd_state.apply_missed(missed, log);
         }
-        books
+        tracked
     }
 
     /// Makes room in the inbox, for those who are busy with something long.
-    pub(crate) fn keep_up(&self) {
+    pub(crate) fn drain_inbox(&self) {
         if !self.inbox.is_empty() {
-            drop(self.open());
+            drop(self.lock());
         }
     }
 
     /// Scans one bucket of an LND as [`Driver::scan`] does, and gives `visit` each object.
     ///
-    /// The books stay open meanwhile, so that a connection cannot be written off between being
+    /// The tracker stays locked meanwhile, so that a connection cannot be forgotten between being
     /// seen and being given its id.
     ///
     /// [`Driver::scan`]: crate::lustre::lnd::Driver::scan
@@ -100,15 +100,15 @@ impl Ledger {
         batch: &mut Batch<Found>,
         mut visit: impl FnMut(Found, Entry<'_>, &[u8]) -> Result,
     ) -> Result<bool> {
-        let mut books = self.open();
-        let Books { accounts, journal } = &mut *books;
-        let (driver, account) = LNDS.get(lnd).zip(accounts.get_mut(lnd)).ok_or(ENODEV)?;
+        let mut tracked = self.lock();
+        let TrackerState { lnds, log } = &mut *tracked;
+        let (driver, lnd_state) = LNDS.get(lnd).zip(lnds.get_mut(lnd)).ok_or(ENODEV)?;
         let exists = driver.scan(bucket, wanted, batch)?;
         let now = os::now_ns();
         for (found, values) in batch.iter() {
             let entry = match found.conn {
-                Some(key) => Entry::Conn(account.sight(found.pair, key, now, journal)?),
-                None => Entry::Peer(account.totals_of(&found.pair)),
+                Some(key) => Entry::Conn(lnd_state.note_seen(found.pair, key, now, log)?),
+                None => Entry::Peer(lnd_state.totals_of(&found.pair)),
             };
             visit(found, entry, values)?;
         }
@@ -116,27 +116,27 @@ impl Ledger {
     }
 }
 
-impl Books {
-    pub(crate) fn account(&mut self, lnd: usize) -> Result<&mut Account> {
-        self.accounts.get_mut(lnd).ok_or(ENODEV)
+impl TrackerState {
+    pub(crate) fn lnd(&mut self, lnd: usize) -> Result<&mut LndState> {
+        self.lnds.get_mut(lnd).ok_or(ENODEV)
     }
 
-    /// Writes off the connections that a whole scan, begun at `since`, did not see.
+    /// Forgets the connections that a whole scan, begun at `since`, did not see.
     pub(crate) fn sweep(&mut self, lnd: usize, since: u64) {
-        if let Some(account) = self.accounts.get_mut(lnd) {
-            account.sweep(since, &mut self.journal);
+        if let Some(lnd_state) = self.lnds.get_mut(lnd) {
+            lnd_state.sweep(since, &mut self.log);
         }
     }
 
     /// The LND, ends and key of the connection with this id.
     pub(crate) fn connection(&self, id: u64) -> Option<(usize, Pair, ConnKey)> {
-        self.accounts.iter().enumerate().find_map(|(lnd, account)| {
-            let (pair, key) = account.connection(id)?;
+        self.lnds.iter().enumerate().find_map(|(lnd, lnd_state)| {
+            let (pair, key) = lnd_state.connection(id)?;
             Some((lnd, pair, key))
         })
     }
 
     pub(crate) fn events(&self) -> &events::Ring {
-        &self.journal.events
+        &self.log.events
     }
 }

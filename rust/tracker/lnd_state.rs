@@ -18,13 +18,13 @@ use kernel::{prelude::*, rbtree::RBTree};
 /// A hook reports a connection just before its LND lists it; a sweep must not take that for gone.
 const HOOKED_GRACE_NS: u64 = 10 * SECOND;
 
-/// What the LNDs' accounts share.
-pub(super) struct Journal {
+/// What the LNDs share.
+pub(super) struct EventLog {
     pub(super) events: Ring,
     last_id: u64,
 }
 
-impl Journal {
+impl EventLog {
     pub(super) fn new() -> Result<Self> {
         Ok(Self {
             events: Ring::new()?,
@@ -48,7 +48,7 @@ struct Conn {
     seen_ns: u64,
 }
 
-pub(crate) struct Account {
+pub(crate) struct LndState {
     lnd: usize,
     /// Whether hooks report its events. If not, they are inferred from scans.
     pub(crate) is_hooked: bool,
@@ -62,7 +62,7 @@ pub(crate) struct Account {
     by_pair: ByPair,
 }
 
-impl Account {
+impl LndState {
     pub(crate) fn new(lnd: usize) -> Self {
         Self {
             lnd,
@@ -110,12 +110,12 @@ impl Account {
     }
 
     /// Notes that a scan saw a connection, and returns its id.
-    pub(super) fn sight(
+    pub(super) fn note_seen(
         &mut self,
         pair: Pair,
         key: ConnKey,
         now: u64,
-        journal: &mut Journal,
+        log: &mut EventLog,
     ) -> Result<u64> {
         if let Some(conn) = self.conns.get_mut(&key) {
             conn.seen_ns = now;
@@ -124,16 +124,16 @@ impl Account {
         let is_news = self.is_primed && !self.is_hooked;
         let conn = Conn {
             opened_ns: is_news.then_some(now),
-            ..Conn::new(journal.next_id(), pair, now)
+            ..Conn::new(log.next_id(), pair, now)
         };
         self.conns.try_create_and_insert(key, conn, GFP_KERNEL)?;
         if is_news {
-            self.record(What::Connect, conn, now, 0, journal);
+            self.record(What::Connect, conn, now, 0, log);
         }
         Ok(conn.id)
     }
 
-    pub(super) fn sweep(&mut self, since: u64, journal: &mut Journal) {
+    pub(super) fn sweep(&mut self, since: u64, log: &mut EventLog) {
         let horizon = since.saturating_sub(if self.is_hooked { HOOKED_GRACE_NS } else { 0 });
         let mut conns = core::mem::replace(&mut self.conns, RBTree::new());
         remove_where(
@@ -141,7 +141,7 @@ impl Account {
             |conn| conn.seen_ns < horizon,
             |conn| {
                 if !self.is_hooked {
-                    self.record(What::Close, conn, os::now_ns(), 0, journal);
+                    self.record(What::Close, conn, os::now_ns(), 0, log);
                 }
             },
         );
@@ -149,7 +149,7 @@ impl Account {
         self.is_primed = true;
     }
 
-    pub(super) fn enter(&mut self, observation: Observation, time_ns: u64, journal: &mut Journal) {
+    pub(super) fn apply(&mut self, observation: Observation, time_ns: u64, log: &mut EventLog) {
         let attempt = |pair, direction| Conn {
             direction,
             ..Conn::new(0, pair, time_ns)
@@ -160,7 +160,7 @@ impl Account {
                 let id = self
                     .conns
                     .get(&key)
-                    .map_or_else(|| journal.next_id(), |conn| conn.id);
+                    .map_or_else(|| log.next_id(), |conn| conn.id);
                 let conn = Conn {
                     id,
                     opened_ns: Some(time_ns),
@@ -171,7 +171,7 @@ impl Account {
                 (What::Connect, conn, 0)
             }
             Observation::Closed(pair, key, errno) => {
-                let unseen = || Conn::new(journal.next_id(), pair, time_ns);
+                let unseen = || Conn::new(log.next_id(), pair, time_ns);
                 (
                     What::Close,
                     self.conns.remove(&key).unwrap_or_else(unseen),
@@ -187,11 +187,11 @@ impl Account {
                 None => return,
             },
         };
-        self.record(what, conn, time_ns, errno, journal);
+        self.record(what, conn, time_ns, errno, log);
     }
 
-    pub(super) fn enter_missed(&mut self, missed: Missed<u64>, journal: &mut Journal) {
-        journal.events.skip(self.totals.count_missed(missed));
+    pub(super) fn apply_missed(&mut self, missed: Missed<u64>, log: &mut EventLog) {
+        log.events.skip(self.totals.count_missed(missed));
     }
 
     fn keep_cause(&mut self, nid: Nid, errno: i32) {
@@ -212,7 +212,7 @@ impl Account {
         slot.take().map(|(_, errno)| errno)
     }
 
-    fn record(&mut self, what: What, conn: Conn, time_ns: u64, errno: i32, journal: &mut Journal) {
+    fn record(&mut self, what: What, conn: Conn, time_ns: u64, errno: i32, log: &mut EventLog) {
         let Conn {
             id,
             pair,
@@ -235,7 +235,7 @@ impl Account {
         };
         self.totals.count(&event);
         self.by_pair.count(&event);
-        journal.events.push(event);
+        log.events.push(event);
     }
 }
 

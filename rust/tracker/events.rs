@@ -35,7 +35,7 @@ pub(crate) struct Event {
 
 pub(crate) const EVENT: Table<Event> = table! { |event|
     "time_ns": Setting u64 = os::unix_ns(event.time_ns);
-    "lnd": Setting text = LNDS.get(event.lnd)?.about().module.to_str().ok()?;
+    "lnd": Setting text = LNDS.get(event.lnd)?.about().name;
     "type": Setting text = match event.what {
         What::Connect => "connect",
         What::Close => "close",

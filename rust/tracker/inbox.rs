@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Carries reports from the hooks, which cannot wait, to the books.
+//! Carries reports from the hooks, which cannot wait, to the tracker.
 
 use crate::{
     lustre::lnd::{Direction, Observation, LND_COUNT},
@@ -71,7 +71,7 @@ impl Inbox {
         self.queue.is_empty()
     }
 
-    /// Ends after one inboxful, however fast reports come.
+    /// Ends after `CAPACITY` reports, however fast reports come.
     pub(super) fn collect(&self) -> impl Iterator<Item = Report> + '_ {
         core::iter::from_fn(|| self.queue.pop()).take(CAPACITY)
     }

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The two ioctls of Lustre's that we make from within the kernel.
+
+use super::{
+    layout::{
+        libcfs_ioctl_data, lnet_ioctl_config_data, lnet_ioctl_peer_cfg, locks::Unlocked, part,
+        types::Element, Member, Struct,
+    },
+    lnet::symbols,
+    net_lock::PinnedNi,
+};
+use crate::{bindings as c, os::errno};
+use core::marker::PhantomData;
+use kernel::{error::to_result, prelude::*};
+
+/// It makes `LNetNIInit()` count one more user of a running LNet, and never start one.
+const LNET_PID_ANY: u32 = u32::MAX;
+
+/// `_IOWR('e', number, type of that size)`.
+fn command(number: u32, size: usize) -> u32 {
+    (3 << 30) | (size as u32).wrapping_shl(16) | (u32::from(b'e') << 8) | number
+}
+
+/// A zeroed `S`.
+#[repr(C, align(8))]
+struct Request<S>([u8; 256], PhantomData<S>);
+
+impl<S: Struct + Element> Request<S> {
+    fn new() -> Result<Self> {
+        let request = Self([0; 256], PhantomData);
+        (S::size() <= request.0.len())
+            .then_some(request)
+            .ok_or(EOVERFLOW)
+    }
+
+    fn set<T: Into<u64> + 'static>(
+        &mut self,
+        pick: fn(&'static S) -> &'static Member<S, T, Unlocked>,
+        value: T,
+    ) {
+        let place = self.0.iter_mut().skip(pick(S::members()).offset());
+        for (slot, byte) in place.take(size_of::<T>()).zip(value.into().to_le_bytes()) {
+            *slot = byte;
+        }
+    }
+
+    fn as_ptr(&mut self) -> *mut c_void {
+        self.0.as_mut_ptr().cast()
+    }
+}
+
+/// Waits, interruptibly, until nobody holds `ln_api_mutex`.
+pub(super) fn wait_for_api_mutex() -> Result {
+    let (_pin, mutex) = {
+        let symbols = symbols().map_err(not_running)?;
+        let lnet = symbols.the_lnet();
+        let pin = symbols.pin_if_running().map_err(not_running)?;
+        (pin, part!(lnet.ln_api_mutex).as_ptr())
+    };
+    // SAFETY: `_pin` keeps `lnet` loaded.
+    to_result(unsafe { c::shim_wait_for_mutex(mutex) })
+}
+
+fn not_running(_: Error) -> Error {
+    errno(c::ENETDOWN)
+}
+
+/// `IOC_LIBCFS_DEL_PEER_NI`, with 64-bit NIDs.
+pub(super) fn del_lnet_peer(primary: u64, nid: u64, force: bool) -> Result {
+    let mut request = Request::<lnet_ioctl_peer_cfg>::new()?;
+    request.set(|cfg| &cfg.ioc_len, lnet_ioctl_peer_cfg::size() as u32);
+    request.set(|cfg| &cfg.prcfg_prim_nid, primary);
+    request.set(|cfg| &cfg.prcfg_cfg_nid, nid);
+    request.set(|cfg| &cfg.prcfg_count, force.into());
+
+    let (_pin, init, ctl, fini) = {
+        let symbols = symbols().map_err(not_running)?;
+        let pin = symbols.pin_if_running().map_err(not_running)?;
+        (pin, symbols.ni_init, symbols.ctl, symbols.ni_fini)
+    };
+    // SAFETY: `_pin` keeps `lnet` loaded. Its own ioctl handler brackets the call in the same way.
+    unsafe {
+        to_result(init(LNET_PID_ANY))?;
+        let result = ctl(
+            command(93, lnet_ioctl_config_data::size()),
+            request.as_ptr(),
+        );
+        fini();
+        to_result(result)
+    }
+}
+
+/// `IOC_LIBCFS_DEL_PEER`, with a 64-bit NID that is not a wildcard.
+pub(super) fn del_lnd_peer(ni: &PinnedNi, nid: u64) -> Result {
+    let mut request = Request::<libcfs_ioctl_data>::new()?;
+    request.set(|data| &data.ioc_nid, nid);
+    // SAFETY: That is its argument, and `ni` holds no lock. It fails if there is no such peer.
+    unsafe { ni.ctl(command(74, size_of::<c_long>()), request.as_ptr()) };
+    Ok(())
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The types that `members.rs` gives to members, and what can be done with each.
+//!
+//! `scripts/module/bind` checks each member against its type here, so the width of every load
+//! below is that of Lustre's own member.
+
+mod lists;
+mod nids;
+mod numbers;
+mod pointers;
+
+pub(crate) use lists::{Array, Elements, HLink, HList, Link, List, Queue};
+pub(crate) use nids::{EitherNid, LndNid};
+pub(crate) use numbers::{Atomic, Bits, Writable};
+pub(crate) use pointers::{Address, CString, Either, PerCpt, Ptr, PtrToEither, VoidPtr};
+
+use super::{locks::Token, Shared};
+use crate::bindings as c;
+use core::marker::PhantomData;
+
+/// What `part!` makes of a member.
+pub(crate) trait Type: 'static {
+    type View<'a, K: Token>;
+
+    /// # Safety
+    ///
+    /// `entry` describes a member of this type, which unless it is absent is live at `address`
+    /// and readable under `K` throughout `'a`.
+    unsafe fn view<'a, K: Token>(address: usize, entry: &c::shim_member) -> Self::View<'a, K>;
+}
+
+/// What `read!` makes of that.
+pub(crate) trait Read {
+    type Value;
+
+    fn read(self) -> Self::Value;
+}
+
+/// A type that can be an array's element.
+pub(crate) trait Element {
+    fn size() -> usize;
+}
+
+/// A type that is the same in every release, so that its address says all.
+pub(crate) trait InPlace: 'static {}
+
+impl<T: InPlace> Type for T {
+    type View<'a, K: Token> = &'a Shared<T, K>;
+
+    #[inline(always)]
+    unsafe fn view<'a, K: Token>(address: usize, _: &c::shim_member) -> Self::View<'a, K> {
+        // SAFETY: The build stops if such a member is absent, and its object's lock is held.
+        unsafe { Shared::at_nonzero(address) }
+    }
+}
+
+/// A member that some releases lack.
+pub(crate) struct Optional<T>(PhantomData<T>);
+
+impl<T: Type> Type for Optional<T> {
+    type View<'a, K: Token> = Option<T::View<'a, K>>;
+
+    #[inline(always)]
+    unsafe fn view<'a, K: Token>(address: usize, entry: &c::shim_member) -> Self::View<'a, K> {
+        // SAFETY: It is present, and its object's lock is held.
+        (entry.size != 0).then(|| unsafe { T::view(address, entry) })
+    }
+}
+
+impl<R: Read> Read for Option<R> {
+    type Value = Option<R::Value>;
+
+    #[inline(always)]
+    fn read(self) -> Self::Value {
+        self.map(R::read)
+    }
+}
+
+/// An object of the kernel's, of which only the address is of use.
+pub(crate) enum Embedded {}
+impl InPlace for Embedded {}
+
+/// The lock that gives its own object the token `K`; see [`Shared::locked`].
+pub(crate) struct SpinLock<K>(PhantomData<K>);
+impl<K: Token> InPlace for SpinLock<K> {}
+
+/// A member that is a `T` only while other members say so.
+pub(crate) struct Unchecked<T>(PhantomData<T>);
+impl<T: InPlace> InPlace for Unchecked<T> {}
+
+impl<T, K> Shared<Unchecked<T>, K> {
+    /// # Safety
+    ///
+    /// It is a valid `T` while the result is used.
+    pub(crate) unsafe fn assume_valid(&self) -> &Shared<T, K> {
+        // SAFETY: `self` keeps the object live under the same lock.
+        unsafe { Shared::at_nonzero(self.address()) }
+    }
+}

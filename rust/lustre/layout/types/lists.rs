@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Lists and arrays. Only the holder of a list's lock can reach its head, and so walk it.
+
+use super::{Element, InPlace, Type};
+use crate::{
+    bindings as c,
+    lustre::layout::{
+        hlist_head, hlist_node, list_head,
+        locks::{Token, Unlocked},
+        read, Member, Shared, Struct,
+    },
+};
+use core::{iter, marker::PhantomData};
+
+/// The head of a list of `Entry`, each linked through its `Link<Owner>`.
+pub(crate) struct List<Entry, Owner>(PhantomData<(Entry, Owner)>);
+impl<Entry: 'static, Owner: 'static> InPlace for List<Entry, Owner> {}
+
+pub(crate) struct Link<Owner>(PhantomData<Owner>);
+
+/// The head of a list that is only counted.
+pub(crate) enum Queue {}
+impl InPlace for Queue {}
+
+/// An `hlist_head` of `Entry`, each linked through its one [`HLink`].
+pub(crate) struct HList<Entry>(PhantomData<Entry>);
+
+pub(crate) enum HLink {}
+
+impl<Entry, Owner> Element for List<Entry, Owner> {
+    fn size() -> usize {
+        list_head::size()
+    }
+}
+
+impl<Entry> Element for HList<Entry> {
+    fn size() -> usize {
+        hlist_head::size()
+    }
+}
+
+/// The addresses of a list's links.
+///
+/// # Safety
+///
+/// `head` is a `list_head`, and its lock is held while the result is used.
+unsafe fn links(head: usize) -> impl Iterator<Item = usize> {
+    let mut link = head;
+    iter::from_fn(move || {
+        // SAFETY: The list's lock keeps each link in it live.
+        let current = unsafe { Shared::<list_head, Unlocked>::at(link) }?;
+        let next = read!(current.next) as usize;
+        link = if next == head { 0 } else { next };
+        (link != 0).then_some(link)
+    })
+}
+
+impl<Entry: Struct, Owner: 'static, K: Token> Shared<List<Entry, Owner>, K> {
+    pub(crate) fn entries<Lock: 'static>(
+        &self,
+        link: fn(&'static Entry) -> &'static Member<Entry, Link<Owner>, Lock>,
+    ) -> impl Iterator<Item = &Shared<Entry, K::Beyond>> {
+        let offset = link(Entry::members()).offset();
+        // SAFETY: `K` holds the list's lock, and each link is that member of a live `Entry`.
+        unsafe { links(self.address()).map(move |at| Shared::at_nonzero(at.wrapping_sub(offset))) }
+    }
+}
+
+impl<K> Shared<Queue, K> {
+    pub(crate) fn len(&self) -> u32 {
+        // SAFETY: `K` holds the list's lock.
+        unsafe { links(self.address()) }.count() as u32
+    }
+}
+
+impl<Entry: Struct, K: Token> Shared<HList<Entry>, K> {
+    pub(crate) fn entries<Lock: 'static>(
+        &self,
+        link: fn(&'static Entry) -> &'static Member<Entry, HLink, Lock>,
+    ) -> impl Iterator<Item = &Shared<Entry, K::Beyond>> {
+        let offset = link(Entry::members()).offset();
+        // SAFETY: `self` is an `hlist_head`.
+        let head = unsafe { Shared::<hlist_head, Unlocked>::at_nonzero(self.address()) };
+        let mut next = read!(head.first) as usize;
+        iter::from_fn(move || {
+            // SAFETY: `K` holds the list's lock, which keeps each link in it live.
+            let link = unsafe { Shared::<hlist_node, Unlocked>::at(next) }?;
+            next = read!(link.next) as usize;
+            // SAFETY: The link is that member of an `Entry`, under the same lock.
+            Some(unsafe { Shared::at_nonzero(link.address().wrapping_sub(offset)) })
+        })
+    }
+}
+
+/// An array within a struct.
+pub(crate) struct Array<T>(PhantomData<T>);
+
+pub(crate) struct Elements<'a, T, K> {
+    first: &'a Shared<T, K>,
+    bytes: usize,
+}
+
+impl<T: 'static> Type for Array<T> {
+    type View<'a, K: Token> = Elements<'a, T, K>;
+
+    #[inline(always)]
+    unsafe fn view<'a, K: Token>(address: usize, entry: &c::shim_member) -> Self::View<'a, K> {
+        Elements {
+            // SAFETY: The array is present, and its object's lock is held.
+            first: unsafe { Shared::at_nonzero(address) },
+            bytes: entry.size as usize,
+        }
+    }
+}
+
+impl<'a, T: Element, K> Elements<'a, T, K> {
+    pub(crate) fn len(&self) -> usize {
+        self.bytes.checked_div(T::size()).unwrap_or(0)
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> Option<&'a Shared<T, K>> {
+        let is_within = index.saturating_mul(T::size()) < self.bytes;
+        // SAFETY: The array is a whole number of elements, and this one begins within it.
+        is_within.then(|| unsafe { self.first.nth(index) })
+    }
+}

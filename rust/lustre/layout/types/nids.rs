@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! NIDs, in both of Lustre's forms. `struct lnet_nid` is a wire format, and never changes.
+
+use super::{InPlace, Read, Type};
+use crate::{
+    bindings as c,
+    lustre::layout::{locks::Token, Shared},
+    plain::nid::Nid,
+};
+
+impl InPlace for Nid {}
+
+impl<K> Read for &Shared<Nid, K> {
+    type Value = Nid;
+
+    #[inline]
+    fn read(self) -> Nid {
+        // SAFETY: The token's lock keeps these 20 bytes live.
+        Nid::from_wire([0, 4, 8, 12, 16].map(|offset| unsafe { self.load(offset) }))
+    }
+}
+
+impl<K> Shared<Nid, K> {
+    /// For searching a chain: faster than copying each NID.
+    #[inline]
+    pub(crate) fn is(&self, nid: &Nid) -> bool {
+        let [_, first_word, ..] = nid.to_wire();
+        // SAFETY: The token's lock keeps these 20 bytes live.
+        first_word == unsafe { self.load::<u32>(4) } && self.read() == *nid
+    }
+}
+
+/// A `struct lnet_nid`, or as in 2.15's ko2iblnd, a 64-bit `lnet_nid_t`.
+pub(crate) enum EitherNid {}
+
+pub(crate) enum LndNid<'a, K> {
+    Long(&'a Shared<Nid, K>),
+    Short(&'a Shared<u64, K>),
+}
+
+impl Type for EitherNid {
+    type View<'a, K: Token> = LndNid<'a, K>;
+
+    #[inline(always)]
+    unsafe fn view<'a, K: Token>(address: usize, entry: &c::shim_member) -> Self::View<'a, K> {
+        // SAFETY: The build allows only these two sizes, and the object's lock is held.
+        unsafe {
+            match entry.size {
+                8 => LndNid::Short(Shared::at_nonzero(address)),
+                _ => LndNid::Long(Shared::at_nonzero(address)),
+            }
+        }
+    }
+}
+
+impl<K> Read for LndNid<'_, K> {
+    type Value = Nid;
+
+    fn read(self) -> Nid {
+        match self {
+            Self::Long(nid) => nid.read(),
+            Self::Short(nid) => Nid::from_short(nid.read()),
+        }
+    }
+}
+
+impl<K> LndNid<'_, K> {
+    #[inline]
+    pub(crate) fn is(&self, nid: &Nid) -> bool {
+        match *self {
+            Self::Long(found) => found.is(nid),
+            Self::Short(found) => Some(found.read()) == nid.to_short(),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! The `lnet` module's globals and functions, for as long as it is loaded.
+//!
+//! We import none of them, so that `lnet` can come and go without regard to us.
+
+use super::{
+    build::{self, global, required},
+    layout::{self, called, lnet, locks::Unlocked, read, Shared},
+};
+use crate::os::{Module, Published, RcuRef};
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use kernel::prelude::*;
+
+/// # Invariants
+///
+/// All are `module`'s, or of the `libcfs` that it depends on; and it is the verified build.
+pub(super) struct Symbols {
+    pub(super) module: Module,
+    the_lnet: usize,
+    /// Only where LNet heeds it.
+    router_sensitivity_percentage: Option<usize>,
+    pub(super) cpt_current: called::cfs_cpt_current::Pointer<c_int>,
+    pub(super) percpt_lock: called::cfs_percpt_lock::Pointer<()>,
+    pub(super) percpt_unlock: called::cfs_percpt_unlock::Pointer<()>,
+    pub(super) nidstr: called::libcfs_nidstr_r::Pointer<*mut c_char>,
+    pub(super) lnd2str: called::libcfs_lnd2str_r::Pointer<*mut c_char>,
+    pub(super) ni_init: called::LNetNIInit::Pointer<c_int>,
+    pub(super) ni_fini: called::LNetNIFini::Pointer<c_int>,
+    pub(super) ctl: called::LNetCtl::Pointer<c_int>,
+    acceptor_port: called::lnet_acceptor_port::Pointer<c_int>,
+    acceptor_port_bulk: Option<called::lnet_acceptor_port_bulk::Pointer<c_int>>,
+    lnd_timeout: called::lnet_get_lnd_timeout::Pointer<c_int>,
+}
+
+static SYMBOLS: Published<Symbols> = Published::new();
+static CPT_COUNT: AtomicU32 = AtomicU32::new(0);
+
+/// While one exists, the rest of `lustre` sees LNet. Drop it as `lnet` unloads, which waits.
+pub(crate) struct Lnet(Module);
+
+impl Lnet {
+    /// Fails, having read nothing of it, unless `module` is the build that we were made for.
+    pub(crate) fn attach(module: Module) -> Result<Self> {
+        build::verify(c"lnet", &module, build::lnet_id())?;
+        let symbols = Symbols::find(&module)?;
+        let the_lnet = symbols.the_lnet();
+        CPT_COUNT.store(read!(the_lnet.ln_cpt_number), Relaxed);
+        SYMBOLS.publish(symbols)?;
+        Ok(Self(module))
+    }
+
+    pub(crate) fn module(&self) -> &Module {
+        &self.0
+    }
+}
+
+impl Drop for Lnet {
+    fn drop(&mut self) {
+        SYMBOLS.withdraw();
+    }
+}
+
+impl Symbols {
+    fn find(module: &Module) -> Result<Self> {
+        let libcfs = Module::find(c"libcfs");
+        macro_rules! function {
+            ($name:ident) => {{
+                let in_libcfs = || called::$name::find(libcfs.as_ref()?);
+                required(
+                    stringify!($name),
+                    called::$name::find(module).or_else(in_libcfs),
+                )?
+            }};
+        }
+        let sensitivity = || global::<u32>(module, "router_sensitivity_percentage");
+        Ok(Self {
+            module: module.clone(),
+            the_lnet: global::<lnet>(module, "the_lnet")?,
+            router_sensitivity_percentage: layout::is_before_2_17()
+                .then(sensitivity)
+                .transpose()?,
+            cpt_current: function!(cfs_cpt_current),
+            percpt_lock: function!(cfs_percpt_lock),
+            percpt_unlock: function!(cfs_percpt_unlock),
+            nidstr: function!(libcfs_nidstr_r),
+            lnd2str: function!(libcfs_lnd2str_r),
+            ni_init: function!(LNetNIInit),
+            ni_fini: function!(LNetNIFini),
+            ctl: function!(LNetCtl),
+            acceptor_port: function!(lnet_acceptor_port),
+            acceptor_port_bulk: called::lnet_acceptor_port_bulk::find(module),
+            lnd_timeout: function!(lnet_get_lnd_timeout),
+        })
+    }
+
+    #[inline]
+    pub(super) fn the_lnet(&self) -> &Shared<lnet, Unlocked> {
+        // SAFETY: `self.module` keeps its globals, and a symbol that was found is not at 0.
+        unsafe { Shared::at(self.the_lnet).unwrap_unchecked() }
+    }
+
+    /// The health below which a peer NI counts as down.
+    pub(super) fn least_alive_health(&self) -> u32 {
+        // SAFETY: `self.module` keeps its globals.
+        let at = |address| unsafe { Shared::<u32, Unlocked>::at(address) };
+        let percentage = self.router_sensitivity_percentage.and_then(at);
+        layout::LNET_MAX_HEALTH_VALUE.saturating_mul(read!(percentage).unwrap_or(0)) / 100
+    }
+
+    pub(super) fn is_acceptor_port(&self, port: u16) -> bool {
+        let ports = [Some(self.acceptor_port), self.acceptor_port_bulk];
+        // SAFETY: `self.module` keeps their code, and each only reads a parameter.
+        let is_it = |get: unsafe extern "C" fn() -> c_int| unsafe { get() } == port.into();
+        ports.into_iter().flatten().any(is_it)
+    }
+
+    pub(super) fn lnd_timeout(&self) -> i32 {
+        // SAFETY: `self.module` keeps its code, and it only reads a global.
+        unsafe { (self.lnd_timeout)() }
+    }
+}
+
+/// `lnet`'s code and globals stay while the result is held, but its exit function may have run.
+#[inline]
+pub(super) fn symbols() -> Result<RcuRef<'static, Symbols>> {
+    SYMBOLS.get().ok_or(ENODEV)
+}
+
+pub(crate) fn is_attached() -> bool {
+    SYMBOLS.is_present()
+}
+
+/// The number of CPU partitions, which is fixed while `lnet` is loaded.
+#[inline]
+pub(crate) fn cpt_count() -> u32 {
+    CPT_COUNT.load(Relaxed)
+}

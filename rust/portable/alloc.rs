@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! Memory from the kernel's allocators. Running out is an error, never a panic.
+
+mod kbox;
+mod kvec;
+
+pub use kbox::KBox;
+pub use kvec::Vec;
+
+use crate::bindings as c;
+use core::ptr::NonNull;
+
+pub type KVec<T> = Vec<T, false>;
+/// Falls back on `vmalloc()`.
+pub type KVVec<T> = Vec<T, true>;
+
+pub struct AllocError;
+
+/// There is only [`GFP_KERNEL`].
+#[derive(Clone, Copy)]
+pub struct Flags(());
+
+pub const GFP_KERNEL: Flags = Flags(());
+
+/// Room for `count` values, for [`free`] to take back.
+pub(crate) fn allocate<T>(count: usize, may_vmalloc: bool) -> Result<NonNull<T>, AllocError> {
+    // All that `kmalloc()` promises for any size.
+    const { assert!(align_of::<T>() <= 8) };
+    let size = size_of::<T>().checked_mul(count).ok_or(AllocError)?;
+    // SAFETY: They have no requirements but that we may sleep. A size of 0 gives `ZERO_SIZE_PTR`.
+    let memory = unsafe {
+        match may_vmalloc {
+            true => c::portable_kvmalloc(size),
+            false => c::portable_kmalloc(size),
+        }
+    };
+    NonNull::new(memory.cast()).ok_or(AllocError)
+}
+
+/// # Safety
+///
+/// `memory` came from [`allocate`], and is not used again.
+pub(crate) unsafe fn free<T: ?Sized>(memory: NonNull<T>) {
+    // SAFETY: `kvfree()` takes what either allocator gave.
+    unsafe { c::portable_kvfree(memory.as_ptr().cast()) };
+}

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! One value on the heap.
+
+use super::{allocate, free, AllocError, Flags};
+use crate::{error::Error, init::PinInit};
+use core::{
+    marker::Unsize,
+    mem::ManuallyDrop,
+    ops::{CoerceUnsized, Deref, DerefMut},
+    pin::Pin,
+    ptr::NonNull,
+};
+
+/// # Invariants
+///
+/// It owns a valid `T`, in memory from [`allocate`].
+pub struct KBox<T: ?Sized>(NonNull<T>);
+
+// SAFETY: It owns its value.
+unsafe impl<T: ?Sized + Send> Send for KBox<T> {}
+// SAFETY: A shared box gives only a shared value.
+unsafe impl<T: ?Sized + Sync> Sync for KBox<T> {}
+
+impl<T: ?Sized + Unsize<U>, U: ?Sized> CoerceUnsized<KBox<U>> for KBox<T> {}
+
+impl<T> KBox<T> {
+    pub fn new(value: T, _: Flags) -> Result<Self, AllocError> {
+        let memory = allocate(1, false)?;
+        // SAFETY: It is fresh room for a `T`.
+        unsafe { memory.write(value) };
+        Ok(Self(memory))
+    }
+
+    pub fn pin(value: T, flags: Flags) -> Result<Pin<Self>, AllocError> {
+        // SAFETY: Only this box leads to the value, and `Pin` lets nobody move it out.
+        Self::new(value, flags).map(|boxed| unsafe { Pin::new_unchecked(boxed) })
+    }
+
+    pub fn pin_init<E>(init: impl PinInit<T, E>, _: Flags) -> Result<Pin<Self>, Error>
+    where
+        Error: From<E>,
+    {
+        let memory = allocate(1, false)?;
+        // SAFETY: It is fresh room for a `T`, which `Pin` keeps there. A failure leaves it empty.
+        unsafe {
+            init.pinned_init(memory.as_ptr())
+                .inspect_err(|_| free(memory))?;
+            Ok(Pin::new_unchecked(Self(memory)))
+        }
+    }
+
+    pub(crate) fn into_inner(self) -> T {
+        let memory = ManuallyDrop::new(self).0;
+        // SAFETY: We own the value and its memory, and use neither again.
+        unsafe {
+            let value = memory.read();
+            free(memory);
+            value
+        }
+    }
+}
+
+impl<T: ?Sized> KBox<T> {
+    pub fn into_raw(boxed: Self) -> *mut T {
+        ManuallyDrop::new(boxed).0.as_ptr()
+    }
+
+    /// # Safety
+    ///
+    /// `raw` came from [`KBox::into_raw`], and the caller gives it up.
+    pub unsafe fn from_raw(raw: *mut T) -> Self {
+        // SAFETY: A box's pointer is not null.
+        Self(unsafe { NonNull::new_unchecked(raw) })
+    }
+}
+
+impl<T: ?Sized> Deref for KBox<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        // SAFETY: `self` owns it.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl<T: ?Sized> DerefMut for KBox<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: `self` owns it.
+        unsafe { self.0.as_mut() }
+    }
+}
+
+impl<T: ?Sized> Drop for KBox<T> {
+    fn drop(&mut self) {
+        // SAFETY: `self` owns the value and its memory.
+        unsafe {
+            self.0.drop_in_place();
+            free(self.0);
+        }
+    }
+}

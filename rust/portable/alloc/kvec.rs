@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! A growing array.
+
+use super::{allocate, free, AllocError, Flags};
+use core::{
+    marker::PhantomData,
+    mem,
+    ops::{Deref, DerefMut},
+    ptr::{self, NonNull},
+    slice,
+};
+
+/// # Invariants
+///
+/// `items` has room for `capacity` values, and owns the first `len`. Unless `capacity` is 0, it
+/// came from [`allocate`].
+pub struct Vec<T, const MAY_VMALLOC: bool> {
+    items: NonNull<T>,
+    len: usize,
+    capacity: usize,
+    _owned: PhantomData<T>,
+}
+
+// SAFETY: It owns its values.
+unsafe impl<T: Send, const V: bool> Send for Vec<T, V> {}
+// SAFETY: A shared vector gives only shared values.
+unsafe impl<T: Sync, const V: bool> Sync for Vec<T, V> {}
+
+/// The value for which there was no room.
+pub struct PushError<T>(pub T);
+
+impl<T, const MAY_VMALLOC: bool> Vec<T, MAY_VMALLOC> {
+    pub const fn new() -> Self {
+        Self {
+            items: NonNull::dangling(),
+            len: 0,
+            capacity: 0,
+            _owned: PhantomData,
+        }
+    }
+
+    pub fn with_capacity(capacity: usize, flags: Flags) -> Result<Self, AllocError> {
+        let mut vector = Self::new();
+        vector.reserve(capacity, flags)?;
+        Ok(vector)
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub fn reserve(&mut self, additional: usize, _: Flags) -> Result<(), AllocError> {
+        let needed = self.len.checked_add(additional).ok_or(AllocError)?;
+        if needed <= self.capacity {
+            return Ok(());
+        }
+        let capacity = needed.max(self.capacity.saturating_mul(2));
+        let items = allocate(capacity, MAY_VMALLOC)?;
+        // SAFETY: The new room is larger, and the old is freed without dropping what has moved.
+        unsafe {
+            items.copy_from_nonoverlapping(self.items, self.len);
+            self.free_room();
+        }
+        (self.items, self.capacity) = (items, capacity);
+        Ok(())
+    }
+
+    pub fn push_within_capacity(&mut self, value: T) -> Result<(), PushError<T>> {
+        if self.len == self.capacity {
+            return Err(PushError(value));
+        }
+        // SAFETY: That place is within the room, and unused.
+        unsafe { self.items.add(self.len).write(value) };
+        self.len = self.len.wrapping_add(1);
+        Ok(())
+    }
+
+    pub fn push(&mut self, value: T, flags: Flags) -> Result<(), AllocError> {
+        self.reserve(1, flags)?;
+        self.push_within_capacity(value).map_err(|_| AllocError)
+    }
+
+    pub fn pop(&mut self) -> Option<T> {
+        self.len = self.len.checked_sub(1)?;
+        // SAFETY: It was the last value, and `len` no longer covers it.
+        Some(unsafe { self.items.add(self.len).read() })
+    }
+
+    pub fn clear(&mut self) {
+        let values = ptr::slice_from_raw_parts_mut(self.items.as_ptr(), mem::take(&mut self.len));
+        // SAFETY: We owned them, and `len` no longer covers them.
+        unsafe { values.drop_in_place() };
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
+        for index in 0..mem::take(&mut self.len) {
+            // SAFETY: Each value is read once, and the kept ones are put back no further on.
+            let mut value = unsafe { self.items.add(index).read() };
+            if keep(&mut value) {
+                let _ = self.push_within_capacity(value);
+            }
+        }
+    }
+
+    /// Takes the values out, and leaves the room.
+    pub fn drain_all(&mut self) -> DrainAll<'_, T> {
+        // SAFETY: We owned them, and `len` no longer covers them. `self` is borrowed meanwhile.
+        let all = unsafe { slice::from_raw_parts_mut(self.items.as_ptr(), self.len) };
+        self.len = 0;
+        DrainAll(all.iter_mut())
+    }
+
+    /// # Safety
+    ///
+    /// `items` is not used again.
+    unsafe fn free_room(&mut self) {
+        if self.capacity != 0 {
+            // SAFETY: It came from `allocate`.
+            unsafe { free(self.items) };
+        }
+    }
+}
+
+impl<T: Clone, const V: bool> Vec<T, V> {
+    pub fn extend_with(&mut self, count: usize, value: T, flags: Flags) -> Result<(), AllocError> {
+        self.extend((0..count).map(|_| value.clone()), flags)
+    }
+
+    pub fn extend_from_slice(&mut self, values: &[T], flags: Flags) -> Result<(), AllocError> {
+        self.extend(values.iter().cloned(), flags)
+    }
+
+    fn extend(
+        &mut self,
+        values: impl ExactSizeIterator<Item = T>,
+        flags: Flags,
+    ) -> Result<(), AllocError> {
+        let count = values.len();
+        self.reserve(count, flags)?;
+        let mut len = self.len;
+        for value in values.take(count) {
+            // SAFETY: There is room for `count` more.
+            unsafe { self.items.add(len).write(value) };
+            len = len.wrapping_add(1);
+        }
+        self.len = len;
+        Ok(())
+    }
+}
+
+/// It owns the values that it has not given yet.
+pub struct DrainAll<'a, T>(slice::IterMut<'a, T>);
+
+impl<T> Iterator for DrainAll<'_, T> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        // SAFETY: We own it, and the iterator has passed it.
+        self.0.next().map(|value| unsafe { ptr::read(value) })
+    }
+}
+
+impl<T> Drop for DrainAll<'_, T> {
+    fn drop(&mut self) {
+        self.for_each(drop);
+    }
+}
+
+impl<T, const V: bool> Default for Vec<T, V> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T, const V: bool> Deref for Vec<T, V> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        // SAFETY: `self` owns that many values there.
+        unsafe { slice::from_raw_parts(self.items.as_ptr(), self.len) }
+    }
+}
+
+impl<T, const V: bool> DerefMut for Vec<T, V> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: `self` owns that many values there.
+        unsafe { slice::from_raw_parts_mut(self.items.as_ptr(), self.len) }
+    }
+}
+
+impl<'a, T, const V: bool> IntoIterator for &'a Vec<T, V> {
+    type Item = &'a T;
+    type IntoIter = slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<T, const V: bool> Drop for Vec<T, V> {
+    fn drop(&mut self) {
+        self.clear();
+        // SAFETY: This is the vector's end.
+        unsafe { self.free_room() };
+    }
+}

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+
+//! A map on the kernel's red-black tree.
+
+use crate::{
+    alloc::{Flags, KBox},
+    bindings as c,
+    error::Result,
+};
+use core::{cmp::Ordering, iter, marker::PhantomData, mem, ptr::NonNull};
+
+#[repr(C)]
+struct Node<K, V> {
+    links: c::portable_rb_node,
+    key: K,
+    value: V,
+}
+
+type NodePtr<K, V> = NonNull<Node<K, V>>;
+
+/// # Invariants
+///
+/// It owns each node that is linked under `root`, and each came from [`KBox::into_raw`].
+pub struct RBTree<K, V> {
+    root: c::portable_rb_root,
+    _owned: PhantomData<KBox<Node<K, V>>>,
+}
+
+/// Where the search for a key ended.
+struct Search<K, V> {
+    found: Option<NodePtr<K, V>>,
+    /// The last node passed, and whether the key belongs to its right.
+    parent: Option<(NodePtr<K, V>, bool)>,
+    /// The node with the least greater key among those passed.
+    above: Option<NodePtr<K, V>>,
+}
+
+impl<K, V> RBTree<K, V> {
+    #[expect(clippy::new_without_default)]
+    pub fn new() -> Self {
+        Self {
+            root: c::portable_rb_root { room: [0] },
+            _owned: PhantomData,
+        }
+    }
+
+    fn first(&self) -> Option<NodePtr<K, V>> {
+        // SAFETY: `self` owns the tree.
+        NonNull::new(unsafe { c::portable_rb_first(&self.root) }.cast())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
+        // SAFETY: The borrow of `self` keeps every node linked.
+        let nodes = iter::successors(self.first(), |&node| unsafe { next(node) });
+        // SAFETY: As above.
+        nodes.map(|node| unsafe { (&node.as_ref().key, &node.as_ref().value) })
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &K> {
+        self.iter().map(|(key, _)| key)
+    }
+
+    /// # Safety
+    ///
+    /// `node` is in this tree.
+    unsafe fn unlink(&mut self, node: NodePtr<K, V>) -> Node<K, V> {
+        // SAFETY: Once it is erased the tree no longer owns it.
+        unsafe {
+            c::portable_rb_erase(&mut self.root, node.as_ptr().cast());
+            KBox::from_raw(node.as_ptr()).into_inner()
+        }
+    }
+}
+
+/// # Safety
+///
+/// `node` is in a tree that does not change meanwhile.
+unsafe fn next<K, V>(node: NodePtr<K, V>) -> Option<NodePtr<K, V>> {
+    // SAFETY: The links come first in a node.
+    NonNull::new(unsafe { c::portable_rb_next(node.as_ptr().cast()) }.cast())
+}
+
+impl<K: Ord, V> RBTree<K, V> {
+    fn search(&self, key: &K) -> Search<K, V> {
+        let mut search = Search {
+            found: None,
+            parent: None,
+            above: None,
+        };
+        // SAFETY: `self` owns the tree.
+        let mut link = unsafe { c::portable_rb_top(&self.root) };
+        while let Some(node) = NodePtr::<K, V>::new(link.cast()) {
+            // SAFETY: The borrow of `self` keeps every node linked.
+            let order = key.cmp(unsafe { &node.as_ref().key });
+            match order {
+                Ordering::Equal => {
+                    search.found = Some(node);
+                    break;
+                }
+                Ordering::Less => search.above = Some(node),
+                Ordering::Greater => {}
+            }
+            search.parent = Some((node, order.is_gt()));
+            // SAFETY: As above.
+            link = unsafe { c::portable_rb_child(link, order.is_gt()) };
+        }
+        search
+    }
+
+    pub fn get(&self, key: &K) -> Option<&V> {
+        // SAFETY: The borrow of `self` keeps the node.
+        Some(unsafe { &self.search(key).found?.as_ref().value })
+    }
+
+    pub fn get_mut(&mut self, key: &K) -> Option<&mut V> {
+        // SAFETY: The borrow of `self` keeps the node, for us alone.
+        Some(unsafe { &mut self.search(key).found?.as_mut().value })
+    }
+
+    /// Returns the value that the key had.
+    pub fn try_create_and_insert(&mut self, key: K, value: V, flags: Flags) -> Result<Option<V>> {
+        let Search { found, parent, .. } = self.search(&key);
+        if let Some(mut node) = found {
+            // SAFETY: The borrow of `self` keeps the node, for us alone.
+            let old = unsafe { &mut node.as_mut().value };
+            return Ok(Some(mem::replace(old, value)));
+        }
+        let links = c::portable_rb_node { room: [0; 3] };
+        let node = KBox::into_raw(KBox::new(Node { links, key, value }, flags)?);
+        let (parent, right) = parent.map_or((core::ptr::null_mut(), false), |(parent, right)| {
+            (parent.as_ptr().cast(), right)
+        });
+        // SAFETY: The search ended at that empty place, and the tree now owns the node.
+        unsafe { c::portable_rb_insert(&mut self.root, node.cast(), parent, right) };
+        Ok(None)
+    }
+
+    pub fn remove(&mut self, key: &K) -> Option<V> {
+        let node = self.search(key).found?;
+        // SAFETY: It was found in this tree.
+        Some(unsafe { self.unlink(node) }.value)
+    }
+
+    /// At the first key that is not less than `key`.
+    pub fn cursor_lower_bound(&mut self, key: &K) -> Option<Cursor<'_, K, V>> {
+        let search = self.search(key);
+        Some(Cursor(search.found.or(search.above)?, PhantomData))
+    }
+}
+
+impl<K, V> Drop for RBTree<K, V> {
+    fn drop(&mut self) {
+        while let Some(node) = self.first() {
+            // SAFETY: It was found in this tree.
+            drop(unsafe { self.unlink(node) });
+        }
+    }
+}
+
+/// A node of a tree that is borrowed.
+pub struct Cursor<'a, K, V>(NodePtr<K, V>, PhantomData<&'a RBTree<K, V>>);
+
+impl<K, V> Cursor<'_, K, V> {
+    pub fn current(&self) -> (&K, &V) {
+        // SAFETY: The borrow of the tree keeps the node.
+        let node = unsafe { self.0.as_ref() };
+        (&node.key, &node.value)
+    }
+
+    pub fn move_next(self) -> Option<Self> {
+        // SAFETY: The borrow of the tree keeps every node linked.
+        Some(Self(unsafe { next(self.0) }?, PhantomData))
+    }
+}
