@@ -144,7 +144,7 @@ impl Attachments {
                     state.wakeup.signal();
                 },
             );
-            keep(probes, probe, hook.function)?;
+            keep(probes, probe, hook.function())?;
         }
         place_hints(&self.state, module, driver.about().hints, probes)
     }

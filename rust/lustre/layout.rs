@@ -52,7 +52,8 @@ macro_rules! lustre {
                 }
             }
 
-            impl Element for $name {
+            // SAFETY: The table has its size.
+            unsafe impl Element for $name {
                 fn size() -> usize {
                     Self::members().whole.size as usize
                 }
@@ -66,7 +67,8 @@ macro_rules! lustre {
             $(
                 pub(crate) struct $hook;
 
-                impl Hooked for $hook {
+                // SAFETY: The table says whether the build found these very arguments.
+                unsafe impl Hooked for $hook {
                     const NAME: &'static str = stringify!($hook);
                     const MODULE: &'static str = stringify!($hook_home);
                     type Arguments = ($($read,)*);

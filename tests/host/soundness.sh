@@ -24,7 +24,8 @@ is_refused() {
 	local expected found
 	not compile_with "$1"
 	expected=$(grep -n '// error' "$TOP/tests/soundness/$1.rs" | sed -E 's|:.*// | |')
-	found=$(sed -nE '/^error/{N;s/^(error[^:]*):.*misuse\.rs:([0-9]+):.*/\2 \1/p}' "$COPY/log" | sort -nu)
+	# An error within a macro names the macro's own line first.
+	found=$(awk -F: '/^error/ { code = $1 } code && /misuse\.rs:/ { print $(NF - 1), code; code = "" }' "$COPY/log" | sort -nu)
 	test -n "$expected"
 	equal "$found" "$expected" "lines with errors"
 }

@@ -10,7 +10,11 @@ use super::{
 use kernel::prelude::*;
 
 /// A function whose entry we probe.
-pub(crate) trait Hooked {
+///
+/// # Safety
+///
+/// If `is_verified`, the function of that name begins with those `Arguments`.
+pub(crate) unsafe trait Hooked {
     const NAME: &'static str;
     const MODULE: &'static str;
     type Arguments: Arguments;

@@ -3,25 +3,38 @@
 //! Tokens for Lustre's locks. A `Shared<T, K>` exists only while what `K` names is held.
 
 /// A lock that is held.
-pub(crate) trait Token: 'static {
+///
+/// # Safety
+///
+/// `Beyond` claims no lock that belongs to one object alone.
+pub(crate) unsafe trait Token: 'static {
     /// What is still held for another object, reached through a pointer or a list.
     type Beyond: Holds<Unlocked>;
 }
 
 /// Holding `Self` is enough for a member that `members.rs` puts under `Lock`.
-pub(crate) trait Holds<Lock>: Token {}
+///
+/// # Safety
+///
+/// `Self` is `Lock`, or includes it.
+pub(crate) unsafe trait Holds<Lock>: Token {}
 
 macro_rules! tokens {
     ($($(#[$doc:meta])* $name:ident => $beyond:ident $(, holds $($other:ident),+)?;)*) => {$(
         $(#[$doc])*
         pub(crate) enum $name {}
 
-        impl Token for $name {
+        // SAFETY: Below, only locks on all of LNet or an LND are carried beyond an object.
+        unsafe impl Token for $name {
             type Beyond = $beyond;
         }
 
-        impl Holds<$name> for $name {}
-        $($(impl Holds<$other> for $name {})+)?
+        // SAFETY: It is that very lock.
+        unsafe impl Holds<$name> for $name {}
+        $($(
+            // SAFETY: Below, each lock keeps its object live, and one partition is any partition.
+            unsafe impl Holds<$other> for $name {}
+        )+)?
     )*};
 }
 

@@ -38,7 +38,11 @@ pub(crate) trait Read {
 }
 
 /// A type that can be an array's element.
-pub(crate) trait Element {
+///
+/// # Safety
+///
+/// `size` is C's `sizeof`, in the build of Lustre that the table is for.
+pub(crate) unsafe trait Element {
     fn size() -> usize;
 }
 

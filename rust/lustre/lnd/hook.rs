@@ -15,7 +15,7 @@ pub(super) trait Observe: Hooked + Sized {
 }
 
 pub(crate) struct Hook {
-    pub(crate) function: &'static str,
+    function: &'static str,
     /// `lnet`, or the LND's name.
     pub(crate) module: &'static str,
     is_verified: fn() -> bool,
@@ -39,6 +39,10 @@ impl Hook {
             is_verified: F::is_verified,
             on_entry: on_entry::<F>,
         }
+    }
+
+    pub(crate) fn function(&self) -> &'static str {
+        self.function
     }
 
     /// Passes on what each call of the function means. `home` is the verified module that has it.

@@ -28,13 +28,15 @@ pub(crate) struct HList<Entry>(PhantomData<Entry>);
 
 pub(crate) enum HLink {}
 
-impl<Entry, Owner> Element for List<Entry, Owner> {
+// SAFETY: It is a `list_head`.
+unsafe impl<Entry, Owner> Element for List<Entry, Owner> {
     fn size() -> usize {
         list_head::size()
     }
 }
 
-impl<Entry> Element for HList<Entry> {
+// SAFETY: It is an `hlist_head`.
+unsafe impl<Entry> Element for HList<Entry> {
     fn size() -> usize {
         hlist_head::size()
     }

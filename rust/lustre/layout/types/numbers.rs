@@ -20,7 +20,8 @@ macro_rules! integers {
         impl Integer for $type {}
         impl InPlace for $type {}
 
-        impl Element for $type {
+        // SAFETY: An integer has one size in both languages.
+        unsafe impl Element for $type {
             fn size() -> usize {
                 size_of::<Self>()
             }
