@@ -10,7 +10,7 @@ use crate::declarations::Declarations;
 use crate::dwarf;
 use crate::elf::Elf;
 use crate::list::{List, Module};
-use crate::modules::{file_name, files_under, is_file_of, Modules};
+use crate::modules::{file_name, files_under, is_file_of, is_in_kernel_o2ib, Modules};
 use crate::settings::{Route, Settings};
 use crate::source::Source;
 
@@ -31,7 +31,7 @@ impl DebugInfo {
         }
         let name = elf.path.display();
         match &settings.route {
-            Route::Tree(tree) => Ok(Self::Compiled(Source::of_tree(tree, modules))),
+            Route::Tree(tree) => Source::of_tree(tree, modules).map(Self::Compiled),
             Route::Directory(_) => bail!(
                 "{name} has no debug information, and no debug file has its build ID; \
                  install {}, or unpack it into LUSTRE_MODULES",
@@ -152,7 +152,7 @@ fn debuginfo_package(modules: &Modules, module: Module) -> String {
     let part = match module {
         Module::Lnet => "",
         Module::Sock => "-lnet-socklnd",
-        Module::O2ib if crate::modules::is_in_kernel_o2ib(path) => "-lnet-in-kernel-o2iblnd",
+        Module::O2ib if is_in_kernel_o2ib(path) => "-lnet-in-kernel-o2iblnd",
         Module::O2ib => "-lnet-o2iblnd",
     };
     format!("kmod-{name}{part}-debuginfo")

@@ -14,6 +14,8 @@ mod list;
 mod modules;
 mod settings;
 mod source;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -77,7 +79,7 @@ fn bind(kdir: &str, out: &Path) -> Result<()> {
     let mut table = lay_out_structs(&list, |module| found.get(&module))?;
 
     if let (Route::Tree(tree), true) = (&settings.route, settings.use_bindgen) {
-        let output = Source::of_tree(tree, &modules).run_bindgen(&settings, &list, &work)?;
+        let output = Source::of_tree(tree, &modules)?.run_bindgen(&settings, &list, &work)?;
         let headers = bindgen::read(&fs::read_to_string(&output)?, &list).map_err(|error| {
             anyhow!(
                 "cannot read {} ({error}); use bindgen 0.71 or later",

@@ -2,7 +2,6 @@
 
 //! Has kbuild run the compiler or bindgen on Lustre's source, with the kernel's flags.
 
-use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,22 +10,11 @@ use anyhow::{bail, ensure, Context, Result};
 
 use crate::debuginfo::DkmsBuild;
 use crate::declarations::MACRO_PREFIX;
+use crate::elf::Elf;
 use crate::list::{List, Module};
 use crate::modules::{file_name, files_under, is_in_kernel_o2ib, Modules};
 use crate::settings::{variable, Settings};
 use crate::update;
-
-/// Each release has some of these.
-const INCLUDE_DIRECTORIES: [&str; 8] = [
-    "lnet/include",
-    "lnet/include/uapi",
-    "libcfs/include",
-    "libcfs/include/libcfs",
-    "lustre/include",
-    "lustre/include/uapi",
-    "include/uapi",
-    "include",
-];
 
 /// Lustre's source, and how it was configured.
 pub struct Source {
@@ -41,38 +29,52 @@ pub struct Source {
     rename_ofed_macros: bool,
 }
 
-/// The flags for an external OFED, from `config.status` or `config.log`.
-fn ofed_flags(record: &Path) -> String {
-    let record = fs::read(record).unwrap_or_default();
-    let mut flags = String::new();
-    for line in String::from_utf8_lossy(&record).lines() {
-        let Some((name, value)) = line.split_once('=') else {
-            continue;
-        };
-        let name = name.trim_start_matches("S[\"").trim_end_matches("\"]");
-        if matches!(name, "EXTRA_OFED_CONFIG" | "EXTRA_OFED_INCLUDE") {
-            flags = format!("{flags} {}", value.trim_matches(['"', '\'']));
-        }
+/// The flags with which configure's log says that `lnet/klnds/o2iblnd` is built, if it is.
+fn ofed_flags(log: &Path) -> Option<String> {
+    let log = fs::read(log).ok()?;
+    let log = String::from_utf8_lossy(&log);
+    let value = |name: &str| {
+        let mut lines = log.lines();
+        lines.find_map(|line| {
+            line.strip_prefix(name)?
+                .strip_prefix("='")?
+                .strip_suffix('\'')
+        })
+    };
+    if value("EXTERNAL_KO2IBLND_TRUE") == Some("#") {
+        return None;
     }
-    match flags.trim() {
-        "" => String::new(),
-        flags => format!("{flags} -DEXTERNAL_OFED_BUILD -DEXTERNAL_OFED_VERSION='\"\"'"),
-    }
+    Some(format!(
+        "{} {} -DEXTERNAL_OFED_BUILD -DEXTERNAL_OFED_VERSION='\"\"'",
+        value("EXTRA_OFED_CONFIG").unwrap_or_default(),
+        value("EXTRA_OFED_INCLUDE")?
+    ))
+}
+
+/// A module that was built on a vendor's OFED depends on its compatibility module.
+fn depends_on_ofed(elf: &Elf) -> bool {
+    let depends = elf.modinfo("depends").unwrap_or_default();
+    depends.split(',').any(|name| name.ends_with("compat"))
 }
 
 impl Source {
-    pub fn of_tree(tree: &Path, modules: &Modules) -> Self {
-        let o2ib = modules.get(&Module::O2ib).map(|elf| &*elf.path);
-        Self {
+    pub fn of_tree(tree: &Path, modules: &Modules) -> Result<Self> {
+        let o2ib = modules.get(&Module::O2ib);
+        let log = tree.join("config.log");
+        let external = o2ib.filter(|elf| !is_in_kernel_o2ib(&elf.path));
+        let ofed_flags = external.and_then(|_| ofed_flags(&log));
+        ensure!(
+            ofed_flags.is_some() || !external.is_some_and(depends_on_ofed),
+            "{} does not say which OFED ko2iblnd was built for; configure and make Lustre again",
+            log.display()
+        );
+        Ok(Self {
             top: tree.to_owned(),
             config: tree.join("config.h"),
-            o2iblnd: o2ib.and_then(Path::parent).map(Path::to_owned),
-            ofed_flags: match o2ib {
-                Some(path) if !is_in_kernel_o2ib(path) => ofed_flags(&tree.join("config.status")),
-                _ => String::new(),
-            },
+            o2iblnd: o2ib.and_then(|elf| elf.path.parent()).map(Path::to_owned),
+            ofed_flags: ofed_flags.unwrap_or_default(),
             rename_ofed_macros: false,
-        }
+        })
     }
 
     pub fn of_dkms_build(build: &DkmsBuild, modules: &Modules) -> Result<Self> {
@@ -81,45 +83,43 @@ impl Source {
             source,
             kept,
         } = build;
+        let remedy = format!(
+            "install {package} again, with LUSTRE_DKMS_DISABLE_STRIP=yes in /etc/sysconfig/lustre"
+        );
         let config = kept.join("config.h");
         for needed in [&source.join("lnet/lnet"), &config] {
             ensure!(
                 needed.exists(),
-                "Lustre's modules have no debug information, and {} is missing; \
-                 install {package} again, with LUSTRE_DKMS_DISABLE_STRIP=yes in /etc/sysconfig/lustre",
+                "Lustre's modules have no debug information, and {} is missing; {remedy}",
                 needed.display()
             );
         }
-        let o2ib = modules.get(&Module::O2ib);
-        let log = kept.join("log/config.log");
-        let ofed_flags = ofed_flags(&log);
-        // Every module built on a vendor's OFED depends on its compatibility module.
-        let depends = o2ib
-            .and_then(|elf| elf.modinfo("depends"))
-            .unwrap_or_default();
-        ensure!(
-            !ofed_flags.is_empty() || !depends.split(',').any(|name| name.ends_with("compat")),
-            "ko2iblnd was built for an external OFED, and {} does not say which; \
-             install {package} again, with LUSTRE_DKMS_DISABLE_STRIP=yes in /etc/sysconfig/lustre",
-            log.display()
-        );
-        let [external, in_kernel] =
-            ["o2iblnd", "in-kernel-o2iblnd"].map(|name| source.join("lnet/klnds").join(name));
-        let use_in_kernel = ofed_flags.is_empty() && in_kernel.is_dir();
-        let is_generated = in_kernel.join("o2iblnd.h").exists();
-        Ok(Self {
+        let mut found = Self {
             top: source.clone(),
             config,
-            o2iblnd: o2ib.map(|_| {
-                if use_in_kernel && is_generated {
-                    in_kernel
-                } else {
-                    external
-                }
-            }),
-            ofed_flags,
-            rename_ofed_macros: use_in_kernel && !is_generated,
-        })
+            o2iblnd: None,
+            ofed_flags: String::new(),
+            rename_ofed_macros: false,
+        };
+        let Some(o2ib) = modules.get(&Module::O2ib) else {
+            return Ok(found);
+        };
+
+        let log = kept.join("log/config.log");
+        let mut directory = source.join("lnet/klnds/o2iblnd");
+        let in_kernel = source.join("lnet/klnds/in-kernel-o2iblnd");
+        // The wrong RDMA headers would compile, and give wrong offsets.
+        match (ofed_flags(&log), depends_on_ofed(o2ib), in_kernel.is_dir()) {
+            (Some(flags), true, _) | (Some(flags), false, false) => found.ofed_flags = flags,
+            (None, false, true) if in_kernel.join("o2iblnd.h").exists() => directory = in_kernel,
+            (None, false, has_in_kernel) => found.rename_ofed_macros = has_in_kernel,
+            (None, true, _) | (Some(_), false, true) => bail!(
+                "{} does not say which RDMA headers ko2iblnd was built with; {remedy}",
+                log.display()
+            ),
+        }
+        found.o2iblnd = Some(directory);
+        Ok(found)
     }
 
     fn directory(&self, module: Module) -> Option<PathBuf> {
@@ -157,7 +157,9 @@ impl Source {
             // A definition starts in the first column, and a call does not.
             let text = fs::read(&path).with_context(|| path.display().to_string())?;
             let defines = (String::from_utf8_lossy(&text).lines())
-                .filter(|line| line.starts_with(char::is_alphabetic))
+                .filter(|line| {
+                    line.starts_with(|first: char| first.is_alphabetic() || first == '_')
+                })
                 .any(|line| calls.iter().any(|call| line.contains(call)));
             if defines {
                 update(&work.join(format!("{stem}.c")), &wrapper(list, &[&path]))?;
@@ -217,18 +219,11 @@ impl Source {
         }
         update(&work.join("lustre_config.h"), &config)?;
 
-        let mut includes = String::new();
-        for directory in INCLUDE_DIRECTORIES.map(|name| self.top.join(name)) {
-            if directory.is_dir() {
-                write!(includes, "-I{} ", directory.display())?;
-            }
-        }
-        if with_rdma {
-            includes += &self.ofed_flags;
-        }
+        let top = self.top.display();
+        let ofed = if with_rdma { &self.ofed_flags } else { "" };
         update(
             &work.join("lustre.mk"),
-            &format!("lustre_includes := {includes}\n{variables}"),
+            &format!("lustre_top := {top}\nofed_flags := {ofed}\n{variables}"),
         )?;
         update(&work.join("Kbuild"), include_str!("../Kbuild"))?;
 
