@@ -6,6 +6,7 @@
 # shellcheck source=tests/lib/ktap.sh
 . "$TOP/tests/lib/ktap.sh"
 
+unset LUSTRE_MODULES PORTABLE
 KERNEL=$("$TOP/scripts/build-kernel" lab)
 
 begin() {
@@ -19,10 +20,43 @@ stops_with() {
 	matches "$(grep -v '^make: \*\*\*' "$scratch/log")" "^lnet_sysfs: $1[^"$'\n'"]*$"
 }
 
-a_kernel_without_rust() {
+# kernel_with SED_SCRIPT: makes $scratch as much of a kernel as check-kernel reads, with that change.
+kernel_with() {
+	local file
+	for file in .config include/generated/uapi/linux/version.h; do
+		mkdir -p "$(dirname "$scratch/$file")"
+		sed "$1" "$KERNEL/$file" >"$scratch/$file"
+	done
+}
+
+each_kernel_gets_its_build() {
 	begin
-	grep -vx CONFIG_RUST=y "$KERNEL/.config" >"$scratch/.config"
-	stops_with '.* has no Rust support \(CONFIG_RUST\); use a kernel with' KDIR="$scratch"
+	local check=$TOP/scripts/module/check-kernel
+	equal "$("$check" "$KERNEL")" rust
+	equal "$(PORTABLE=1 "$check" "$KERNEL")" portable
+	kernel_with /^CONFIG_RUST=/d
+	equal "$("$check" "$scratch")" portable
+	kernel_with "s/VERSION_CODE .*/VERSION_CODE $((6 << 16 | 12 << 8))/"
+	equal "$("$check" "$scratch")" portable
+}
+
+a_kernel_that_takes_neither_build() {
+	begin
+	kernel_with /^CONFIG_X86_64=/d
+	stops_with '.* is not for x86-64' KDIR="$scratch"
+	kernel_with /^CONFIG_KALLSYMS_ALL=/d
+	stops_with '.* \(CONFIG_KALLSYMS_ALL\), .*; use a kernel with' KDIR="$scratch"
+	kernel_with '/^CONFIG_X86_64=/a CONFIG_PREEMPT_RT=y'
+	stops_with '.* is a real-time one' KDIR="$scratch"
+	kernel_with '/^CONFIG_X86_64=/a CONFIG_CFI=y'
+	stops_with '.* \(CONFIG_CFI\)' KDIR="$scratch"
+	kernel_with "s/VERSION_CODE .*/VERSION_CODE $((4 << 16 | 17 << 8))/"
+	stops_with '.* is older than Linux 4.18' KDIR="$scratch"
+}
+
+a_clone_without_cargo() {
+	begin
+	stops_with 'absent is not installed; install Rust .*, or build from a release' CARGO=absent
 }
 
 a_directory_that_is_no_kernel() {
@@ -39,12 +73,14 @@ another_rustc() {
 
 a_lustre_that_is_missing_or_not_built() {
 	begin
-	stops_with 'LUSTRE is not set; name' LUSTRE=
+	stops_with 'no Lustre is installed for Linux .*; install kmod-lustre' LUSTRE= LUSTRE_ROOT="$scratch"
 	stops_with '.* is not a Lustre source tree' LUSTRE="$scratch"
 	stops_with '.* has not been built .*; configure and make it'
 }
 
-test_case a_kernel_without_rust
+test_case each_kernel_gets_its_build
+test_case a_kernel_that_takes_neither_build
+test_case a_clone_without_cargo
 test_case a_directory_that_is_no_kernel
 test_case another_rustc
 test_case a_lustre_that_is_missing_or_not_built
