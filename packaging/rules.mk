@@ -3,24 +3,34 @@
 DIST ?= build/dist
 installed_unit = $(installed)/lib/systemd/system/lnetstat-exporter.service
 
-.PHONY: install uninstall module-install module-uninstall dist test-install
+.PHONY: install uninstall userspace-install module-install module-uninstall dist test-install
 
-# The module comes too if LUSTRE says what to build it for.
-install: tools-install $(if $(LUSTRE),module-install)
+kernel_release = $(shell cut -s -d'"' -f2 '$(KDIR)/include/generated/utsrelease.h' 2>/dev/null)
+may_install_module = $(or $(DESTDIR),$(shell test -w /usr/lib/modules && echo yes))
+installed_lnet = $(and $(kernel_release),\
+	$(shell PATH=$$PATH:/usr/sbin modinfo -b '$(LUSTRE_ROOT)/' -k '$(kernel_release)' -n lnet 2>/dev/null))
+with_module = $(or $(LUSTRE),$(LUSTRE_MODULES),$(and $(may_install_module),$(installed_lnet)))
+
+# The module comes too if there is a Lustre to build it for.
+install: userspace-install
+	+@$(if $(with_module),$(MAKE) module-install,\
+		echo 'lnet_sysfs: installed without the module; make module-install, as root, adds it or says what it lacks' >&2)
+
+userspace-install: tools-install
 	install -d '$(installed)/lib/systemd/system'
 	sed 's|@PREFIX@|$(PREFIX)|g' packaging/systemd/lnetstat-exporter.service.in >'$(installed_unit)'
 	install -D -m 644 -t '$(installed)/share/lnet-sysfs' \
 		packaging/prometheus/lnet.rules.yml packaging/grafana/lnet.json packaging/systemd/without-module.conf
 
-uninstall: tools-uninstall $(if $(LUSTRE),module-uninstall)
+uninstall: tools-uninstall
 	rm -f '$(installed_unit)'
 	rm -rf '$(installed)/share/lnet-sysfs'
+	+@$(if $(may_install_module),$(MAKE) module-uninstall)
 
 # modprobe looks in one place, whatever the PREFIX.
 module-install: module
-	release=$$(modinfo -F vermagic '$(module_out)/lnet_sysfs.ko' | cut -d' ' -f1) && \
-	install -D -m 644 -t "$(DESTDIR)/usr/lib/modules/$$release/updates" '$(module_out)/lnet_sysfs.ko' && \
-	{ test -n '$(DESTDIR)' || depmod "$$release"; }
+	install -D -m 644 -t '$(DESTDIR)/usr/lib/modules/$(kernel_release)/updates' '$(module_out)/lnet_sysfs.ko'
+	test -n '$(DESTDIR)' || depmod '$(kernel_release)'
 
 module-uninstall:
 	for module in '$(DESTDIR)'/usr/lib/modules/*/updates/lnet_sysfs.ko; do \
