@@ -30,21 +30,21 @@ pub(super) struct Latency {
     pub(super) mean: u64,
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn latency<K: Holds<AnyCpt>>(
     all: Option<Elements<'_, lnet_latency_stats, K>>,
     operation: u32,
 ) -> Option<Latency> {
     let stats = all?.get(operation as usize)?;
     let samples = read!(stats.lls_samples)?;
-    let Some(mean) = read!(stats.lls_sum_ns)?.checked_div(samples.into()) else {
+    if samples == 0 {
         return Some(Latency::default());
-    };
+    }
     Some(Latency {
         samples,
         min: read!(stats.lls_min_ns)?,
         max: read!(stats.lls_max_ns)?,
-        mean,
+        mean: read!(stats.lls_sum_ns)?.checked_div(samples.into())?,
     })
 }
 

@@ -87,7 +87,17 @@ impl<'a> Sink<'a> {
         self.i64(value.into().into());
     }
 
-    pub(crate) fn u64(&mut self, mut value: u64) {
+    /// Most values of a snapshot take one byte.
+    #[inline(always)]
+    pub(crate) fn u64(&mut self, value: u64) {
+        match (self.line, value) {
+            (None, ..0x80) => self.byte(value as u8),
+            _ => self.any_u64(value),
+        }
+    }
+
+    #[inline(never)]
+    fn any_u64(&mut self, mut value: u64) {
         if self.line.is_some() {
             return self.text(format_args!("{value}"));
         }
