@@ -75,7 +75,7 @@ held_files_and_a_held_device_give_an_error() {
 	unload_lnet
 	is_detached
 	for fd in "${held[@]}"; do is_gone "$fd"; done
-	fails_with 'No such device' python3 -c "
+	fails_with 'Network is down' python3 -c "
 import device
 opened = device.Device.__new__(device.Device)
 opened.fd = $device
@@ -113,10 +113,11 @@ lnet_and_its_lnds_unload_again_and_again_with_readers_active() {
 		modprobe lnet
 		is_attached
 		lnet_configure
-		ni_add o2ib ib0
 		ni_add tcp eth0
 		ping_peer "$B_TCP" "$A_TCP"
-		eventually test -d "$O2IB/peers" -a -d "$SOCK/peers/$B_TCP"
+		ni_add o2ib ib0
+		eventually ping_peer "$B_NID" "$A_NID"
+		eventually test -d "$O2IB/peers/$B_NID" -a -d "$SOCK/peers/$B_TCP"
 	done
 	stop_readers
 }
@@ -139,6 +140,8 @@ lustre_rmmod_succeeds_and_leaves_us_loaded() {
 	let_readers_lose_the_device
 	start_readers
 	exec {device}</dev/lnet_sysfs
+	# See shut_down.
+	since 2.16 || net_del o2ib
 	lustre_rmmod
 	is_detached
 	absent /sys/module/libcfs

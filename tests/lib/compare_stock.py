@@ -14,6 +14,7 @@ from pathlib import Path
 import yaml
 
 TREE = Path("/sys/module/lnet/statistics")
+RELEASE = tuple(map(int, os.environ["LAB_RELEASE"].split(".")))
 PREFIXES = {
     "statistics": "",
     "tunables": "",
@@ -46,8 +47,8 @@ def show(*arguments):
 
 def fewest_values():
     """What the release's lnetctl shows of the example. Lustre numbers the work after a release from x.y.50."""
-    release = tuple(map(int, os.environ["LAB_RELEASE"].split(".")))
-    return 395 if release < (2, 17, 50) else 503
+    counts = {(2, 15): 385, (2, 16): 393, (2, 17): 395, (2, 17, 50): 503}
+    return max(count for first, count in counts.items() if first <= RELEASE)
 
 
 def as_text(name, value):
@@ -79,6 +80,8 @@ def stock_files():
             yield from files(TREE / ("loLnd" if kind == "lo" else kind) / (number or "0") / interface, ni)
     for peer in show("peer", "show", "-v", "4")["peer"]:
         directory = TREE / "peers" / peer.pop("primary nid")
+        if directory.name == "0@lo" and RELEASE < (2, 16):
+            continue  # Later releases leave it out, and so does the tree.
         for peer_ni in peer.pop("peer ni"):
             yield from files(directory / peer_ni.pop("nid"), peer_ni)
         yield from files(directory, peer)

@@ -19,7 +19,16 @@ comma_list() {
 }
 
 lnet_configure() { silently stock_lnetctl lnet configure; }
-lnet_unconfigure() { silently stock_lnetctl lnet unconfigure; }
+lnet_unconfigure() { shut_down lnet unconfigure; }
+
+# shut_down ARGUMENT...: for what stops an NI. 2.15's kiblnd_shutdown() waits for the NI's peers, and then
+# asserts that kiblnd_connd has freed their connections too. On one CPU, with priority, that thread is first.
+shut_down() (
+	if ! since 2.16 && connd=$(pgrep --exact kiblnd_connd); then
+		{ renice --priority -20 --pid "$connd" && taskset --pid 1 "$connd" && taskset --pid 1 $BASHPID; } >/dev/null
+	fi
+	silently stock_lnetctl "$@"
+)
 
 ni_add() {
 	local options=(--net "$1" --if "$2" --skip-mr-route-setup) setting key
@@ -47,8 +56,8 @@ while_dormant() {
 	return $status
 }
 
-ni_del() { silently stock_lnetctl net del --net "$1" --if "$2"; }
-net_del() { silently stock_lnetctl net del --net "$1"; }
+ni_del() { shut_down net del --net "$1" --if "$2"; }
+net_del() { shut_down net del --net "$1"; }
 
 peer_add() { silently stock_lnetctl peer add --prim_nid "$1" ${2:+--nid "$(comma_list "${@:2}")"}; }
 peer_del() { silently stock_lnetctl peer del --prim_nid "$1" ${2:+--nid "$(comma_list "${@:2}")"}; }

@@ -48,8 +48,24 @@ fortify() {
 	eventually eval 'dmesg | grep field-spanning'
 }
 
+# On 2.15. This is the opposite of what shut_down does.
+shutdown() {
+	local connd
+	for _ in {1..10}; do
+		on_both 'lnet_unconfigure 2>/dev/null; example_nis'
+		example_connect
+		connd=$(pgrep --exact kiblnd_connd)
+		taskset --pid 1 "$connd" && chrt --idle --pid 0 "$connd"
+		taskset 1 timeout 20 sh -c 'while :; do :; done' &
+		taskset 1 /usr/sbin/lnetctl lnet unconfigure
+		kill $! || true
+	done
+	echo "no assertion failed" >&2
+	return 1
+}
+
 if ! real_lustre || [ -z "$LAB_BARE" ]; then echo "this needs LUSTRE and --bare" >&2 && exit 2; fi
 case ${1:-} in
-peer_show | rtnl | inversion | selftest | fortify) "$1" ;;
-*) echo "name a fault: peer_show, rtnl, inversion, selftest or fortify" >&2 && exit 2 ;;
+peer_show | rtnl | inversion | selftest | fortify | shutdown) "$1" ;;
+*) echo "name a fault: peer_show, rtnl, inversion, selftest, fortify or shutdown" >&2 && exit 2 ;;
 esac
