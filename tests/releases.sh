@@ -53,8 +53,11 @@ lnets_timeout() {
 
 # timeout_follows NI PARAMETER
 timeout_follows() {
-	defer eval "echo 0 >$2"
-	file_is "$2" 0
+	local default=0
+	! since 2.17 || default=50
+	file_is "$2" $default
+	defer eval "echo $default >$2"
+	echo 0 >"$2"
 	file_is "$1/lnd_timeout" "$(lnets_timeout)"
 	echo 77 >"$2"
 	file_is "$1/lnd_timeout" 77

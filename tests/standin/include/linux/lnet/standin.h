@@ -12,6 +12,13 @@
 /* The longest wait for the other node. */
 #define STANDIN_TIMEOUT	(10 * HZ)
 
+/* The default of each LND's parameter for its timeout. */
+#ifdef STANDIN_2_15
+#define STANDIN_LND_TIMEOUT	0
+#else
+#define STANDIN_LND_TIMEOUT	50
+#endif
+
 /* Bytes of an IPv6 address beyond the first four, and the NID of its wildcard. */
 #define STANDIN_IPV6_SIZE	12
 #define STANDIN_WILDCARD	((struct lnet_nid){ .nid_size = STANDIN_IPV6_SIZE })

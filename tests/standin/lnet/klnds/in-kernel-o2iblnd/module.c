@@ -6,7 +6,7 @@
 struct kib_data kiblnd_data;
 struct workqueue_struct *kiblnd_workers;
 
-static int timeout;
+static int timeout = STANDIN_LND_TIMEOUT;
 module_param(timeout, int, 0644);
 MODULE_PARM_DESC(timeout, "The timeout to report, in seconds; 0 is LNet's");
 

@@ -6,7 +6,7 @@
 struct ksock_nal_data ksocknal_data;
 struct workqueue_struct *ksocknal_workers;
 
-static int sock_timeout;
+static int sock_timeout = STANDIN_LND_TIMEOUT;
 module_param(sock_timeout, int, 0644);
 MODULE_PARM_DESC(sock_timeout, "The timeout to report, in seconds; 0 is LNet's");
 
