@@ -63,9 +63,7 @@ static void dir_release(struct kobject *kobject)
 }
 
 static const struct sysfs_ops dir_ops = { .show = dir_show, .store = dir_store };
-
-/* Not const, for kobject_init() before Linux 5.17. */
-static struct kobj_type dir_type = { .release = dir_release, .sysfs_ops = &dir_ops };
+static const struct kobj_type dir_type = { .release = dir_release, .sysfs_ops = &dir_ops };
 
 struct kobject *shim_dir_alloc(size_t key_size)
 {
@@ -75,7 +73,8 @@ struct kobject *shim_dir_alloc(size_t key_size)
 		return NULL;
 
 	atomic_long_inc(&unreleased_dirs);
-	kobject_init(&dir->kobject, &dir_type);
+	/* Before Linux 5.17 this argument is not const, though it is never written. */
+	kobject_init(&dir->kobject, (struct kobj_type *)&dir_type);
 	return &dir->kobject;
 }
 

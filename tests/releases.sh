@@ -55,7 +55,7 @@ lnets_timeout() {
 timeout_follows() {
 	local default=0
 	! since 2.17 || default=50
-	file_is "$2" $default
+	file_is "$2" "$default"
 	defer eval "echo $default >$2"
 	echo 0 >"$2"
 	file_is "$1/lnd_timeout" "$(lnets_timeout)"

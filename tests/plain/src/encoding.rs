@@ -6,7 +6,7 @@ use crate::plain::{
     name::Name,
     nid::{Net, Nid},
     sink::{Joined, Sink},
-    table::{Field, Table, table},
+    table::{table, Field, Table},
 };
 use proptest::prelude::*;
 
@@ -67,9 +67,7 @@ fn a_nid_has_lnets_two_forms() {
     let bytes = long.to_wire().map(u32::to_ne_bytes).concat();
     assert_eq!(
         bytes,
-        [
-            12, 5, 0, 3, 0x20, 1, 0x0d, 0xb8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1
-        ]
+        [12, 5, 0, 3, 0x20, 1, 0x0d, 0xb8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1]
     );
     assert_eq!(Nid::from_wire(long.to_wire()), long);
     assert_eq!(long.to_short(), None);
