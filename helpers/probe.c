@@ -18,7 +18,8 @@ static int on_entry(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct shim_probe *probe = container_of(kprobe, struct shim_probe, kprobe);
 
-	probe->handler(probe->context, first_three_arguments(regs));
+	probe->handler(probe->context, first_argument(regs), second_argument(regs),
+		       third_argument(regs));
 	return 0;
 }
 

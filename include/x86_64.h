@@ -36,11 +36,11 @@
 .endm
 #else
 .macro RUST_CALL_R11
-	call *%r11
+	call * %r11
 .endm
 
 .macro RUST_JMP_R11
-	jmp *%r11
+	jmp * %r11
 #if defined(CONFIG_SLS) || defined(CONFIG_MITIGATION_SLS)
 	int3
 #endif
@@ -50,7 +50,9 @@
 #else
 
 /* On entry to a function. RHEL 8 has no regs_get_kernel_argument(). */
-#define first_three_arguments(regs)	(regs)->di, (regs)->si, (regs)->dx
+#define first_argument(regs)	((regs)->di)
+#define second_argument(regs)	((regs)->si)
+#define third_argument(regs)	((regs)->dx)
 
 #endif
 #endif
