@@ -46,7 +46,11 @@ DEFINE_LOCK_GUARD_0(table_read, read_lock_irqsave(&kiblnd_data.kib_global_lock, 
 
 static inline bool is_supported(const struct lnet_nid *nid)
 {
-	return !IS_ENABLED(STANDIN_2_15) || !nid->nid_size;
+#ifdef STANDIN_2_15
+	return !nid->nid_size;
+#else
+	return true;
+#endif
 }
 
 /* peer.c */
