@@ -19,8 +19,8 @@ build() {
 # bindgen lays out Debian's pid_namespace wrongly, and most of the kernel is reached through these.
 the_bindings_leave_out_the_rest_of_the_kernel() {
 	build
-	grep -qw 'struct lnet_peer_ni' "$OUTPUT/lustre_bindings.rs"
-	not grep -owE 'struct (pid_namespace|mm_struct|net_device|inode)' "$OUTPUT/lustre_bindings.rs"
+	grep -qw 'struct shim_member' "$OUTPUT/shims.rs"
+	not grep -owE 'struct (pid_namespace|mm_struct|net_device|inode)' "$OUTPUT/shims.rs"
 }
 
 # With CONFIG_PREFIX_SYMBOLS, objtool gives each function a second name.
