@@ -76,7 +76,10 @@ long_and_zero_addresses_select_only_themselves() {
 	through_device close_conns "${nids[0]}"
 	through_device del_peer "${nids[2]}"
 	refresh
+	# ksocklnd keeps a peer that it has connected to, even without connections.
+	since 2.16 || { known+=("${nids[0]}") && file_is "$tree/peers/${nids[0]}/$from/active_conns" 0; }
 	has_subdirectories "$tree/peers" "${known[@]}" "${nids[1]}" "${nids[3]}"
+	for nid in "${nids[1]}" "${nids[3]}"; do file_is "$tree/peers/$nid/$from/active_conns" -gt 0; done
 	has_subdirectories "$LNET/peers" "$B_NID" "${nids[@]:0:2}" "${nids[3]}"
 }
 
