@@ -8,7 +8,7 @@ ccflags-y := -I$(src)/include -I$(obj)
 ifeq ($(LNET_SYSFS_BUILD),portable)
 
 lnet_sysfs-y += helpers/portable.o helpers/portable_rust.o
-asflags-y := -I$(src)/include -Wa,-I$(obj)
+asflags-y := -Wa,-I$(obj)
 $(obj)/helpers/portable_rust.o: $(obj)/lnet_sysfs.s
 
 else

@@ -74,7 +74,7 @@ struct kobject *shim_dir_alloc(size_t key_size)
 
 	atomic_long_inc(&unreleased_dirs);
 	/* Before Linux 5.17 this argument is not const, though it is never written. */
-	kobject_init(&dir->kobject, (struct kobj_type *)&dir_type);
+	kobject_init(&dir->kobject, (void *)&dir_type);
 	return &dir->kobject;
 }
 

@@ -1,58 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What C and assembly know of x86-64. The compiler's flags for it are in
- * scripts/module/compile-rust.
+ * All that C knows of x86-64. The portable build's part is in
+ * scripts/module/compile-rust and helpers/portable_rust.S.
  */
 #ifndef _LNET_SYSFS_X86_64_H
 #define _LNET_SYSFS_X86_64_H
-
-#ifdef __ASSEMBLY__
-
-/*
- * compile-rust turns each return and each indirect branch into one of these,
- * so that the code has exactly the mitigations of the kernel that it joins.
- */
-.macro RUST_RET
-#if defined(CONFIG_RETHUNK) || defined(CONFIG_MITIGATION_RETHUNK)
-	jmp __x86_return_thunk
-#else
-	ret
-#if defined(CONFIG_SLS) || defined(CONFIG_MITIGATION_SLS)
-	int3
-#endif
-#endif
-.endm
-
-#if defined(CONFIG_RETPOLINE) || defined(CONFIG_MITIGATION_RETPOLINE)
-/* The prefix leaves the kernel room to patch in LFENCE and the plain branch. */
-.macro RUST_CALL_R11
-	.byte 0x2e
-	call __x86_indirect_thunk_r11
-.endm
-
-.macro RUST_JMP_R11
-	.byte 0x2e
-	jmp __x86_indirect_thunk_r11
-.endm
-#else
-.macro RUST_CALL_R11
-	call * %r11
-.endm
-
-.macro RUST_JMP_R11
-	jmp * %r11
-#if defined(CONFIG_SLS) || defined(CONFIG_MITIGATION_SLS)
-	int3
-#endif
-.endm
-#endif
-
-#else
 
 /* On entry to a function. RHEL 8 has no regs_get_kernel_argument(). */
 #define first_argument(regs)	((regs)->di)
 #define second_argument(regs)	((regs)->si)
 #define third_argument(regs)	((regs)->dx)
 
-#endif
 #endif
