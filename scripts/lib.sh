@@ -11,8 +11,8 @@ export TOP LNET_SYSFS_CACHE=$CACHE
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 die() { say "$@"; exit 1; }
 
-# Prints a short hash of standard input, to name what is cached after its inputs.
-digest() { sha256sum | cut -c1-12; }
+# shellcheck source=scripts/module/lib.sh
+. "$TOP/scripts/module/lib.sh"
 
 # What is built from this checkout, apart from what other checkouts build.
 # shellcheck disable=SC2034

@@ -35,8 +35,6 @@ lnds_unload_and_are_loaded_by_net_add_with_readers_active() {
 	stop_readers
 }
 
-is_gone() { fails_with 'No such device' cat <&"$1"; }
-
 files_held_through_unconfigure_and_unloading_give_an_error() {
 	local counter ni peer conn total own conns=("$O2IB/peers/$B_NID/$A_NID"/conns/*)
 	defer example_restore

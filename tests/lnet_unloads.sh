@@ -61,8 +61,6 @@ unloaded_without_ever_seeing_lnet() {
 	absent /dev/lnet_sysfs
 }
 
-is_gone() { fails_with 'No such device' cat <&"$1"; }
-
 held_files_and_a_held_device_give_an_error() {
 	local name held=() fd device conns=("$O2IB/peers/$B_NID/$A_NID"/conns/*)
 	defer example_restore

@@ -97,7 +97,8 @@ without_the_module_its_options_fail_naming_it() {
 	local command
 	defer modprobe lnet_sysfs
 	lnetstat events --follow >/tmp/shown 2>/tmp/warned &
-	eventually grep -q poll "/proc/$!/wchan"
+	# It waits in poll() or ppoll(), by their numbers.
+	eventually grep -qE '^(7|271) ' "/proc/$!/syscall"
 	eventually rmmod lnet_sysfs
 	eventually not kill -0 $!
 	not wait $!

@@ -7,10 +7,13 @@ use super::{
         libcfs_ioctl_data, lnet_ioctl_config_data, lnet_ioctl_peer_cfg, locks::Unlocked, part,
         types::Element, Member, Struct,
     },
-    lnet::symbols,
+    lnet::{symbols, Symbols},
     net_lock::PinnedNi,
 };
-use crate::{bindings as c, os::errno};
+use crate::{
+    bindings as c,
+    os::{errno, ModuleRef},
+};
 use core::marker::PhantomData;
 use kernel::{error::to_result, prelude::*};
 
@@ -50,20 +53,20 @@ impl<S: Struct + Element> Request<S> {
     }
 }
 
-/// Waits, interruptibly, until nobody holds `ln_api_mutex`.
-pub(super) fn wait_for_api_mutex() -> Result {
-    let (_pin, mutex) = {
-        let symbols = symbols().map_err(not_running)?;
-        let lnet = symbols.the_lnet();
-        let pin = symbols.pin_if_running().map_err(not_running)?;
-        (pin, part!(lnet.ln_api_mutex).as_ptr())
-    };
-    // SAFETY: `_pin` keeps `lnet` loaded.
-    to_result(unsafe { c::shim_wait_for_mutex(mutex) })
+/// What `pick` takes of a running LNet, and a reference that keeps `lnet` loaded while we sleep.
+fn pinned<T>(pick: impl FnOnce(&Symbols) -> T) -> Result<(ModuleRef, T)> {
+    let found = symbols().and_then(|symbols| Ok((symbols.pin_if_running()?, pick(&symbols))));
+    found.map_err(|_| errno(c::ENETDOWN))
 }
 
-fn not_running(_: Error) -> Error {
-    errno(c::ENETDOWN)
+/// Waits, interruptibly, until nobody holds `ln_api_mutex`.
+pub(super) fn wait_for_api_mutex() -> Result {
+    let (_pin, mutex) = pinned(|symbols| {
+        let lnet = symbols.the_lnet();
+        part!(lnet.ln_api_mutex).as_ptr()
+    })?;
+    // SAFETY: `_pin` keeps `lnet` loaded.
+    to_result(unsafe { c::shim_wait_for_mutex(mutex) })
 }
 
 /// `IOC_LIBCFS_DEL_PEER_NI`, with 64-bit NIDs.
@@ -74,11 +77,7 @@ pub(super) fn del_lnet_peer(primary: u64, nid: u64, force: bool) -> Result {
     request.set(|cfg| &cfg.prcfg_cfg_nid, nid);
     request.set(|cfg| &cfg.prcfg_count, force.into());
 
-    let (_pin, init, ctl, fini) = {
-        let symbols = symbols().map_err(not_running)?;
-        let pin = symbols.pin_if_running().map_err(not_running)?;
-        (pin, symbols.ni_init, symbols.ctl, symbols.ni_fini)
-    };
+    let (_pin, (init, ctl, fini)) = pinned(|lnet| (lnet.ni_init, lnet.ctl, lnet.ni_fini))?;
     // SAFETY: `_pin` keeps `lnet` loaded. Its own ioctl handler brackets the call in the same way.
     unsafe {
         to_result(init(LNET_PID_ANY))?;

@@ -54,6 +54,8 @@ only_lustres_own_reports_are_let_pass() {
 	fails_with WARNING judge lustre 'show+0x10/0x20 [lnet_sysfs]'
 	fails_with KASAN judge lustre '</TASK>' 'BUG: KASAN: slab-use-after-free'
 	fails_with Oops judge lustre '---[ end trace 0 ]---' 'Oops: 0000'
+	judge lustre '</TASK>' 'WARNING: CPU: 0 PID: 0 at apic.c:2084 register_lapic_address+0xf/0x2b' >/dev/null
+	fails_with other judge lustre '</TASK>' 'WARNING: CPU: 0 PID: 0 at apic.c:2084 other+0xf/0x2b'
 }
 
 a_hung_run_is_timed_out_and_its_console_shown() {

@@ -13,7 +13,7 @@ compile_with() {
 	rm -rf "$COPY"
 	mkdir -p "$COPY/scripts/module"
 	cp -R "$TOP"/{rust,include} "$COPY"
-	cp "$TOP"/scripts/module/{compile-rust,bindgen_parameters} "$COPY/scripts/module"
+	cp "$TOP"/scripts/module/{compile-rust,lib.sh,bindgen_parameters} "$COPY/scripts/module"
 	cp "$TOP/tests/soundness/$1.rs" "$COPY/rust/lustre/misuse.rs"
 	echo 'mod misuse;' >>"$COPY/rust/lustre.rs"
 	"$COPY/scripts/module/compile-rust" "$COPY/out.s" &>"$COPY/log"

@@ -64,10 +64,14 @@ peer_del() { silently stock_lnetctl peer del --prim_nid "$1" ${2:+--nid "$(comma
 
 # Without discovery, LNet takes each NID that it pings for a peer of its own.
 peer_split() {
-	stock_lnetctl set discovery 0 && peer_del "$B_NID" && ping_peer "$B_NID" && ping_peer "${B_NIDS[1]}"
+	stock_lnetctl set discovery 0 && peer_del "$B_NID" &&
+		with_rare_timeout_checks ping_peer "$B_NID" && with_rare_timeout_checks ping_peer "${B_NIDS[1]}"
 }
 
-peer_merge() { stock_lnetctl set discovery 1 && silently stock_lnetctl discover --force "$B_NID"; }
+discover_b() { stock_lnetctl set discovery 1 && silently stock_lnetctl discover --force "$B_NID"; }
+
+# LNet can cancel a ping while discovery is still merging the peer.
+peer_merge() { with_rare_timeout_checks eventually discover_b; }
 
 # idle_peers --add|--del COUNT [FIRST]: lnetctl fails on a list of more than about 100.
 idle_peers() {
@@ -139,11 +143,22 @@ disconnect_first_nis() {
 
 routing_is() { [[ $(stock_lnetctl routing show) == *"enable: $1"* ]]; }
 
-routing_on() { silently stock_lnetctl set routing 1 && eventually routing_is 1; }
-routing_off() { silently stock_lnetctl set routing 0 && eventually routing_is 0; }
+# From 2.17 routing takes the sum of these two parameters to start or stop. They are put back,
+# since an idle router pushes a change of its NIs' status as often, and so would never be at rest.
+set_routing() {
+	local files=(/sys/module/lnet/parameters/{alive_router_check_interval,router_ping_timeout}) saved status=0
+	mapfile -t saved < <(cat "${files[@]}")
+	since 2.17 && echo 1 | tee "${files[@]}" >/dev/null
+	silently stock_lnetctl set routing "$1" && eventually routing_is "$1" || status=$?
+	echo "${saved[0]}" >"${files[0]}"
+	echo "${saved[1]}" >"${files[1]}"
+	return $status
+}
 
-# LNet can cancel a ping while discovery is still merging the peer.
-example_connect() { with_rare_timeout_checks eval 'eventually peer_merge && example_ping eventually'; }
+routing_on() { set_routing 1; }
+routing_off() { set_routing 0; }
+
+example_connect() { with_rare_timeout_checks eval 'eventually discover_b && example_ping eventually'; }
 
 # with_rare_timeout_checks COMMAND...: 2.15's ko2iblnd sets no deadline for a message that waits for
 # its first connection, so it fails one that it happens to check, and the NI loses health. It checks

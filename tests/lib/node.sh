@@ -83,9 +83,19 @@ example_nis() {
 # single_ni KEY=VALUE...: leaves the node one o2ib NI, with those settings.
 single_ni() { net_del o2ib && net_del tcp && ni_add o2ib ib0 "$@"; }
 
+# If a datagram of the connection manager finds its link down, soft-RoCE leaves the device's GSI queue
+# pair in error for good, and the device never connects again. LNet must not be using it.
+renew_failed_devices() {
+	local device
+	for device in $(rdma resource show qp | sed -n 's|^link rxe_\([^/]*\)/.* type GSI state ERR .*|\1|p'); do
+		echo "# node ${LAB_NODE^}: the GSI queue pair of rxe_$device is in error; making the device anew"
+		rdma link delete "rxe_$device" && rdma link add "rxe_$device" type rxe netdev "$device" || return
+	done
+}
+
 # example_restore [KEY=VALUE...]: on A, builds the example anew on both nodes, from any state.
 example_restore() {
 	traffic_stop
-	on_both "lnet_unconfigure 2>/dev/null; example_nis ${*@Q}" && example_connect &&
+	on_both "lnet_unconfigure 2>/dev/null; renew_failed_devices; example_nis ${*@Q}" && example_connect &&
 		{ [ -d /sys/module/lnet_sysfs ] || modprobe lnet_sysfs; } && refresh
 }

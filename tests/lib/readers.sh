@@ -31,6 +31,9 @@ stop_readers() {
 
 stop_readers_if_running() { ! kill "$readers" 2>/dev/null || eventually not kill -0 "$readers"; }
 
+# is_gone DESCRIPTOR
+is_gone() { fails_with 'No such device' cat <&"$1"; }
+
 # There must be a line to look at. An address has 16 digits, hashed or not.
 our_log_has_no_address() {
 	dmesg | grep ' lnet_sysfs: ' >/tmp/our-log

@@ -14,18 +14,6 @@ shorten_timeouts() {
 		echo options lnet_selftest rpc_timeout=$seconds >/etc/modprobe.d/selftest.conf"
 }
 
-# Now and then a soft-RoCE device connects no more, even with LNet started afresh. A new one does.
-rebuild_example() {
-	# shellcheck disable=SC2016
-	local renew='lnet_unconfigure; for name in ib0 ib1 ib2; do
-		rdma link delete rxe_$name; ip link set $name down; ip link set $name up; rdma link add rxe_$name type rxe netdev $name
-	done'
-	example_restore && return
-	echo "making the soft-RoCE devices anew"
-	on_both "$renew"
-	eventually example_restore
-}
-
 fabric_bytes() { cat /sys/class/net/fabric/statistics/rx_bytes; }
 
 fabric_is_past() { [ "$(fabric_bytes)" -gt "$1" ]; }
