@@ -83,19 +83,21 @@ example_nis() {
 # single_ni KEY=VALUE...: leaves the node one o2ib NI, with those settings.
 single_ni() { net_del o2ib && net_del tcp && ni_add o2ib ib0 "$@"; }
 
-# If a datagram of the connection manager finds its link down, soft-RoCE leaves the device's GSI queue
-# pair in error for good, and the device never connects again. LNet must not be using it.
-renew_failed_devices() {
-	local device
-	for device in $(rdma resource show qp | sed -n 's|^link rxe_\([^/]*\)/.* type GSI state ERR .*|\1|p'); do
-		echo "# node ${LAB_NODE^}: the GSI queue pair of rxe_$device is in error; making the device anew"
-		rdma link delete "rxe_$device" && rdma link add "rxe_$device" type rxe netdev "$device" || return
+# A datagram of the connection manager that finds its link down breaks a soft-RoCE device's GSI queue
+# pair for good, and RHEL 8 goes on showing that as ready. So each device whose link has been down is
+# made anew. LNet must not be using it.
+renew_downed_devices() {
+	local path device
+	for path in /sys/class/infiniband/rxe_*; do
+		[ "$(<"$path/ports/1/hw_counters/link_downed")" != 0 ] || continue
+		device=${path##*/}
+		rdma link delete "$device" && rdma link add "$device" type rxe netdev "${device#rxe_}" || return
 	done
 }
 
 # example_restore [KEY=VALUE...]: on A, builds the example anew on both nodes, from any state.
 example_restore() {
 	traffic_stop
-	on_both "lnet_unconfigure 2>/dev/null; renew_failed_devices; example_nis ${*@Q}" && example_connect &&
+	on_both "lnet_unconfigure 2>/dev/null; renew_downed_devices; example_nis ${*@Q}" && example_connect &&
 		{ [ -d /sys/module/lnet_sysfs ] || modprobe lnet_sysfs; } && refresh
 }

@@ -122,8 +122,7 @@ class Torture:
             self.shell.run("traffic_stop")
         self.perform(ending)
         self.shell.run("traffic_stop")
-        if complaint := self.shell.must("eventually example_restore"):
-            print(complaint)
+        self.shell.must("eventually example_restore")
         Path(LNET_UNLOADING).unlink(missing_ok=True)
         self.operations.forget()
 
