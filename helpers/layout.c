@@ -10,6 +10,8 @@
 extern const struct shim_member shim_layout[];
 const struct shim_member shim_layout[] = { LUSTRE_LAYOUT };
 
+MODULE_VERSION(PACKAGE_VERSION);
+
 /* So that modinfo can tell which Lustre this was made for. */
 MODULE_INFO(lustre_build, BUILD_ID_LNET);
 MODULE_INFO(lustre_build, BUILD_ID_SOCK);

@@ -15,11 +15,7 @@ other_build() {
 	if [ -e "$LAB_IN/$1.ko" ]; then
 		cp "$LAB_IN/$1.ko" /tmp
 	else
-		python3 -c '
-import sys
-path, identity = sys.argv[1], bytes.fromhex(sys.argv[2])
-sys.stdout.buffer.write(open(path, "rb").read().replace(identity, identity[::-1]))' \
-			"$original" "$(build_id "$original")" >"/tmp/$1.ko"
+		python3 -m other_build "$original" "/tmp/$1.ko"
 	fi
 	equal "$(modinfo -F version "/tmp/$1.ko")" "$(modinfo -F version "$original")" version
 	echo "/tmp/$1.ko"
@@ -29,6 +25,14 @@ log_names_both_builds() {
 	matches "$(dmesg | grep "refusing $(modinfo -F name "/tmp/$1.ko"):" | tail -n 1)" \
 		"build $(build_id "/tmp/$1.ko"),.* build $(build_id "$(modinfo -n "$1")")"
 	our_log_has_no_address
+}
+
+# version_blames_the_build MODULE OTHER_BUILD STATE
+version_blames_the_build() {
+	lnetstat version --json >/tmp/version
+	matches "$(jq -r ".version.modules[] | select(.name == \"$1\") | [.state, .why, .remedy] | join(\"; \")" /tmp/version)" \
+		"^$3; lnet_sysfs was made for another build of $2 .*rebuild"
+	equal "$(jq -r ".version.modules[] | select(.name == \"$2\").build_id" /tmp/version)" "$(build_id "/tmp/$2.ko")"
 }
 
 unload_everything() {
@@ -45,6 +49,7 @@ another_lnet_is_refused_at_load() {
 	lnet_configure
 	fails_with 'Exec format error' modprobe lnet_sysfs
 	log_names_both_builds lnet
+	version_blames_the_build lnet_sysfs lnet 'not loaded'
 	absent "$LNET"
 	absent /dev/lnet_sysfs
 }
@@ -65,6 +70,7 @@ another_lnet_that_comes_after_us_is_left_alone() {
 	absent "$SOCK"
 	absent /dev/lnet_sysfs
 	fails_with 'has not attached to this LNet' lnetstat stats reset
+	version_blames_the_build lnet lnet refused
 
 	lnet_unconfigure
 	backend_unload
@@ -77,6 +83,7 @@ only_ko2iblnd_is_left_alone() {
 	ping_peer "$B_TCP" "$A_TCP"
 	refresh
 	log_names_both_builds ko2iblnd
+	version_blames_the_build ko2iblnd ko2iblnd refused
 	absent "$O2IB"
 	absent "$LNET/o2ib/0/ib0/lnd_ntx"
 	absent "$LNET"/peers/*/"$B_NID/LND_peers"

@@ -7,7 +7,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::input::Input;
-use crate::{doctor, events, export, generate, lnd, net, peer, record, routing, stats, top};
+use crate::{
+    doctor, events, export, generate, lnd, net, peer, record, routing, stats, top, version,
+};
 
 /// Shows and explains the statistics of Lustre's LNet
 ///
@@ -53,6 +55,8 @@ enum Command {
     Export(export::Args),
     /// Write timed samples to a file, for --from
     Record(record::Args),
+    /// Show what support asks for: versions, what is loaded, and why a part is not
+    Version(version::Version),
     /// Write the man pages and shell completions
     Generate(generate::Generate),
 }
@@ -77,6 +81,7 @@ impl Cli {
             Command::Top(command) => return command.run(input),
             Command::Export(command) => return command.run(input),
             Command::Record(command) => command.run(input)?,
+            Command::Version(command) => command.run(input)?,
             Command::Generate(command) => command.run()?,
         }
         Ok(ExitCode::SUCCESS)

@@ -63,6 +63,15 @@ impl Input {
         Ok(Source::recorded(recording))
     }
 
+    /// The node, for a command that has no use for a copy either.
+    pub fn this_machine(&self) -> anyhow::Result<Source> {
+        ensure!(
+            self.root.is_none() && self.from.is_none(),
+            "this command describes this machine, so it cannot take --root or --from"
+        );
+        self.node()
+    }
+
     /// The node, for a command that has no use for a recording.
     pub fn node(&self) -> anyhow::Result<Source> {
         ensure!(

@@ -26,6 +26,7 @@ mod show;
 mod static_libc;
 mod stats;
 mod top;
+mod version;
 
 use std::fmt::Display;
 use std::io::{self, Write};

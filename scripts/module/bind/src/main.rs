@@ -151,6 +151,8 @@ fn check_functions(list: &List, modules: &Modules, found: &Found) -> Result<Vec<
 
 fn header(modules: &Modules, table: &[Entry]) -> Result<String> {
     let mut text = String::from("/* Written by scripts/module/bind-lustre. */\n");
+    let version = env!("CARGO_PKG_VERSION");
+    writeln!(text, "#define PACKAGE_VERSION \"{version}\"")?;
     for (name, module) in ["LNET", "SOCK", "O2IB"].into_iter().zip(Module::ALL) {
         let id = modules.get(&module).map_or("", |elf| &elf.build_id);
         writeln!(text, "#define BUILD_ID_{name} \"{id}\"")?;
