@@ -9,7 +9,7 @@ include $(addsuffix /rules.mk,tools tests/standin tests/torture tests/bench pack
 .PHONY: demo test requirements lint help
 
 demo:
-	@scripts/lab run scripts/guest/demo
+	@scripts/demo
 
 test:
 	@scripts/run-tests $(TOPICS)
@@ -32,5 +32,5 @@ help:
 	@echo 'make tools-static         build lnetstat as one static binary'
 	@echo 'make install              install the tools, and with LUSTRE=... the module'
 	@echo 'make uninstall            remove what make install put there, given the same variables'
-	@echo 'make dist                 build the source tarball and the Debian packages'
+	@echo 'make dist                 build the source tarball, the RPMs and the Debian packages'
 	@echo 'make test-install         try those packages in a clean guest'

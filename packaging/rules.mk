@@ -1,11 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 
 DIST ?= build/dist
+UDEV_RULES ?= /etc/udev/rules.d
 installed_unit = $(installed)/lib/systemd/system/lnetstat-exporter.service
 
 .PHONY: install uninstall userspace-install module-install module-uninstall dist test-install
 
 kernel_release = $(shell cut -s -d'"' -f2 '$(KDIR)/include/generated/utsrelease.h' 2>/dev/null)
+# The running kernel's headers may have been removed since.
+release_to_uninstall = $(or $(kernel_release),$(if $(filter file,$(origin KDIR)),$(shell uname -r)),\
+	$(error KDIR=$(KDIR) is not a kernel build directory))
+module_directory = $(DESTDIR)/usr/lib/modules/$(1)/updates
+installed_module = $(call module_directory,$(release_to_uninstall))/lnet_sysfs.ko
 may_install_module = $(or $(DESTDIR),$(shell test -w /usr/lib/modules && echo yes))
 installed_lnet = $(and $(kernel_release),\
 	$(shell PATH=$$PATH:/usr/sbin modinfo -b '$(LUSTRE_ROOT)/' -k '$(kernel_release)' -n lnet 2>/dev/null))
@@ -29,14 +35,17 @@ uninstall: tools-uninstall
 
 # modprobe looks in one place, whatever the PREFIX.
 module-install: module
-	install -D -m 644 -t '$(DESTDIR)/usr/lib/modules/$(kernel_release)/updates' '$(module_out)/lnet_sysfs.ko'
+	install -D -m 644 -t '$(call module_directory,$(kernel_release))' '$(module_out)/lnet_sysfs.ko'
+	install -D -m 644 -t '$(DESTDIR)$(UDEV_RULES)' packaging/udev/70-lnet-sysfs.rules
 	test -n '$(DESTDIR)' || depmod '$(kernel_release)'
 
+# Only KDIR's kernel loses the module. The udev rule goes with the last one.
 module-uninstall:
-	for module in '$(DESTDIR)'/usr/lib/modules/*/updates/lnet_sysfs.ko; do \
-		test -e "$$module" || continue; \
-		rm "$$module" && { test -n '$(DESTDIR)' || depmod "$$(basename "$${module%/updates/*}")"; } || exit; \
-	done
+	if test -e '$(installed_module)'; then \
+		rm '$(installed_module)' && { test -n '$(DESTDIR)' || depmod '$(release_to_uninstall)'; }; \
+	fi
+	set -- '$(DESTDIR)'/usr/lib/modules/*/updates/lnet_sysfs.ko; \
+		test -e "$$1" || rm -f '$(DESTDIR)$(UDEV_RULES)/70-lnet-sysfs.rules'
 
 dist:
 	@scripts/toolchain packaging/make-dist '$(DIST)'

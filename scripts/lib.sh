@@ -52,8 +52,24 @@ as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
+# record TOPIC COMMAND...: leaves TOPIC.log and TOPIC.status in $results, for scripts/tally.
+# shellcheck disable=SC2154
+record() {
+	local name=${1//\//-} status=0
+	echo "# $1"
+	shift
+	"$@" </dev/null 2>&1 | tee "$results/$name.log" || status=$?
+	echo $status >"$results/$name.status"
+}
+
+# /dev/kvm is not enough: without the CPU's help, as with PVM, it runs only kernels made for it.
+kvm_works() {
+	[ "${LAB_KVM:-1}" != 0 ] && [ -w /dev/kvm ] && grep -qwE 'vmx|svm' /proc/cpuinfo &&
+		qemu-system-x86_64 -accel kvm -cpu host -nodefaults -display none -S -monitor stdio <<<quit &>/dev/null
+}
+
 # The variables that name a directory.
-INPUTS=(LUSTRE LUSTRE_MODULES LUSTRE_DEBUG LNETSTAT_BIN DEBIAN_KERNEL PORTABLE_KERNEL)
+INPUTS=(LUSTRE LUSTRE_MODULES LUSTRE_DEBUG LUSTRE_UPGRADE LNETSTAT_BIN DEBIAN_KERNEL PORTABLE_KERNEL)
 
 # Makes the directories that the environment names absolute, as the toolchain mounts them.
 resolve_inputs() {
@@ -71,6 +87,32 @@ real_lustre_is_given() { [ -n "${LUSTRE:-}${LUSTRE_MODULES:-}" ]; }
 find_module() {
 	find -H "$1" -type f -regextype posix-extended -regex ".*/(in-kernel-)?$2\.ko(\.xz|\.zst)?" |
 		awk '/in-kernel/ || !path { path = $0 } END { if (path) print path }'
+}
+
+unpacked() {
+	case $1 in
+	*.xz) xz -dc "$1" ;;
+	*.zst) zstd -dcq "$1" ;;
+	*) cat "$1" ;;
+	esac
+}
+
+# copy_program DIRECTORY ROOT NAME TEXT: takes the first file of that name that starts with TEXT.
+copy_program() {
+	local path
+	while read -r path; do
+		cmp -s -n ${#4} "$path" - <<<"$4" && install "$path" "$2/usr/sbin" && return
+	done < <(find -H "$1" -type f -name "$3")
+	die "$1 has no $3: build Lustre's utilities too, or name a tree that has them with LUSTRE"
+}
+
+# copy_lustres_tools DIRECTORY ROOT PROGRAM...: with lustre_rmmod and the libraries.
+copy_lustres_tools() {
+	local name
+	# In a tree, libtool keeps the real programs in .libs, behind scripts that only work in place.
+	for name in "${@:3}"; do copy_program "$1" "$2" "$name" $'\x7fELF'; done
+	copy_program "$1" "$2" lustre_rmmod '#!'
+	find -H "$1" \( -name 'liblnetconfig.so*' -o -name 'liblustreapi.so*' \) -exec cp -P -t "$2/usr/lib" {} +
 }
 
 # built_for MODULE: the release of its kernel.

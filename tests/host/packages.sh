@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The source tarball and the DKMS package, on a server without Rust. `make test-install` tries them in a guest.
+# What `make dist` builds, on a server without Rust. `make test-install` installs, updates and removes it.
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"
 # shellcheck source=tests/lib/ktap.sh
@@ -28,22 +28,27 @@ on_server() { env -u CARGO_TARGET_DIR PATH="$WORK/bin" "$@"; }
 
 standins_ids() { find "$STANDIN" -name '*.ko' -exec readelf --notes {} + | sed -n 's/.*Build ID: //p' | sort; }
 
-# dkms_setting NAME: its value once DKMS has read the package's dkms.conf.
-dkms_setting() {
-	# shellcheck disable=SC2016
-	on_server source_tree="$WORK/deb/usr/src" dkms_tree="$WORK/dkms" kernelver="$RELEASE" kernel_source_dir="$KERNEL" \
-		bash -c '. "$source_tree"/*/dkms.conf; echo "${!0}"' "$1"
+rpm() { command rpm --dbpath "$WORK/rpmdb" "$@"; }
+
+# unpack_rpm FILE DIRECTORY
+unpack_rpm() { mkdir -p "$2" && rpm2archive --nocompression - <"$1" | tar -x -C "$2"; }
+
+# in_old_glibc PROGRAM [ARGUMENT...]: with nothing else of this system. $WORK is /tmp there.
+in_old_glibc() {
+	unshare --map-root-user --mount sh -c 'mount --bind "$1" "$0/tmp" && shift && exec /usr/sbin/chroot "$0" "$@"' \
+		"$SYSROOT" "$WORK" "$@"
 }
 
 the_dkms_package_has_its_version_everywhere() {
 	local version
-	version=$(dpkg-deb --field "$WORK"/*.deb Version)
+	version=$(dpkg-deb --field "$WORK"/lnet-sysfs-dkms_*.deb Version)
 	grep -qx "PACKAGE_VERSION=$version" "$WORK/deb/usr/src/lnet-sysfs-$version/dkms.conf"
-	not grep -rIE '@[A-Z]+@' --exclude=lnet_sysfs.s "$WORK/deb"
+	not grep -rIE '@[A-Z]+@' --exclude=lnet_sysfs.s "$WORK"/{deb,rpm}
 }
 
-both_carry_the_same_prebuilt_files_and_the_program_is_static() {
+all_carry_the_same_prebuilt_files_and_the_program_is_static() {
 	diff -r "$WORK"/lnet-sysfs-*/prebuilt "$WORK"/deb/usr/src/*/prebuilt
+	diff -r "$WORK"/{deb,rpm}/usr/src
 	matches "$(ldd "$WORK"/lnet-sysfs-*/prebuilt/lnet-sysfs-bind 2>&1 || true)" 'statically linked|not a dynamic executable'
 }
 
@@ -55,8 +60,22 @@ the_tarball_builds_and_installs_without_rust_or_a_warning() {
 	equal "$(modinfo -F lustre_build "$module" | sort)" "$(standins_ids)"
 	# objtool has seen the Rust code if it made unwind tables for it.
 	matches "$(readelf --sections "$WORK"/lnet-sysfs-*/build/helpers/portable_rust.o)" '\.orc_unwind'
-	make -s -C "$WORK"/lnet-sysfs-*/ uninstall DESTDIR="$WORK/staged"
-	not test -e "$module"
+}
+
+uninstalling_leaves_the_modules_of_other_kernels() {
+	local uninstall=(make -s -C "$WORK"/lnet-sysfs-*/ module-uninstall DESTDIR="$WORK/two") release
+	for release in "$RELEASE" "$(uname -r)-other" "$(uname -r)"; do
+		install -D /dev/null "$WORK/two/usr/lib/modules/$release/updates/lnet_sysfs.ko"
+	done
+	install -D /dev/null "$WORK/two/etc/udev/rules.d/70-lnet-sysfs.rules"
+	fails_with 'KDIR=/nowhere is not a kernel' "${uninstall[@]}" KDIR=/nowhere
+	"${uninstall[@]}" KDIR="$KERNEL"
+	"${uninstall[@]}"
+	equal "$(find "$WORK/two" -type f -printf '%P\n' | sort | xargs)" \
+		"etc/udev/rules.d/70-lnet-sysfs.rules usr/lib/modules/$(uname -r)-other/updates/lnet_sysfs.ko"
+	mv "$WORK/two/usr/lib/modules/$(uname -r)-other"/updates/* "$WORK/two/usr/lib/modules/$RELEASE/updates"
+	"${uninstall[@]}" KDIR="$KERNEL"
+	equal "$(find "$WORK/two" -type f)" ''
 }
 
 make_install_takes_the_module_if_lustre_is_installed() {
@@ -67,39 +86,78 @@ make_install_takes_the_module_if_lustre_is_installed() {
 	test -e "$WORK/both/usr/lib/modules/$RELEASE/updates/lnet_sysfs.ko"
 }
 
-dkms_builds_for_the_installed_lustre() {
-	equal "$(dkms_setting BUILD_EXCLUSIVE_KERNEL)" ''
-	cd "$WORK"/deb/usr/src/*/
-	on_server bash -c "$(dkms_setting MAKE)" >/dev/null
-	defer rm -r "$PWD/build"
-	equal "$(modinfo -F lustre_build "$(dkms_setting BUILT_MODULE_LOCATION)/lnet_sysfs.ko" | sort)" "$(standins_ids)"
-}
-
-dkms_skips_a_kernel_without_lustre_unless_one_is_named() {
-	local name
+dkms_takes_the_lustre_that_its_settings_name() {
+	local name check=("$WORK"/deb/usr/src/*/build-module --check "$RELEASE" "$KERNEL")
 	export LUSTRE_ROOT=$WORK/bin
-	equal "$(dkms_setting BUILD_EXCLUSIVE_KERNEL)" '^none$'
+	fails_with 'no Lustre is installed' on_server "${check[@]}"
 	defer rm "$LNET_SYSFS_CONFIG"
 	ln -s "$STANDIN" "$WORK/lustre-$RELEASE"
 	for name in LUSTRE LUSTRE_MODULES; do
 		echo "$name=$WORK/lustre-\$kernelver" >"$LNET_SYSFS_CONFIG"
-		equal "$(dkms_setting BUILD_EXCLUSIVE_KERNEL)" ''
-		equal "$(on_server "$WORK"/deb/usr/src/*/build-module --check "$RELEASE" "$KERNEL" | sort)" "$(standins_ids)"
+		equal "$(on_server "${check[@]}" | sort)" "$(standins_ids)"
 	done
+}
+
+dkms_uses_the_kernels_rust_where_it_is_all_there() {
+	local kdir log
+	kdir=$("$TOP/scripts/build-kernel" lab)
+	flock "$BUILD/stage.lock" make -s -j"$(nproc)" -C "$TOP" standin KDIR="$kdir" O="$BUILD/standin-lab"
+	defer rm "$LNET_SYSFS_CONFIG"
+	echo "LUSTRE=$BUILD/standin-lab" >"$LNET_SYSFS_CONFIG"
+	cp -R "$WORK"/deb/usr/src/*/ "$WORK/with-rust"
+	log=$("$WORK/with-rust/build-module" lab "$kdir" 2>&1) || fail "$log"
+	matches "$log" 'RUSTC .*lnet_sysfs_main'
+}
+
+the_command_and_the_library_run_on_glibc_2_28() {
+	local format peer=$WORK/tree/lnet/statistics/peers/10.0.0.1@tcp/10.0.0.1@tcp library
+	mkdir -p "$peer"
+	echo -56 >"$peer/available_tx_credits"
+	matches "$(in_old_glibc /lib64/libc.so.6)" 'version 2\.28'
+	matches "$(dpkg-deb --field "$WORK"/lnetstat_*.deb Depends)" 'libc6 \(>= 2\.28\)'
+	for format in deb rpm; do
+		matches "$(in_old_glibc "/tmp/$format/usr/bin/lnetstat" --root /tmp/tree peer show -v)" 'credits: -56'
+		library=$(dirname "$(find "$WORK/$format" -name liblnet_sysfs.so)")
+		gcc --sysroot="$SYSROOT" -B"$SYSROOT/usr/lib64" -L"$SYSROOT/lib64" -I"$WORK/$format/usr/include" "$TOP/tests/cli/dump.c" \
+			-L"$library" -Wl,-rpath,"/tmp${library#"$WORK"}",-rpath-link,"$SYSROOT/lib64" -llnet_sysfs -o "$WORK/dump"
+		matches "$(in_old_glibc /tmp/dump /tmp/tree)" 'available_tx_credits=-56'
+	done
+}
+
+# What RHEL 8's rpm, 4.14, provides of what a package can ask for.
+the_rpms_ask_for_no_newer_rpm() {
+	equal "$(rpm --query --requires --package "$WORK"/*.rpm | grep -o '^rpmlib([A-Za-z]*)' | sort -u | xargs)" \
+		'rpmlib(CompressedFileNames) rpmlib(FileDigests) rpmlib(PayloadFilesHavePrefix) rpmlib(PayloadIsXz)'
+}
+
+the_debian_packages_pass_lintian() { lintian --allow-root --fail-on error,warning "$WORK"/*.deb; }
+
+the_rpms_pass_rpmlint() {
+	local report
+	report=$(rpmlint --strict --config "$TOP/packaging/rpm/rpmlint.toml" "$WORK"/*.rpm) || fail "$report"
 }
 
 set -e
 rm -rf "$WORK"
 mkdir -p "$WORK"
 make_server >&2
-"$TOP/packaging/make-dist" "$WORK" source dkms >/dev/null
+"$TOP/packaging/make-dist" "$WORK" >/dev/null
 tar -xf "$WORK"/*.tar.gz -C "$WORK"
-dpkg-deb --raw-extract "$WORK"/*.deb "$WORK/deb"
+dpkg-deb --raw-extract "$WORK"/lnet-sysfs-dkms_*.deb "$WORK/deb"
+dpkg-deb --extract "$WORK"/lnetstat_*.deb "$WORK/deb"
+for file in "$WORK"/*.x86_64.rpm; do unpack_rpm "$file" "$WORK/rpm"; done
+SYSROOT=$("$TOP/packaging/glibc-sysroot")
+mkdir -p "$SYSROOT/tmp"
 
 test_case the_dkms_package_has_its_version_everywhere
-test_case both_carry_the_same_prebuilt_files_and_the_program_is_static
+test_case all_carry_the_same_prebuilt_files_and_the_program_is_static
 test_case the_tarball_builds_and_installs_without_rust_or_a_warning
 test_case make_install_takes_the_module_if_lustre_is_installed
-test_case dkms_builds_for_the_installed_lustre
-test_case dkms_skips_a_kernel_without_lustre_unless_one_is_named
+test_case uninstalling_leaves_the_modules_of_other_kernels
+test_case dkms_takes_the_lustre_that_its_settings_name
+test_case dkms_uses_the_kernels_rust_where_it_is_all_there
+test_case the_command_and_the_library_run_on_glibc_2_28
+test_case the_rpms_ask_for_no_newer_rpm
+test_case the_debian_packages_pass_lintian
+test_case the_rpms_pass_rpmlint
 run_cases

@@ -1,109 +1,156 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A site's life with the packages (install, use, upgrade Lustre, remove), and then with `make install`.
-# The cases build on each other.
-# shellcheck source=tests/lib/test.sh
-. "$LAB_TOP/tests/lib/test.sh"
+# A server's life with the packages, under systemd and udev. The kernel's command line says which boot
+# this is, and the cases build on each other.
+# shellcheck source=tests/install/site.sh
+. /srv/tests/install/site.sh
 
-RELEASE=$(uname -r)
-MODULES=/usr/lib/modules/$RELEASE
-LUSTRELESS=/usr/lib/modules/6.18.0-lustreless
-PACKAGES=(lnet-sysfs-dkms lnetstat)
+NID=192.168.8.2@tcp
+LAB_SLOW=10
 
-ours() { find /etc /usr /var/lib/dkms -iname '*lnet*sysfs*' -o -iname '*lnetstat*' | sort; }
-is_built_with_kernels_rust() { grep -q 'RUSTC .*lnet_sysfs_main' /var/lib/dkms/lnet-sysfs/*/"$RELEASE"/*/log/make.log; }
+# has_tree [SECONDS]
+has_tree() { within "${1:-10}" file_is /sys/module/lnet/statistics/tcp/0/eth0/nid $NID; }
 
-a_site_has_its_own_kernels_and_lustre() {
-	ours | xargs rm -rf
-	depmod
-	mkdir -p /usr/src/{linux-headers,lustre-site} "$LUSTRELESS"/build/include/generated/uapi/linux
-	tar -xf "$LAB_IN/headers.tar" -C /usr/src/linux-headers
-	tar -xf "$LAB_IN/lustre.tar" -C /usr/src/lustre-site
-	ln -s /usr/src/linux-headers "$MODULES/build"
-	(cd "$MODULES/build" && cp --parents .config include/generated/uapi/linux/version.h "$LUSTRELESS/build")
-	echo "#define UTS_RELEASE \"${LUSTRELESS##*/}\"" >"$LUSTRELESS/build/include/generated/utsrelease.h"
-	not modprobe lnet_sysfs 2>/dev/null
+restart_lnet() { step systemctl restart lnet && udevadm settle; }
+as_nobody() { setpriv --reuid=65534 --regid=65534 --clear-groups "$@"; }
+
+the_server_runs_lustre_without_rust_or_a_build_tree() {
+	not command -v rustc cargo
+	not grep CONFIG_RUST=y "/boot/config-$RELEASE"
+	step dpkg -i /srv/lustre_1.deb
+	equal "$(find /usr/src -iname '*lustre*')" ''
+	restart_lnet
+	not test -e /sys/module/lnet/statistics
 }
 
-the_packages_install_and_find_lustre() {
-	local log
-	log=$(cd / && dpkg -i "$LAB_IN"/*.deb 2>&1) || fail "$log"
-	matches "$log" 'no Lustre is installed for Linux 6.18.0-lustreless; install'
-	matches "$(dkms status)" "lnet-sysfs/[0-9.]+, $RELEASE, x86_64: installed"
-	not is_built_with_kernels_rust
-}
-
-a_kernel_without_lustre_is_skipped_and_its_upgrade_goes_on() {
-	matches "$(dkms status)" lnet-sysfs/
-	dkms autoinstall -k "${LUSTRELESS##*/}"
-	not test -e "$LUSTRELESS/updates"
-}
-
-the_installed_module_and_command_work() {
-	cd /
-	hash -r
-	example_nis
-	modprobe lnet_sysfs
-	equal "$(command -v lnetstat)" /usr/bin/lnetstat
-	file_is "$LNET/o2ib/ib0/nid" "$A_NID"
-	matches "$(as_nobody lnetstat net show)" "nid: $A_NID"
+one_command_installs_it_and_the_tree_is_there() {
+	step dpkg -i "${DEBS[@]}"
+	fits "$RELEASE"
+	has_tree
+	matches "$(as_nobody lnetstat net show)" "nid: $NID"
 	matches "$(as_nobody /usr/lib/lnet-sysfs/bin/lnetctl stats show)" send_count
-	matches "$(pkg-config --libs lnet_sysfs)" -llnet_sysfs
-	man -w lnetstat-export
-	systemd-analyze verify lnetstat-exporter.service
-	rmmod lnet_sysfs
+	matches "$(pkgconf --libs lnet_sysfs)" -llnet_sysfs
+	man -w lnetstat-version >/dev/null
+	not systemctl --quiet is-active lnetstat-exporter
+	step systemctl enable lnetstat-exporter
 }
 
-only_another_lustre_causes_a_rebuild() {
-	local stub=/tmp/stub
-	mkdir "$stub"
-	# The build itself was seen above, and takes minutes.
-	printf '#!/bin/sh\necho "dkms $*"\n' >"$stub"/dkms
-	chmod +x "$stub"/dkms
-	equal "$(env PATH="$stub:$PATH" /usr/src/lnet-sysfs-*/rebuild-stale 2>/dev/null)" ''
-	mv "$MODULES/extra/ko2iblnd.ko" /tmp
-	defer mv /tmp/ko2iblnd.ko "$MODULES/extra"
-	matches "$(env PATH="$stub:$PATH" /usr/src/lnet-sysfs-*/rebuild-stale 2>/dev/null)" "dkms build --force .* -k $RELEASE"
+it_is_there_after_a_reboot() {
+	has_tree
+	lnetstat version
+	eventually not systemctl --quiet is-active lnet-sysfs-dkms
+	not grep -i 'building' <(journalctl --boot --unit lnet-sysfs-dkms)
 }
 
-the_kernels_rust_and_a_named_tree_are_used_once_they_are_there() {
-	tar -xf "$LAB_IN/rust-libraries.tar" -C /usr/src/linux-headers
-	echo LUSTRE=/usr/src/lustre-site >>/etc/lnet-sysfs.conf
-	local package=(/usr/src/lnet-sysfs-*)
-	dkms build --force "lnet-sysfs/${package[0]##*-}" >/dev/null
-	dkms install --force "lnet-sysfs/${package[0]##*-}" >/dev/null
-	is_built_with_kernels_rust
-	modprobe lnet_sysfs
-	file_is "$LNET/o2ib/ib0/nid" "$A_NID"
-	rmmod lnet_sysfs
+scrape() { exec 3<>/dev/tcp/127.0.0.1/9988 && printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3 && cat <&3; }
+
+the_exporter_runs() { eventually eval 'scrape | grep -x "lnet_exporter_module_loaded 1"'; }
+
+it_goes_with_lnet_and_is_there_after_its_restart() {
+	step systemctl stop lnet
+	eventually not test -e /sys/module/lnet_sysfs
+	not test -e /sys/module/lnet
+	for _ in 1 2 3; do
+		restart_lnet
+		has_tree
+	done
 }
 
-nothing_is_left_after_removal() {
-	test -n "$(ours)"
-	dpkg --purge "${PACKAGES[@]}" >/dev/null
-	equal "$(ours)" ''
-	not modprobe lnet_sysfs 2>/dev/null
+the_blacklist_keeps_it_out() {
+	echo 'blacklist lnet_sysfs' >/etc/modprobe.d/site.conf
+	restart_lnet
+	rm /etc/modprobe.d/site.conf
+	not test -e /sys/module/lnet_sysfs
+	restart_lnet
+	has_tree
 }
 
-what_make_installs_works_and_is_uninstalled() {
-	tar -xf "$LAB_IN/staged.tar" -C / --no-overwrite-dir
+after_lustres_update_it_serves_the_old_lnet_and_then_the_new() {
+	local old
+	old=$(cksum </sys/module/lnet/notes/.note.gnu.build-id)
+	step dpkg -i /srv/lustre_2.deb
+	fits "$RELEASE"
+	has_tree
+	restart_lnet
+	has_tree
+	test "$(cksum </sys/module/lnet/notes/.note.gnu.build-id)" != "$old"
+	lnetstat version
+}
+
+# The next boot finds a Lustre that no package manager has seen.
+lustre_is_replaced_by_hand() {
+	dpkg-deb --fsys-tarfile /srv/lustre_1.deb | tar -x --keep-directory-symlink -C /
 	depmod
-	modprobe lnet_sysfs
-	file_is "$LNET/o2ib/ib0/nid" "$A_NID"
-	matches "$(as_nobody /usr/local/bin/lnetstat net show)" "nid: $A_NID"
-	rmmod lnet_sysfs
-	tar -xf "$LAB_IN"/lnet-sysfs-*.tar.gz -C /tmp
-	make -s -C /tmp/lnet-sysfs-*/ uninstall
-	equal "$(ours)" ''
-	not grep lnet_sysfs "$MODULES/modules.dep"
+	ldconfig
+	not fits "$RELEASE" 2>/dev/null
 }
 
-test_case a_site_has_its_own_kernels_and_lustre
-test_case the_packages_install_and_find_lustre
-test_case a_kernel_without_lustre_is_skipped_and_its_upgrade_goes_on
-test_case the_installed_module_and_command_work
-test_case only_another_lustre_causes_a_rebuild
-test_case the_kernels_rust_and_a_named_tree_are_used_once_they_are_there
-test_case nothing_is_left_after_removal
-test_case what_make_installs_works_and_is_uninstalled
+the_next_boot_rebuilds_it() {
+	has_tree 120
+	fits "$RELEASE"
+}
+
+removal_leaves_nothing() {
+	test -n "$(ours)"
+	step dpkg --purge lnet-sysfs-dkms lnetstat
+	nothing_is_left
+	not test -e /sys/module/lnet_sysfs
+	not pidof lnetstat
+	restart_lnet
+}
+
+the_kmod_and_the_command_install_as_rpms() {
+	rpm_step --install /srv/kmod-lnet-sysfs-*.rpm /srv/lnetstat-[0-9]*.rpm
+	has_tree
+	matches "$(as_nobody lnetstat net show)" "nid: $NID"
+}
+
+the_kmod_is_there_after_a_reboot_and_a_restart() {
+	has_tree
+	restart_lnet
+	has_tree
+}
+
+removing_the_rpms_leaves_nothing() {
+	rpm_step --erase "kmod-lnet-sysfs-$RELEASE" lnetstat
+	nothing_is_left
+	not test -e /sys/module/lnet_sysfs
+}
+
+what_make_installs_loads_with_lnet_and_is_uninstalled() {
+	tar -xf /srv/lnet-sysfs-*.tar.gz -C /tmp
+	cd /tmp/lnet-sysfs-*/ || return
+	# The kmod's build was the same `make`, and was not emulated.
+	rpm2cpio /srv/kmod-lnet-sysfs-*.rpm | cpio --quiet --extract --to-stdout '*.ko' | install -D /dev/stdin build/lnet_sysfs.ko
+	step make --old-file=module module-install
+	restart_lnet
+	has_tree
+	step make uninstall
+	nothing_is_left
+}
+
+case $(grep -o 'site_boot=[0-9]*' /proc/cmdline) in
+*=1)
+	test_case the_server_runs_lustre_without_rust_or_a_build_tree
+	test_case one_command_installs_it_and_the_tree_is_there
+	;;
+*=2)
+	test_case it_is_there_after_a_reboot
+	test_case the_exporter_runs
+	test_case it_goes_with_lnet_and_is_there_after_its_restart
+	test_case the_blacklist_keeps_it_out
+	test_case after_lustres_update_it_serves_the_old_lnet_and_then_the_new
+	test_case lustre_is_replaced_by_hand
+	;;
+*=3)
+	test_case the_next_boot_rebuilds_it
+	test_case removal_leaves_nothing
+	test_case the_kmod_and_the_command_install_as_rpms
+	;;
+*=4)
+	test_case the_kmod_is_there_after_a_reboot_and_a_restart
+	test_case removing_the_rpms_leaves_nothing
+	test_case what_make_installs_loads_with_lnet_and_is_uninstalled
+	;;
+esac
 run_cases
