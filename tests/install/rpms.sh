@@ -37,6 +37,13 @@ installing_ours_again_keeps_the_module() {
 	fits "$RELEASE"
 }
 
+the_debug_files_can_go_after_the_build() {
+	rpm_step --erase kmod-lustre-debug
+	step /usr/src/lnet-sysfs-*/rebuild-stale
+	equal "$log" ''
+	fits "$RELEASE"
+}
+
 removal_leaves_nothing() {
 	test -n "$(ours)"
 	rpm_step --erase lnet-sysfs-dkms lnetstat{,-devel}
@@ -48,5 +55,6 @@ test_case the_debug_files_bring_the_module
 test_case the_source_rpm_builds_a_kmod
 test_case lustres_update_rebuilds_it
 test_case installing_ours_again_keeps_the_module
+test_case the_debug_files_can_go_after_the_build
 test_case removal_leaves_nothing
 run_cases

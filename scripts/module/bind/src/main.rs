@@ -53,12 +53,12 @@ fn main() -> ExitCode {
 fn print_build_ids(kdir: &str) -> Result<()> {
     let settings = Settings::from_environment(kdir)?;
     let modules = modules::find(&settings)?;
+    for elf in modules.values() {
+        println!("{}", elf.build_id);
+    }
     for &module in modules.keys() {
         DebugInfo::find(&settings, &modules, module)?;
     }
-    modules
-        .values()
-        .for_each(|elf| println!("{}", elf.build_id));
     Ok(())
 }
 
