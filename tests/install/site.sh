@@ -27,6 +27,7 @@ installed() { find "/lib/modules/$1/" -name "$2.ko" | grep .; }
 # Ours is installed for that kernel, and made for the lnet that is installed beside it.
 fits() {
 	local id
+	installed "$1" lnet_sysfs >/dev/null || fail "it is not installed for $1; the last step said: ${log:-}"
 	id=$(readelf --notes "$(installed "$1" lnet)" | sed -n 's/.*Build ID: //p')
 	matches "$(modinfo -F lustre_build "$(installed "$1" lnet_sysfs)")" "${id:?}"
 }
