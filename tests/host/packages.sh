@@ -35,6 +35,7 @@ unpack_rpm() { mkdir -p "$2" && rpm2archive --nocompression - <"$1" | tar -x -C 
 
 # in_old_glibc PROGRAM [ARGUMENT...]: with nothing else of this system. $WORK is /tmp there.
 in_old_glibc() {
+	# shellcheck disable=SC2016
 	unshare --map-root-user --mount sh -c 'mount --bind "$1" "$0/tmp" && shift && exec /usr/sbin/chroot "$0" "$@"' \
 		"$SYSROOT" "$WORK" "$@"
 }
@@ -119,7 +120,7 @@ the_command_and_the_library_run_on_glibc_2_28() {
 		matches "$(in_old_glibc "/tmp/$format/usr/bin/lnetstat" --root /tmp/tree peer show -v)" 'credits: -56'
 		library=$(dirname "$(find "$WORK/$format" -name liblnet_sysfs.so)")
 		gcc --sysroot="$SYSROOT" -B"$SYSROOT/usr/lib64" -L"$SYSROOT/lib64" -I"$WORK/$format/usr/include" "$TOP/tests/cli/dump.c" \
-			-L"$library" -Wl,-rpath,"/tmp${library#"$WORK"}",-rpath-link,"$SYSROOT/lib64" -llnet_sysfs -o "$WORK/dump"
+			-L"$library" "-Wl,-rpath,/tmp${library#"$WORK"},-rpath-link,$SYSROOT/lib64" -llnet_sysfs -o "$WORK/dump"
 		matches "$(in_old_glibc /tmp/dump /tmp/tree)" 'available_tx_credits=-56'
 	done
 }

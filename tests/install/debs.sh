@@ -49,7 +49,7 @@ a_kernel_that_has_only_headers_gets_it_once() {
 a_build_that_fails_does_not_fail_a_kernels_update() {
 	local helper=(/usr/src/lnet-sysfs-*/helpers/params.c)
 	echo '#error this kernel has changed' >>"${helper[0]}"
-	defer sed -i '$d' "${helper[0]}"
+	defer sed -i /^#error/d "${helper[0]}"
 	step dpkg -i /var/next-kernel/*.deb
 	matches "$log" "the build for Linux $NEXT failed"
 	equal "$(dpkg --audit)" ''

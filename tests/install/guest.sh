@@ -9,7 +9,7 @@ NID=192.168.8.2@tcp
 LAB_SLOW=10
 
 # has_tree [SECONDS]
-has_tree() { within "${1:-10}" file_is /sys/module/lnet/statistics/tcp/0/eth0/nid $NID; }
+has_tree() { within "${1:-10}" file_is /sys/module/lnet/statistics/tcp/0/eth0/nid "$NID"; }
 
 restart_lnet() { step systemctl restart lnet && udevadm settle; }
 as_nobody() { setpriv --reuid=65534 --regid=65534 --clear-groups "$@"; }

@@ -95,8 +95,9 @@ fn lustre_module(name: &str) -> Option<LustreModule> {
     let id = note
         .as_ref()
         .and_then(|note| note.get(NOTE_HEADER_LENGTH..));
+    let hex = |byte: &u8| format!("{byte:02x}");
     Some(LustreModule {
-        build_id: id.map(|id| id.iter().map(|byte| format!("{byte:02x}")).collect()),
+        build_id: id.map(|id| id.iter().map(hex).collect()),
         updates: line(directory.join("statistics/updates")),
     })
 }
