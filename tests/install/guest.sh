@@ -11,7 +11,11 @@ LAB_SLOW=10
 # has_tree [SECONDS]
 has_tree() { within "${1:-10}" file_is /sys/module/lnet/statistics/tcp/0/eth0/nid "$NID"; }
 
-restart_lnet() { step systemctl restart lnet && udevadm settle; }
+restart_lnet() {
+	systemctl --quiet restart lnet 2>/dev/null || fail "LNet did not restart: $(journalctl --boot --unit lnet --lines 20)"
+	udevadm settle
+}
+
 as_nobody() { setpriv --reuid=65534 --regid=65534 --clear-groups "$@"; }
 
 the_server_runs_lustre_without_rust_or_a_build_tree() {
@@ -65,12 +69,19 @@ the_blacklist_keeps_it_out() {
 	has_tree
 }
 
+# 2.16's lnetctl cannot stop 2.15's LNet, with or without our module. The stand-in has no lnetctl.
+unconfigure_with_the_old_lnetctl() {
+	dpkg-deb --extract /srv/lustre_1.deb /tmp/old
+	[ ! -e /tmp/old/usr/sbin/lnetctl ] || step env LD_LIBRARY_PATH=/tmp/old/usr/lib /tmp/old/usr/sbin/lnetctl lnet unconfigure
+}
+
 after_lustres_update_it_serves_the_old_lnet_and_then_the_new() {
 	local old
 	old=$(cksum </sys/module/lnet/notes/.note.gnu.build-id)
 	step dpkg -i /srv/lustre_2.deb
 	fits "$RELEASE"
 	has_tree
+	unconfigure_with_the_old_lnetctl
 	restart_lnet
 	has_tree
 	test "$(cksum </sys/module/lnet/notes/.note.gnu.build-id)" != "$old"
