@@ -104,8 +104,16 @@ traffic_start() {
 		lst_do add_test --batch bulk --concurrency "${1:-2}" --from a --to b \
 			brw $direction check=full size=16k || return
 	done
-	lst_do run bulk
+	with_rare_timeout_checks run_bulk
 }
+
+# Traffic joins pairs of NIs that the example leaves apart.
+run_bulk() {
+	lst_do run bulk || return
+	since 2.16 || { sleep 1 && within 3 none_is_connecting; } || true
+}
+
+none_is_connecting() { ! { rdma resource show cm_id && rdma resource show qp; } | grep -E 'state (ADDR_|ROUTE_|RESET|INIT|RTR)'; }
 
 overload_start() { traffic_start 128; }
 
