@@ -98,6 +98,7 @@ lst_do() { LST_SESSION=1 silently lst "$@"; }
 # Checked bulk writes and reads between A and B. A is named 0@lo, or its rails would connect to each other.
 traffic_start() {
 	local direction
+	first_connection_timeouts >/run/timeouts-before-traffic
 	on_both modprobe lnet_selftest && lst_do new_session --timeout 86400 --force lab &&
 		lst_do add_group a 0@lo && lst_do add_group b "$B_NID" && lst_do add_batch bulk || return
 	for direction in write read; do
@@ -127,8 +128,13 @@ traffic_stop() {
 	on_both rmmod lnet_selftest || return
 	[[ $errors =~ [1-9][0-9]*\ brw\ errors ]] || return 0
 	echo "$errors" >&2
-	return 1
+	! since 2.16 && [ "$(first_connection_timeouts)" -gt "$(</run/timeouts-before-traffic)" ] &&
+		on_both '! dmesg | grep "is corrupted"' &&
+		echo "let pass: 2.15 timed out a message that waited for its first connection, and no data was wrong" >&2
 }
+
+# See with_rare_timeout_checks.
+first_connection_timeouts() { dmesg | grep -c 'kiblnd_check_conns()) Timed out tx for' || true; }
 
 # lctl reaches only a net's first NI, so B's LNet is restarted to close the rest.
 # That cannot be done under traffic_start; the connections of A's and B's first NIs close then.
