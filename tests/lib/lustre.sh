@@ -41,6 +41,9 @@ ni_add() {
 	done
 	if [[ $LAB_KERNEL == debug && $1 == o2ib* ]]; then
 		while_dormant "$2" silently stock_lnetctl net add "${options[@]}"
+	elif [[ ${options[*]} == *--cpt* ]] && since 2.16 && ! since 2.17; then
+		# That lnetctl frees the list of CPTs twice, and so may crash once the NI is added.
+		stock_lnetctl net add "${options[@]}" &>/dev/null || matches "$(stock_lnetctl net show --net "$1")" ": $2\b"
 	else
 		silently stock_lnetctl net add "${options[@]}"
 	fi
