@@ -65,10 +65,10 @@ net_del() { shut_down net del --net "$1"; }
 peer_add() { silently stock_lnetctl peer add --prim_nid "$1" ${2:+--nid "$(comma_list "${@:2}")"}; }
 peer_del() { silently stock_lnetctl peer del --prim_nid "$1" ${2:+--nid "$(comma_list "${@:2}")"}; }
 
-# Without discovery, LNet takes each NID that it pings for a peer of its own.
+# Without discovery, LNet takes each NID that it pings for a peer of its own. A ping just after the deletion can fail.
 peer_split() {
 	stock_lnetctl set discovery 0 && peer_del "$B_NID" &&
-		with_rare_timeout_checks ping_peer "$B_NID" && with_rare_timeout_checks ping_peer "${B_NIDS[1]}"
+		with_rare_timeout_checks eventually ping_peer "$B_NID" && with_rare_timeout_checks eventually ping_peer "${B_NIDS[1]}"
 }
 
 discover_b() { stock_lnetctl set discovery 1 && silently stock_lnetctl discover --force "$B_NID"; }
