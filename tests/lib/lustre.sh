@@ -65,10 +65,10 @@ net_del() { shut_down net del --net "$1"; }
 peer_add() { silently stock_lnetctl peer add --prim_nid "$1" ${2:+--nid "$(comma_list "${@:2}")"}; }
 peer_del() { silently stock_lnetctl peer del --prim_nid "$1" ${2:+--nid "$(comma_list "${@:2}")"}; }
 
-# Without discovery, LNet takes each NID that it pings for a peer of its own. A ping just after the deletion can fail.
+# Without discovery, LNet takes each NID that it pings for a peer of its own.
 peer_split() {
 	stock_lnetctl set discovery 0 && peer_del "$B_NID" &&
-		with_rare_timeout_checks eventually ping_peer "$B_NID" && with_rare_timeout_checks eventually ping_peer "${B_NIDS[1]}"
+		with_rare_timeout_checks ping_peer "$B_NID" && with_rare_timeout_checks ping_peer "${B_NIDS[1]}"
 }
 
 discover_b() { stock_lnetctl set discovery 1 && silently stock_lnetctl discover --force "$B_NID"; }
@@ -86,7 +86,12 @@ idle_peers() {
 idle_peers_add() { idle_peers --add "$@"; }
 idle_peers_del() { idle_peers --del "$@"; }
 
-ping_peer() { silently stock_lnetctl ping --timeout $((10 * LAB_SLOW)) ${2:+--source "$2"} "$1"; }
+ping_peer() {
+	local options=(--timeout $((10 * LAB_SLOW)) ${2:+--source "$2"})
+	# With a timeout 2.16's lnetctl always sends a source, and LNet refuses an unset one.
+	if [ -z "${2:-}" ] && since 2.16 && ! since 2.17; then options=(); fi
+	silently stock_lnetctl ping "${options[@]}" "$1"
+}
 
 # drop_gets ERROR: until drop_nothing, each GET on o2ib fails with that health error.
 drop_gets() { silently lctl net_drop_add --source '*@o2ib' --dest '*@o2ib' --rate 1 --message GET --health_error "$1"; }
