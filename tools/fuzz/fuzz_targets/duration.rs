@@ -4,7 +4,7 @@
 
 #![no_main]
 
-#[path = "../../lnetstat/src/duration.rs"]
+#[path = "../../lnetstat/src/model/duration.rs"]
 mod duration;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -21,38 +21,25 @@
 //! Keys are typed. Every other field is looked up by the name of its file, so fields and objects
 //! of a newer module pass through, and a field that a Lustre release lacks is `None`, never zero.
 
-mod assemble;
-mod control;
-mod device;
 mod error;
-mod event;
-mod filter;
-mod interval;
-pub mod layout;
-mod net;
-mod nid;
-mod nid_list;
-mod objects;
-mod record;
-pub mod recording;
-mod sample;
-mod samples;
-mod schema;
-pub mod snapshot;
-mod source;
-pub mod stock;
-mod tree;
+mod model;
+mod sources;
+mod storage;
 
-pub use control::{Closed, Deleted};
 pub use error::{Error, Result};
-pub use event::{Event, EventBatch, EventWatch};
-pub use filter::Filter;
-pub use interval::{Change, Interval};
-pub use net::Net;
-pub use nid::Nid;
-pub use objects::{Conn, LndPeer, Ni, NiCpt, PeerNi, RouterPool};
-pub use record::{Record, RecordBuilder, Value};
-pub use sample::{Origin, Sample};
-pub use samples::Samples;
-pub use schema::{Field, Kind, Object, Role, Schema, Type};
-pub use source::{Report, Source};
+pub use model::event::Event;
+pub use model::filter::Filter;
+pub use model::interval::{Change, Interval};
+pub use model::layout;
+pub use model::net::Net;
+pub use model::nid::Nid;
+pub use model::objects::{Conn, LndPeer, Ni, NiCpt, PeerNi, RouterPool};
+pub use model::record::{Record, RecordBuilder, Value};
+pub use model::sample::{Origin, Sample};
+pub use model::schema::{Field, Kind, Object, Role, Schema, Type};
+pub use sources::control::{Closed, Deleted};
+pub use sources::series::Samples;
+pub use sources::source::{Report, Source};
+pub use sources::stock;
+pub use sources::watch::{EventBatch, EventWatch};
+pub use storage::{recording, snapshot};

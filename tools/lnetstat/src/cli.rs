@@ -2,14 +2,18 @@
 
 //! The subcommands.
 
+mod generate;
+pub mod link;
+pub mod static_libc;
+
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::input::Input;
-use crate::{
-    doctor, events, export, generate, lnd, net, peer, record, routing, stats, top, version,
-};
+use crate::sources::input::Input;
+use crate::storage::recorder;
+use crate::views::lnetctl::{events, lnd, net, peer, routing, stats};
+use crate::views::{doctor, export, top, version};
 
 /// Shows and explains the statistics of Lustre's LNet
 ///
@@ -54,7 +58,7 @@ enum Command {
     /// Serve or write metrics for Prometheus or Graphite
     Export(export::Args),
     /// Write timed samples to a file, for --from
-    Record(record::Args),
+    Record(recorder::Args),
     /// Show what support asks for: versions, what is loaded, and why a part is not
     Version(version::Version),
     /// Write the man pages and shell completions
@@ -82,7 +86,7 @@ impl Cli {
             Command::Export(command) => return command.run(input),
             Command::Record(command) => command.run(input)?,
             Command::Version(command) => command.run(input)?,
-            Command::Generate(command) => command.run()?,
+            Command::Generate(command) => command.run(Self::command())?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -3,30 +3,11 @@
 //! `lnetstat`: shows and explains the statistics of Lustre's LNet.
 
 mod cli;
-mod doctor;
-mod document;
-mod duration;
-mod events;
-mod export;
-#[cfg(test)]
-mod fixture;
-mod generate;
-mod input;
-mod levels;
-mod link;
-mod lnd;
-mod net;
-mod outage;
-mod peer;
-mod printable;
-mod printer;
-mod record;
-mod routing;
-mod show;
-mod static_libc;
-mod stats;
-mod top;
-mod version;
+mod diagnosis;
+mod model;
+mod sources;
+mod storage;
+mod views;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -35,8 +16,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
-    static_libc::avoid_shared_objects();
-    if let Some(status) = link::hand_over() {
+    cli::static_libc::avoid_shared_objects();
+    if let Some(status) = cli::link::hand_over() {
         return status;
     }
     let cli = match cli::Cli::try_parse() {
@@ -44,7 +25,7 @@ fn main() -> ExitCode {
         // To a monitor, clap's status of 2 would mean that LNet is in a critical state.
         Err(error) if error.use_stderr() && cli::Cli::is_doctor() => {
             let _ = error.print();
-            return doctor::UNKNOWN.into();
+            return views::doctor::UNKNOWN.into();
         }
         Err(error) => error.exit(),
     };

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Where samples and events come from, and the requests that change a node.
+
+mod assemble;
+pub(crate) mod control;
+mod device;
+pub(crate) mod series;
+pub(crate) mod source;
+pub mod stock;
+mod tree;
+pub(crate) mod watch;

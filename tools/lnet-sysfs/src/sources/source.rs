@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Where samples come from.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use rustix::io::Errno;
+use rustix::time::{ClockId, clock_gettime};
+
+use crate::sources::device::{self, Device};
+use crate::sources::{stock, tree};
+use crate::storage::recording::Recording;
+use crate::storage::snapshot::Decoder;
+use crate::{Error, Filter, Origin, Record, Result, Sample};
+
+pub(crate) const SYS_MODULE: &str = "/sys/module";
+
+/// A way to read a node. It holds nothing open, so it outlives reloads of the modules.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    copy: Option<PathBuf>,
+    only: Option<Origin>,
+    recording: Option<Recording>,
+}
+
+/// What a [`Source::stream`] has to say besides its records.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Report {
+    /// Where the records came from.
+    pub origin: Origin,
+    /// What is missing from them and why, a line each.
+    pub warnings: Vec<String>,
+}
+
+impl Source {
+    /// This machine, by the best way that works at each reading.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// This machine, by one way only.
+    pub fn only(origin: Origin) -> Self {
+        Self {
+            only: Some(origin),
+            ..Self::default()
+        }
+    }
+
+    /// A copy of the trees. `root` stands for `/sys/module`, `/sys` or `/`.
+    pub fn at(root: impl AsRef<Path>) -> Result<Self> {
+        let root = root.as_ref();
+        let candidates = [root.into(), root.join("module"), root.join("sys/module")];
+        let copy = candidates
+            .into_iter()
+            .find(|modules| tree::tree_of(modules, "lnet").is_dir());
+        Ok(Self {
+            copy: Some(copy.ok_or_else(|| Error::NoTree(root.into()))?),
+            ..Self::default()
+        })
+    }
+
+    /// A node as it was recorded.
+    pub fn recorded(recording: Recording) -> Self {
+        Self {
+            recording: Some(recording),
+            ..Self::default()
+        }
+    }
+
+    /// The recording, if this reads one.
+    pub fn recording(&self) -> Option<&Recording> {
+        self.recording.as_ref()
+    }
+
+    /// Reads what `filter` selects. An LNet that is not configured gives a sample that says so.
+    pub fn sample(&self, filter: &Filter) -> Result<Sample> {
+        if let Some(recording) = &self.recording {
+            return recording.sample(filter);
+        }
+        let mut sample = Sample::new(SystemTime::now(), Origin::Snapshot);
+        sample.uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
+        let report = self.stream(filter, |record| sample.push(record))?;
+        (sample.origin, sample.warnings) = (report.origin, report.warnings);
+        sample.sort();
+        Ok(sample)
+    }
+
+    /// Gives `visit` each record that `filter` selects, in no order, and keeps none.
+    ///
+    /// ```no_run
+    /// use lnet_sysfs::{Filter, Source};
+    ///
+    /// let mut queued = 0;
+    /// Source::new().stream(&Filter { conns: true, ..Filter::default() }, |conn| {
+    ///     queued += conn.unsigned("tx_queue").unwrap_or(0);
+    /// })?;
+    /// # Ok::<(), lnet_sysfs::Error>(())
+    /// ```
+    pub fn stream(&self, filter: &Filter, mut visit: impl FnMut(&Record)) -> Result<Report> {
+        let (origin, mut warnings) = match self.way()? {
+            Way::Recording(recording) => {
+                let sample = recording.sample(filter)?;
+                sample.records().for_each(visit);
+                return Ok(Report {
+                    origin: sample.origin,
+                    warnings: sample.warnings,
+                });
+            }
+            Way::Snapshot(device) => (Origin::Snapshot, read_snapshot(device, filter, &mut visit)?),
+            Way::Tree(modules) => (Origin::Tree, tree::walk(modules, filter, &mut visit)?),
+            Way::Stock => (Origin::Stock, stock::read(filter, &mut visit)?),
+        };
+        if origin == Origin::Tree && filter.events_after.is_some() {
+            warnings.push("there are no events: only the snapshot has them".into());
+        }
+        Ok(Report { origin, warnings })
+    }
+
+    /// Whether samples would have LND peers and connections now.
+    pub fn has_module(&self) -> bool {
+        if let Some(recording) = &self.recording {
+            return recording
+                .sample(&Filter::default())
+                .is_ok_and(|sample| sample.origin != Origin::Stock);
+        }
+        self.copy.is_some() || (self.only != Some(Origin::Stock) && has_tree())
+    }
+
+    /// Fails unless this is the running kernel with the module loaded. `action` names the caller.
+    pub(crate) fn require_module(&self, action: &'static str) -> Result<()> {
+        match (self.copy.is_some() || self.recording.is_some(), has_tree()) {
+            (true, _) => Err(Error::NotLive(action)),
+            (false, false) => Err(why_no_tree().unwrap_or(Error::NeedsModule(action))),
+            (false, true) => Ok(()),
+        }
+    }
+
+    pub(crate) fn device(&self, action: &'static str) -> Result<Device> {
+        self.require_module(action)?;
+        Device::open().map_err(|error| match error.kind() {
+            ErrorKind::PermissionDenied => Error::NotPermitted(action),
+            _ => Error::io(device::PATH, error),
+        })
+    }
+
+    fn way(&self) -> Result<Way<'_>> {
+        if let Some(recording) = &self.recording {
+            return Ok(Way::Recording(recording));
+        }
+        let live_tree = Way::Tree(Path::new(SYS_MODULE));
+        match (&self.copy, self.only) {
+            (Some(copy), _) => Ok(Way::Tree(copy)),
+            (None, Some(Origin::Snapshot)) => {
+                self.device("reading the snapshot").map(Way::Snapshot)
+            }
+            (None, Some(Origin::Tree)) => {
+                self.require_module("reading the tree").map(|()| live_tree)
+            }
+            (None, Some(Origin::Stock)) => Ok(Way::Stock),
+            // The device may be absent from a container, or busy with other users' descriptors.
+            (None, None) => Ok(match Device::open() {
+                Ok(device) => Way::Snapshot(device),
+                Err(_) if has_tree() => live_tree,
+                Err(_) => Way::Stock,
+            }),
+        }
+    }
+}
+
+enum Way<'a> {
+    Snapshot(Device),
+    Tree(&'a Path),
+    Stock,
+    Recording(&'a Recording),
+}
+
+fn has_tree() -> bool {
+    tree::tree_of(Path::new(SYS_MODULE), "lnet").is_dir()
+}
+
+/// Why there is no tree although the module is loaded; `None` if it is not.
+pub(crate) fn why_no_tree() -> Option<Error> {
+    // One that is being loaded or unloaded does not count.
+    let is_loaded = |name| {
+        std::fs::read(format!("{SYS_MODULE}/{name}/initstate"))
+            .is_ok_and(|state| state == b"live\n")
+    };
+    match (is_loaded("lnet_sysfs"), is_loaded("lnet")) {
+        (true, false) => Some(Error::NoLnet),
+        (true, true) if !has_tree() => Some(Error::NotAttached),
+        _ => None,
+    }
+}
+
+fn read_snapshot(
+    device: Device,
+    filter: &Filter,
+    visit: &mut impl FnMut(&Record),
+) -> Result<Vec<String>> {
+    if (Filter {
+        peer: None,
+        net: None,
+        ..*filter
+    }) == Filter::default()
+    {
+        return Ok(Vec::new());
+    }
+    let stream = device.select(filter).map_err(|errno| match errno {
+        Errno::PROTONOSUPPORT => Error::Snapshot("the module speaks another version".into()),
+        _ => Error::io(device::PATH, errno),
+    })?;
+    let mut decoder = Decoder::new(stream)?;
+    while let Some(record) = decoder.next_record()? {
+        visit(record);
+    }
+    Ok(Vec::new())
+}

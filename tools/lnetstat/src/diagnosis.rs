@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! The findings of every window, each subject once for each rule.
+
+pub mod finding;
+pub mod rules;
+pub mod window;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Duration;
+
+use lnet_sysfs::recording::Recording;
+use lnet_sysfs::{Nid, Sample, Source};
+
+use self::finding::{Finding, Severity, Subject};
+use self::rules::RULES;
+use self::window::Window;
+
+/// Past these, more of a long recording adds nothing but memory.
+const MAX_PROBLEMS: usize = 1 << 18;
+const MAX_WARNINGS: usize = 20;
+
+/// The worst that a rule found of one subject.
+pub struct Problem {
+    pub rule: &'static str,
+    pub finding: Finding,
+    /// The primary NID of the subject's peer.
+    pub primary: Option<Nid>,
+    /// The start of the first window that showed it, and the end of the last.
+    pub seen: [Duration; 2],
+}
+
+pub struct Diagnosis {
+    /// By the rule's place in [`RULES`], and the subject.
+    problems: BTreeMap<(usize, Subject), Problem>,
+    /// For each rule that never ran, the reason.
+    unchecked: Vec<Option<&'static str>>,
+    recording: Option<Recording>,
+    pub warnings: BTreeSet<String>,
+    pub sample_count: u64,
+    pub elapsed: Duration,
+    pub window_count: u64,
+}
+
+impl Diagnosis {
+    pub fn new(source: &Source, first: &Sample) -> Self {
+        let mut diagnosis = Self {
+            problems: BTreeMap::new(),
+            unchecked: RULES.iter().map(|rule| rule.needs.lack(first)).collect(),
+            recording: source.recording().cloned(),
+            warnings: BTreeSet::new(),
+            sample_count: 0,
+            elapsed: Duration::ZERO,
+            window_count: 0,
+        };
+        diagnosis.count(first, Duration::ZERO);
+        diagnosis
+    }
+
+    /// Takes note of a sample that came `elapsed` after the one before.
+    pub fn count(&mut self, sample: &Sample, elapsed: Duration) {
+        self.sample_count += 1;
+        self.elapsed = self.elapsed.saturating_add(elapsed);
+        let room = MAX_WARNINGS.saturating_sub(self.warnings.len());
+        self.warnings
+            .extend(sample.warnings.iter().take(room).cloned());
+    }
+
+    pub fn examine(&mut self, window: &Window) {
+        self.window_count += 1;
+        let seen = match &self.recording {
+            Some(recording) => {
+                [window.first(), window.last()].map(|sample| recording.offset(sample.time))
+            }
+            None => [self.elapsed.saturating_sub(window.length()), self.elapsed],
+        };
+        let peer_nis = window.last().peer_nis.iter();
+        let primaries: HashMap<_, _> = peer_nis
+            .map(|peer_ni| (peer_ni.nid, peer_ni.primary))
+            .collect();
+        for (place, rule) in RULES.iter().enumerate() {
+            if rule.needs.lack(window.last()).is_some() {
+                continue;
+            }
+            self.unchecked[place] = None;
+            for finding in (rule.check)(window) {
+                let primary = finding
+                    .subject
+                    .peer()
+                    .and_then(|nid| primaries.get(&nid).copied());
+                self.add(
+                    place,
+                    Problem {
+                        rule: rule.name,
+                        finding,
+                        primary,
+                        seen,
+                    },
+                );
+            }
+        }
+    }
+
+    fn add(&mut self, place: usize, new: Problem) {
+        let key = (place, new.finding.subject.clone());
+        if let Some(known) = self.problems.get_mut(&key) {
+            known.seen[1] = new.seen[1];
+            if (new.finding.severity, new.finding.size)
+                > (known.finding.severity, known.finding.size)
+            {
+                known.finding = new.finding;
+            }
+        } else if self.problems.len() < MAX_PROBLEMS {
+            self.problems.insert(key, new);
+        } else {
+            self.warnings.insert(format!(
+                "findings after the first {MAX_PROBLEMS} are left out"
+            ));
+        }
+    }
+
+    /// Worst first.
+    pub fn problems(&self) -> Vec<&Problem> {
+        let mut problems: Vec<_> = self.problems.iter().collect();
+        problems.sort_by_key(|((place, _), problem)| {
+            (
+                Reverse(problem.finding.severity),
+                *place,
+                Reverse(problem.finding.size),
+            )
+        });
+        problems.into_iter().map(|(_, problem)| problem).collect()
+    }
+
+    pub fn worst(&self) -> Option<Severity> {
+        self.problems
+            .values()
+            .map(|problem| problem.finding.severity)
+            .max()
+    }
+
+    /// `ok`, `warning` or `critical`.
+    pub fn status(&self) -> &'static str {
+        self.worst()
+            .filter(|worst| *worst > Severity::Notice)
+            .map_or("ok", Severity::name)
+    }
+
+    /// The rules that could not run, each with the reason.
+    pub fn unchecked(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        RULES
+            .iter()
+            .zip(&self.unchecked)
+            .filter_map(|(rule, reason)| Some((rule.name, (*reason)?)))
+    }
+}
+
+#[cfg(test)]
+impl Diagnosis {
+    /// Of windows of two samples, each from one [fixture](crate::model::fixture) text, a second apart.
+    pub fn of(origin: lnet_sysfs::Origin, texts: &[&str]) -> Self {
+        let mut samples = (0..).zip(texts).map(|(second, text)| Sample {
+            origin,
+            ..crate::model::fixture::sample(second, text)
+        });
+        let mut window = Window::new(samples.next().unwrap(), 2);
+        let mut diagnosis = Self::new(&Source::new(), window.last());
+        for sample in samples {
+            diagnosis.count(&sample, Duration::from_secs(1));
+            window.push(sample);
+            diagnosis.examine(&window);
+        }
+        diagnosis
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use lnet_sysfs::Origin;
+
+    use super::*;
+
+    #[test]
+    fn a_problem_that_passed_is_kept_at_its_worst_with_its_time() {
+        let texts = [1000, 900, 0, 500, 1000]
+            .map(|health| format!("peer_ni primary_nid=B peer_nid=B2 health_value={health}"));
+        let diagnosis = Diagnosis::of(Origin::Snapshot, &texts.each_ref().map(String::as_str));
+        let [problem] = diagnosis.problems()[..] else {
+            panic!("expected one problem")
+        };
+        assert_eq!((problem.rule, diagnosis.status()), ("health", "critical"));
+        assert_eq!(problem.seen.map(|time| time.as_secs()), [1, 3]);
+        assert_eq!(problem.primary, "10.0.1.1@o2ib".parse().ok());
+    }
+
+    #[test]
+    fn a_notice_leaves_the_status_ok() {
+        let diagnosis = Diagnosis::of(
+            Origin::Snapshot,
+            &["router_pool cpt=0 pool=tiny credits=5 min_credits=-3"; 2],
+        );
+        assert_eq!(
+            (diagnosis.worst(), diagnosis.status()),
+            (Some(Severity::Notice), "ok")
+        );
+    }
+}

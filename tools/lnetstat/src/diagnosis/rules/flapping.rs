@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Connections that are lost and made again, over and over.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use lnet_sysfs::Nid;
+
+use crate::diagnosis::finding::{Finding, Severity, Subject};
+use crate::diagnosis::window::{EVENT_MEMORY, Window};
+use crate::model::levels::amount;
+
+const TOO_MANY_REPLACEMENTS: u64 = 3;
+/// From this many attempts in a row, ko2iblnd delays the next (`KIB_RECONN_HIGH_RACE`).
+const TOO_MANY_RECONNECTS: u64 = 10;
+
+/// A peer NID and a local NID.
+type Path = (Nid, Nid);
+
+pub fn flapping(window: &Window) -> Vec<Finding> {
+    let mut paths = BTreeMap::new();
+    for pair in &window.last().lnd_peers {
+        if let attempts @ TOO_MANY_RECONNECTS.. = amount(pair, "reconnected") {
+            let evidence = format!(
+                "The LND has tried to reconnect {attempts} times in a row, and now delays its attempts."
+            );
+            paths.insert((pair.peer, pair.local), (attempts, evidence));
+        }
+    }
+    let counts = [
+        (
+            replacements_between_samples(window),
+            format!("{:.1} s", window.seconds()),
+        ),
+        (
+            replacements_in_events(window),
+            format!("{} minutes", EVENT_MEMORY.as_secs() / 60),
+        ),
+    ];
+    for (replacements, period) in counts {
+        for (path, count) in replacements
+            .into_iter()
+            .filter(|(_, count)| *count >= TOO_MANY_REPLACEMENTS)
+        {
+            paths.insert(
+                path,
+                (
+                    count,
+                    format!("The connection was lost and made again {count} times in {period}."),
+                ),
+            );
+        }
+    }
+    let findings = paths.into_iter().map(|((peer, local), (size, evidence))| Finding {
+        severity: Severity::Warning,
+        subject: Subject::Path { peer, local },
+        size,
+        evidence,
+        remedy: "See why in `lnetstat events`. Check the link's error counters, and that both ends have one MTU.".into(),
+    });
+    findings.collect()
+}
+
+/// Siblings that close together and come back together count once.
+fn replacements_in_events(window: &Window) -> HashMap<Path, u64> {
+    let mut replacements = HashMap::new();
+    let mut closed = HashSet::new();
+    for event in window.events() {
+        let Some(path) = event.nid("peer_nid").zip(event.nid("local_nid")) else {
+            continue;
+        };
+        match event.text("type") {
+            Some("close") => _ = closed.insert(path),
+            Some("connect") if closed.remove(&path) => *replacements.entry(path).or_default() += 1,
+            _ => {}
+        }
+    }
+    replacements
+}
+
+/// For samples without events. Ids only rise, so a path's lowest tells one set from the next.
+fn replacements_between_samples(window: &Window) -> HashMap<Path, u64> {
+    let mut replacements = HashMap::new();
+    let mut newest_seen = HashMap::new();
+    for sample in window.samples() {
+        for siblings in sample
+            .conns
+            .chunk_by(|a, b| (a.peer, a.local) == (b.peer, b.local))
+        {
+            let (oldest, newest) = (&siblings[0], &siblings[siblings.len() - 1]);
+            let path = (oldest.peer, oldest.local);
+            if newest_seen
+                .insert(path, newest.id)
+                .is_some_and(|seen| oldest.id > seen)
+            {
+                *replacements.entry(path).or_default() += 1;
+            }
+        }
+    }
+    replacements
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnosis::finding::named;
+    use crate::model::fixture::START;
+
+    const PATH: [&str; 1] = ["warning: peer 10.0.1.1@o2ib from 10.0.0.1@o2ib"];
+
+    /// Events that were `age` seconds old when the window began.
+    fn after(types: &str, age: u64) -> Vec<Finding> {
+        let time_ns = (START - age) * 1_000_000_000;
+        let event = |(sequence, kind)| {
+            format!(
+                "event sequence={sequence} time_ns={time_ns} type={kind} peer_nid=B local_nid=A\n"
+            )
+        };
+        flapping(&Window::of(|second| match second {
+            0 => types.split_whitespace().enumerate().map(event).collect(),
+            _ => String::new(),
+        }))
+    }
+
+    #[test]
+    fn three_replacements_in_five_minutes_are_flapping() {
+        assert_eq!(named(&after(&"close connect ".repeat(3), 290)), PATH);
+    }
+
+    #[test]
+    fn fewer_older_and_simultaneous_ones_are_not() {
+        assert!(after("connect close connect close connect close", 0).is_empty());
+        assert!(after(&"close connect ".repeat(3), 299).is_empty());
+        assert!(after("close close close connect connect connect", 0).is_empty());
+    }
+
+    #[test]
+    fn new_ids_tell_without_events() {
+        let conns = |ids: [u64; 5]| {
+            flapping(&Window::of(|second| {
+                format!(
+                    "ko2iblnd/conn peer_nid=B local_nid=A id={}",
+                    ids[second as usize]
+                )
+            }))
+        };
+        assert_eq!(named(&conns([1, 2, 2, 5, 6])), PATH);
+        assert!(conns([1, 2, 2, 5, 5]).is_empty());
+    }
+
+    #[test]
+    fn ten_reconnects_in_a_row_are_flapping() {
+        let tried = |count: u64| {
+            flapping(&Window::steady(&format!(
+                "ko2iblnd/lnd_peer peer_nid=B local_nid=A reconnected={count}"
+            )))
+        };
+        assert_eq!(named(&tried(10)), PATH);
+        assert!(tried(9).is_empty());
+    }
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Connections that have work and do none of it.
+
+use lnet_sysfs::Conn;
+
+use crate::diagnosis::finding::{Finding, Severity, Subject};
+use crate::diagnosis::window::{Track, Window};
+use crate::model::levels::amount;
+
+/// `last_alive` counts whole seconds, so it stands still for up to one on a busy peer too.
+const SHORTEST_SILENCE: f64 = 2.0;
+
+pub fn stalled_connection(window: &Window) -> Vec<Finding> {
+    let findings = window
+        .persistent(|conn: &Conn| backlog(conn) > 0)
+        .filter_map(|track| {
+            let evidence = rdma_stall(window, &track).or_else(|| socket_stall(window, &track))?;
+            let &Conn {
+                peer, local, id, ..
+            } = track.last();
+            Some(Finding {
+                severity: Severity::Critical,
+                subject: Subject::Conn { peer, local, id },
+                size: backlog(track.last()),
+                evidence,
+                remedy: format!(
+                    "Check the peer and the fabric; more credits will not help. \
+                 Then: lnetstat peer del connection --nid {peer} --id {id}"
+                ),
+            })
+        });
+    findings.collect()
+}
+
+fn backlog(conn: &Conn) -> u64 {
+    amount(conn, "tx_queue").saturating_add(amount(conn, "nsends_posted"))
+}
+
+fn rdma_stall(window: &Window, track: &Track<'_, Conn>) -> Option<String> {
+    if !track.is_steady("last_send_ns") {
+        return None;
+    }
+    let (posted, queued) = (
+        amount(track.last(), "nsends_posted"),
+        amount(track.last(), "tx_queue"),
+    );
+    let cause = if track.always(|conn| amount(conn, "nsends_posted") > 0) {
+        "the fabric completes no sends"
+    } else if track.always(|conn| conn.signed("credits") == Some(0)) {
+        "the peer returns no credits"
+    } else {
+        return None;
+    };
+    Some(format!(
+        "Nothing was sent for {:.1} s, with {posted} posted and {queued} queued: {cause}.",
+        window.seconds()
+    ))
+}
+
+fn socket_stall(window: &Window, track: &Track<'_, Conn>) -> Option<String> {
+    let conn = track.last();
+    let bytes = conn.unsigned("tx_queued_bytes")?;
+    let pair = window
+        .last()
+        .lnd_peers_of(conn.peer)
+        .iter()
+        .find(|pair| pair.local == conn.local)?;
+    let is_silent =
+        window.seconds() >= SHORTEST_SILENCE && window.track(pair)?.is_steady("last_alive");
+    (is_silent && bytes >= amount(track.first(), "tx_queued_bytes")).then(|| {
+        format!(
+            "The socket took none of {bytes} queued bytes for {:.1} s, and the peer sent nothing.",
+            window.seconds()
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnosis::finding::named;
+
+    const STALLED: [&str; 1] = ["critical: peer 10.0.1.1@o2ib from 10.0.0.1@o2ib, connection 7"];
+
+    fn conn(fields: impl Fn(u64) -> String) -> Vec<Finding> {
+        stalled_connection(&Window::of(|second| {
+            format!("ko2iblnd/conn peer_nid=B local_nid=A {}", fields(second))
+        }))
+    }
+
+    #[test]
+    fn the_cause_is_told() {
+        for (fields, cause) in [
+            ("credits=0 nsends_posted=0", "no credits"),
+            ("credits=3 nsends_posted=8", "no sends"),
+        ] {
+            let findings = conn(|_| format!("id=7 last_send_ns=5 tx_queue=4 {fields}"));
+            assert_eq!(named(&findings), STALLED);
+            assert!(findings[0].evidence.contains(cause));
+            assert!(findings[0].remedy.ends_with("--nid 10.0.1.1@o2ib --id 7"));
+        }
+    }
+
+    #[test]
+    fn busy_idle_and_replaced_connections_are_not_stalled() {
+        assert!(
+            conn(|second| format!(
+                "id=7 last_send_ns={second} credits=0 tx_queue=4 nsends_posted=8"
+            ))
+            .is_empty()
+        );
+        assert!(
+            conn(|_| "id=7 last_send_ns=5 credits=0 tx_queue=0 nsends_posted=0".into()).is_empty()
+        );
+        assert!(
+            conn(|second| format!("id={} last_send_ns=5 credits=0 tx_queue=4", second / 3))
+                .is_empty()
+        );
+    }
+
+    #[test]
+    fn a_full_socket_is_stalled_only_if_its_peer_is_silent() {
+        let socket = |alive_step: u64| {
+            stalled_connection(&Window::of(|second| {
+                format!(
+                    "ksocklnd/lnd_peer peer_nid=B local_nid=A last_alive={}
+                     ksocklnd/conn peer_nid=B local_nid=A id=7 tx_queue=2 tx_queued_bytes=4096",
+                    100 + second * alive_step
+                )
+            }))
+        };
+        assert_eq!(named(&socket(0)), STALLED);
+        assert!(socket(1).is_empty());
+    }
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! What a rule looks at: a few samples in a row, and the recent events.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::ops::Deref;
+use std::time::{Duration, UNIX_EPOCH};
+
+use lnet_sysfs::{Conn, Event, Interval, LndPeer, Ni, NiCpt, PeerNi, Record, RouterPool, Sample};
+
+/// How long an event stays in the window.
+pub const EVENT_MEMORY: Duration = Duration::from_secs(300);
+const MAX_EVENTS: usize = 1 << 16;
+
+/// It always has a sample.
+pub struct Window {
+    samples: VecDeque<Sample>,
+    capacity: usize,
+    events: VecDeque<Event>,
+}
+
+impl Window {
+    pub fn new(first: Sample, capacity: usize) -> Self {
+        let mut window = Self {
+            samples: VecDeque::new(),
+            capacity,
+            events: VecDeque::new(),
+        };
+        window.push(first);
+        window
+    }
+
+    /// Adds a sample, and drops the oldest if the window was full.
+    pub fn push(&mut self, mut sample: Sample) {
+        let now = sample.time.duration_since(UNIX_EPOCH).unwrap_or_default();
+        let oldest = now.saturating_sub(EVENT_MEMORY).as_nanos();
+        self.events.extend(mem::take(&mut sample.events));
+        self.events.retain(|event| {
+            event
+                .unsigned("time_ns")
+                .is_some_and(|time| u128::from(time) >= oldest)
+        });
+        self.events
+            .drain(..self.events.len().saturating_sub(MAX_EVENTS));
+        if self.is_full() {
+            self.samples.pop_front();
+        }
+        self.samples.push_back(sample);
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.samples.len() == self.capacity
+    }
+
+    pub fn samples(&self) -> impl Iterator<Item = &Sample> {
+        self.samples.iter()
+    }
+
+    pub fn first(&self) -> &Sample {
+        &self.samples[0]
+    }
+
+    pub fn last(&self) -> &Sample {
+        &self.samples[self.samples.len() - 1]
+    }
+
+    /// From each sample to the next.
+    pub fn intervals(&self) -> impl Iterator<Item = Interval<'_>> {
+        self.samples()
+            .zip(self.samples().skip(1))
+            .map(|(before, after)| Interval::new(before, after))
+    }
+
+    /// The time from the first sample to the last.
+    pub fn length(&self) -> Duration {
+        self.intervals().map(Interval::elapsed).sum()
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.length().as_secs_f64()
+    }
+
+    /// Oldest first.
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.events.iter()
+    }
+
+    /// Follows an object, if it is in every sample.
+    pub fn track<'a, T: Tracked>(&'a self, object: &T) -> Option<Track<'a, T>> {
+        let states = self.samples().map(|sample| object.find_in(sample));
+        Some(Track {
+            window: self,
+            states: states.collect::<Option<_>>()?,
+        })
+    }
+
+    /// The objects of which `symptom` is true in every sample.
+    pub fn persistent<T: Tracked>(
+        &self,
+        symptom: impl Fn(&T) -> bool + Copy,
+    ) -> impl Iterator<Item = Track<'_, T>> {
+        T::list(self.last())
+            .iter()
+            .filter(move |object| symptom(object))
+            .filter_map(|object| self.track(object))
+            .filter(move |track| track.always(symptom))
+    }
+}
+
+/// One object in each sample of a window.
+pub struct Track<'a, T> {
+    window: &'a Window,
+    states: Vec<&'a T>,
+}
+
+impl<'a, T: Tracked> Track<'a, T> {
+    pub fn first(&self) -> &'a T {
+        self.states[0]
+    }
+
+    pub fn last(&self) -> &'a T {
+        self.states[self.states.len() - 1]
+    }
+
+    pub fn always(&self, symptom: impl Fn(&T) -> bool) -> bool {
+        self.states.iter().all(|state| symptom(state))
+    }
+
+    /// Whether a field is there and never changes.
+    pub fn is_steady(&self, name: &str) -> bool {
+        let first = self.first().get(name);
+        first.is_some() && self.always(|state| state.get(name) == first)
+    }
+
+    pub fn mean(&self, name: &str) -> i64 {
+        let sum: i128 = self
+            .states
+            .iter()
+            .filter_map(|state| state.get(name)?.number())
+            .sum();
+        (sum / self.states.len() as i128) as i64
+    }
+
+    /// How much a counter rose from each sample to the next.
+    pub fn rises(&self, name: &'a str) -> impl Iterator<Item = Option<u64>> {
+        let steps = self.window.intervals().zip(self.states.windows(2));
+        steps.map(move |(interval, pair)| interval.change(Some(pair[0]), pair[1]).delta(name))
+    }
+
+    /// How much a counter rose in all.
+    pub fn rise(&self, name: &'a str) -> Option<u64> {
+        self.rises(name)
+            .try_fold(0, |sum: u64, rise| Some(sum.saturating_add(rise?)))
+    }
+}
+
+/// An object that can be found again in another sample.
+pub trait Tracked: Deref<Target = Record> + Sized + 'static {
+    fn list(sample: &Sample) -> &[Self];
+    fn find_in<'a>(&self, sample: &'a Sample) -> Option<&'a Self>;
+}
+
+macro_rules! tracked {
+    ($($object:ty: $list:ident by $($key:ident),+;)*) => {$(
+        impl Tracked for $object {
+            fn list(sample: &Sample) -> &[Self] {
+                &sample.$list
+            }
+
+            fn find_in<'a>(&self, sample: &'a Sample) -> Option<&'a Self> {
+                let key = |object: &Self| ($(object.$key,)+);
+                let position = sample.$list.binary_search_by_key(&key(self), key).ok()?;
+                sample.$list.get(position)
+            }
+        }
+    )*};
+}
+
+tracked! {
+    Ni: nis by nid;
+    NiCpt: ni_cpts by nid, cpt;
+    PeerNi: peer_nis by primary, nid;
+    LndPeer: lnd_peers by peer, local;
+    Conn: conns by peer, local, id;
+}
+
+impl Tracked for RouterPool {
+    fn list(sample: &Sample) -> &[Self] {
+        &sample.router_pools
+    }
+
+    fn find_in<'a>(&self, sample: &'a Sample) -> Option<&'a Self> {
+        sample
+            .router_pools
+            .iter()
+            .find(|other| other.cpt == self.cpt && other.pool == self.pool)
+    }
+}
+
+#[cfg(test)]
+impl Window {
+    /// Five samples a second apart, each from the [fixture](crate::model::fixture) text for its second.
+    pub fn of(lines: impl Fn(u64) -> String) -> Self {
+        let sample = |second| crate::model::fixture::sample(second, &lines(second));
+        let mut window = Self::new(sample(0), 5);
+        (1..5).for_each(|second| window.push(sample(second)));
+        window
+    }
+
+    pub fn steady(lines: &str) -> Self {
+        Self::of(|_| lines.into())
+    }
+}

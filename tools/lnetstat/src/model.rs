@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! What the commands add to the library's model.
+
+pub mod duration;
+#[cfg(test)]
+pub mod fixture;
+pub mod levels;

@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Shows samples and diagnoses to people and to programs.
+
+pub mod doctor;
+mod document;
+pub mod export;
+pub mod lnetctl;
+mod printable;
+pub mod top;
+pub mod version;

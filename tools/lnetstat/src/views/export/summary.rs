@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! The metrics that are worked out: states, distributions over peers, and the worst peers by name.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::time::UNIX_EPOCH;
+
+use lnet_sysfs::{Nid, Origin, Sample};
+
+use super::family::{Family, Labels, label};
+use crate::model::levels::{FULL_HEALTH, amount, has_failed, queued_on, total, waiting_for};
+
+const QUEUE_BOUNDS: [u64; 4] = [1, 8, 64, 512];
+const HEALTH_BOUNDS: [i64; 3] = [1, 500, FULL_HEALTH];
+/// For how many seconds an error keeps a peer among the worst.
+const RECENT: u64 = 600;
+
+pub fn of_node(sample: &Sample) -> [Family; 5] {
+    let states = sample
+        .nis
+        .iter()
+        .map(|ni| (vec![label("nid", ni.nid)], (!has_failed(ni)).into()));
+    let names = sample.nis.iter().map(|ni| {
+        let interface = ni.text("interface").unwrap_or_default();
+        (
+            vec![
+                label("nid", ni.nid),
+                label("net", ni.nid.net()),
+                label("interface", interface),
+            ],
+            1,
+        )
+    });
+    let conns = sample.lnds.iter().map(|lnd| {
+        let module = lnd.schema().module();
+        let count = sample
+            .conns
+            .iter()
+            .filter(|conn| conn.schema().module() == module)
+            .count();
+        (vec![label("lnd", module)], count as i128)
+    });
+    [
+        Family::single(
+            "lnet_exporter_module_loaded",
+            "Whether lnet_sysfs is loaded. Without it there are no LND metrics and no NI credits.",
+            sample.origin != Origin::Stock,
+        ),
+        Family::single(
+            "lnet_exporter_warnings",
+            "Things missing from this reading.",
+            sample.warnings.len() as u64,
+        ),
+        Family::gauge(
+            "lnet_ni_up",
+            "Whether the NI is up and has no fatal error.",
+            states,
+        ),
+        Family::gauge("lnet_ni_info", "The net and interface of the NI.", names),
+        Family::gauge("lnet_lnd_connections", "Established connections.", conns),
+    ]
+}
+
+pub fn of_peers(sample: &Sample, worst: usize) -> Vec<Family> {
+    if !sample.configured() {
+        return Vec::new();
+    }
+    let for_credits = sample
+        .peer_nis
+        .iter()
+        .map(|peer_ni| (peer_ni.nid, waiting_for(peer_ni, "available_tx_credits")));
+    let for_credits: Vec<_> = for_credits.filter(|(_, queue)| *queue > 0).collect();
+    let health = sample
+        .peer_nis
+        .iter()
+        .filter_map(|peer_ni| Some((peer_ni.nid, peer_ni.signed("health_value")?)));
+    let unwell: Vec<_> = health.filter(|(_, health)| *health < FULL_HEALTH).collect();
+
+    let by_queue = QUEUE_BOUNDS.map(|bound| {
+        (
+            vec![label("at_least", bound)],
+            for_credits
+                .iter()
+                .filter(|(_, queue)| *queue >= bound)
+                .count() as i128,
+        )
+    });
+    let by_health = HEALTH_BOUNDS.map(|bound| {
+        (
+            vec![label("below", bound)],
+            unwell.iter().filter(|(_, health)| *health < bound).count() as i128,
+        )
+    });
+    vec![
+        Family::single(
+            "lnet_peers",
+            "Peers that LNet knows.",
+            sample.peers().count() as u64,
+        ),
+        Family::single(
+            "lnet_peer_nids",
+            "NIDs of those peers.",
+            sample.peer_nis.len() as u64,
+        ),
+        Family::single(
+            "lnet_queued_messages",
+            "Messages that wait for a peer's send credit.",
+            total(for_credits.iter().map(|(_, queue)| *queue)),
+        ),
+        Family::gauge(
+            "lnet_peer_nids_queued",
+            "Peer NIDs for whose credits at least this many messages wait.",
+            by_queue,
+        ),
+        Family::gauge(
+            "lnet_peer_nids_unhealthy",
+            "Peer NIDs whose health is below this.",
+            by_health,
+        ),
+        Family::gauge(
+            "lnet_worst_peer_queued_messages",
+            "Messages that wait for a send credit, of the peer NIDs with the most.",
+            first(for_credits, worst, Reverse),
+        ),
+        Family::gauge(
+            "lnet_worst_peer_lnd_queued_messages",
+            "Messages that wait in the LND, of the peer NIDs with the most.",
+            first(lnd_queues(sample), worst, Reverse),
+        ),
+        Family::gauge(
+            "lnet_worst_peer_health",
+            "Health, of the peer NIDs with the least.",
+            first(unwell, worst, |health| health),
+        ),
+        Family::gauge(
+            "lnet_worst_peer_connection_errors",
+            "Connection errors since a reset, of the peer NIDs with the most that had one in the last 10 minutes.",
+            first(recent_errors(sample), worst, Reverse),
+        ),
+    ]
+}
+
+/// The primary NID can change, so it is no label of a peer NID's own series.
+pub fn primaries(sample: &Sample) -> Family {
+    let series = sample.peer_nis.iter().map(|peer_ni| {
+        (
+            vec![
+                label("peer_nid", peer_ni.nid),
+                label("primary_nid", peer_ni.primary),
+            ],
+            1,
+        )
+    });
+    Family::gauge("lnet_peer_info", "The peer that has the NID.", series)
+}
+
+fn lnd_queues(sample: &Sample) -> Vec<(Nid, u64)> {
+    let for_connection = sample
+        .lnd_peers
+        .iter()
+        .map(|pair| (pair.peer, amount(pair, "waiting_msgs")));
+    sum_by_peer(for_connection.chain(sample.conns.iter().map(|conn| (conn.peer, queued_on(conn)))))
+}
+
+fn recent_errors(sample: &Sample) -> Vec<(Nid, u64)> {
+    let now = sample
+        .time
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_secs();
+    let recent = sample
+        .failed_peers
+        .iter()
+        .filter(|pair| now.saturating_sub(amount(pair, "last_error_time")) <= RECENT);
+    sum_by_peer(recent.map(|pair| (pair.peer, amount(pair, "errors"))))
+}
+
+fn sum_by_peer(amounts: impl Iterator<Item = (Nid, u64)>) -> Vec<(Nid, u64)> {
+    let mut sums = HashMap::<Nid, u64>::new();
+    for (nid, amount) in amounts.filter(|(_, amount)| *amount > 0) {
+        let sum = sums.entry(nid).or_default();
+        *sum = sum.saturating_add(amount);
+    }
+    sums.into_iter().collect()
+}
+
+/// Ties go to the lowest NID, so that the same peers are named from scrape to scrape.
+fn first<V: Copy + Into<i128>, R: Ord>(
+    mut peers: Vec<(Nid, V)>,
+    count: usize,
+    rank: impl Fn(V) -> R,
+) -> Vec<(Labels, i128)> {
+    peers.sort_unstable_by_key(|(nid, value)| (rank(*value), *nid));
+    peers
+        .iter()
+        .take(count)
+        .map(|(nid, value)| (vec![label("peer_nid", nid)], (*value).into()))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::fixture::sample;
+    use crate::views::export::prometheus::render;
+
+    #[test]
+    fn peers_are_counted_and_the_worst_is_named() {
+        let sample = sample(
+            700,
+            "peer_ni primary_nid=B peer_nid=B available_tx_credits=-7 health_value=0
+             peer_ni primary_nid=B peer_nid=B2 available_tx_credits=-64 health_value=999
+             peer_ni primary_nid=C peer_nid=C available_tx_credits=0 min_tx_credits=-900 health_value=1000
+             ko2iblnd/lnd_peer peer_nid=C local_nid=A waiting_msgs=2
+             ko2iblnd/conn peer_nid=C local_nid=A2 id=1 tx_queue=3 tx_queue_nocred=1
+             ko2iblnd/failed_peer peer_nid=B local_nid=A errors=50 last_error_time=1700000099
+             ko2iblnd/failed_peer peer_nid=C local_nid=A errors=4 last_error_time=1700000100",
+        );
+        let page = render(of_peers(&sample, 1));
+        let series: Vec<_> = page.lines().filter(|line| !line.starts_with('#')).collect();
+        let expected = [
+            "lnet_peers 2",
+            "lnet_peer_nids 3",
+            "lnet_queued_messages 71",
+            r#"lnet_peer_nids_queued{at_least="1"} 2"#,
+            r#"lnet_peer_nids_queued{at_least="8"} 1"#,
+            r#"lnet_peer_nids_queued{at_least="64"} 1"#,
+            r#"lnet_peer_nids_queued{at_least="512"} 0"#,
+            r#"lnet_peer_nids_unhealthy{below="1"} 1"#,
+            r#"lnet_peer_nids_unhealthy{below="500"} 1"#,
+            r#"lnet_peer_nids_unhealthy{below="1000"} 2"#,
+            r#"lnet_worst_peer_queued_messages{peer_nid="10.0.1.2@o2ib"} 64"#,
+            r#"lnet_worst_peer_lnd_queued_messages{peer_nid="10.0.2.1@o2ib"} 6"#,
+            r#"lnet_worst_peer_health{peer_nid="10.0.1.1@o2ib"} 0"#,
+            r#"lnet_worst_peer_connection_errors{peer_nid="10.0.2.1@o2ib"} 4"#,
+        ];
+        assert_eq!(series, expected);
+    }
+}

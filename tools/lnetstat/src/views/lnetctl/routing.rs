@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! `routing show`.
+
+use clap::Subcommand;
+use lnet_sysfs::{Object, Value};
+
+use crate::sources::input::Input;
+use crate::views::lnetctl::printer::Printer;
+use crate::views::lnetctl::show::{self, Format};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show whether this node routes, and its buffers on each CPU partition
+    Show(Format),
+}
+
+impl Command {
+    pub fn run(self, input: &Input) -> anyhow::Result<()> {
+        let Self::Show(format) = self;
+        let sample = show::local_sample(input)?;
+        let pools = &sample.router_pools;
+        let mut printer = Printer::whole(Object::RouterPool);
+        let mut output = format.document();
+
+        output.begin_list(&output.key("routing"));
+        for partition in pools.chunk_by(|a, b| a.cpt == b.cpt) {
+            output.begin_item()?;
+            output.begin_map(&output.key(&format!("cpt[{}]", partition[0].cpt)));
+            for pool in partition {
+                output.begin_map(&output.key(&pool.pool));
+                printer.print(&mut output, pool);
+                output.end();
+            }
+            output.end();
+            output.end();
+        }
+        if let Some(state) = sample
+            .counters
+            .as_ref()
+            .and_then(|counters| counters.get("routing"))
+        {
+            output.begin_item()?;
+            output.value(&output.key("enable"), state);
+            output.end();
+        }
+        output.end();
+
+        if let Some(first) = pools.first() {
+            output.begin_map(&output.key("buffers"));
+            for size in pools.iter().take_while(|pool| pool.cpt == first.cpt) {
+                let alike = pools.iter().filter(|pool| pool.pool == size.pool);
+                let total = alike
+                    .map(|pool| pool.signed("nbuffers"))
+                    .try_fold(0, |sum: i64, count| sum.checked_add(count?));
+                if let Some(total) = total {
+                    output.value(&output.key(&size.pool), Value::Signed(total));
+                }
+            }
+        }
+        show::finish(output, &sample)
+    }
+}

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Draws the whole screen, which fits 80 by 24.
+
+use lnet_sysfs::Origin;
+use ratatui::Frame;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::style::Stylize;
+use ratatui::text::{Line, Span};
+
+use super::details;
+use super::history::Measure;
+use super::row::{Key, Order};
+use super::state::State;
+use super::table::{CONNECTION, TRAFFIC, Table, abbreviated};
+use crate::views::printable::printable;
+
+pub fn draw(frame: &mut Frame<'_>, state: &State) {
+    let [top, totals, notice, body, bottom] =
+        Layout::vertical([Length(1), Length(1), Length(1), Fill(1), Length(1)]).areas(frame.area());
+    frame.render_widget(title(state), top);
+    frame.render_widget(pace(state).right_aligned(), top);
+    frame.render_widget(traffic(state), totals);
+    frame.render_widget(printable(trouble(state)).yellow(), notice);
+    match &state.details {
+        Some(details) => details::draw(frame, body, details, &state.reading.after),
+        None => draw_lists(frame, body, state),
+    }
+    frame.render_widget(help(state), bottom);
+}
+
+fn draw_lists(frame: &mut Frame<'_>, area: Rect, state: &State) {
+    let page = state.page();
+    let measure = if matches!(state.order, Order::Queue | Order::Credits) {
+        Measure::Queue
+    } else {
+        Measure::Rate
+    };
+    let mut upper = Table {
+        title: "NIs",
+        list: &page.upper,
+        columns: TRAFFIC,
+        measure,
+        is_focused: page.is_upper_focused,
+    };
+    let mut lower = Table {
+        title: "PEERS",
+        list: &page.lower,
+        is_focused: !page.is_upper_focused,
+        ..upper
+    };
+    if state.open_peer().is_some() {
+        upper.title = "PEER NIDs";
+        lower = Table {
+            title: "CONNECTIONS",
+            columns: CONNECTION,
+            measure: Measure::Queue,
+            ..lower
+        };
+    }
+    let upper_height = (page.upper.shown().len() + 1).min(usize::from(area.height) / 2) as u16;
+    let [above, below] = Layout::vertical([Length(upper_height), Fill(1)])
+        .spacing(1)
+        .areas(area);
+    upper.draw(frame, above, state);
+    lower.draw(frame, below, state);
+}
+
+fn title(state: &State) -> Line<'static> {
+    let peer = state
+        .open_peer()
+        .map(|primary| format!(" › peer {primary}"));
+    let object = state.details.as_ref().map(|details| match details.key {
+        Key::Conn(id) => format!(" › connection {id}"),
+        Key::Ni(nid) | Key::Peer(nid) | Key::PeerNi(nid) => format!(" › {nid}"),
+    });
+    ["lnetstat top".bold()]
+        .into_iter()
+        .chain(peer.into_iter().chain(object).map(Span::from))
+        .collect()
+}
+
+fn pace(state: &State) -> Line<'static> {
+    let elapsed = state.reading.interval().elapsed();
+    let pace = match state.reading.position {
+        Some([offset, length]) => format!(
+            " at {:.1} of {:.1} s",
+            offset.as_secs_f64(),
+            length.as_secs_f64()
+        ),
+        None if elapsed > state.interval * 2 => format!(
+            " every {:?} (took {:.1} s)",
+            state.interval,
+            elapsed.as_secs_f64()
+        ),
+        None => format!(" every {:?}", state.interval),
+    };
+    Line::from_iter(
+        state
+            .is_paused
+            .then(|| " paused".yellow())
+            .into_iter()
+            .chain([pace.into()]),
+    )
+}
+
+fn traffic(state: &State) -> Line<'static> {
+    let counters = state.reading.interval().counters();
+    let rate = |name: String| {
+        counters
+            .and_then(|change| change.rate(&name))
+            .map_or("-".into(), abbreviated)
+    };
+    let mut directions = vec![("sent", "send"), ("received", "recv")];
+    if !state.reading.after.router_pools.is_empty() {
+        directions.push(("routed", "route"));
+    }
+    let parts = directions.into_iter().flat_map(|(word, field)| {
+        [
+            word.cyan(),
+            format!(
+                " {}/s {}B/s   ",
+                rate(format!("{field}_count")),
+                rate(format!("{field}_length"))
+            )
+            .into(),
+        ]
+    });
+    parts.collect()
+}
+
+fn trouble(state: &State) -> &str {
+    let sample = &state.reading.after;
+    match &state.outage {
+        Some(cause) => cause,
+        None if !sample.configured() => "LNet is not configured.",
+        None if sample.origin == Origin::Stock => {
+            "Without the lnet_sysfs module: no connections, LND queues or NI credits."
+        }
+        None => sample.warnings.first().map_or("", String::as_str),
+    }
+}
+
+fn help(state: &State) -> Line<'static> {
+    let filter = printable(&state.filter);
+    if state.is_typing {
+        return Line::from_iter(["filter: ".cyan(), filter.into(), " ".reversed()]);
+    }
+    let sort = format!("{:?}", state.order).to_lowercase();
+    let mut keys = match (&state.details, state.open_peer()) {
+        (Some(_), _) => vec![("↑↓", "scroll"), ("Esc", "back")],
+        (None, Some(_)) => vec![
+            ("Enter", "open"),
+            ("Esc", "back"),
+            ("Tab", "list"),
+            ("s", &sort),
+        ],
+        (None, None) => vec![
+            ("Enter", "open"),
+            ("Tab", "list"),
+            ("s", &sort),
+            ("/", if filter.is_empty() { "filter" } else { &filter }),
+        ],
+    };
+    keys.push(if state.reading.position.is_some() {
+        ("<.>", "wind")
+    } else {
+        ("+-", "pace")
+    });
+    keys.extend([("Space", "pause"), ("q", "quit")]);
+    keys.into_iter()
+        .flat_map(|(key, action)| [key.cyan().bold(), format!(" {action}  ").into()])
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use ratatui::Terminal;
+    use ratatui::backend::TestBackend;
+    use ratatui::crossterm::event::KeyCode;
+
+    use super::*;
+    use crate::model::fixture::sample;
+    use crate::views::top::keys::press;
+    use crate::views::top::sampler::Reading;
+
+    /// B is the busier peer, and C has the longer queue.
+    fn reading(second: u64) -> Reading {
+        let at = |second: u64| {
+            let lines = format!(
+                "counters send_count={0} send_length={1}
+                 ni local_nid=A interface=ib\x1b[0 send_count={0} health_value=1000 fatal_error=1
+                 peer_ni primary_nid=B peer_nid=B send_count={0} available_tx_credits=8 health_value=1000
+                 peer_ni primary_nid=B peer_nid=B2 send_count={0} available_tx_credits=5 health_value=900
+                 peer_ni primary_nid=B peer_nid=10.9.0.1@o2ib9 available_tx_credits=0 max_ni_tx_credits=0
+                 peer_ni primary_nid=C peer_nid=C send_count={second} available_tx_credits=-56 health_value=1000
+                 ko2iblnd/lnd_peer peer_nid=C local_nid=A waiting_msgs=0
+                 ko2iblnd/conn peer_nid=C local_nid=A id=7 tx_queue=3 credits=0 nsends_posted=8 qp_num=4711",
+                second * second * 100,
+                second * 2_500_000
+            );
+            sample(second, &lines).into()
+        };
+        Reading::new(at(second - 1), at(second), None)
+    }
+
+    fn state_after(keys: &str) -> State {
+        let mut state = State::new(
+            reading(1),
+            Duration::from_secs(1),
+            Order::Rate,
+            String::new(),
+        );
+        state.show(reading(2));
+        for key in keys.chars() {
+            let code = match key {
+                '\n' => KeyCode::Enter,
+                '\x1b' => KeyCode::Esc,
+                other => KeyCode::Char(other),
+            };
+            press(&mut state, code.into());
+        }
+        state
+    }
+
+    /// The lines that are not blank, with their spaces squeezed.
+    fn lines(state: &State, width: u16, height: u16) -> Vec<String> {
+        let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
+        let cells = &terminal
+            .draw(|frame| draw(frame, state))
+            .unwrap()
+            .buffer
+            .content;
+        let lines = cells
+            .chunks(width.into())
+            .map(|line| line.iter().map(|cell| cell.symbol()).collect::<String>());
+        lines
+            .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+            .filter(|line| !line.is_empty())
+            .collect()
+    }
+
+    fn screen(keys: &str) -> Vec<String> {
+        lines(&state_after(keys), 80, 24)
+    }
+
+    #[test]
+    fn the_busiest_peer_is_first_and_its_nids_add_up() {
+        let expected = [
+            "lnetstat top every 1s",
+            "sent 300/s 2.5MB/s received -/s -B/s",
+            "NIs (1) SENT/s RECV/s DROP/s QUEUE CREDITS HEALTH RATE",
+            "10.0.0.1@o2ib ib\\u{1b}[0 300 - - - - FAILED ▃█",
+            "PEERS (2) SENT/s RECV/s DROP/s QUEUE CREDITS HEALTH RATE",
+            "10.0.1.1@o2ib 600 - - 0 5 900 ▃█",
+            "10.0.2.1@o2ib 1 - - 59 -56 1000 ██",
+            "Enter open Tab list s rate / filter +- pace Space pause q quit",
+        ];
+        assert_eq!(screen(""), expected);
+    }
+
+    #[test]
+    fn each_order_has_its_first_peer() {
+        for (keys, first) in [("s", "10.0.2.1"), ("ss", "10.0.2.1"), ("sss", "10.0.1.1")] {
+            assert!(screen(keys)[5].starts_with(first), "{keys}");
+        }
+    }
+
+    #[test]
+    fn a_filter_finds_a_peer_by_any_nid() {
+        let filtered = screen("/1.2@\n");
+        assert!(
+            filtered[3].starts_with("PEERS (1 of 2)") && filtered[4].starts_with("10.0.1.1@o2ib")
+        );
+        assert_eq!(screen("/1.2@\n\x1b"), screen(""));
+    }
+
+    #[test]
+    fn the_chosen_peer_stays_chosen_down_to_its_connection() {
+        assert_eq!(screen("js\n")[5], "7 10.0.0.1@o2ib → 10.0.2.1@o2ib 3 8 0");
+        assert!(screen("j\n\n").contains(&"qp_num 4711".to_owned()));
+
+        let mut state = state_after("j\n\n");
+        state.show(Reading::new(
+            sample(2, "").into(),
+            sample(3, "node configured=0").into(),
+            None,
+        ));
+        assert_eq!(
+            lines(&state, 80, 24)[2..4],
+            ["LNet is not configured.", "It is gone."]
+        );
+    }
+
+    #[test]
+    fn any_size_of_terminal_shows_something() {
+        for keys in ["", "j\n", "j\n\n", "/none\nj\n"] {
+            for (width, height) in [(2, 1), (3, 5), (43, 7), (67, 6), (400, 100)] {
+                assert!(!lines(&state_after(keys), width, height).is_empty());
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Draws a list. Only the rows in view are formatted.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Rect};
+use ratatui::style::{Style, Stylize};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{self, Cell};
+
+use super::history::Measure;
+use super::row::{Order, Row};
+use super::state::{List, State};
+use crate::model::levels::FULL_HEALTH;
+
+pub struct Column {
+    heading: &'static str,
+    order: Option<Order>,
+    cell: fn(&Row) -> Span<'static>,
+}
+
+const fn column(
+    heading: &'static str,
+    order: Option<Order>,
+    cell: fn(&Row) -> Span<'static>,
+) -> Column {
+    Column {
+        heading,
+        order,
+        cell,
+    }
+}
+
+const QUEUE: Column = column("QUEUE", Some(Order::Queue), |row| {
+    count(
+        row.queued.map(|queued| queued as f64),
+        Style::new().yellow(),
+    )
+});
+const CREDITS: Column = column("CREDITS", Some(Order::Credits), |row| level(row.credits, 0));
+
+pub const TRAFFIC: &[Column] = &[
+    column("SENT/s", Some(Order::Rate), |row| {
+        count(row.sent, Style::new())
+    }),
+    column("RECV/s", Some(Order::Rate), |row| {
+        count(row.received, Style::new())
+    }),
+    column("DROP/s", None, |row| count(row.dropped, Style::new().red())),
+    QUEUE,
+    CREDITS,
+    column("HEALTH", Some(Order::Health), |row| {
+        if row.has_failed {
+            "FAILED".red()
+        } else {
+            level(row.health, FULL_HEALTH)
+        }
+    }),
+];
+pub const CONNECTION: &[Column] = &[
+    QUEUE,
+    column("POSTED", None, |row| {
+        count(row.posted.map(|posted| posted as f64), Style::new())
+    }),
+    CREDITS,
+];
+
+pub struct Table<'a> {
+    pub title: &'static str,
+    pub list: &'a List,
+    pub columns: &'static [Column],
+    pub measure: Measure,
+    pub is_focused: bool,
+}
+
+impl Table<'_> {
+    pub fn draw(&self, frame: &mut Frame<'_>, area: Rect, state: &State) {
+        let height = usize::from(area.height.saturating_sub(1));
+        let cursor = self.list.cursor();
+        let first = cursor - cursor % height.max(1);
+        let rows = self.list.shown().enumerate().skip(first).take(height);
+
+        let numbers_width: usize = self
+            .columns
+            .iter()
+            .map(|column| column.heading.len() + 1)
+            .sum();
+        let spare = usize::from(area.width).saturating_sub(numbers_width);
+        let longest_name = rows
+            .clone()
+            .map(|(_, row)| row.name.chars().count())
+            .max()
+            .unwrap_or(0);
+        let name_width = longest_name.max(24).min(spare);
+        let trend_width = (spare - name_width).saturating_sub(1);
+
+        let lines = rows.map(|(place, row)| {
+            let style = if self.is_focused && place == cursor {
+                Style::new().reversed()
+            } else {
+                Style::new()
+            };
+            let numbers = self
+                .columns
+                .iter()
+                .map(|column| Line::from((column.cell)(row)).right_aligned().into());
+            let trend = state
+                .history
+                .sparkline(row.key, self.measure, trend_width)
+                .green();
+            let name = Cell::from(Span::styled(row.name.as_str(), style));
+            widgets::Row::new([name].into_iter().chain(numbers).chain([trend.into()]))
+        });
+        let widths = [name_width]
+            .into_iter()
+            .chain(self.columns.iter().map(|column| column.heading.len()));
+        let widths = widths
+            .chain((trend_width > 0).then_some(trend_width))
+            .map(|width| Constraint::Length(width as u16));
+        frame.render_widget(
+            widgets::Table::new(lines, widths).header(self.header(state.order)),
+            area,
+        );
+    }
+
+    fn header(&self, order: Order) -> widgets::Row<'static> {
+        let title = match (self.list.shown().len(), self.list.total()) {
+            (shown, total) if shown == total => format!("{} ({total})", self.title),
+            (shown, total) => format!("{} ({shown} of {total})", self.title),
+        };
+        let headings = self
+            .columns
+            .iter()
+            .map(|column| match column.order == Some(order) {
+                true => column.heading.underlined(),
+                false => column.heading.into(),
+            });
+        let trend = if self.measure == Measure::Rate {
+            "RATE"
+        } else {
+            "QUEUE"
+        };
+        let cells = [title.into()].into_iter().chain(headings.map(Line::from));
+        widgets::Row::new(cells.chain([Line::from(trend).right_aligned()]))
+            .cyan()
+            .bold()
+    }
+}
+
+/// Zero is dim, and anything else has `style`.
+fn count(value: Option<f64>, style: Style) -> Span<'static> {
+    match value {
+        None => "-".dim(),
+        Some(0.0) => "0".dim(),
+        Some(value) => Span::styled(abbreviated(value), style),
+    }
+}
+
+fn level(value: Option<i64>, least_good: i64) -> Span<'static> {
+    match value {
+        None => "-".dim(),
+        Some(value) if value < least_good => value.to_string().red(),
+        Some(value) => value.to_string().into(),
+    }
+}
+
+/// Five characters at most.
+pub fn abbreviated(value: f64) -> String {
+    if value < 9999.5 {
+        return if value > 0.0 && value < 0.95 {
+            format!("{value:.1}")
+        } else {
+            format!("{value:.0}")
+        };
+    }
+    let mut scaled = value;
+    for prefix in ["k", "M", "G", "T", "P", "E"] {
+        scaled /= 1000.0;
+        if scaled < 999.5 {
+            return format!("{scaled:.*}{prefix}", usize::from(scaled < 99.95));
+        }
+    }
+    "huge".into()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_fit_their_columns() {
+        let values = [
+            0.0, 0.2, 9999.0, 9999.6, 99_949.0, 99_951.0, 999_600.0, 1.8e19,
+        ];
+        assert_eq!(
+            values.map(super::abbreviated),
+            [
+                "0", "0.2", "9999", "10.0k", "99.9k", "100k", "1.0M", "18.0E"
+            ]
+        );
+    }
+}
