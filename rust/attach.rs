@@ -10,9 +10,8 @@ use crate::{
         lnd::{Driver, LNDS, LND_COUNT},
         Lnet,
     },
-    os::{self, Module, Probe},
+    os::{self, Kobject, Module, Probe},
     state::State,
-    sysfs::Kobject,
     tracker::LndState,
 };
 use core::sync::atomic::Ordering::Relaxed;

@@ -3,6 +3,7 @@
 //! Safe fronts for what the `kernel` crate does not wrap. Nothing here knows of LNet.
 
 mod chardev;
+mod kobject;
 mod module;
 mod probe;
 mod rcu;
@@ -10,6 +11,7 @@ mod thread;
 mod wakeup;
 
 pub(crate) use chardev::{CharDevice, Session};
+pub(crate) use kobject::Kobject;
 pub(crate) use module::{Module, ModuleRef, ModuleWatch, Symbol, Watcher};
 pub(crate) use probe::Probe;
 pub(crate) use rcu::{Published, RcuRef};

@@ -7,8 +7,7 @@
 
 mod dir;
 mod files;
-mod kobject;
 
+pub(crate) use crate::os::Kobject;
 pub(crate) use dir::{Dir, Group, Link, Releases};
 pub(crate) use files::{FileList, Files};
-pub(crate) use kobject::Kobject;

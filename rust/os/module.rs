@@ -2,13 +2,13 @@
 
 //! Other modules: their coming and going, their symbols and their build IDs.
 
+use super::Kobject;
 use crate::{
     bindings as c,
     plain::{
         name::Name,
         sink::{Sink, Text},
     },
-    sysfs::Kobject,
 };
 use core::{ffi::CStr, ptr::null, slice};
 use kernel::{error::from_err_ptr, prelude::*, sync::Arc};

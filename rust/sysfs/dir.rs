@@ -2,8 +2,8 @@
 
 //! Directories, and what can be put in them.
 
-use super::{Files, Kobject};
-use crate::bindings as c;
+use super::Files;
+use crate::{bindings as c, os::Kobject};
 use core::{ffi::CStr, marker::PhantomData, ops::Deref};
 use kernel::{error::to_result, prelude::*, sync::Arc};
 

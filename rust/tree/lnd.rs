@@ -12,14 +12,14 @@ use crate::{
         lnd::{self, ConnKey, Found, LNDS},
         Batch,
     },
-    os,
+    os::{self, Kobject},
     plain::{
         name::Name,
         nid::{Filter, Nid, Pair},
         sink::Sink,
     },
     state::{State, LND},
-    sysfs::{Dir, FileList, Files, Kobject},
+    sysfs::{Dir, FileList, Files},
     tracker::{self, TOTALS},
 };
 use core::sync::atomic::Ordering::Relaxed;

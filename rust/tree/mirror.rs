@@ -6,13 +6,13 @@
 //! order and removed in the reverse, one at a time, as sysfs has one lock for the whole machine.
 
 use crate::{
-    os,
+    os::{self, Kobject},
     plain::{
         diff::{Cursor, Quota},
         sort::sort,
     },
     state::State,
-    sysfs::{Dir, Kobject, Link},
+    sysfs::{Dir, Link},
 };
 use core::{cmp::Reverse, ffi::CStr};
 use kernel::prelude::*;

@@ -13,11 +13,12 @@ use crate::{
         peer::{self, Bucket, PeerNi, PEER, PEER_NI},
         Batch,
     },
+    os::Kobject,
     plain::{
         name::Name,
         nid::{Filter, Nid},
     },
-    sysfs::{Dir, FileList, Files, Kobject},
+    sysfs::{Dir, FileList, Files},
 };
 use core::sync::atomic::Ordering::Relaxed;
 use kernel::{prelude::*, sync::Arc};

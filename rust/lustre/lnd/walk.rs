@@ -14,13 +14,12 @@ use crate::{
         net_lock::PinnedNi,
         or_empty, Batch,
     },
-    os::{Module, Published},
+    os::{Kobject, Module, Published},
     plain::{
         hash,
         nid::{Nid, Pair},
         sink::Sink,
     },
-    sysfs::Kobject,
 };
 use core::marker::PhantomData;
 use kernel::prelude::*;
