@@ -26,7 +26,9 @@ macro_rules! nullary {
     ($($(#[$doc:meta])* $name:ident: $type:ty = $function:path;)*) => {$(
         $(#[$doc])*
         pub(crate) fn $name() -> $type {
-            // SAFETY: The function has no requirements.
+            // SAFETY: Each C function listed below takes no argument, and uses only the clock, the
+            // current task or a module parameter. `reschedule` may sleep, and is called only in
+            // process context with no spinlock held.
             unsafe { $function() }
         }
     )*};
@@ -56,7 +58,7 @@ nullary! {
 pub(crate) const SECOND: u64 = 1_000_000_000;
 
 pub(crate) fn unix_ns(monotonic_ns: u64) -> u64 {
-    // SAFETY: The function has no requirements.
+    // SAFETY: `shim_monotonic_to_unix_ns()` only adds the kernel's clock offset to its argument.
     unsafe { c::shim_monotonic_to_unix_ns(monotonic_ns) }
 }
 

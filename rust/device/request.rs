@@ -9,11 +9,11 @@ use crate::{
 };
 use kernel::{prelude::*, transmute::FromBytes, uaccess::UserSlice};
 
-// SAFETY: They are made of integers, so any bytes are valid.
+// SAFETY: `lnet_sysfs_select` has only integers and a NID of integers, so any bytes are valid.
 unsafe impl FromBytes for c::lnet_sysfs_select {}
-// SAFETY: As above.
+// SAFETY: `lnet_sysfs_del_peer` has only integers and NIDs of integers, so any bytes are valid.
 unsafe impl FromBytes for c::lnet_sysfs_del_peer {}
-// SAFETY: As above.
+// SAFETY: `lnet_sysfs_del_conn` has only integers and a NID of integers, so any bytes are valid.
 unsafe impl FromBytes for c::lnet_sysfs_del_conn {}
 
 const OBJECTS: u32 = c::LNET_SYSFS_SELECT_LOCAL

@@ -13,7 +13,8 @@ macro_rules! strings {
     ($($(#[$doc:meta])* $name:ident = $function:path;)*) => {$(
         $(#[$doc])*
         pub(super) fn $name() -> &'static CStr {
-            // SAFETY: It returns a string literal.
+            // SAFETY: Each of these functions of `helpers/layout.c` returns a string literal, which
+            // ends in a NUL and lasts as long as this module.
             unsafe { CStr::from_ptr($function().cast()) }
         }
     )*};

@@ -65,7 +65,8 @@ pub(super) fn wait_for_api_mutex() -> Result {
         let lnet = symbols.the_lnet();
         part!(lnet.ln_api_mutex).as_ptr()
     })?;
-    // SAFETY: `_pin` keeps `lnet` loaded.
+    // SAFETY: `mutex` is `ln_api_mutex`, which only `lnet`'s exit function destroys. `_pin`, a
+    // reference to that module, keeps the function from running.
     to_result(unsafe { c::shim_wait_for_mutex(mutex) })
 }
 
@@ -78,7 +79,9 @@ pub(super) fn del_lnet_peer(primary: u64, nid: u64, force: bool) -> Result {
     request.set(|cfg| &cfg.prcfg_count, force.into());
 
     let (_pin, (init, ctl, fini)) = pinned(|lnet| (lnet.ni_init, lnet.ctl, lnet.ni_fini))?;
-    // SAFETY: `_pin` keeps `lnet` loaded. Its own ioctl handler brackets the call in the same way.
+    // SAFETY: `_pin` keeps `lnet`'s code loaded, and the reference that `LNetNIInit()` takes keeps
+    // LNet running until `LNetNIFini()`. `request` is the `lnet_ioctl_peer_cfg` that this command
+    // takes.
     unsafe {
         to_result(init(LNET_PID_ANY))?;
         let result = ctl(
@@ -94,7 +97,8 @@ pub(super) fn del_lnet_peer(primary: u64, nid: u64, force: bool) -> Result {
 pub(super) fn del_lnd_peer(ni: &PinnedNi, nid: u64) -> Result {
     let mut request = Request::<libcfs_ioctl_data>::new()?;
     request.set(|data| &data.ioc_nid, nid);
-    // SAFETY: That is its argument, and `ni` holds no lock. It fails if there is no such peer.
+    // SAFETY: `request` is the `libcfs_ioctl_data` that this command takes, and the only caller,
+    // `disconnect_from`, holds no lock. The call fails if there is no such peer.
     unsafe { ni.ctl(command(74, size_of::<c_long>()), request.as_ptr()) };
     Ok(())
 }

@@ -52,7 +52,8 @@ macro_rules! lustre {
                 }
             }
 
-            // SAFETY: The table has its size.
+            // SAFETY: `whole.size` is the struct's `sizeof`, which `scripts/module/bind` took from
+            // that build of Lustre.
             unsafe impl Element for $name {
                 fn size() -> usize {
                     Self::members().whole.size as usize
@@ -67,7 +68,8 @@ macro_rules! lustre {
             $(
                 pub(crate) struct $hook;
 
-                // SAFETY: The table says whether the build found these very arguments.
+                // SAFETY: `is_verified` reads this function's entry in the table, which
+                // `scripts/module/bind` sets only if it found these leading arguments.
                 unsafe impl Hooked for $hook {
                     const NAME: &'static str = stringify!($hook);
                     const MODULE: &'static str = stringify!($hook_home);
@@ -110,13 +112,14 @@ extern "C" {
 
 #[inline(always)]
 fn table() -> &'static Table {
-    // SAFETY: It is a constant, and the module does not load unless `is_whole`.
+    // SAFETY: `shim_layout` is `const` in C and made of integers. It is as large as `Table`:
+    // `Service::init` checks `is_whole` before anything reads it.
     unsafe { &shim_layout }
 }
 
 /// Whether the table was made from this very list.
 pub(crate) fn is_whole() -> bool {
-    // SAFETY: The function has no requirements.
+    // SAFETY: `shim_layout_size()` only returns a constant.
     unsafe { c::shim_layout_size() == size_of::<Table>() }
 }
 

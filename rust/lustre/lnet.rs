@@ -96,13 +96,15 @@ impl Symbols {
 
     #[inline]
     pub(super) fn the_lnet(&self) -> &Shared<lnet, Unlocked> {
-        // SAFETY: `self.module` keeps its globals, and a symbol that was found is not at 0.
+        // SAFETY: `self.module` holds `lnet`'s kobject, which keeps its globals in memory.
+        // `the_lnet` is the address of one of them, and so is not 0.
         unsafe { Shared::at(self.the_lnet).unwrap_unchecked() }
     }
 
     /// The health below which a peer NI counts as down.
     pub(super) fn least_alive_health(&self) -> u32 {
-        // SAFETY: `self.module` keeps its globals.
+        // SAFETY: `self.module` keeps `lnet`'s globals in memory, and `find` checked that this one
+        // has the size of a `u32`.
         let at = |address| unsafe { Shared::<u32, Unlocked>::at(address) };
         let percentage = self.router_sensitivity_percentage.and_then(at);
         layout::LNET_MAX_HEALTH_VALUE.saturating_mul(read!(percentage).unwrap_or(0)) / 100
@@ -110,13 +112,15 @@ impl Symbols {
 
     pub(super) fn is_acceptor_port(&self, port: u16) -> bool {
         let ports = [Some(self.acceptor_port), self.acceptor_port_bulk];
-        // SAFETY: `self.module` keeps their code, and each only reads a parameter.
+        // SAFETY: `self.module` keeps `lnet`'s code in memory, and each of the two functions only
+        // reads a module parameter.
         let is_it = |get: unsafe extern "C" fn() -> c_int| unsafe { get() } == port.into();
         ports.into_iter().flatten().any(is_it)
     }
 
     pub(super) fn lnd_timeout(&self) -> i32 {
-        // SAFETY: `self.module` keeps its code, and it only reads a global.
+        // SAFETY: `self.module` keeps `lnet`'s code in memory, and `lnet_get_lnd_timeout()` only
+        // reads a global.
         unsafe { (self.lnd_timeout)() }
     }
 }

@@ -35,7 +35,8 @@ fn printed(print: impl FnOnce(&Symbols, *mut c_void, u64)) -> [u8; LNET_NIDSTR_S
 impl Text for Nid {
     fn write(self, sink: &mut Sink<'_>) {
         let text = printed(|symbols, text, size| {
-            // SAFETY: `symbols` keeps its code. It writes at most `size` bytes, and does not sleep.
+            // SAFETY: `symbols.module` keeps `libcfs_nidstr_r()` in memory. It reads one NID,
+            // writes at most the `size` bytes that `text` has, and does not sleep.
             unsafe { (symbols.nidstr)(self.to_wire().as_mut_ptr().cast(), text, size) };
         });
         sink.raw(text.split(|&byte| byte == 0).next().unwrap_or_default());
@@ -48,7 +49,8 @@ pub(crate) fn type_name(kind: u8) -> Name {
         return Name::of("loLnd");
     }
     Name::new(printed(|symbols, text, size| {
-        // SAFETY: `symbols` keeps its code. It writes at most `size` bytes, and does not sleep.
+        // SAFETY: `symbols.module` keeps `libcfs_lnd2str_r()` in memory. It writes at most the
+        // `size` bytes that `text` has, and does not sleep.
         unsafe { (symbols.lnd2str)(kind.into(), text, size) };
     }))
 }

@@ -55,13 +55,13 @@ pub(super) struct Hold {
 impl Hold {
     /// `lock` is its place in the `longest_hold_ns` parameter.
     pub(super) fn begin(lock: u32) -> Self {
-        // SAFETY: The function has no requirements.
+        // SAFETY: `shim_hold_begin()` only reads a parameter and the clock, in any context.
         let begin = unsafe { c::shim_hold_begin() };
         Self { lock, begin }
     }
 
     pub(super) fn end(&self) {
-        // SAFETY: The function has no requirements.
+        // SAFETY: `shim_hold_end()` checks the index, and updates `longest_hold_ns` atomically.
         unsafe { c::shim_hold_end(self.lock, self.begin) };
     }
 }
@@ -81,7 +81,8 @@ impl Partition {
     /// `lnet`'s exit function cannot run until the result is dropped, and `cpt` is a partition.
     unsafe fn lock(symbols: RcuRef<'static, Symbols>, cpt: u32) -> Self {
         let lnet = symbols.the_lnet();
-        // SAFETY: The lock exists until that exit function runs.
+        // SAFETY: `ln_net_lock` exists until `lnet`'s exit function runs. The caller guarantees
+        // that it cannot run, and that `cpt` is a partition.
         unsafe { (symbols.percpt_lock)(read!(lnet.ln_net_lock), cpt as c_int) };
         Self {
             cpt,
@@ -95,7 +96,8 @@ impl Drop for Partition {
     fn drop(&mut self) {
         self.hold.end();
         let lnet = self.symbols.the_lnet();
-        // SAFETY: We hold this partition, and `symbols` keeps the code until it has returned.
+        // SAFETY: By the type's invariant partition `cpt` of `ln_net_lock` is held, and `symbols`
+        // keeps `cfs_percpt_unlock()` in memory until it has returned.
         unsafe { (self.symbols.percpt_unlock)(read!(lnet.ln_net_lock), self.cpt as c_int) };
     }
 }
@@ -120,14 +122,16 @@ impl NetLock {
         let symbols = symbols()?;
         let _pin = symbols.pin_if_running()?;
         let lnet = symbols.the_lnet();
-        // SAFETY: `_pin` keeps the table of partitions.
+        // SAFETY: Only `lnet`'s exit function frees `ln_cpt_table`, and `_pin`, a reference to the
+        // module, keeps it from running.
         let current = || unsafe { (symbols.cpt_current)(read!(lnet.ln_cpt_table), 1) } as u32;
         let cpt = cpt.unwrap_or_else(current);
         if cpt >= cpt_count() {
             return Err(ENODEV);
         }
-        // SAFETY: `_pin` holds off the exit function. Beyond `_pin` the lock is kept only if LNet
-        // is running, and it must take this lock to stop.
+        // SAFETY: `cpt` is less than `cpt_count()`, and `_pin` keeps `lnet`'s exit function from
+        // running. The partition outlives `_pin` only if LNet is running, and LNet must take every
+        // partition to stop.
         let partition = unsafe { Partition::lock(symbols, cpt) };
         if !partition.symbols.seems_running() {
             drop(partition);
@@ -141,7 +145,8 @@ impl NetLock {
     }
 
     pub(super) fn lnet(&self) -> &Shared<lnet, AnyCpt> {
-        // SAFETY: `self` holds a partition, with LNet running.
+        // SAFETY: By `NetLock`'s invariant, `self` holds a partition of `ln_net_lock` with LNet
+        // running. That is `AnyCpt`.
         unsafe { self.0.symbols.the_lnet().holding() }
     }
 
@@ -150,7 +155,8 @@ impl NetLock {
         &'a self,
         array: &'a Shared<PerCpt<T>, AnyCpt>,
     ) -> Option<&'a Shared<T, OwnCpt>> {
-        // SAFETY: `self` holds this element's partition.
+        // SAFETY: `self` holds partition `self.cpt()` of `ln_net_lock`, and this is that
+        // partition's element.
         Some(unsafe { array.get(self.cpt())?.holding() })
     }
 
@@ -170,7 +176,8 @@ impl<T, K: Holds<AnyCpt>> Shared<T, K> {
     /// Whether LNet routes, or is starting or ceasing to.
     pub(super) fn is_routing(&self) -> Option<bool> {
         let symbols = symbols().ok()?;
-        // SAFETY: `self` shows that a partition is held, with LNet running.
+        // SAFETY: `K` includes `AnyCpt`, so by `self`'s invariant a partition of `ln_net_lock` is
+        // held, with LNet running.
         let lnet = unsafe { symbols.the_lnet().holding::<AnyCpt>() };
         Some(read!(lnet.ln_routing) != 0)
     }
@@ -196,7 +203,8 @@ impl PinnedNi {
         let lnd = read!(ni.ni_net).and_then(|net| read!(net.net_lnd));
         let (lnd, count) = lnd.zip(lock.own(part!(ni.ni_refs))).ok_or(ENODEV)?;
         let count = count.as_ptr().cast::<i32>();
-        // SAFETY: This is `lnet_ni_addref_locked()`: the NI is listed, and partition 0 is held.
+        // SAFETY: `lock` holds partition 0 of `ln_net_lock`, which keeps the NI listed and guards
+        // `count`. This is what `lnet_ni_addref_locked()` does.
         unsafe { *count = (*count).wrapping_add(1) };
         Ok(Self {
             ni: ni.as_ptr(),
@@ -217,7 +225,9 @@ impl PinnedNi {
     /// `argument` is what `command` takes, and no lock is held.
     pub(super) unsafe fn ctl(&self, command: u32, argument: *mut c_void) -> Option<c_int> {
         type Ctl = unsafe extern "C" fn(*mut c_void, c_uint, *mut c_void) -> c_int;
-        // SAFETY: It is null or such a function, and our reference keeps the NI and its LND.
+        // SAFETY: `lnd_ctl` is null or a `Ctl`. By the type's invariant `self` owns a reference to
+        // the NI, which keeps its LND loaded. The caller guarantees the argument, and holds no
+        // lock.
         unsafe {
             let ctl = core::mem::transmute::<*mut c_void, Option<Ctl>>(self.lnd_ctl)?;
             Some(ctl(self.ni, command, argument))
@@ -228,8 +238,10 @@ impl PinnedNi {
 impl Drop for PinnedNi {
     fn drop(&mut self) {
         let Ok(symbols) = symbols() else { return };
-        // SAFETY: LNet may be stopping, but it waits for this very reference, and looks at the
-        // count under the lock. This is `lnet_ni_decref_locked()`.
+        // SAFETY: By the type's invariant `self` owns a reference to the NI. LNet waits for it
+        // before it frees `count` or finishes stopping, so `lnet`'s exit function cannot run.
+        // Partition 0 always exists, and guards `count`. This is what `lnet_ni_decref_locked()`
+        // does.
         unsafe {
             let _partition = Partition::lock(symbols, 0);
             *self.count = (*self.count).wrapping_sub(1);

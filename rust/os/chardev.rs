@@ -30,9 +30,9 @@ pub(crate) struct CharDevice<S: Session> {
     _shared: Pin<KBox<S::Shared>>,
 }
 
-// SAFETY: Any thread may deregister it, and shared references give access to nothing.
+// SAFETY: `misc_deregister()` may be called from any thread, and `S::Shared` is `Send`.
 unsafe impl<S: Session> Send for CharDevice<S> {}
-// SAFETY: As above.
+// SAFETY: `CharDevice` has no method that takes `&self`.
 unsafe impl<S: Session> Sync for CharDevice<S> {}
 
 impl<S: Session> CharDevice<S> {
@@ -46,7 +46,8 @@ impl<S: Session> CharDevice<S> {
     pub(crate) fn register(name: &'static CStr, mode: u16, shared: S::Shared) -> Result<Self> {
         let shared = KBox::pin(shared, GFP_KERNEL)?;
         let context: *const S::Shared = &*shared;
-        // SAFETY: The name and the operations are static, and the result keeps `shared`.
+        // SAFETY: The name and the operations are static, and the result owns `shared` until `drop`
+        // has deregistered the device.
         let device = from_err_ptr(unsafe {
             c::shim_device_register(name.as_ptr().cast(), mode, Self::OPERATIONS, context.cast())
         })?;
@@ -60,10 +61,12 @@ impl<S: Session> CharDevice<S> {
     ///
     /// `shared` is that of a registered device, and `session` is writable.
     unsafe extern "C" fn open(shared: *const c_void, session: *mut *mut c_void) -> c_int {
-        // SAFETY: The misc core's mutex holds off `drop`, which frees it.
+        // SAFETY: The caller guarantees that `shared` is a registered device's. The misc core holds
+        // `misc_mtx` around this call, so `drop` cannot deregister the device and free it.
         match S::open(unsafe { &*shared.cast() }) {
             Ok(opened) => {
-                // SAFETY: The session is never moved out of its box, and C gave us the place.
+                // SAFETY: The caller guarantees that `session` is writable. The value stays pinned:
+                // only `release` takes the box back, and it drops the value in place.
                 unsafe { *session = KBox::into_raw(Pin::into_inner_unchecked(opened)).cast() };
                 0
             }
@@ -75,7 +78,8 @@ impl<S: Session> CharDevice<S> {
     ///
     /// `session` came from `open`, and this is its last use.
     unsafe extern "C" fn release(session: *mut c_void) {
-        // SAFETY: The file's last reference is gone, and `open` boxed it.
+        // SAFETY: The caller guarantees that `session` is the box that `open` leaked, and that this
+        // is its last use.
         drop(unsafe { KBox::from_raw(session.cast::<S>()) });
     }
 
@@ -83,7 +87,8 @@ impl<S: Session> CharDevice<S> {
     ///
     /// `session` came from `open`.
     unsafe extern "C" fn read(session: *mut c_void, to: c_ulong, size: usize) -> c_long {
-        // SAFETY: The caller's reference to the file keeps it.
+        // SAFETY: The caller guarantees that `session` came from `open`. The system call holds a
+        // reference to the file, so `release` cannot run.
         let session = unsafe { &*session.cast::<S>() };
         let mut out = UserSlice::new(UserPtr::from_addr(to), size).writer();
         match (session.read(&mut out), size.saturating_sub(out.len())) {
@@ -96,7 +101,8 @@ impl<S: Session> CharDevice<S> {
     ///
     /// `session` came from `open`.
     unsafe extern "C" fn ioctl(session: *mut c_void, command: c_uint, argument: c_ulong) -> c_long {
-        // SAFETY: The caller's reference to the file keeps it.
+        // SAFETY: The caller guarantees that `session` came from `open`. The system call holds a
+        // reference to the file, so `release` cannot run.
         let session = unsafe { &*session.cast::<S>() };
         let result = session.ioctl(command, UserPtr::from_addr(argument));
         result.unwrap_or_else(|error| error.to_errno() as isize)
@@ -105,7 +111,7 @@ impl<S: Session> CharDevice<S> {
 
 impl<S: Session> Drop for CharDevice<S> {
     fn drop(&mut self) {
-        // SAFETY: `register` registered it.
+        // SAFETY: By the type's invariant `device` is registered, and it is not used again.
         unsafe { c::shim_device_deregister(self.device) };
     }
 }

@@ -10,9 +10,10 @@ use core::{ffi::CStr, ptr::NonNull};
 /// It owns one reference.
 pub(crate) struct Kobject(NonNull<c::kobject>);
 
-// SAFETY: Kobjects do their own locking.
+// SAFETY: A kobject's reference count is atomic, so any thread may drop the reference.
 unsafe impl Send for Kobject {}
-// SAFETY: As above.
+// SAFETY: Through `&self` a thread can only take a reference, which is atomic, read `sd` with
+// `READ_ONCE()`, or call `sysfs_notify()`, which takes kernfs's own locks.
 unsafe impl Sync for Kobject {}
 
 impl Kobject {
@@ -27,13 +28,15 @@ impl Kobject {
     ///
     /// Somebody holds a reference to `kobject` during the call.
     pub(crate) unsafe fn get(kobject: *mut c::kobject) -> Option<Self> {
-        // SAFETY: That reference keeps it while we take our own.
+        // SAFETY: The caller guarantees a reference during the call, so `kobject_get()` may take
+        // another, which `adopt` then owns.
         unsafe { Self::adopt(c::shim_kobject_get(kobject)) }
     }
 
     /// The directory of a network device in the initial namespace.
     pub(crate) fn of_net_device(name: &CStr) -> Option<Self> {
-        // SAFETY: The result is null or a new reference.
+        // SAFETY: `name` is a C string, and `shim_get_netdev_kobject()` returns null or a new
+        // reference, which `adopt` then owns.
         unsafe { Self::adopt(c::shim_get_netdev_kobject(name.as_ptr().cast())) }
     }
 
@@ -43,20 +46,21 @@ impl Kobject {
 
     /// Tells directories apart, even after their removal, for as long as a link leads there.
     pub(crate) fn identity(&self) -> usize {
-        // SAFETY: `self` owns a reference.
+        // SAFETY: By the type's invariant `self` owns a reference, which keeps the kobject live.
         unsafe { c::shim_kobject_identity(self.as_ptr()) }
     }
 
     /// Wakes those who poll a file in this directory.
     pub(crate) fn notify(&self, file: &CStr) {
-        // SAFETY: `self` owns a reference.
+        // SAFETY: By the type's invariant `self` owns a reference, and `file` is a C string.
         unsafe { c::shim_notify(self.as_ptr(), file.as_ptr().cast()) };
     }
 }
 
 impl Clone for Kobject {
     fn clone(&self) -> Self {
-        // SAFETY: `self` owns a reference.
+        // SAFETY: By the type's invariant `self` owns a reference, so the count is not 0. The clone
+        // owns the new one.
         unsafe { c::shim_kobject_get(self.as_ptr()) };
         Self(self.0)
     }
@@ -64,7 +68,7 @@ impl Clone for Kobject {
 
 impl Drop for Kobject {
     fn drop(&mut self) {
-        // SAFETY: `self` owns a reference.
+        // SAFETY: By the type's invariant `self` owns the reference that this drops.
         unsafe { c::shim_kobject_put(self.as_ptr()) };
     }
 }

@@ -24,9 +24,10 @@ pub(crate) struct Module {
     module: *mut c::module,
 }
 
-// SAFETY: Only what is constant for the module's life is read.
+// SAFETY: `kobject` is `Send`, and keeps `module` in memory whichever thread has it.
 unsafe impl Send for Module {}
-// SAFETY: As above.
+// SAFETY: Through `&self` a thread only reads the symbol table and the notes, which do not change
+// after loading, or calls `try_module_get()`, which is atomic.
 unsafe impl Sync for Module {}
 
 #[derive(Clone, Copy)]
@@ -38,12 +39,13 @@ pub(crate) struct Symbol {
 impl Module {
     /// Finds a module that has finished loading and has not begun to unload.
     pub(crate) fn find(name: &CStr) -> Option<Self> {
-        // SAFETY: `name` is a C string.
+        // SAFETY: `name` is a C string that outlives the call.
         let module = unsafe { c::shim_module_find(name.as_ptr().cast()) };
         if module.is_null() {
             return None;
         }
-        // SAFETY: `shim_module_find` took a reference to this kobject for us.
+        // SAFETY: `shim_module_find()` returned `module` with a reference to its kobject, which
+        // keeps `module` in memory and which `adopt` now owns.
         let kobject = unsafe { Kobject::adopt(c::shim_module_kobject(module)) }?;
         Some(Self { kobject, module })
     }
@@ -54,7 +56,8 @@ impl Module {
 
     /// Fails if the module has begun to unload.
     pub(crate) fn try_get(&self) -> Option<ModuleRef> {
-        // SAFETY: `self.kobject` keeps the `struct module`.
+        // SAFETY: By the type's invariant, the reference in `self.kobject` keeps the
+        // `struct module` in memory.
         unsafe { c::shim_module_try_get(self.module) }.then(|| ModuleRef(self.module))
     }
 
@@ -66,11 +69,13 @@ impl Module {
                 address: 0,
                 size: 0,
             };
-            // SAFETY: `self.kobject` keeps the module's symbol table.
+            // SAFETY: The reference in `self.kobject` keeps the module's symbol table in memory,
+            // and `shim_module_symbol()` checks `index`.
             unsafe { c::shim_module_symbol(self.module, index, &mut entry) }.then_some(entry)
         });
         entries.filter(|entry| !entry.name.is_null()).map(|entry| {
-            // SAFETY: It is a C string in that table.
+            // SAFETY: `entry.name` is not null, so it is a C string in the module's string table,
+            // which `self.kobject` keeps in memory while `self` is borrowed.
             let name = unsafe { CStr::from_ptr(entry.name.cast()) };
             let c::shim_symbol { address, size, .. } = entry;
             (name.to_bytes(), Symbol { address, size })
@@ -105,9 +110,11 @@ impl Module {
 
         let _loaded = self.try_get()?;
         let mut size = 0;
-        // SAFETY: `_loaded` keeps the module's notes in sysfs.
+        // SAFETY: `_loaded`, a reference to the module, keeps it from unloading, and so keeps its
+        // notes in sysfs.
         let note = unsafe { c::shim_module_build_id_note(self.module, &mut size) };
-        // SAFETY: It is the module's loaded section of that size, which `self.kobject` keeps.
+        // SAFETY: `note` is the module's loaded section of `size` bytes, which is never written and
+        // which `self.kobject` keeps in memory.
         let note = (!note.is_null()).then(|| unsafe { slice::from_raw_parts(note, size) })?;
         Some(Name::of(Hexadecimal(note.get(HEADER..)?)))
     }
@@ -118,7 +125,7 @@ pub(crate) struct ModuleRef(*mut c::module);
 
 impl Drop for ModuleRef {
     fn drop(&mut self) {
-        // SAFETY: `try_get` took this reference.
+        // SAFETY: `self` owns the module reference that `Module::try_get` took.
         unsafe { c::shim_module_put(self.0) };
     }
 }
@@ -148,15 +155,17 @@ pub(crate) struct ModuleWatch {
     _watcher: Arc<dyn Watcher>,
 }
 
-// SAFETY: Any thread may unregister it, and shared references give access to nothing.
+// SAFETY: `unregister_module_notifier()` may be called from any thread, and a `Watcher` is `Send`
+// and `Sync`.
 unsafe impl Send for ModuleWatch {}
-// SAFETY: As above.
+// SAFETY: `ModuleWatch` has no method that takes `&self`.
 unsafe impl Sync for ModuleWatch {}
 
 impl ModuleWatch {
     pub(crate) fn new<W: Watcher + 'static>(watcher: Arc<W>) -> Result<Self> {
         let context: *const W = &*watcher;
-        // SAFETY: The result keeps `watcher` until `drop`.
+        // SAFETY: `context` is the `W` that `notify::<W>` expects, and the result holds a reference
+        // to it until `drop` has unregistered the notifier.
         let watch = unsafe { c::shim_module_watch(Some(notify::<W>), context.cast()) };
         Ok(Self {
             watch: from_err_ptr(watch)?,
@@ -169,7 +178,8 @@ impl ModuleWatch {
 ///
 /// `watcher` is the `W` of a registered [`ModuleWatch`], and `name` is a C string.
 unsafe extern "C" fn notify<W: Watcher>(watcher: *const c_void, name: *const c_char, live: bool) {
-    // SAFETY: Unregistering waits for this call, and the loader keeps the module's name.
+    // SAFETY: The caller guarantees a registered watch's `W`, and a C string. `drop` waits for this
+    // call, on the notifier chain's rwsem, before it releases the `W`.
     let (watcher, name) = unsafe { (&*watcher.cast::<W>(), CStr::from_ptr(name.cast())) };
     match live {
         true => watcher.loaded(name),
@@ -179,7 +189,8 @@ unsafe extern "C" fn notify<W: Watcher>(watcher: *const c_void, name: *const c_c
 
 impl Drop for ModuleWatch {
     fn drop(&mut self) {
-        // SAFETY: `new` registered it. This waits for running callbacks.
+        // SAFETY: By the type's invariant `watch` is registered. This waits for running callbacks,
+        // and `_watcher` is dropped only afterwards.
         unsafe { c::shim_module_unwatch(self.watch) };
     }
 }

@@ -14,9 +14,10 @@ pub(crate) struct Probe {
     _handler: Arc<dyn Send + Sync>,
 }
 
-// SAFETY: Any thread may unregister it, and shared references give access to nothing.
+// SAFETY: `unregister_kprobe()` may be called from any thread, and the handler is `Send` and
+// `Sync`.
 unsafe impl Send for Probe {}
-// SAFETY: As above.
+// SAFETY: `Probe` has no method that takes `&self`.
 unsafe impl Sync for Probe {}
 
 impl Probe {
@@ -29,7 +30,8 @@ impl Probe {
     {
         let handler = Arc::new(handler, GFP_KERNEL)?;
         let context: *const H = &*handler;
-        // SAFETY: The result keeps `handler` until `drop`. The kernel checks the address.
+        // SAFETY: `context` is the `H` that `on_entry::<H>` expects, and the result holds a
+        // reference to it until `drop`. `register_kprobe()` checks the address.
         let probe = from_err_ptr(unsafe {
             c::shim_probe_register(function.address, Some(on_entry::<H>), context.cast())
         })?;
@@ -49,14 +51,16 @@ unsafe extern "C" fn on_entry<H: Fn([usize; 3])>(
     second: usize,
     third: usize,
 ) {
-    // SAFETY: The `Probe` keeps it until unregistering has waited for this call.
+    // SAFETY: The caller guarantees a registered probe's `H`. `Probe::_handler` holds a reference
+    // to it until `unregister_kprobe()` has waited for this call.
     let handler = unsafe { &*handler.cast::<H>() };
     handler([first, second, third]);
 }
 
 impl Drop for Probe {
     fn drop(&mut self) {
-        // SAFETY: `place` registered it. This waits for running handlers.
+        // SAFETY: By the type's invariant `probe` is registered. This waits for running handlers,
+        // and `_handler` is dropped only afterwards.
         unsafe { c::shim_probe_unregister(self.probe) };
     }
 }

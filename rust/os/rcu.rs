@@ -24,7 +24,8 @@ pub(crate) struct Published<T> {
     value: UnsafeCell<Option<T>>,
 }
 
-// SAFETY: Readers share the value, and `withdraw` may drop it on any thread.
+// SAFETY: By the type's invariant no write of `value` overlaps another access. Readers share it, so
+// `T` is `Sync`, and `withdraw` may drop it on any thread, so `T` is `Send`.
 unsafe impl<T: Send + Sync> Sync for Published<T> {}
 
 impl<T> Published<T> {
@@ -38,7 +39,8 @@ impl<T> Published<T> {
     /// Gives `EBUSY` if there is a value already.
     pub(crate) fn publish(&self, value: T) -> Result {
         self.claim(EMPTY).then_some(()).ok_or(EBUSY)?;
-        // SAFETY: We set `CHANGING`, and an empty one has no readers.
+        // SAFETY: This call changed `state` from `EMPTY` to `CHANGING`, which excludes other
+        // writers. `withdraw` waited for the last readers before it stored `EMPTY`.
         unsafe { *self.value.get() = Some(value) };
         self.state.store(PRESENT, Ordering::Release);
         Ok(())
@@ -49,7 +51,8 @@ impl<T> Published<T> {
         if !self.claim(PRESENT) {
             return;
         }
-        // SAFETY: We set `CHANGING`, and the grace period outlasts every earlier reader.
+        // SAFETY: This call changed `state` to `CHANGING`, which excludes other writers and new
+        // readers. `synchronize_rcu()` waits for those that saw `PRESENT`.
         unsafe {
             c::shim_synchronize_rcu();
             *self.value.get() = None;
@@ -65,7 +68,8 @@ impl<T> Published<T> {
     #[inline]
     pub(crate) fn get(&self) -> Option<RcuRef<'_, T>> {
         let section = ReadSection::enter();
-        // SAFETY: `withdraw` waits for `section`, which the result keeps.
+        // SAFETY: `state` is `PRESENT` inside the RCU read-side critical section `section`, so by
+        // the type's invariant `value` is not written until that ends. The result owns `section`.
         let value = self.is_present().then(|| unsafe { &*self.value.get() })?;
         Some(RcuRef {
             value: value.as_ref()?,
@@ -85,7 +89,7 @@ struct ReadSection(NotThreadSafe);
 
 impl ReadSection {
     fn enter() -> Self {
-        // SAFETY: `drop` leaves it, on this thread.
+        // SAFETY: `drop` ends the critical section, and on this thread, as `Self` is not `Send`.
         unsafe { c::shim_rcu_read_lock() };
         Self(NotThreadSafe)
     }
@@ -93,7 +97,7 @@ impl ReadSection {
 
 impl Drop for ReadSection {
     fn drop(&mut self) {
-        // SAFETY: `enter` entered it.
+        // SAFETY: `self` stands for the `rcu_read_lock()` that `enter` called on this thread.
         unsafe { c::shim_rcu_read_unlock() };
     }
 }
@@ -109,7 +113,8 @@ impl<T> Deref for RcuRef<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        // SAFETY: `_section` holds off `Published::withdraw`.
+        // SAFETY: `value` was read inside `_section`, an RCU read-side critical section that
+        // `Published::withdraw` waits for before it drops the value.
         unsafe { &*self.value }
     }
 }

@@ -15,9 +15,9 @@ pub(crate) struct Thread {
 
 struct Job(KBox<dyn FnMut() + Send>);
 
-// SAFETY: Any thread may stop it, and shared references give access to nothing.
+// SAFETY: `kthread_stop()` may be called from any thread, and the job is `Send`.
 unsafe impl Send for Thread {}
-// SAFETY: As above.
+// SAFETY: `Thread` has no method that takes `&self`.
 unsafe impl Sync for Thread {}
 
 impl Thread {
@@ -25,11 +25,12 @@ impl Thread {
     pub(crate) fn spawn(step: impl FnMut() + Send + 'static) -> Result<Self> {
         let job = KBox::new(Job(KBox::new(step, GFP_KERNEL)?), GFP_KERNEL)?;
         let step = KBox::into_raw(job);
-        // SAFETY: `step` stays valid until `drop` has stopped the thread.
+        // SAFETY: `step` is the `Job` that `run` requires. Only the new thread uses it until `drop`
+        // has stopped that thread.
         match from_err_ptr(unsafe { c::shim_kthread_run(Some(Self::run), step.cast()) }) {
             Ok(task) => Ok(Self { task, step }),
             Err(error) => {
-                // SAFETY: No thread has it.
+                // SAFETY: `step` came from `KBox::into_raw`, and no thread was started to use it.
                 drop(unsafe { KBox::from_raw(step) });
                 Err(error)
             }
@@ -40,7 +41,8 @@ impl Thread {
     ///
     /// `job` is a [`Job`] that only this kernel thread uses.
     unsafe extern "C" fn run(job: *mut c_void) -> c_int {
-        // SAFETY: `Thread` keeps the job, and touches it only after stopping this thread.
+        // SAFETY: The caller guarantees a `Job` that only this thread uses. `Thread::drop` frees it
+        // only after `kthread_stop()` has returned.
         let job = unsafe { &mut *job.cast::<Job>() };
         while !super::should_stop() {
             (job.0)();
@@ -51,7 +53,8 @@ impl Thread {
 
 impl Drop for Thread {
     fn drop(&mut self) {
-        // SAFETY: `task` runs until it is stopped here, and only then is its job freed.
+        // SAFETY: By the type's invariant `task` is live, as `run` returns only once it is stopped.
+        // `kthread_stop()` waits for it to exit, so nothing uses the boxed `step` afterwards.
         unsafe {
             c::shim_kthread_stop(self.task);
             drop(KBox::from_raw(self.step));

@@ -9,21 +9,22 @@ use kernel::prelude::*;
 /// Anyone may signal it; one thread waits for it.
 pub(crate) struct Wakeup(NonNull<c::shim_wakeup>);
 
-// SAFETY: The C object does its own locking, and belongs to no thread.
+// SAFETY: The C object belongs to no thread, and any may free it.
 unsafe impl Send for Wakeup {}
-// SAFETY: As above.
+// SAFETY: `signal` and `wait` use only atomics, `READ_ONCE()` and `WRITE_ONCE()`, and the kernel's
+// irq work, delayed work and wait queue, which have their own locking.
 unsafe impl Sync for Wakeup {}
 
 impl Wakeup {
     pub(crate) fn new() -> Result<Self> {
-        // SAFETY: The function has no requirements.
+        // SAFETY: `shim_wakeup_alloc()` takes no argument, and returns null or a new object.
         let wakeup = unsafe { c::shim_wakeup_alloc() };
         NonNull::new(wakeup).map(Self).ok_or(ENOMEM)
     }
 
     /// Safe even in an NMI.
     pub(crate) fn signal(&self) {
-        // SAFETY: `self` owns the object.
+        // SAFETY: `self.0` came from `shim_wakeup_alloc()`, and only `drop` frees it.
         unsafe { c::shim_wakeup_signal(self.0.as_ptr()) };
     }
 
@@ -31,14 +32,15 @@ impl Wakeup {
     ///
     /// A `deferrable` time-out does not wake an idle CPU, and so may come much later.
     pub(crate) fn wait(&self, ms: u32, deferrable: bool) -> bool {
-        // SAFETY: `self` owns the object.
+        // SAFETY: `self.0` came from `shim_wakeup_alloc()`, and only `drop` frees it.
         unsafe { c::shim_wakeup_wait(self.0.as_ptr(), ms, deferrable) }
     }
 }
 
 impl Drop for Wakeup {
     fn drop(&mut self) {
-        // SAFETY: `self` owns the object, and this is its last use.
+        // SAFETY: `self.0` came from `shim_wakeup_alloc()`, and `&mut self` excludes `signal` and
+        // `wait`. `shim_wakeup_free()` waits for pending irq work.
         unsafe { c::shim_wakeup_free(self.0.as_ptr()) };
     }
 }

@@ -17,7 +17,8 @@ pub(crate) struct Slot<T> {
 
 const BUSY: usize = usize::MAX;
 
-// SAFETY: `value` is touched only by whoever changed `turn` to `BUSY`.
+// SAFETY: Only the thread that changed `turn` to `BUSY` touches `value`, so a `T` is moved between
+// threads and never shared.
 unsafe impl<T: Send> Sync for Slot<T> {}
 
 impl<T> Default for Slot<T> {
@@ -81,7 +82,8 @@ impl<T, Slots: DerefMut<Target = [Slot<T>]>> Queue<Slots> {
                     slot.turn
                         .compare_exchange(turn, BUSY, Ordering::Acquire, Ordering::Relaxed)
                         .ok()?;
-                    // SAFETY: We changed `turn` to `BUSY`, and keep it so until the store below.
+                    // SAFETY: This thread changed `turn` to `BUSY`, which gives it sole access to
+                    // `value` until the store below.
                     let old = unsafe { slot.value.get().replace(new) };
                     slot.turn.store(turn.wrapping_add(1), Ordering::Release);
                     return Some(old);

@@ -28,7 +28,8 @@ pub(crate) fn allocate<T>(count: usize, may_vmalloc: bool) -> Result<NonNull<T>,
     // All that `kmalloc()` promises for any size.
     const { assert!(align_of::<T>() <= 8) };
     let size = size_of::<T>().checked_mul(count).ok_or(AllocError)?;
-    // SAFETY: They have no requirements but that we may sleep. A size of 0 gives `ZERO_SIZE_PTR`.
+    // SAFETY: Both allocators accept any size, and give `ZERO_SIZE_PTR` for 0. They may sleep,
+    // which the `GFP_KERNEL` that every caller passes allows.
     let memory = unsafe {
         match may_vmalloc {
             true => c::portable_kvmalloc(size),
@@ -42,6 +43,7 @@ pub(crate) fn allocate<T>(count: usize, may_vmalloc: bool) -> Result<NonNull<T>,
 ///
 /// `memory` came from [`allocate`], and is not used again.
 pub(crate) unsafe fn free<T: ?Sized>(memory: NonNull<T>) {
-    // SAFETY: `kvfree()` takes what either allocator gave.
+    // SAFETY: The caller guarantees that `memory` came from `allocate` and is not used again.
+    // `kvfree()` accepts memory from either allocator.
     unsafe { c::portable_kvfree(memory.as_ptr().cast()) };
 }

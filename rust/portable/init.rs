@@ -16,7 +16,8 @@ pub unsafe trait PinInit<T, E = Infallible> {
 
 struct Closure<F, T, E>(F, PhantomData<fn(*mut T) -> E>);
 
-// SAFETY: The caller of `from_closure` promised the same of the closure.
+// SAFETY: Only `from_closure` makes a `Closure`, and its caller guarantees that the closure leaves
+// a valid `T` on success and nothing to drop on failure.
 unsafe impl<T, E, F: FnOnce(*mut T) -> Result<(), E>> PinInit<T, E> for Closure<F, T, E> {
     unsafe fn pinned_init(self, slot: *mut T) -> Result<(), E> {
         (self.0)(slot)
@@ -44,7 +45,8 @@ impl<T> FieldGuard<T> {
 
 impl<T> Drop for FieldGuard<T> {
     fn drop(&mut self) {
-        // SAFETY: The guard owns the field.
+        // SAFETY: The caller of `new` guaranteed that the field is valid, and that nothing else
+        // drops it unless the guard is forgotten.
         unsafe { self.0.drop_in_place() };
     }
 }
@@ -88,7 +90,8 @@ macro_rules! init_fields {
     };
     ($type:ident, $slot:ident, [$($done:ident)*] $field:ident <- $init:expr $(, $($rest:tt)*)?) => {
         let init = $init;
-        // SAFETY: The field is within the slot, which is writable and stays where it is.
+        // SAFETY: The caller of `pinned_init` guarantees that the slot, and so this field, is
+        // writable and does not move. Once the field is initialised, only the guard drops it.
         let guard = unsafe {
             $crate::init::PinInit::pinned_init(init, &raw mut (*$slot).$field)?;
             $crate::init::FieldGuard::new(&raw mut (*$slot).$field)
@@ -98,7 +101,8 @@ macro_rules! init_fields {
     };
     ($type:ident, $slot:ident, [$($done:ident)*] $field:ident: $value:expr $(, $($rest:tt)*)?) => {
         let value = $value;
-        // SAFETY: The field is within the slot, which is writable.
+        // SAFETY: The caller of `pinned_init` guarantees that the slot, and so this field, is
+        // writable. Once the field is written, only the guard drops it.
         let guard = unsafe {
             (&raw mut (*$slot).$field).write(value);
             $crate::init::FieldGuard::new(&raw mut (*$slot).$field)

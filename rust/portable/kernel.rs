@@ -73,6 +73,7 @@ fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
     extern "C" {
         fn a_panic_is_reachable() -> !;
     }
-    // SAFETY: A module that calls this cannot be linked.
+    // SAFETY: The call never runs: the function is defined nowhere, and `compile-rust` refuses
+    // output that refers to it.
     unsafe { a_panic_is_reachable() }
 }

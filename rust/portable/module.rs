@@ -31,7 +31,8 @@ macro_rules! module {
         extern "C" fn portable_module_init() -> $crate::ffi::c_int {
             match <$type as $crate::Module>::init(&$crate::ThisModule) {
                 Ok(module) => {
-                    // SAFETY: The loader calls this once, before the only other user.
+                    // SAFETY: Only this function and `portable_module_exit` use `MODULE`. The
+                    // module loader calls this one once, and first.
                     unsafe { (&raw mut MODULE).write(Some(module)) };
                     0
                 }
@@ -41,7 +42,8 @@ macro_rules! module {
 
         #[no_mangle]
         extern "C" fn portable_module_exit() {
-            // SAFETY: The loader calls this once, after the only other user.
+            // SAFETY: Only this function and `portable_module_init` use `MODULE`. The module loader
+            // calls this one once, after the other has returned.
             unsafe { MODULE = None };
         }
     };

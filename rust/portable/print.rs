@@ -34,7 +34,8 @@ pub fn print(level: u32, message: fmt::Arguments<'_>) {
     };
     // `write_str` cannot fail.
     let _ = line.write_fmt(message);
-    // SAFETY: `line` has that many bytes.
+    // SAFETY: `write_str` keeps `line.len` within `line.bytes`, and `portable_print()` reads no
+    // more than that many.
     unsafe { c::portable_print(level, line.bytes.as_ptr(), line.len as c_int) };
 }
 

@@ -45,14 +45,16 @@ impl<K, V> RBTree<K, V> {
     }
 
     fn first(&self) -> Option<NodePtr<K, V>> {
-        // SAFETY: `self` owns the tree.
+        // SAFETY: By the type's invariant `self` owns every node under `root`, and `&self` excludes
+        // changes.
         NonNull::new(unsafe { c::portable_rb_first(&self.root) }.cast())
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
-        // SAFETY: The borrow of `self` keeps every node linked.
+        // SAFETY: `node` is in this tree, which cannot change while `self` is borrowed.
         let nodes = iter::successors(self.first(), |&node| unsafe { next(node) });
-        // SAFETY: As above.
+        // SAFETY: By the type's invariant the tree owns `node`, which cannot be removed or written
+        // while `self` is borrowed.
         nodes.map(|node| unsafe { (&node.as_ref().key, &node.as_ref().value) })
     }
 
@@ -64,7 +66,8 @@ impl<K, V> RBTree<K, V> {
     ///
     /// `node` is in this tree.
     unsafe fn unlink(&mut self, node: NodePtr<K, V>) -> Node<K, V> {
-        // SAFETY: Once it is erased the tree no longer owns it.
+        // SAFETY: The caller guarantees that `node` is in this tree, so by the type's invariant it
+        // came from `KBox::into_raw`. Once it is erased, nothing else refers to it.
         unsafe {
             c::portable_rb_erase(&mut self.root, node.as_ptr().cast());
             KBox::from_raw(node.as_ptr()).into_inner()
@@ -76,7 +79,8 @@ impl<K, V> RBTree<K, V> {
 ///
 /// `node` is in a tree that does not change meanwhile.
 unsafe fn next<K, V>(node: NodePtr<K, V>) -> Option<NodePtr<K, V>> {
-    // SAFETY: The links come first in a node.
+    // SAFETY: The caller guarantees that `node` is in a tree that does not change. `links` is the
+    // first field of the `repr(C)` `Node`, so the two have one address.
     NonNull::new(unsafe { c::portable_rb_next(node.as_ptr().cast()) }.cast())
 }
 
@@ -87,10 +91,11 @@ impl<K: Ord, V> RBTree<K, V> {
             parent: None,
             above: None,
         };
-        // SAFETY: `self` owns the tree.
+        // SAFETY: `self.root` is a valid `rb_root`, and `&self` excludes changes.
         let mut link = unsafe { c::portable_rb_top(&self.root) };
         while let Some(node) = NodePtr::<K, V>::new(link.cast()) {
-            // SAFETY: The borrow of `self` keeps every node linked.
+            // SAFETY: By the type's invariant the tree owns `node`, which cannot be removed while
+            // `self` is borrowed.
             let order = key.cmp(unsafe { &node.as_ref().key });
             match order {
                 Ordering::Equal => {
@@ -101,19 +106,22 @@ impl<K: Ord, V> RBTree<K, V> {
                 Ordering::Greater => {}
             }
             search.parent = Some((node, order.is_gt()));
-            // SAFETY: As above.
+            // SAFETY: `link` is not null, so it is a node of this tree, which cannot change while
+            // `self` is borrowed.
             link = unsafe { c::portable_rb_child(link, order.is_gt()) };
         }
         search
     }
 
     pub fn get(&self, key: &K) -> Option<&V> {
-        // SAFETY: The borrow of `self` keeps the node.
+        // SAFETY: `search` found the node in this tree, which owns it and cannot change while the
+        // result borrows `self`.
         Some(unsafe { &self.search(key).found?.as_ref().value })
     }
 
     pub fn get_mut(&mut self, key: &K) -> Option<&mut V> {
-        // SAFETY: The borrow of `self` keeps the node, for us alone.
+        // SAFETY: `search` found the node in this tree, which owns it, and `&mut self` is
+        // exclusive.
         Some(unsafe { &mut self.search(key).found?.as_mut().value })
     }
 
@@ -121,7 +129,8 @@ impl<K: Ord, V> RBTree<K, V> {
     pub fn try_create_and_insert(&mut self, key: K, value: V, flags: Flags) -> Result<Option<V>> {
         let Search { found, parent, .. } = self.search(&key);
         if let Some(mut node) = found {
-            // SAFETY: The borrow of `self` keeps the node, for us alone.
+            // SAFETY: `search` found the node in this tree, which owns it, and `&mut self` is
+            // exclusive.
             let old = unsafe { &mut node.as_mut().value };
             return Ok(Some(mem::replace(old, value)));
         }
@@ -130,14 +139,16 @@ impl<K: Ord, V> RBTree<K, V> {
         let (parent, right) = parent.map_or((core::ptr::null_mut(), false), |(parent, right)| {
             (parent.as_ptr().cast(), right)
         });
-        // SAFETY: The search ended at that empty place, and the tree now owns the node.
+        // SAFETY: `search` ended at this empty child of `parent`, or at an empty root, and
+        // `&mut self` has excluded changes since. `node` came from `KBox::into_raw`, as the type's
+        // invariant requires.
         unsafe { c::portable_rb_insert(&mut self.root, node.cast(), parent, right) };
         Ok(None)
     }
 
     pub fn remove(&mut self, key: &K) -> Option<V> {
         let node = self.search(key).found?;
-        // SAFETY: It was found in this tree.
+        // SAFETY: `search` found `node` in this tree, as `unlink` requires.
         Some(unsafe { self.unlink(node) }.value)
     }
 
@@ -151,7 +162,7 @@ impl<K: Ord, V> RBTree<K, V> {
 impl<K, V> Drop for RBTree<K, V> {
     fn drop(&mut self) {
         while let Some(node) = self.first() {
-            // SAFETY: It was found in this tree.
+            // SAFETY: `first` found `node` in this tree, as `unlink` requires.
             drop(unsafe { self.unlink(node) });
         }
     }
@@ -162,13 +173,13 @@ pub struct Cursor<'a, K, V>(NodePtr<K, V>, PhantomData<&'a RBTree<K, V>>);
 
 impl<K, V> Cursor<'_, K, V> {
     pub fn current(&self) -> (&K, &V) {
-        // SAFETY: The borrow of the tree keeps the node.
+        // SAFETY: The cursor borrows the tree that owns this node, so the node cannot be removed.
         let node = unsafe { self.0.as_ref() };
         (&node.key, &node.value)
     }
 
     pub fn move_next(self) -> Option<Self> {
-        // SAFETY: The borrow of the tree keeps every node linked.
+        // SAFETY: The cursor borrows the tree that this node is in, so the tree cannot change.
         Some(Self(unsafe { next(self.0) }?, PhantomData))
     }
 }

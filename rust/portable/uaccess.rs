@@ -51,11 +51,13 @@ impl UserSlice {
 impl UserSliceReader {
     pub fn read<T: FromBytes>(&mut self) -> Result<T> {
         let (mut value, size) = (MaybeUninit::<T>::uninit(), size_of::<T>());
-        // SAFETY: `value` has that many bytes, and the kernel checks the user's address.
+        // SAFETY: `value` has `size` writable bytes, and `copy_from_user()` checks the user
+        // address.
         self.0.advance(size, |from| unsafe {
             c::portable_copy_from_user(value.as_mut_ptr().cast(), from, size)
         })?;
-        // SAFETY: Every byte was copied, and any bytes are a valid `T`.
+        // SAFETY: `advance` succeeded, so every byte was copied, and by `FromBytes` any bytes are a
+        // valid `T`.
         Ok(unsafe { value.assume_init() })
     }
 }
@@ -70,7 +72,7 @@ impl UserSliceWriter {
     }
 
     pub fn write_slice(&mut self, bytes: &[u8]) -> Result {
-        // SAFETY: `bytes` has that many, and the kernel checks the user's address.
+        // SAFETY: The length is that of `bytes`, and `copy_to_user()` checks the user address.
         self.0.advance(bytes.len(), |to| unsafe {
             c::portable_copy_to_user(to, bytes.as_ptr().cast(), bytes.len())
         })

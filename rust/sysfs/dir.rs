@@ -18,7 +18,7 @@ pub(crate) struct Dir<K> {
 }
 
 fn key_of<K>(dir: &Kobject) -> *mut K {
-    // SAFETY: It is a constant.
+    // SAFETY: `shim_dir_key_offset` is `const` in C, so nothing writes it.
     let offset = unsafe { c::shim_dir_key_offset };
     dir.as_ptr().cast::<u8>().wrapping_add(offset).cast()
 }
@@ -31,11 +31,12 @@ impl<K: Copy + Send + Sync + 'static> Dir<K> {
         files: Option<&Arc<Files<K>>>,
     ) -> Result<Self> {
         const { assert!(align_of::<K>() <= align_of::<u64>()) };
-        // SAFETY: The result is null or a new reference.
+        // SAFETY: `shim_dir_alloc()` returns null or a new reference, which `adopt` then owns.
         let kobject = unsafe { Kobject::adopt(c::shim_dir_alloc(size_of::<K>())) }.ok_or(ENOMEM)?;
-        // SAFETY: It has aligned room for the key, and nobody else knows of it yet.
+        // SAFETY: `shim_dir_alloc()` left `size_of::<K>()` bytes there, aligned as a `u64`. The
+        // directory is not in sysfs yet, so nothing else reads them.
         unsafe { key_of::<K>(&kobject).write(key) };
-        // SAFETY: We hold a reference to both kobjects.
+        // SAFETY: `kobject` and `parent` each own a reference, and `name` is a C string.
         to_result(unsafe {
             c::shim_dir_add(kobject.as_ptr(), parent.as_ptr(), name.as_ptr().cast())
         })?;
@@ -44,7 +45,8 @@ impl<K: Copy + Send + Sync + 'static> Dir<K> {
             _files: files.cloned(),
         };
         if let Some(files) = files {
-            // SAFETY: They expect a `K`, and `dir` keeps them until it has been removed.
+            // SAFETY: The files' handlers expect a `K`, which is this directory's key. `dir._files`
+            // holds a reference to them until `drop` has removed the directory.
             to_result(unsafe { c::shim_files_create(dir.as_ptr(), files.as_ptr()) })?;
         }
         Ok(dir)
@@ -52,7 +54,8 @@ impl<K: Copy + Send + Sync + 'static> Dir<K> {
 
     /// Adds files that can be taken away again.
     pub(crate) fn add(&self, files: &Arc<Files<K>>) -> Result<Group<K>> {
-        // SAFETY: They expect a `K`, and the result keeps them until they have been removed.
+        // SAFETY: The files' handlers expect a `K`, which by the type's invariant is the key. The
+        // `Group` holds a reference to them until it has removed them.
         to_result(unsafe { c::shim_files_create(self.as_ptr(), files.as_ptr()) })?;
         Ok(Group {
             dir: self.kobject.clone(),
@@ -63,7 +66,8 @@ impl<K: Copy + Send + Sync + 'static> Dir<K> {
 
 impl<K> Dir<K> {
     pub(crate) fn key(&self) -> &K {
-        // SAFETY: Our reference keeps the key, which is never written after `new`.
+        // SAFETY: By the type's invariant the kobject has a `K` for its key. The reference in
+        // `self.kobject` keeps it live, and nothing writes it after `new`.
         unsafe { &*key_of(&self.kobject) }
     }
 }
@@ -78,7 +82,8 @@ impl<K> Deref for Dir<K> {
 
 impl<K> Drop for Dir<K> {
     fn drop(&mut self) {
-        // SAFETY: `new` added it. No handler runs after this.
+        // SAFETY: By the type's invariant the kobject is in sysfs. `kobject_del()` waits for
+        // running handlers, and `_files` is dropped only afterwards.
         unsafe { c::shim_dir_del(self.as_ptr()) };
     }
 }
@@ -91,7 +96,9 @@ pub(crate) struct Group<K> {
 
 impl<K> Drop for Group<K> {
     fn drop(&mut self) {
-        // SAFETY: `Dir::add` created them there.
+        // SAFETY: `self.dir` owns a reference to the directory in which `Dir::add` created
+        // `self.files`. This waits for running handlers, and `self.files` is dropped only
+        // afterwards.
         unsafe { c::shim_files_remove(self.dir.as_ptr(), self.files.as_ptr()) };
     }
 }
@@ -107,7 +114,7 @@ impl Link {
     pub(crate) fn new(dir: &Kobject, name: &CStr, target: &Kobject) -> Result<Self> {
         let mut copy = KVec::new();
         copy.extend_from_slice(name.to_bytes_with_nul(), GFP_KERNEL)?;
-        // SAFETY: The caller holds a reference to both kobjects.
+        // SAFETY: `dir` and `target` each own a reference, and `name` is a C string.
         to_result(unsafe {
             c::shim_link_create(dir.as_ptr(), target.as_ptr(), name.as_ptr().cast())
         })?;
@@ -120,7 +127,8 @@ impl Link {
 
 impl Drop for Link {
     fn drop(&mut self) {
-        // SAFETY: `new` created it there.
+        // SAFETY: `self.dir` owns a reference to the directory in which `new` created the link, and
+        // `self.name` ends in a NUL.
         unsafe { c::shim_link_remove(self.dir.as_ptr(), self.name.as_ptr().cast()) };
     }
 }
@@ -131,7 +139,8 @@ pub(crate) struct Releases(PhantomData<()>);
 
 impl Drop for Releases {
     fn drop(&mut self) {
-        // SAFETY: Modules unload in process context.
+        // SAFETY: `shim_wait_for_dir_releases()` only reads a counter and sleeps. `Service` drops
+        // this in the module's init or exit function, where sleeping is allowed.
         unsafe { c::shim_wait_for_dir_releases() };
     }
 }

@@ -31,9 +31,11 @@ impl<K> File<K> {
         page: *mut u8,
         size: usize,
     ) -> c_long {
-        // SAFETY: sysfs's active reference holds off the removal of the file and its directory.
+        // SAFETY: The caller guarantees a `File<K>` and its directory's key. The active reference
+        // that kernfs holds during this call keeps both from being removed and freed.
         let (file, key) = unsafe { (&*file.cast::<Self>(), &*key.cast::<K>()) };
-        // SAFETY: sysfs lends this call its own zeroed page.
+        // SAFETY: The caller guarantees `size` bytes at `page`. For a read they are the open file's
+        // zeroed buffer, which seq_file's mutex gives to this call alone. For a write `size` is 0.
         let page = unsafe { slice::from_raw_parts_mut(page, size) };
         (file.handler)(key, file.index, page).map_or_else(
             |error| error.to_errno() as isize,
@@ -105,7 +107,8 @@ impl<K> FileList<K> {
     }
 
     pub(crate) fn finish(self) -> Result<Arc<Files<K>>> {
-        // SAFETY: `call` suits the contexts that are set below.
+        // SAFETY: `File::<K>::call` expects a `File<K>` as its context, and the loop below gives
+        // each file one before the group is used.
         let group = unsafe { c::shim_files_alloc(self.0.len(), Some(File::<K>::call)) };
         let files = Files {
             group: NonNull::new(group).ok_or(ENOMEM)?,
@@ -113,7 +116,8 @@ impl<K> FileList<K> {
         };
         for (place, file) in files.files.iter().enumerate() {
             let (name, context) = (file.name.as_ptr().cast(), ptr::from_ref(file).cast());
-            // SAFETY: The group has this place, the name is static, and `files` keeps `file`.
+            // SAFETY: `place` is less than the count that `group` was allocated for, and the name
+            // is static. `files` owns `file`, and by its invariant never moves it.
             unsafe {
                 c::shim_files_set(group, place, name, file.mode, file.removes_files, context)
             };
@@ -130,9 +134,9 @@ pub(crate) struct Files<K> {
     files: KVec<File<K>>,
 }
 
-// SAFETY: It is never written, and the handlers are `Send` and `Sync`.
+// SAFETY: Any thread may `kfree()` the group, and the handlers are `Send` and `Sync`.
 unsafe impl<K> Send for Files<K> {}
-// SAFETY: As above.
+// SAFETY: By the type's invariant nothing in it changes, and the handlers are `Sync`.
 unsafe impl<K> Sync for Files<K> {}
 
 impl<K> Files<K> {
@@ -143,7 +147,8 @@ impl<K> Files<K> {
 
 impl<K> Drop for Files<K> {
     fn drop(&mut self) {
-        // SAFETY: Each directory that showed the group held a reference to `self`.
+        // SAFETY: Each `Dir` and `Group` holds a reference to `self` until it has removed these
+        // files from sysfs, so nothing uses the group now.
         unsafe { c::shim_files_free(self.as_ptr()) };
     }
 }

@@ -58,7 +58,8 @@ impl<T: 'static> Argument for Ptr<T> {
     type View<'a> = Option<&'a Shared<T, Unlocked>>;
 
     unsafe fn view<'a>(register: usize) -> Self::View<'a> {
-        // SAFETY: The probed function's caller keeps the object, and `Unlocked` claims no lock.
+        // SAFETY: The caller guarantees that `register` is null or points to a `T` that stays live
+        // for `'a`. `Unlocked` claims no lock.
         unsafe { Shared::at(register) }
     }
 }
@@ -79,7 +80,8 @@ macro_rules! tuples {
             type Views<'a> = ($($type::View<'a>,)+);
 
             unsafe fn views<'a>([$($register,)+ ..]: [usize; 3]) -> Self::Views<'a> {
-                // SAFETY: Our caller promises the same of each register.
+                // SAFETY: The caller guarantees that each register holds its argument, whose target
+                // stays live for `'a`. That is what `view` requires.
                 unsafe { ($($type::view($register),)+) }
             }
         }

@@ -24,15 +24,17 @@ macro_rules! tokens {
         $(#[$doc])*
         pub(crate) enum $name {}
 
-        // SAFETY: Below, only locks on all of LNet or an LND are carried beyond an object.
+        // SAFETY: In the list below, each `Beyond` is `Unlocked`, `AnyCpt` or an LND's global lock.
+        // None of those belongs to one object.
         unsafe impl Token for $name {
             type Beyond = $beyond;
         }
 
-        // SAFETY: It is that very lock.
+        // SAFETY: `Holds` requires `Self` to be or include the lock, and here the two are one type.
         unsafe impl Holds<$name> for $name {}
         $($(
-            // SAFETY: Below, each lock keeps its object live, and one partition is any partition.
+            // SAFETY: In the list below, a token includes only `Unlocked`, which claims no lock,
+            // and in the case of `OwnCpt`, `AnyCpt`, which any partition satisfies.
             unsafe impl Holds<$other> for $name {}
         )+)?
     )*};

@@ -51,7 +51,8 @@ impl<T, K> Shared<T, K> {
     /// `address` is 0, or the invariant holds for it throughout `'a`.
     #[inline(always)]
     pub(crate) unsafe fn at<'a>(address: usize) -> Option<&'a Self> {
-        // SAFETY: A reference to a zero-sized type may have any address but 0.
+        // SAFETY: `Self` has size 0 and alignment 1, so any address but 0 makes a valid reference.
+        // The caller guarantees the type's invariant for `'a`.
         unsafe { (address as *const Self).as_ref() }
     }
 
@@ -60,7 +61,8 @@ impl<T, K> Shared<T, K> {
     /// The invariant holds for `address` throughout `'a`.
     #[inline(always)]
     pub(super) unsafe fn at_nonzero<'a>(address: usize) -> &'a Self {
-        // SAFETY: A live object's address is not 0.
+        // SAFETY: The caller guarantees a live `T` at `address`, which is therefore not 0. `Self`
+        // has size 0 and alignment 1.
         unsafe { &*(address as *const Self) }
     }
 
@@ -79,7 +81,8 @@ impl<T, K> Shared<T, K> {
     ///
     /// `Other` is held for this object while the result is used.
     pub(crate) unsafe fn holding<Other>(&self) -> &Shared<T, Other> {
-        // SAFETY: `self` keeps the object live, and our caller holds the lock.
+        // SAFETY: By `self`'s invariant the object is live for this borrow, and the caller
+        // guarantees that `Other` is held.
         unsafe { Shared::at_nonzero(self.address()) }
     }
 
@@ -90,7 +93,8 @@ impl<T, K> Shared<T, K> {
     where
         T: Element,
     {
-        // SAFETY: The element lives as long as the first, under the same lock.
+        // SAFETY: The caller guarantees that the element is within the array, so `self`'s invariant
+        // covers it too: it is live, and `K` is held.
         unsafe { Self::at_nonzero(self.address().wrapping_add(index.wrapping_mul(T::size()))) }
     }
 
@@ -102,7 +106,8 @@ impl<T, K> Shared<T, K> {
     #[inline(always)]
     pub(super) unsafe fn load<U: Copy>(&self, offset: usize) -> U {
         let place = self.address().wrapping_add(offset) as *const Packed<U>;
-        // SAFETY: `self` keeps the object live, and `Packed` needs no alignment.
+        // SAFETY: By `self`'s invariant the object is live, and the caller guarantees a `U` at
+        // `offset`. `Packed` needs no alignment.
         unsafe { place.read_volatile().0 }
     }
 
@@ -110,7 +115,8 @@ impl<T, K> Shared<T, K> {
     ///
     /// The object is an integer of type `U`, and writing it now harms nothing.
     pub(super) unsafe fn store<U>(&self, value: U) {
-        // SAFETY: As for `load`.
+        // SAFETY: By `self`'s invariant the object is live, and the caller guarantees that it is a
+        // `U` that may be written now. `Packed` needs no alignment.
         unsafe { (self.address() as *mut Packed<U>).write_volatile(Packed(value)) };
     }
 }
@@ -130,7 +136,8 @@ impl<S: Struct, K: Token> Shared<S, K> {
         K: Holds<Lock>,
     {
         let member = pick(S::members());
-        // SAFETY: The table was made for the build that this object is of, and `K` holds `Lock`.
+        // SAFETY: By `self`'s invariant a live `S` is here and `K`, which includes `Lock`, is held.
+        // `member` has the right offset and type, as `build::verify` matched the build ID.
         unsafe { T::view(self.address().wrapping_add(member.offset()), &member.0) }
     }
 
@@ -144,8 +151,9 @@ impl<S: Struct, K: Token> Shared<S, K> {
         K: Holds<Outer>,
     {
         let lock = self.member(lock).as_ptr();
-        // SAFETY: Lustre initialises an object's lock before it lists the object, and this lock
-        // nests in `Outer`. `work` cannot keep its argument beyond the unlock.
+        // SAFETY: `self` keeps the object live, and `K` includes `Outer`, under which Lustre lists
+        // it only with its spinlock initialised. That spinlock is `Inner`, and is held throughout
+        // `work`, which cannot keep its argument.
         unsafe {
             c::shim_spin_lock(lock);
             let result = work(self.holding());

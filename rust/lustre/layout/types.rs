@@ -54,7 +54,8 @@ impl<T: InPlace> Type for T {
 
     #[inline(always)]
     unsafe fn view<'a, K: Token>(address: usize, _: &c::shim_member) -> Self::View<'a, K> {
-        // SAFETY: The build stops if such a member is absent, and its object's lock is held.
+        // SAFETY: The caller guarantees that a member that is present is live and readable under
+        // `K` for `'a`. `scripts/module/bind` lets only an `Optional` one be absent.
         unsafe { Shared::at_nonzero(address) }
     }
 }
@@ -67,7 +68,8 @@ impl<T: Type> Type for Optional<T> {
 
     #[inline(always)]
     unsafe fn view<'a, K: Token>(address: usize, entry: &c::shim_member) -> Self::View<'a, K> {
-        // SAFETY: It is present, and its object's lock is held.
+        // SAFETY: A size other than 0 means that the member is present, so the caller guarantees
+        // that it is a live `T`, readable under `K` for `'a`.
         (entry.size != 0).then(|| unsafe { T::view(address, entry) })
     }
 }
@@ -98,7 +100,8 @@ impl<T, K> Shared<Unchecked<T>, K> {
     ///
     /// It is a valid `T` while the result is used.
     pub(crate) unsafe fn assume_valid(&self) -> &Shared<T, K> {
-        // SAFETY: `self` keeps the object live under the same lock.
+        // SAFETY: By `self`'s invariant the member is live and `K` is held, and the caller
+        // guarantees that it is a valid `T`.
         unsafe { Shared::at_nonzero(self.address()) }
     }
 }

@@ -42,27 +42,29 @@ pub(super) fn reading<L: Lnd, R>(
             .find(|ni| is_chosen(read!(ni.ni_nid)))
             .ok_or(ENODEV)?
             .address();
-        // SAFETY: The listed NI keeps its LND loaded. Both stay under the net lock, and then under
-        // the global lock, as `Lnd` promises.
+        // SAFETY: `net_lock` keeps the NI listed, and so its LND loaded. After that the LND's
+        // global lock keeps both: `Lnd` guarantees that a shutdown write-locks it first.
         let found =
             unsafe { Shared::<_, Unlocked>::at(lnd.globals()?).zip(Shared::<_, Unlocked>::at(ni)) };
         let (globals, ni) = found.ok_or(ENODEV)?;
         let lock = L::lock(globals).as_ptr();
 
         // Like the LND's own readers, ours mask interrupts if its writers do.
-        // SAFETY: They are restored below.
+        // SAFETY: `unmask` restores interrupts on both paths below, and nothing sleeps before.
         let flags = matches!(L::MASKS, Masks::Interrupts).then(|| unsafe { c::shim_irq_save() });
-        // SAFETY: `flags` is from above.
+        // SAFETY: `flags` is what `shim_irq_save()` returned in this iteration, on this CPU.
         let unmask = || flags.map(|flags| unsafe { c::shim_irq_restore(flags) });
-        // SAFETY: The lock is initialised while the LND has an NI.
+        // SAFETY: The LND's global lock is initialised while the LND has an NI, and `net_lock`
+        // keeps one listed.
         if unsafe { c::shim_read_trylock(lock) } {
             drop(net_lock);
             let hold = Hold::begin(L::ABOUT.timed_as);
-            // SAFETY: The global lock is held until `work` has returned.
+            // SAFETY: The trylock took `L::Lock` for reading, and it is held until `work` has
+            // returned.
             let (globals, ni) = unsafe { (globals.holding(), ni.holding()) };
             let result = work(globals, ni);
             hold.end();
-            // SAFETY: It was taken above.
+            // SAFETY: This thread holds `lock` for reading, from the trylock.
             unsafe { c::shim_read_unlock(lock) };
             unmask();
             return result;
@@ -84,10 +86,11 @@ pub(super) fn writing<L: Lnd, R>(
     if ni.net_type() != L::ABOUT.net_type {
         return Err(ENODEV);
     }
-    // SAFETY: The pinned NI keeps its LND loaded and started.
+    // SAFETY: `ni` owns a reference to an NI of this LND, which keeps the LND loaded and started.
     let globals = unsafe { Shared::<_, Unlocked>::at(lnd.globals()?) }.ok_or(ENODEV)?;
     let lock = L::lock(globals).as_ptr();
-    // SAFETY: The lock is initialised while the LND has an NI, and held until `work` has returned.
+    // SAFETY: The LND's global lock is initialised while the LND has an NI, and `ni` owns a
+    // reference to one. The lock is `L::Lock`, and is held until `work` has returned.
     Ok(masking(L::MASKS, || unsafe {
         c::shim_write_lock(lock);
         let result = work(globals.holding());
@@ -97,7 +100,8 @@ pub(super) fn writing<L: Lnd, R>(
 }
 
 pub(super) fn masking<R>(masks: Masks, work: impl FnOnce() -> R) -> R {
-    // SAFETY: Each is undone straight after `work`.
+    // SAFETY: Each arm enables again what it disabled, with the flags that it saved, as soon as
+    // `work` returns.
     unsafe {
         match masks {
             Masks::Interrupts => {

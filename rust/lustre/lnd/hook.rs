@@ -19,15 +19,17 @@ pub(crate) struct Hook {
     /// `lnet`, or the LND's name.
     pub(crate) module: &'static str,
     is_verified: fn() -> bool,
-    /// To be called only on entry to `function`, with its arguments.
+    /// To be called only if `is_verified`, on entry to `function`, with its arguments.
     on_entry: unsafe fn([usize; 3]) -> Option<Observation>,
 }
 
 /// # Safety
 ///
-/// `F` is being entered with these arguments.
+/// `F::is_verified()` is true, and `F` is being entered with these arguments.
 unsafe fn on_entry<F: Observe>(registers: [usize; 3]) -> Option<Observation> {
-    // SAFETY: The build checked their types, and `F`'s caller keeps their targets for the call.
+    // SAFETY: The caller guarantees that `F` is verified and is being entered, so by `Hooked` the
+    // registers hold `F::Arguments`. `F`'s own caller keeps their targets live until `F` returns,
+    // which is after `observe` does.
     F::observe(unsafe { F::Arguments::views(registers) })
 }
 
@@ -57,7 +59,8 @@ impl Hook {
         }
         let entry = home.symbol(self.function).ok_or(ENOENT)?;
         Probe::place(entry, move |registers| {
-            // SAFETY: The probe is on that function's entry.
+            // SAFETY: `is_verified` was checked above, and this closure runs only from the kprobe
+            // on the entry of `self.function`, with that call's registers.
             if let Some(observation) = unsafe { (self.on_entry)(registers) } {
                 report(observation);
             }

@@ -51,7 +51,8 @@ impl<L: Lnd> Walker<L> {
         &self,
         _ni: &'a Locked<L, lnet_ni>,
     ) -> Option<&'a Locked<L, L::Tunables>> {
-        // SAFETY: The LND's lock keeps the NI started, and so the LND loaded.
+        // SAFETY: `_ni` shows that the LND's global lock is held for `'a`, which keeps that NI
+        // started and so the LND loaded. By `Lnd`, the symbol is an `L::Tunables`.
         unsafe { Shared::at(self.0.get()?.tunables) }
     }
 
@@ -198,20 +199,21 @@ impl<L: Lnd> Driver for Walker<L> {
             return false;
         };
 
-        // SAFETY: No lock is held, and `shim_call_finish` follows.
+        // SAFETY: `ni` keeps the LND, and so `close`, loaded. This takes the helper's `call_mutex`
+        // with no spinlock held, and `shim_call_finish` releases it below.
         unsafe { c::shim_call_prepare(close) };
         let closed_any = writing(self, &ni, |globals| {
             let mut closed_any = false;
             // Closing can unhash the peer, so each search starts afresh.
             while let Some(conn) = Self::conn_of(globals, pair, only).map(Shared::as_ptr) {
-                // SAFETY: The write lock is held and the connection is listed, which is all that
-                // `Lnd` says that the function needs.
+                // SAFETY: `writing` holds the LND's global lock for writing and `conn` is listed,
+                // which by `Lnd` is all that `close` needs. `call_mutex` keeps `close` the target.
                 unsafe { c::shim_call(conn, 0) };
                 closed_any = true;
             }
             closed_any
         });
-        // SAFETY: It was prepared above.
+        // SAFETY: This thread holds `call_mutex`, from `shim_call_prepare`.
         unsafe { c::shim_call_finish() };
         closed_any.unwrap_or(false)
     }

@@ -17,9 +17,9 @@ use core::{
 /// It owns a valid `T`, in memory from [`allocate`].
 pub struct KBox<T: ?Sized>(NonNull<T>);
 
-// SAFETY: It owns its value.
+// SAFETY: By the type's invariant the box owns its `T`, which is `Send`.
 unsafe impl<T: ?Sized + Send> Send for KBox<T> {}
-// SAFETY: A shared box gives only a shared value.
+// SAFETY: `&KBox<T>` gives only `&T`, and `T` is `Sync`.
 unsafe impl<T: ?Sized + Sync> Sync for KBox<T> {}
 
 impl<T: ?Sized + Unsize<U>, U: ?Sized> CoerceUnsized<KBox<U>> for KBox<T> {}
@@ -27,13 +27,14 @@ impl<T: ?Sized + Unsize<U>, U: ?Sized> CoerceUnsized<KBox<U>> for KBox<T> {}
 impl<T> KBox<T> {
     pub fn new(value: T, _: Flags) -> Result<Self, AllocError> {
         let memory = allocate(1, false)?;
-        // SAFETY: It is fresh room for a `T`.
+        // SAFETY: `allocate` returned aligned memory for one `T`, which nothing else refers to.
         unsafe { memory.write(value) };
         Ok(Self(memory))
     }
 
     pub fn pin(value: T, flags: Flags) -> Result<Pin<Self>, AllocError> {
-        // SAFETY: Only this box leads to the value, and `Pin` lets nobody move it out.
+        // SAFETY: The box is the only owner of the value, and never moves it. `Pin` gives no way to
+        // move it out.
         Self::new(value, flags).map(|boxed| unsafe { Pin::new_unchecked(boxed) })
     }
 
@@ -42,7 +43,8 @@ impl<T> KBox<T> {
         Error: From<E>,
     {
         let memory = allocate(1, false)?;
-        // SAFETY: It is fresh room for a `T`, which `Pin` keeps there. A failure leaves it empty.
+        // SAFETY: `allocate` returned writable memory for one `T`, and `Pin` keeps the value there
+        // until it is dropped. By `PinInit`, a failure leaves nothing to drop before `free`.
         unsafe {
             init.pinned_init(memory.as_ptr())
                 .inspect_err(|_| free(memory))?;
@@ -52,7 +54,8 @@ impl<T> KBox<T> {
 
     pub(crate) fn into_inner(self) -> T {
         let memory = ManuallyDrop::new(self).0;
-        // SAFETY: We own the value and its memory, and use neither again.
+        // SAFETY: By the type's invariant `self` owned a valid `T` in memory from `allocate`.
+        // `ManuallyDrop` keeps `drop` from using either again.
         unsafe {
             let value = memory.read();
             free(memory);
@@ -70,7 +73,7 @@ impl<T: ?Sized> KBox<T> {
     ///
     /// `raw` came from [`KBox::into_raw`], and the caller gives it up.
     pub unsafe fn from_raw(raw: *mut T) -> Self {
-        // SAFETY: A box's pointer is not null.
+        // SAFETY: The caller guarantees that `raw` came from `into_raw`, which never returns null.
         Self(unsafe { NonNull::new_unchecked(raw) })
     }
 }
@@ -79,21 +82,22 @@ impl<T: ?Sized> Deref for KBox<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        // SAFETY: `self` owns it.
+        // SAFETY: By the type's invariant `self` owns a valid `T`, and the result borrows `self`.
         unsafe { self.0.as_ref() }
     }
 }
 
 impl<T: ?Sized> DerefMut for KBox<T> {
     fn deref_mut(&mut self) -> &mut T {
-        // SAFETY: `self` owns it.
+        // SAFETY: By the type's invariant `self` owns a valid `T`, and `&mut self` is exclusive.
         unsafe { self.0.as_mut() }
     }
 }
 
 impl<T: ?Sized> Drop for KBox<T> {
     fn drop(&mut self) {
-        // SAFETY: `self` owns the value and its memory.
+        // SAFETY: By the type's invariant `self` owns a valid `T` in memory from `allocate`, and
+        // neither is used again.
         unsafe {
             self.0.drop_in_place();
             free(self.0);

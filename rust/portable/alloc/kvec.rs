@@ -22,9 +22,9 @@ pub struct Vec<T, const MAY_VMALLOC: bool> {
     _owned: PhantomData<T>,
 }
 
-// SAFETY: It owns its values.
+// SAFETY: By the type's invariant the vector owns its values, which are `Send`.
 unsafe impl<T: Send, const V: bool> Send for Vec<T, V> {}
-// SAFETY: A shared vector gives only shared values.
+// SAFETY: `&Vec<T, V>` gives only `&T`, and `T` is `Sync`.
 unsafe impl<T: Sync, const V: bool> Sync for Vec<T, V> {}
 
 /// The value for which there was no room.
@@ -57,7 +57,8 @@ impl<T, const MAY_VMALLOC: bool> Vec<T, MAY_VMALLOC> {
         }
         let capacity = needed.max(self.capacity.saturating_mul(2));
         let items = allocate(capacity, MAY_VMALLOC)?;
-        // SAFETY: The new room is larger, and the old is freed without dropping what has moved.
+        // SAFETY: By the type's invariant `self.items` holds `len` values, and `items` is a new
+        // allocation for at least that many. `self.items` is replaced straight after it is freed.
         unsafe {
             items.copy_from_nonoverlapping(self.items, self.len);
             self.free_room();
@@ -70,7 +71,8 @@ impl<T, const MAY_VMALLOC: bool> Vec<T, MAY_VMALLOC> {
         if self.len == self.capacity {
             return Err(PushError(value));
         }
-        // SAFETY: That place is within the room, and unused.
+        // SAFETY: `len` is less than `capacity`, so by the type's invariant that element is
+        // allocated and holds no value.
         unsafe { self.items.add(self.len).write(value) };
         self.len = self.len.wrapping_add(1);
         Ok(())
@@ -83,19 +85,22 @@ impl<T, const MAY_VMALLOC: bool> Vec<T, MAY_VMALLOC> {
 
     pub fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;
-        // SAFETY: It was the last value, and `len` no longer covers it.
+        // SAFETY: By the type's invariant that element held the last value. `len` no longer covers
+        // it, so it is read only once.
         Some(unsafe { self.items.add(self.len).read() })
     }
 
     pub fn clear(&mut self) {
         let values = ptr::slice_from_raw_parts_mut(self.items.as_ptr(), mem::take(&mut self.len));
-        // SAFETY: We owned them, and `len` no longer covers them.
+        // SAFETY: By the type's invariant the vector owned these values. `len` is now 0, so they
+        // are dropped only once.
         unsafe { values.drop_in_place() };
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
         for index in 0..mem::take(&mut self.len) {
-            // SAFETY: Each value is read once, and the kept ones are put back no further on.
+            // SAFETY: `index` is below the old `len`, so that element holds a value, which is read
+            // only once. The new `len` is at most `index`, so a push overwrites no unread value.
             let mut value = unsafe { self.items.add(index).read() };
             if keep(&mut value) {
                 let _ = self.push_within_capacity(value);
@@ -105,7 +110,8 @@ impl<T, const MAY_VMALLOC: bool> Vec<T, MAY_VMALLOC> {
 
     /// Takes the values out, and leaves the room.
     pub fn drain_all(&mut self) -> DrainAll<'_, T> {
-        // SAFETY: We owned them, and `len` no longer covers them. `self` is borrowed meanwhile.
+        // SAFETY: By the type's invariant the vector owns `len` values. It gives them up on the
+        // next line, and the result borrows `self`, so the memory stays allocated.
         let all = unsafe { slice::from_raw_parts_mut(self.items.as_ptr(), self.len) };
         self.len = 0;
         DrainAll(all.iter_mut())
@@ -116,7 +122,8 @@ impl<T, const MAY_VMALLOC: bool> Vec<T, MAY_VMALLOC> {
     /// `items` is not used again.
     unsafe fn free_room(&mut self) {
         if self.capacity != 0 {
-            // SAFETY: It came from `allocate`.
+            // SAFETY: `capacity` is not 0, so by the type's invariant `items` came from `allocate`.
+            // The caller guarantees that it is not used again.
             unsafe { free(self.items) };
         }
     }
@@ -140,7 +147,8 @@ impl<T: Clone, const V: bool> Vec<T, V> {
         self.reserve(count, flags)?;
         let mut len = self.len;
         for value in values.take(count) {
-            // SAFETY: There is room for `count` more.
+            // SAFETY: `reserve` made `capacity` at least `self.len + count`, and `take` ends the
+            // loop after `count` values.
             unsafe { self.items.add(len).write(value) };
             len = len.wrapping_add(1);
         }
@@ -156,7 +164,8 @@ impl<T> Iterator for DrainAll<'_, T> {
     type Item = T;
 
     fn next(&mut self) -> Option<T> {
-        // SAFETY: We own it, and the iterator has passed it.
+        // SAFETY: `DrainAll` owns each value that its iterator has not yet yielded, and the
+        // iterator yields each only once.
         self.0.next().map(|value| unsafe { ptr::read(value) })
     }
 }
@@ -177,14 +186,15 @@ impl<T, const V: bool> Deref for Vec<T, V> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: `self` owns that many values there.
+        // SAFETY: By the type's invariant `items` holds `len` values, and the result borrows
+        // `self`.
         unsafe { slice::from_raw_parts(self.items.as_ptr(), self.len) }
     }
 }
 
 impl<T, const V: bool> DerefMut for Vec<T, V> {
     fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: `self` owns that many values there.
+        // SAFETY: By the type's invariant `items` holds `len` values, and `&mut self` is exclusive.
         unsafe { slice::from_raw_parts_mut(self.items.as_ptr(), self.len) }
     }
 }
@@ -201,7 +211,7 @@ impl<'a, T, const V: bool> IntoIterator for &'a Vec<T, V> {
 impl<T, const V: bool> Drop for Vec<T, V> {
     fn drop(&mut self) {
         self.clear();
-        // SAFETY: This is the vector's end.
+        // SAFETY: The vector is being dropped, so `items` is not used again.
         unsafe { self.free_room() };
     }
 }

@@ -27,9 +27,11 @@ struct Inner<T: ?Sized> {
 /// It owns one of the references, and the memory came from [`allocate`].
 pub struct Arc<T: ?Sized>(NonNull<Inner<T>>);
 
-// SAFETY: Every holder shares the value, and any of them may drop it.
+// SAFETY: The count is atomic. Holders on several threads share the `T`, which is `Sync`, and any
+// of them may drop it, as it is `Send`.
 unsafe impl<T: ?Sized + Send + Sync> Send for Arc<T> {}
-// SAFETY: As above.
+// SAFETY: `&Arc<T>` gives `&T`, and a clone that may be the last to drop the `T`, which is `Send`
+// and `Sync`.
 unsafe impl<T: ?Sized + Send + Sync> Sync for Arc<T> {}
 
 impl<T: ?Sized + Unsize<U>, U: ?Sized> CoerceUnsized<Arc<U>> for Arc<T> {}
@@ -37,7 +39,7 @@ impl<T: ?Sized + Unsize<U>, U: ?Sized> CoerceUnsized<Arc<U>> for Arc<T> {}
 impl<T> Arc<T> {
     pub fn new(value: T, _: Flags) -> Result<Self, AllocError> {
         let (inner, references) = (allocate(1, false)?, AtomicUsize::new(1));
-        // SAFETY: It is fresh room for an `Inner`.
+        // SAFETY: `allocate` returned aligned memory for one `Inner`, which nothing else refers to.
         unsafe { inner.write(Inner { references, value }) };
         Ok(Self(inner))
     }
@@ -47,7 +49,8 @@ impl<T> Arc<T> {
         Error: From<E>,
     {
         let inner = allocate::<Inner<T>>(1, false)?;
-        // SAFETY: It is fresh room for an `Inner`, which never moves. A failure leaves it empty.
+        // SAFETY: `allocate` returned writable memory for one `Inner`, and an `Arc` never moves its
+        // value. By `PinInit`, a failure leaves nothing to drop before `free`.
         unsafe {
             (&raw mut (*inner.as_ptr()).references).write(AtomicUsize::new(1));
             init.pinned_init(&raw mut (*inner.as_ptr()).value)
@@ -59,7 +62,8 @@ impl<T> Arc<T> {
 
 impl<T: ?Sized> Arc<T> {
     fn inner(&self) -> &Inner<T> {
-        // SAFETY: Our reference keeps it.
+        // SAFETY: By the type's invariant `self` owns one of the references, so the `Inner` is
+        // live.
         unsafe { self.0.as_ref() }
     }
 }
@@ -85,7 +89,9 @@ impl<T: ?Sized> Drop for Arc<T> {
             return;
         }
         fence(Ordering::Acquire);
-        // SAFETY: Ours was the last reference.
+        // SAFETY: The count fell to 0, so `self` owned the last reference, and the fence orders
+        // this after every other holder's use. By the type's invariant the memory came from
+        // `allocate`.
         unsafe {
             self.0.drop_in_place();
             free(self.0);

@@ -49,12 +49,15 @@ pub struct Mutex<T> {
     _pinned: PhantomPinned,
 }
 
-// SAFETY: One thread at a time has the value.
+// SAFETY: `value` is reached only through a `MutexGuard`, so by one thread at a time, and `T` is
+// `Send`.
 unsafe impl<T: Send> Sync for Mutex<T> {}
 
 impl<T> Mutex<T> {
     pub fn new(value: T, name: &'static CStr, class: &'static LockClass) -> impl PinInit<Self> {
-        // SAFETY: Both fields are set, in a slot that is writable and stays where it is.
+        // SAFETY: The closure initialises `value` and `raw`, and cannot fail. The caller of
+        // `pinned_init` guarantees that `slot` is writable and does not move. `name` and `class`
+        // are static.
         unsafe {
             from_closure(move |slot: *mut Self| {
                 (&raw mut (*slot).value).write(UnsafeCell::new(value));
@@ -66,7 +69,7 @@ impl<T> Mutex<T> {
     }
 
     pub fn lock(&self) -> MutexGuard<'_, T> {
-        // SAFETY: `new` initialised it in this place.
+        // SAFETY: `new` initialised `raw` in place, and the `Mutex` is pinned, so it has not moved.
         unsafe { c::portable_mutex_lock(self.raw.get().cast()) };
         MutexGuard(self, NotThreadSafe)
     }
@@ -78,21 +81,23 @@ impl<T> Deref for MutexGuard<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        // SAFETY: The guard holds the mutex.
+        // SAFETY: The guard holds the mutex that protects `value`, and the result borrows the
+        // guard.
         unsafe { &*self.0.value.get() }
     }
 }
 
 impl<T> DerefMut for MutexGuard<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
-        // SAFETY: The guard holds the mutex.
+        // SAFETY: The guard holds the mutex that protects `value`, and `&mut self` is exclusive.
         unsafe { &mut *self.0.value.get() }
     }
 }
 
 impl<T> Drop for MutexGuard<'_, T> {
     fn drop(&mut self) {
-        // SAFETY: This thread locked it.
+        // SAFETY: The guard holds the mutex, and as it is not `Send`, this is the thread that
+        // locked it.
         unsafe { c::portable_mutex_unlock(self.0.raw.get().cast()) };
     }
 }

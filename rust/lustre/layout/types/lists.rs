@@ -28,14 +28,14 @@ pub(crate) struct HList<Entry>(PhantomData<Entry>);
 
 pub(crate) enum HLink {}
 
-// SAFETY: It is a `list_head`.
+// SAFETY: `scripts/module/bind` checks that a `List` is a `list_head`, whose size this returns.
 unsafe impl<Entry, Owner> Element for List<Entry, Owner> {
     fn size() -> usize {
         list_head::size()
     }
 }
 
-// SAFETY: It is an `hlist_head`.
+// SAFETY: `scripts/module/bind` checks that an `HList` is an `hlist_head`, whose size this returns.
 unsafe impl<Entry> Element for HList<Entry> {
     fn size() -> usize {
         hlist_head::size()
@@ -50,7 +50,8 @@ unsafe impl<Entry> Element for HList<Entry> {
 unsafe fn links(head: usize) -> impl Iterator<Item = usize> {
     let mut link = head;
     iter::from_fn(move || {
-        // SAFETY: The list's lock keeps each link in it live.
+        // SAFETY: `link` is 0, `head` or a link of its list. The caller holds the list's lock, so
+        // none of them is unlinked or freed.
         let current = unsafe { Shared::<list_head, Unlocked>::at(link) }?;
         let next = read!(current.next) as usize;
         link = if next == head { 0 } else { next };
@@ -64,14 +65,16 @@ impl<Entry: Struct, Owner: 'static, K: Token> Shared<List<Entry, Owner>, K> {
         link: fn(&'static Entry) -> &'static Member<Entry, Link<Owner>, Lock>,
     ) -> impl Iterator<Item = &Shared<Entry, K::Beyond>> {
         let offset = link(Entry::members()).offset();
-        // SAFETY: `K` holds the list's lock, and each link is that member of a live `Entry`.
+        // SAFETY: By `self`'s invariant `K` is held, and `members.rs` lists the head under the
+        // list's lock. It also says that each link is the `Link<Owner>` of a live `Entry`.
         unsafe { links(self.address()).map(move |at| Shared::at_nonzero(at.wrapping_sub(offset))) }
     }
 }
 
 impl<K> Shared<Queue, K> {
     pub(crate) fn len(&self) -> u32 {
-        // SAFETY: `K` holds the list's lock.
+        // SAFETY: A `Queue` is a `list_head`, which `members.rs` lists under the queue's lock. By
+        // `self`'s invariant `K`, which includes that lock, is held during the count.
         unsafe { links(self.address()) }.count() as u32
     }
 }
@@ -82,14 +85,16 @@ impl<Entry: Struct, K: Token> Shared<HList<Entry>, K> {
         link: fn(&'static Entry) -> &'static Member<Entry, HLink, Lock>,
     ) -> impl Iterator<Item = &Shared<Entry, K::Beyond>> {
         let offset = link(Entry::members()).offset();
-        // SAFETY: `self` is an `hlist_head`.
+        // SAFETY: An `HList` is an `hlist_head`, and by `self`'s invariant it is live.
         let head = unsafe { Shared::<hlist_head, Unlocked>::at_nonzero(self.address()) };
         let mut next = read!(head.first) as usize;
         iter::from_fn(move || {
-            // SAFETY: `K` holds the list's lock, which keeps each link in it live.
+            // SAFETY: `next` is 0 or a link of this list. By `self`'s invariant `K`, which includes
+            // the list's lock, is held, so no link is unlinked or freed.
             let link = unsafe { Shared::<hlist_node, Unlocked>::at(next) }?;
             next = read!(link.next) as usize;
-            // SAFETY: The link is that member of an `Entry`, under the same lock.
+            // SAFETY: `link` is the `HLink` at `offset` in an `Entry`, which the list's lock keeps
+            // live while `self` is borrowed.
             Some(unsafe { Shared::at_nonzero(link.address().wrapping_sub(offset)) })
         })
     }
@@ -109,7 +114,8 @@ impl<T: 'static> Type for Array<T> {
     #[inline(always)]
     unsafe fn view<'a, K: Token>(address: usize, entry: &c::shim_member) -> Self::View<'a, K> {
         Elements {
-            // SAFETY: The array is present, and its object's lock is held.
+            // SAFETY: The caller guarantees that the array is live and readable under `K` for `'a`.
+            // If it could be absent, `Optional::view` has checked that it is not.
             first: unsafe { Shared::at_nonzero(address) },
             bytes: entry.size as usize,
         }
@@ -124,7 +130,8 @@ impl<'a, T: Element, K> Elements<'a, T, K> {
     #[inline]
     pub(crate) fn get(&self, index: usize) -> Option<&'a Shared<T, K>> {
         let is_within = index.saturating_mul(T::size()) < self.bytes;
-        // SAFETY: The array is a whole number of elements, and this one begins within it.
+        // SAFETY: `first` begins an array of `bytes` bytes, a whole number of elements, and
+        // `is_within` says that this one begins inside it.
         is_within.then(|| unsafe { self.first.nth(index) })
     }
 }

@@ -16,7 +16,8 @@ impl<K> Read for &Shared<Nid, K> {
 
     #[inline]
     fn read(self) -> Nid {
-        // SAFETY: The token's lock keeps these 20 bytes live.
+        // SAFETY: By `Shared`'s invariant this is a live `struct lnet_nid`, which is five 32-bit
+        // words.
         Nid::from_wire([0, 4, 8, 12, 16].map(|offset| unsafe { self.load(offset) }))
     }
 }
@@ -26,7 +27,8 @@ impl<K> Shared<Nid, K> {
     #[inline]
     pub(crate) fn is(&self, nid: &Nid) -> bool {
         let [_, first_word, ..] = nid.to_wire();
-        // SAFETY: The token's lock keeps these 20 bytes live.
+        // SAFETY: By `Shared`'s invariant this is a live `struct lnet_nid`, whose address begins
+        // with a 32-bit word at offset 4.
         first_word == unsafe { self.load::<u32>(4) } && self.read() == *nid
     }
 }
@@ -44,7 +46,8 @@ impl Type for EitherNid {
 
     #[inline(always)]
     unsafe fn view<'a, K: Token>(address: usize, entry: &c::shim_member) -> Self::View<'a, K> {
-        // SAFETY: The build allows only these two sizes, and the object's lock is held.
+        // SAFETY: The caller guarantees that the member is live and readable under `K` for `'a`.
+        // `scripts/module/bind` accepts only 8 bytes or a `struct lnet_nid` for it.
         unsafe {
             match entry.size {
                 8 => LndNid::Short(Shared::at_nonzero(address)),

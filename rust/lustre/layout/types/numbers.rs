@@ -20,7 +20,7 @@ macro_rules! integers {
         impl Integer for $type {}
         impl InPlace for $type {}
 
-        // SAFETY: An integer has one size in both languages.
+        // SAFETY: A fixed-width integer has the same size in Rust and in C.
         unsafe impl Element for $type {
             fn size() -> usize {
                 size_of::<Self>()
@@ -32,7 +32,7 @@ macro_rules! integers {
 
             #[inline(always)]
             fn read(self) -> $type {
-                // SAFETY: The token's lock keeps this integer live.
+                // SAFETY: By `Shared`'s invariant a live integer of this type is at offset 0.
                 unsafe { self.load(0) }
             }
         }
@@ -53,15 +53,15 @@ impl<T: Integer, Lock, K> Read for &Shared<Writable<T, Lock>, K> {
 
     #[inline(always)]
     fn read(self) -> T {
-        // SAFETY: The token's lock keeps this integer live.
+        // SAFETY: By `Shared`'s invariant a live `T`, which is an integer, is at offset 0.
         unsafe { self.load(0) }
     }
 }
 
 impl<T: Integer, Lock, K: Holds<Lock>> Shared<Writable<T, Lock>, K> {
     pub(crate) fn write(&self, value: T) {
-        // SAFETY: It is only a statistic. Its writers take `Lock`, which `K` holds; or it is an
-        // atomic, and this is what `atomic_set()` does.
+        // SAFETY: `members.rs` makes only statistics `Writable`. Lustre writes this one under
+        // `Lock`, which `K` includes; or it is an atomic, and this is what `atomic_set()` does.
         unsafe { self.store(value) };
     }
 }
@@ -86,7 +86,8 @@ macro_rules! bit_fields {
             type View<'a, K: Token> = Copied<$type>;
 
             unsafe fn view<'a, K: Token>(at: usize, entry: &c::shim_member) -> Self::View<'a, K> {
-                // SAFETY: The field touches `size` bytes from there, and its object's lock is held.
+                // SAFETY: The caller guarantees that the field is live and readable under `K`. It
+                // spans `entry.size` bytes from `at`, and `index` is less than that.
                 let byte = |index| unsafe { Shared::<u8, K>::at_nonzero(at).load::<u8>(index) };
                 let bytes = (0..entry.size as usize).rev().map(byte);
                 let word = bytes.fold(0u32, |word, byte| word.wrapping_shl(8) | u32::from(byte));

@@ -23,7 +23,7 @@ impl<K> Read for &Shared<Address, K> {
 
     #[inline(always)]
     fn read(self) -> *mut c_void {
-        // SAFETY: The token's lock keeps the pointer itself live.
+        // SAFETY: By `Shared`'s invariant a live pointer is at offset 0. It is not followed.
         unsafe { self.load::<usize>(0) as *mut c_void }
     }
 }
@@ -39,7 +39,8 @@ impl<'a, T: 'static, K: Token> Read for &'a Shared<Ptr<T>, K> {
 
     #[inline(always)]
     fn read(self) -> Self::Value {
-        // SAFETY: `K` holds the lock under which `members.rs` promises that the target is live.
+        // SAFETY: By `self`'s invariant the pointer is live and `K` is held for `'a`. `K` includes
+        // the lock under which `members.rs` guarantees a null pointer or a live target.
         unsafe { Shared::at(self.load(0)) }
     }
 }
@@ -56,7 +57,9 @@ impl<A: 'static, B: 'static> Type for PtrToEither<A, B> {
     type View<'a, K: Token> = Either<&'a Shared<Ptr<A>, K>, &'a Shared<Ptr<B>, K>>;
 
     unsafe fn view<'a, K: Token>(address: usize, entry: &c::shim_member) -> Self::View<'a, K> {
-        // SAFETY: The build allows only these two targets, and the object's lock is held.
+        // SAFETY: The caller guarantees that the pointer is live and readable under `K` for `'a`.
+        // `scripts/module/bind` accepts only an `A` or a `B` as its target, and records the
+        // target's size.
         unsafe {
             match entry.pointee as usize == size_of::<A>() {
                 true => Either::Left(Shared::at_nonzero(address)),
@@ -76,8 +79,8 @@ impl<T, K: Token> Shared<PerCpt<T>, K> {
         if cpt >= cpt_count() {
             return None;
         }
-        // SAFETY: `K` holds the lock under which `members.rs` promises that the array and its
-        // targets are live, and the index is in range.
+        // SAFETY: `K` includes the lock under which `members.rs` guarantees that the array and its
+        // targets are null or live. It has `cpt_count()` pointers, and `cpt` is less.
         unsafe {
             let array = Shared::<u64, K>::at(self.load(0))?;
             Shared::at(array.nth(cpt as usize).load(0))
@@ -93,7 +96,8 @@ impl<K> Read for &Shared<CString, K> {
     type Value = Name;
 
     fn read(self) -> Name {
-        // SAFETY: The token's lock keeps the pointer live, and the string that it leads to.
+        // SAFETY: By `self`'s invariant the pointer is live and `K` is held. `K` includes the lock
+        // under which `members.rs` guarantees a null pointer or a live C string.
         let text = unsafe {
             let address = self.load::<usize>(0);
             (address != 0).then(|| CStr::from_ptr(address as *const _))
