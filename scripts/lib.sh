@@ -19,7 +19,7 @@ die() { say "$@"; exit 1; }
 BUILD=$CACHE/build-$(digest <<<"$TOP")
 
 # once STAMP COMMAND...: runs COMMAND unless STAMP says that it has finished before.
-# An interrupted step leaves no stamp, so the next run takes it up again.
+# An interrupted step leaves no stamp, so the next run repeats it.
 once() {
 	local stamp=$1
 	shift
@@ -32,8 +32,8 @@ once() {
 	) 9>"$stamp.lock"
 }
 
-# logged TITLE LOG COMMAND...: runs COMMAND into LOG, with a sign of life twice a minute.
-# With QUIET set, a step that ends before the first of those says nothing.
+# logged TITLE LOG COMMAND...: runs COMMAND into LOG, with a progress line twice a minute.
+# With QUIET set, a step that ends before the first of those prints nothing.
 logged() {
 	local title=$1 log=$2 start=$SECONDS job
 	shift 2
@@ -62,7 +62,7 @@ record() {
 	echo $status >"$results/$name.status"
 }
 
-# /dev/kvm is not enough: without the CPU's help, as with PVM, it runs only kernels made for it.
+# /dev/kvm is not enough: without VMX or SVM, as with PVM, it runs only kernels made for it.
 kvm_works() {
 	[ "${LAB_KVM:-1}" != 0 ] && [ -w /dev/kvm ] && grep -qwE 'vmx|svm' /proc/cpuinfo &&
 		qemu-system-x86_64 -accel kvm -cpu host -nodefaults -display none -S -monitor stdio <<<quit &>/dev/null

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Functions that lnet_sysfs probes to hear of changes. Only the moments of their calls matter. */
+/* Functions that lnet_sysfs probes to detect changes. Only the timing of their calls matters. */
 #include "internal.h"
 
 __probed void lnet_clear_lazy_portal(void) {}

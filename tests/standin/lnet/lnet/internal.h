@@ -26,7 +26,7 @@ static inline void set_status(struct lnet_ni *ni, u32 status)
 #endif
 }
 
-/* Small allocations that may sleep cannot fail, which spares the stand-in its error paths. */
+/* Small allocations that may sleep cannot fail, so the stand-in needs no error paths for them. */
 static inline void *zalloc(size_t size)
 {
 	return kzalloc(size, GFP_KERNEL | __GFP_NOFAIL);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The stand-in for lnet: its locks, and its life from configure to unconfigure.
+ * The stand-in for lnet: its locks, start-up and shutdown.
  *
  * Lock order: config_mutex, ln_api_mutex, ln_lnd_mutex, the net lock, an object's own lock.
  */
@@ -30,7 +30,7 @@ struct lnet the_lnet = {
 };
 EXPORT_SYMBOL(the_lnet);
 
-/* Keeps changes of the nets apart, since they drop ln_api_mutex midway as Lustre's do. */
+/* Serialises changes to the nets, since they drop ln_api_mutex midway as Lustre's do. */
 DEFINE_MUTEX(config_mutex);
 
 /* Whether one of ln_refcount is configure()'s. */

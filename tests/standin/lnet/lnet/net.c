@@ -68,7 +68,7 @@ void standin_put_ni(struct lnet_ni *ni)
 }
 EXPORT_SYMBOL(standin_put_ni);
 
-static bool is_held(struct lnet_ni *ni)
+static bool is_referenced(struct lnet_ni *ni)
 {
 	guard(net_lock)();
 	for_each_cpt(cpt)
@@ -204,7 +204,7 @@ void stop_ni(struct lnet_ni *ni)
 		del_peers_on(net);
 
 	mutex_unlock(&the_lnet.ln_api_mutex);
-	while (is_held(ni))
+	while (is_referenced(ni))
 		msleep(20);
 	stop_lnd(ni);
 	mutex_lock(&the_lnet.ln_api_mutex);

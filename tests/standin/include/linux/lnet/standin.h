@@ -23,10 +23,10 @@
 #define STANDIN_IPV6_SIZE	12
 #define STANDIN_WILDCARD	((struct lnet_nid){ .nid_size = STANDIN_IPV6_SIZE })
 
-/* A message is nothing but its type. */
+/* A message has a type and no payload. */
 enum standin_message { STANDIN_NOTHING, STANDIN_GET, STANDIN_REPLY };
 
-/* The first thing said on a connection. */
+/* The first message on a connection. */
 struct standin_hello {
 	struct lnet_nid from, to;
 	u8 type;
@@ -36,7 +36,7 @@ struct standin_hello {
 struct standin_lnd {
 	struct module *owner;
 	int (*connect)(struct lnet_ni *ni, struct lnet_nid *nid);
-	/* Goes through the steps of a connect that ends with @error, without a wire. */
+	/* Goes through the steps of a connect that ends with @error, without using the network. */
 	int (*fake)(struct lnet_ni *ni, struct lnet_nid *nid, int error);
 	/* These three act on the newest connection, and give -ENOTCONN without one. */
 	int (*close)(struct lnet_ni *ni, struct lnet_nid *nid, int error);

@@ -11,7 +11,7 @@
 struct connection {
 	struct kib_conn conn;
 	bool fake;
-	bool hung_up;			/* by the other end, perhaps before it was listed */
+	bool disconnected;		/* by the other end, perhaps before it was listed */
 	int status;			/* of the last step of connecting */
 	struct completion stepped;
 	struct work_struct accept, destroy;
@@ -25,7 +25,7 @@ extern struct kib_data kiblnd_data;
 extern struct kib_tunables kiblnd_tunables;
 extern struct workqueue_struct *kiblnd_workers;
 
-/* The flavours that Lustre uses. Not every kernel has guards for them. */
+/* The lock variants that Lustre uses. Not every kernel has guards for them. */
 DEFINE_LOCK_GUARD_0(table, write_lock_irqsave(&kiblnd_data.kib_global_lock, _T->flags),
 		    write_unlock_irqrestore(&kiblnd_data.kib_global_lock, _T->flags),
 		    unsigned long flags)
@@ -66,8 +66,8 @@ int set_in_newest(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u
 /* rdma.c */
 struct rdma_cm_id *bind_address(struct sockaddr_storage address);
 struct rdma_cm_id *listen_on_all_devices(void);
-int connect_wire(struct lnet_ni *ni, struct lnet_nid *nid);
-int send_on_wire(struct connection *connection, enum standin_message message);
-void release_wire(struct connection *connection);
+int cm_connect(struct lnet_ni *ni, struct lnet_nid *nid);
+int post_message(struct connection *connection, enum standin_message message);
+void release_rdma(struct connection *connection);
 
 #endif

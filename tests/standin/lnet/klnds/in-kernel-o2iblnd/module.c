@@ -106,7 +106,7 @@ static int kiblnd_timeout(void)
 
 static const struct standin_lnd controls = {
 	.owner = THIS_MODULE,
-	.connect = connect_wire,
+	.connect = cm_connect,
 	.fake = fake_connection,
 	.close = close_newest,
 	.send = send_on_newest,

@@ -33,8 +33,8 @@ static const struct standin_field conn_fields[] = {
 /* Keeps a connection that a sender has found from being destroyed under it. */
 static DEFINE_MUTEX(send_mutex);
 
-/* What a connection without a wire is identified by. */
-struct fake_wire {
+/* The RDMA objects that identify a fake connection. */
+struct fake_rdma {
 	struct rdma_cm_id cmid;
 	struct ib_qp qp;
 	struct ib_cq cq;
@@ -138,9 +138,9 @@ static void destroy_connection(struct work_struct *work)
 	scoped_guard(mutex, &send_mutex)
 		standin_empty_queues(conn, conn_fields);
 	if (connection->fake)
-		kfree(container_of(conn->ibc_cmid, struct fake_wire, cmid));
+		kfree(container_of(conn->ibc_cmid, struct fake_rdma, cmid));
 	else
-		release_wire(connection);
+		release_rdma(connection);
 	kref_put(&conn->ibc_peer->ibp_kref, release_peer);
 	kfree(connection);
 }
@@ -198,7 +198,7 @@ __probed void kiblnd_connreq_done(struct kib_conn *conn, int status)
 	list_add(&conn->ibc_list, &peer->ibp_conns);
 	if (!hash_hashed(&peer->ibp_list))
 		kiblnd_close_conn_locked(conn, -ECONNABORTED);
-	else if (to_connection(conn)->hung_up)
+	else if (to_connection(conn)->disconnected)
 		kiblnd_close_conn_locked(conn, 0);
 }
 
@@ -250,18 +250,18 @@ int fake_connection(struct lnet_ni *ni, struct lnet_nid *nid, int error)
 	/* Far above the numbers that soft-RoCE hands out. */
 	static atomic_t last_number = ATOMIC_INIT(1 << 23);
 	struct connection *connection;
-	struct fake_wire *wire;
+	struct fake_rdma *rdma;
 
 	if (!is_supported(nid))
 		return -EAFNOSUPPORT;
-	wire = kzalloc(sizeof(*wire), GFP_KERNEL | __GFP_NOFAIL);
+	rdma = kzalloc(sizeof(*rdma), GFP_KERNEL | __GFP_NOFAIL);
 	connection = begin_connection(ni, nid, true);
-	wire->cmid.qp = &wire->qp;
-	wire->qp.qp_num = atomic_inc_return(&last_number);
-	wire->cq.res.id = wire->qp.qp_num;
+	rdma->cmid.qp = &rdma->qp;
+	rdma->qp.qp_num = atomic_inc_return(&last_number);
+	rdma->cq.res.id = rdma->qp.qp_num;
 	connection->fake = true;
-	connection->conn.ibc_cmid = &wire->cmid;
-	connection->conn.ibc_cq = &wire->cq;
+	connection->conn.ibc_cmid = &rdma->cmid;
+	connection->conn.ibc_cq = &rdma->cq;
 	kiblnd_connreq_done(&connection->conn, error);
 	return 0;
 }
@@ -287,7 +287,7 @@ int send_on_newest(struct lnet_ni *ni, struct lnet_nid *nid, enum standin_messag
 		conn = find_newest(ni, nid);
 	if (!conn || to_connection(conn)->fake)
 		return -ENOTCONN;
-	return send_on_wire(to_connection(conn), message);
+	return post_message(to_connection(conn), message);
 }
 
 int set_in_newest(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u64 value)

@@ -8,7 +8,7 @@ static void sent(struct ib_cq *cq, struct ib_wc *wc)
 {
 }
 
-int send_on_wire(struct connection *connection, enum standin_message message)
+int post_message(struct connection *connection, enum standin_message message)
 {
 	static struct ib_cqe done = { .done = sent };
 	struct kib_conn *conn = &connection->conn;
@@ -43,7 +43,7 @@ static void received(struct ib_cq *cq, struct ib_wc *wc)
 	post_receive(connection);
 	answer = standin_receive(peer->ibp_ni, &from, be32_to_cpu(wc->ex.imm_data));
 	if (answer)
-		send_on_wire(connection, answer);
+		post_message(connection, answer);
 }
 
 static int create_queues(struct connection *connection)
@@ -75,7 +75,7 @@ static int create_queues(struct connection *connection)
 	return rc;
 }
 
-void release_wire(struct connection *connection)
+void release_rdma(struct connection *connection)
 {
 	struct rdma_cm_id *cmid = connection->conn.ibc_cmid;
 
@@ -99,7 +99,7 @@ static int await_step(struct connection *connection)
 	return connection->status;
 }
 
-static void accept_wire(struct work_struct *work)
+static void cm_accept(struct work_struct *work)
 {
 	struct connection *connection = container_of(work, struct connection, accept);
 	struct rdma_conn_param parameters = { .rnr_retry_count = 7 };
@@ -123,7 +123,7 @@ static int take_request(struct rdma_cm_id *cmid, struct standin_hello hello)
 	standin_put_ni(ni);
 	connection->conn.ibc_cmid = cmid;
 	cmid->context = connection;
-	INIT_WORK(&connection->accept, accept_wire);
+	INIT_WORK(&connection->accept, cm_accept);
 	queue_work(kiblnd_workers, &connection->accept);
 	return 0;
 }
@@ -144,7 +144,7 @@ static int handle_event(struct rdma_cm_id *cmid, struct rdma_cm_event *event)
 		break;
 	case RDMA_CM_EVENT_DISCONNECTED:
 		scoped_guard(table) {
-			connection->hung_up = true;
+			connection->disconnected = true;
 			kiblnd_close_conn_locked(&connection->conn, 0);
 		}
 		break;
@@ -158,7 +158,7 @@ static int handle_event(struct rdma_cm_id *cmid, struct rdma_cm_event *event)
 	return 0;
 }
 
-static int dial(struct connection *connection, struct standin_hello *hello)
+static int active_connect(struct connection *connection, struct standin_hello *hello)
 {
 	struct sockaddr_storage from = standin_address(&hello->from, 0);
 	struct sockaddr_storage to = standin_address(&hello->to, SERVICE_PORT);
@@ -184,7 +184,7 @@ static int dial(struct connection *connection, struct standin_hello *hello)
 	       await_step(connection);
 }
 
-int connect_wire(struct lnet_ni *ni, struct lnet_nid *nid)
+int cm_connect(struct lnet_ni *ni, struct lnet_nid *nid)
 {
 	struct standin_hello hello = { .from = ni->ni_nid, .to = *nid };
 	struct connection *connection;
@@ -193,12 +193,12 @@ int connect_wire(struct lnet_ni *ni, struct lnet_nid *nid)
 	if (!is_supported(nid))
 		return -EAFNOSUPPORT;
 	connection = begin_connection(ni, nid, true);
-	rc = dial(connection, &hello);
+	rc = active_connect(connection, &hello);
 	kiblnd_connreq_done(&connection->conn, rc);
 	return rc;
 }
 
-static struct rdma_cm_id *keep_unless(int error, struct rdma_cm_id *cmid)
+static struct rdma_cm_id *destroy_on_error(int error, struct rdma_cm_id *cmid)
 {
 	if (!error)
 		return cmid;
@@ -213,7 +213,7 @@ struct rdma_cm_id *bind_address(struct sockaddr_storage address)
 	cmid = rdma_create_id(&init_net, handle_event, NULL, RDMA_PS_TCP, IB_QPT_RC);
 	if (IS_ERR(cmid))
 		return cmid;
-	return keep_unless(rdma_bind_addr(cmid, (void *)&address), cmid);
+	return destroy_on_error(rdma_bind_addr(cmid, (void *)&address), cmid);
 }
 
 /* IPv6's wildcard takes IPv4 too. */
@@ -221,5 +221,5 @@ struct rdma_cm_id *listen_on_all_devices(void)
 {
 	struct rdma_cm_id *cmid = bind_address(standin_address(&STANDIN_WILDCARD, SERVICE_PORT));
 
-	return IS_ERR(cmid) ? cmid : keep_unless(rdma_listen(cmid, 0), cmid);
+	return IS_ERR(cmid) ? cmid : destroy_on_error(rdma_listen(cmid, 0), cmid);
 }

@@ -23,7 +23,7 @@ struct ksock_peer_ni *ksocknal_create_peer(struct lnet_ni *ni, struct lnet_proce
 struct ksock_peer_ni *begin_attempt(struct lnet_ni *ni, struct lnet_nid *nid, bool active);
 void end_attempt(struct ksock_peer_ni *peer, bool active, int error);
 int add_connection(struct ksock_peer_ni *peer, struct socket *sock, int type);
-void lose_connection(struct ksock_conn *conn, int error);
+void close_conn_and_siblings(struct ksock_conn *conn, int error);
 int delete_peers(struct lnet_ni *ni, struct lnet_nid *nid);
 int fake_connection(struct lnet_ni *ni, struct lnet_nid *nid, int error);
 int close_newest(struct lnet_ni *ni, struct lnet_nid *nid, int error);
@@ -33,8 +33,8 @@ int set_in_newest(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u
 /* tcp.c */
 int start_listening(void);
 void stop_listening(void);
-int connect_wire(struct lnet_ni *ni, struct lnet_nid *nid);
-int send_on_wire(struct ksock_conn *conn, enum standin_message message);
+int connect_sockets(struct lnet_ni *ni, struct lnet_nid *nid);
+int send_on_socket(struct ksock_conn *conn, enum standin_message message);
 void receive_until_closed(struct work_struct *work);
 
 #endif

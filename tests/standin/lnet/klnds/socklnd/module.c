@@ -71,7 +71,7 @@ static int ksocknal_timeout(void)
 
 static const struct standin_lnd controls = {
 	.owner = THIS_MODULE,
-	.connect = connect_wire,
+	.connect = connect_sockets,
 	.fake = fake_connection,
 	.close = close_newest,
 	.send = send_on_newest,

@@ -32,7 +32,7 @@ static struct ksock_sched scheduler = { .kss_lock = __SPIN_LOCK_UNLOCKED(schedul
 /* Keeps a connection that a sender has found from being destroyed under it. */
 static DEFINE_MUTEX(send_mutex);
 
-/* The flavours that Lustre uses. Not every kernel has guards for them. */
+/* The lock variants that Lustre uses. Not every kernel has guards for them. */
 DEFINE_LOCK_GUARD_0(table, write_lock_bh(&ksocknal_data.ksnd_global_lock),
 		    write_unlock_bh(&ksocknal_data.ksnd_global_lock))
 DEFINE_LOCK_GUARD_0(table_read, read_lock(&ksocknal_data.ksnd_global_lock),
@@ -216,7 +216,7 @@ static void close_all(struct ksock_peer_ni *peer, int error)
 }
 
 /* The end that sees a connection break closes its siblings too, as Lustre does. */
-void lose_connection(struct ksock_conn *conn, int error)
+void close_conn_and_siblings(struct ksock_conn *conn, int error)
 {
 	guard(table)();
 	if (!conn->ksnc_closing)
@@ -274,7 +274,7 @@ int send_on_newest(struct lnet_ni *ni, struct lnet_nid *nid, enum standin_messag
 	guard(mutex)(&send_mutex);
 	scoped_guard(table_read)
 		conn = find_newest(ni, nid);
-	return conn && !to_connection(conn)->fake ? send_on_wire(conn, message) : -ENOTCONN;
+	return conn && !to_connection(conn)->fake ? send_on_socket(conn, message) : -ENOTCONN;
 }
 
 int set_in_newest(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u64 value)

@@ -23,7 +23,7 @@ static int receive(struct socket *sock, void *data, size_t size)
 	return rc < 0 ? rc : rc != size;
 }
 
-int send_on_wire(struct ksock_conn *conn, enum standin_message message)
+int send_on_socket(struct ksock_conn *conn, enum standin_message message)
 {
 	u8 byte = message;
 
@@ -44,9 +44,9 @@ void receive_until_closed(struct work_struct *work)
 		WRITE_ONCE(peer->ksnp_last_alive, ktime_get_seconds());
 		answer = standin_receive(peer->ksnp_ni, &peer->ksnp_id.nid, message);
 		if (answer)
-			send_on_wire(conn, answer);
+			send_on_socket(conn, answer);
 	}
-	lose_connection(conn, min(rc, 0));
+	close_conn_and_siblings(conn, min(rc, 0));
 }
 
 static int open_socket(struct sockaddr_storage address, struct socket **sock)
@@ -63,7 +63,7 @@ static int open_socket(struct sockaddr_storage address, struct socket **sock)
 	return rc;
 }
 
-static int dial(struct ksock_peer_ni *peer, int type)
+static int active_connect(struct ksock_peer_ni *peer, int type)
 {
 	struct standin_hello hello = { peer->ksnp_ni->ni_nid, peer->ksnp_id.nid, type };
 	struct sockaddr_storage to = standin_address(&hello.to, lnet_acceptor_port());
@@ -82,18 +82,18 @@ static int dial(struct ksock_peer_ni *peer, int type)
 	return rc > 0 ? -ECONNRESET : rc;
 }
 
-int connect_wire(struct lnet_ni *ni, struct lnet_nid *nid)
+int connect_sockets(struct lnet_ni *ni, struct lnet_nid *nid)
 {
 	struct ksock_peer_ni *peer = begin_attempt(ni, nid, true);
-	int rc = dial(peer, SOCKLND_CONN_CONTROL) ?:
-		 dial(peer, SOCKLND_CONN_BULK_IN) ?:
-		 dial(peer, SOCKLND_CONN_BULK_OUT);
+	int rc = active_connect(peer, SOCKLND_CONN_CONTROL) ?:
+		 active_connect(peer, SOCKLND_CONN_BULK_IN) ?:
+		 active_connect(peer, SOCKLND_CONN_BULK_OUT);
 
 	end_attempt(peer, true, rc);
 	return rc;
 }
 
-static void answer_call(struct socket *sock)
+static void passive_connect(struct socket *sock)
 {
 	struct standin_hello hello;
 	struct ksock_peer_ni *peer;
@@ -120,7 +120,7 @@ static void accept_until_stopped(struct work_struct *work)
 
 	while (READ_ONCE(listener->sk->sk_state) == TCP_LISTEN)
 		if (!kernel_accept(listener, &sock, 0))
-			answer_call(sock);
+			passive_connect(sock);
 }
 
 static DECLARE_WORK(acceptor, accept_until_stopped);
