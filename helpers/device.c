@@ -19,7 +19,7 @@ struct session {
 	void *data;
 };
 
-/* The misc core holds off misc_deregister() while this runs. */
+/* Runs under misc_mtx, so misc_deregister() waits for it. */
 static int device_open(struct inode *inode, struct file *file)
 {
 	struct shim_device *device = container_of(file->private_data, struct shim_device, misc);

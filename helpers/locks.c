@@ -71,7 +71,7 @@ int shim_wait_for_mutex(void *mutex)
 	return rc;
 }
 
-/* Without preemption too, so that a module reference taken here is held only briefly. */
+/* Also disables preemption, so that a module reference taken here is held only briefly. */
 void shim_rcu_read_lock(void)
 {
 	preempt_disable();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Other modules: their coming and going, their symbols, and calls into them. */
+/* Other modules: their loading and unloading, their symbols, and calls into them. */
 
 #include <linux/kernfs.h>
 #include <linux/module.h>
@@ -20,7 +20,7 @@ struct module *shim_module_find(const char *name)
 	if (!kobject)
 		return NULL;
 
-	/* Built-in code has none. */
+	/* Built-in code has a kobject but no struct module. */
 	module = container_of(kobject, struct module_kobject, kobj)->mod;
 	if (module && READ_ONCE(module->state) == MODULE_STATE_LIVE)
 		return module;

@@ -3,7 +3,7 @@
 
 /*
  * compile-rust turns each return and each indirect branch into one of these,
- * so that the code has exactly the mitigations of the kernel that it joins.
+ * so that the code has exactly the mitigations of the kernel that it is built for.
  */
 .macro RUST_RET
 #if defined(CONFIG_RETHUNK) || defined(CONFIG_MITIGATION_RETHUNK)

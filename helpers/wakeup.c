@@ -31,7 +31,7 @@ static void on_timeout(struct work_struct *work)
 }
 
 /* Before Linux 6.1, kthread_stop() does not end an interruptible wait by itself. */
-static bool is_due(struct shim_wakeup *wakeup)
+static bool should_wake(struct shim_wakeup *wakeup)
 {
 	return atomic_read(&wakeup->signalled) || READ_ONCE(wakeup->timed_out) ||
 	       shim_should_stop();
@@ -68,11 +68,11 @@ bool shim_wakeup_wait(struct shim_wakeup *wakeup, unsigned int ms, bool deferrab
 
 	if (deferrable) {
 		schedule_delayed_work(&wakeup->timeout, timeout);
-		wait_event_interruptible(wakeup->queue, is_due(wakeup));
+		wait_event_interruptible(wakeup->queue, should_wake(wakeup));
 		cancel_delayed_work_sync(&wakeup->timeout);
 		WRITE_ONCE(wakeup->timed_out, false);
 	} else {
-		wait_event_interruptible_timeout(wakeup->queue, is_due(wakeup), timeout);
+		wait_event_interruptible_timeout(wakeup->queue, should_wake(wakeup), timeout);
 	}
 	return atomic_xchg(&wakeup->signalled, 0);
 }

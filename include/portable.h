@@ -10,11 +10,11 @@
 #include <linux/errno.h>
 #include <linux/types.h>
 
-/* Room for the kernel's objects, in any configuration. portable.c checks that they fit. */
-struct portable_mutex { __u64 room[24]; };
-struct portable_lock_class { __u64 room[8]; };
-struct portable_rb_node { __u64 room[3]; };
-struct portable_rb_root { __u64 room[1]; };
+/* Storage for the kernel's structs, in any configuration. portable.c checks that they fit. */
+struct portable_mutex { __u64 opaque[24]; };
+struct portable_lock_class { __u64 opaque[8]; };
+struct portable_rb_node { __u64 opaque[3]; };
+struct portable_rb_root { __u64 opaque[1]; };
 
 enum portable_level { PORTABLE_ERR, PORTABLE_WARNING, PORTABLE_NOTICE };
 

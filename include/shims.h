@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The C functions that Rust calls, and bindgen's input. No struct of the
- * kernel's or Lustre's is defined here, so one Rust object suits every kernel.
+ * kernel's or Lustre's is defined here, so one Rust object fits every kernel.
  */
 #ifndef _LNET_SYSFS_SHIMS_H
 #define _LNET_SYSFS_SHIMS_H

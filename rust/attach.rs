@@ -22,7 +22,7 @@ use kernel::{
 };
 
 struct Attachment {
-    /// None while polling.
+    /// `None` if the LND is polled.
     probes: Option<KVec<Probe>>,
     module: Module,
     driver: &'static dyn Driver,
@@ -76,7 +76,7 @@ impl Attachments {
         )
     }
 
-    /// Whether a kprobe fires for every change, so that polling is only a safety net.
+    /// Whether a kprobe fires for every change, so that polling is only a fallback.
     pub(crate) fn are_all_hooked(&self) -> bool {
         self.hints.is_some()
             && self
@@ -143,13 +143,14 @@ impl Attachments {
                     state.wakeup.signal();
                 },
             );
-            keep(probes, probe, hook.function())?;
+            push_probe(probes, probe, hook.function())?;
         }
         place_hints(&self.state, module, driver.about().hints, probes)
     }
 }
 
-/// Half a set of hooks would miscount, so one that cannot be placed means polling.
+/// Places all of a module's kprobes or none, as a partial set would miscount. With none, the module
+/// is polled.
 fn all_or_none(
     module: &str,
     place: impl FnOnce(&mut KVec<Probe>) -> Result<(), &'static str>,
@@ -177,7 +178,7 @@ fn place_hints(
         entries.peek().ok_or(function)?;
         for entry in entries {
             let state = state.clone();
-            keep(
+            push_probe(
                 probes,
                 Probe::place(entry, move |_| state.wakeup.signal()),
                 function,
@@ -187,7 +188,7 @@ fn place_hints(
     Ok(())
 }
 
-fn keep(
+fn push_probe(
     probes: &mut KVec<Probe>,
     probe: Result<Probe>,
     function: &'static str,

@@ -27,12 +27,12 @@ use kernel::{
 use request::{Request, Selection};
 use stream::Stream;
 
-/// Each descriptor can hold a bucket's worth of memory, so ordinary users get only so many.
+/// The limit for all unprivileged users together, as each descriptor can buffer one hash bucket.
 const UNPRIVILEGED_DESCRIPTORS: usize = 128;
 
 static UNPRIVILEGED_OPEN: AtomicUsize = AtomicUsize::new(0);
 
-/// One of those descriptors.
+/// Counts one open descriptor against [`UNPRIVILEGED_DESCRIPTORS`].
 struct FdQuota;
 
 impl FdQuota {

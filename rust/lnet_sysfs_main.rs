@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Statistics trees for a stock LNet and its LNDs. `docs/architecture.md` is the map.
+//! Statistics trees for a stock LNet and its LNDs. See `docs/architecture.md`.
 //!
 //! # Lock order
 //!

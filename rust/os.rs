@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Safe fronts for what the `kernel` crate does not wrap. Nothing here knows of LNet.
+//! Safe wrappers for what the `kernel` crate does not wrap. Nothing here knows of LNet.
 
 mod chardev;
 mod kobject;
@@ -37,11 +37,11 @@ macro_rules! nullary {
 nullary! {
     /// Monotonic time. Works in any context.
     now_ns: u64 = c::shim_monotonic_ns;
-    /// Lets others run, for kernels that do not preempt.
+    /// `cond_resched()`, for kernels that do not preempt.
     reschedule: () = c::shim_cond_resched;
     /// Whether this [`Thread`] is being stopped. False for any other task.
     should_stop: bool = c::shim_should_stop;
-    /// Whether the caller has a signal to attend to.
+    /// Whether the caller has a signal pending.
     is_interrupted: bool = c::shim_signal_pending;
     /// Whether the caller has `CAP_SYS_ADMIN`.
     is_admin: bool = c::shim_capable_sys_admin;

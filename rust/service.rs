@@ -39,11 +39,12 @@ impl kernel::Module for Service {
         }
         let releases = Releases::default();
         let state = Arc::pin_init(State::new(), GFP_KERNEL)?;
-        let follower = pin_init!(Follower { running <- new_mutex!(None::<Running>), state });
-        let follower = Arc::pin_init(follower, GFP_KERNEL)?;
-        // Modules that are there already are not announced, so first watch and then look.
-        let watch = ModuleWatch::new(follower.clone())?;
-        follower.start()?;
+        let watcher = pin_init!(LustreWatcher { running <- new_mutex!(None::<Running>), state });
+        let watcher = Arc::pin_init(watcher, GFP_KERNEL)?;
+        // The notifier does not report modules that are already loaded, so register it first and
+        // then look for `lnet`.
+        let watch = ModuleWatch::new(watcher.clone())?;
+        watcher.start()?;
         Ok(Self {
             _watch: watch,
             _releases: releases,
@@ -51,7 +52,7 @@ impl kernel::Module for Service {
     }
 }
 
-/// All that exists only while `lnet` does. Its parts stop from first to last.
+/// What exists only while `lnet` is loaded. The fields are dropped from first to last.
 struct Running {
     _device: CharDevice<Reader>,
     _worker: Thread,
@@ -65,7 +66,7 @@ impl Running {
         let attachments = Attachments::new(state.clone(), lnet)?;
         let tree = Tree::new(state.clone(), attachments.clone())?;
         (0..LND_COUNT).for_each(|lnd| attachments.attach(lnd));
-        // Missing directories are no reason to refuse: the worker tries again.
+        // Missing directories do not fail the load: the worker tries again.
         let _ = tree.sync(Scope::Everything);
 
         let refresh = Tree::add_refresh(&tree)?;
@@ -82,16 +83,16 @@ impl Running {
     }
 }
 
-/// Follows `lnet` and its LNDs as they load and unload.
+/// Attaches to `lnet` and its LNDs as they load, and detaches as they unload.
 #[pin_data]
-struct Follower {
+struct LustreWatcher {
     #[pin]
     running: Mutex<Option<Running>>,
     /// It outlasts each `lnet`, so that connection ids and event numbers are never reused.
     state: Arc<State>,
 }
 
-impl Follower {
+impl LustreWatcher {
     /// Does nothing if `lnet` is not loaded, or is attached already.
     fn start(&self) -> Result {
         let mut running = self.running.lock();
@@ -111,10 +112,11 @@ impl Follower {
     }
 }
 
-impl Watcher for Follower {
+impl Watcher for LustreWatcher {
     fn loaded(&self, name: &CStr) {
         if name != LNET {
-            // LNet may be waiting for this with its mutex held, so the worker makes the directories.
+            // LNet may be waiting for this load with `ln_api_mutex` held, so the worker makes the
+            // directories.
             self.with_lnd(name, |running, lnd| running.attachments.attach(lnd));
         } else if let Err(error) = self.start() {
             pr_err!(

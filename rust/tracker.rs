@@ -3,7 +3,7 @@
 //! What we keep ourselves because the LNDs do not: connection ids, totals and events.
 //!
 //! Hooks queue their reports without taking a lock. Taking the tracker's lock drains that queue, so
-//! its state is never behind.
+//! its state is up to date.
 
 mod events;
 mod inbox;
@@ -121,7 +121,7 @@ impl TrackerState {
         self.lnds.get_mut(lnd).ok_or(ENODEV)
     }
 
-    /// Forgets the connections that a whole scan, begun at `since`, did not see.
+    /// Forgets the connections that a full scan, begun at `since`, did not see.
     pub(crate) fn sweep(&mut self, lnd: usize, since: u64) {
         if let Some(lnd_state) = self.lnds.get_mut(lnd) {
             lnd_state.sweep(since, &mut self.log);

@@ -27,7 +27,7 @@ struct lnet_sysfs_nid {
 #define LNET_SYSFS_SELECT_CONNS		0x08	/* conn */
 #define LNET_SYSFS_SELECT_EVENTS	0x10	/* event */
 
-/* Starts the stream afresh. Needs no privilege. */
+/* Restarts the stream from its beginning. Needs no privilege. */
 struct lnet_sysfs_select {
 	__u32 version;
 	__u32 objects;			/* LNET_SYSFS_SELECT_*; at least one */

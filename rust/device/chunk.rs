@@ -13,9 +13,9 @@ pub(super) struct Chunk {
 }
 
 impl Chunk {
-    /// Adds what `write` writes, running it again with more room until it fits.
+    /// Adds what `write` writes, running it again with a larger buffer until it fits.
     ///
-    /// If it says that its object is gone, nothing is added.
+    /// If `write` returns `ENODEV`, its object is gone and nothing is added.
     pub(super) fn append(&mut self, mut write: impl FnMut(&mut Sink<'_>) -> Result) -> Result {
         loop {
             let mut sink = Sink::wire(self.bytes.get_mut(self.made..).unwrap_or_default());
@@ -32,7 +32,7 @@ impl Chunk {
         }
     }
 
-    /// Likewise, as the body of a frame.
+    /// Like [`Chunk::append`], after a frame's tag and length.
     pub(super) fn frame(
         &mut self,
         tag: u16,

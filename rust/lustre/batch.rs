@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Room for what one hold of a lock copies, made before the lock is taken.
+//! A buffer for what is copied under a lock, allocated before the lock is taken.
 
 use crate::plain::{sink::Sink, table::Table};
 use kernel::prelude::*;
@@ -33,9 +33,11 @@ impl<K: Copy> Batch<K> {
         }
     }
 
-    /// Replaces the content with what `copy` adds, running it again with more room until it fits.
+    /// Replaces the content with what `copy` adds, running it again with a larger buffer until it
+    /// fits.
     ///
-    /// `copy` takes and drops its own locks. If it finds nothing to lock, the batch is empty.
+    /// `copy` takes and drops its own locks. If it fails, as when LNet is not running, the batch is
+    /// empty.
     pub(super) fn fill(&mut self, mut copy: impl FnMut(&mut Self) -> Result) -> Result {
         loop {
             self.items.clear();

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Makes sure that a loaded module is the very one that the table of offsets describes.
+//! Checks that a loaded module is the build that the table of offsets describes.
 //!
 //! Lustre's private structs have no version or checksum, and a mismatch would be silent.
 

@@ -16,14 +16,14 @@ pub(crate) enum Deleted {
     AllButThePrimary,
 }
 
-/// Deletes a peer or one of its NIDs, and only if LNet agrees, disconnects them.
+/// Deletes a peer or one of its NIDs, and if that succeeds, closes their connections.
 pub(crate) fn delete_peer(primary: Nid, nid: Option<Nid>, force: bool) -> Result<Deleted> {
     let nid = nid.unwrap_or(primary);
     let (short_primary, short_nid) = primary
         .to_short()
         .zip(nid.to_short())
         .ok_or(errno(c::EAFNOSUPPORT))?;
-    // LNet takes this mutex uninterruptibly, so a long wait is sat out here.
+    // LNet takes `ln_api_mutex` uninterruptibly, so first wait for it interruptibly.
     ioctl::wait_for_api_mutex()?;
     if !is_running() {
         return Err(errno(c::ENETDOWN));

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Functions of `lnet` that run about when its directories must change, and never for a message.
+//! Functions of `lnet` that run just before or after a change to its nets, NIs, peers or routing,
+//! and never on the data path. A kprobe on one is a hint that the directories are out of date.
 //!
-//! LNet announces none of this itself. Only the fact of a call is used, never its arguments.
+//! LNet has no notifier for these changes. Only the fact of a call is used, never its arguments.
 
 pub(crate) const LNET_HINTS: &[&str] = &[
     // LNet is configured, or unconfigured.

@@ -53,7 +53,8 @@ impl<S: Struct + Element> Request<S> {
     }
 }
 
-/// What `pick` takes of a running LNet, and a reference that keeps `lnet` loaded while we sleep.
+/// If LNet is running, returns what `pick` selects from its symbols, and a reference that keeps
+/// `lnet` loaded while we sleep.
 fn pinned<T>(pick: impl FnOnce(&Symbols) -> T) -> Result<(ModuleRef, T)> {
     let found = symbols().and_then(|symbols| Ok((symbols.pin_if_running()?, pick(&symbols))));
     found.map_err(|_| errno(c::ENETDOWN))

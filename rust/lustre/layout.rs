@@ -117,13 +117,14 @@ fn table() -> &'static Table {
     unsafe { &shim_layout }
 }
 
-/// Whether the table was made from this very list.
+/// Whether the table was generated from this version of `members.rs`.
 pub(crate) fn is_whole() -> bool {
     // SAFETY: `shim_layout_size()` only returns a constant.
     unsafe { c::shim_layout_size() == size_of::<Table>() }
 }
 
-/// Whether this is Lustre 2.15 or 2.16, whose inline functions judge "up" by other rules.
+/// Whether this is Lustre 2.15 or 2.16, whose inline functions decide by other rules whether an NI
+/// is up.
 ///
 /// Debug information does not show those rules. 2.17, which changed them, also added this member.
 pub(super) fn is_before_2_17() -> bool {

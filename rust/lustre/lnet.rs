@@ -2,7 +2,7 @@
 
 //! The `lnet` module's globals and functions, for as long as it is loaded.
 //!
-//! We import none of them, so that `lnet` can come and go without regard to us.
+//! We import none of them, so that this module does not keep `lnet` from unloading.
 
 use super::{
     build::{self, global, required},
@@ -18,7 +18,7 @@ use kernel::prelude::*;
 pub(super) struct Symbols {
     pub(super) module: Module,
     the_lnet: usize,
-    /// Only where LNet heeds it.
+    /// `None` from 2.17 on, where LNet ignores it.
     router_sensitivity_percentage: Option<usize>,
     pub(super) cpt_current: called::cfs_cpt_current::Pointer<c_int>,
     pub(super) percpt_lock: called::cfs_percpt_lock::Pointer<()>,
@@ -36,7 +36,7 @@ pub(super) struct Symbols {
 static SYMBOLS: Published<Symbols> = Published::new();
 static CPT_COUNT: AtomicU32 = AtomicU32::new(0);
 
-/// While one exists, the rest of `lustre` sees LNet. Drop it as `lnet` unloads, which waits.
+/// While one exists, [`symbols`] succeeds. `rmmod lnet` waits until it is dropped.
 pub(crate) struct Lnet(Module);
 
 impl Lnet {
@@ -57,7 +57,7 @@ impl Lnet {
 
 impl Drop for Lnet {
     fn drop(&mut self) {
-        SYMBOLS.withdraw();
+        SYMBOLS.unpublish();
     }
 }
 
@@ -125,7 +125,8 @@ impl Symbols {
     }
 }
 
-/// `lnet`'s code and globals stay while the result is held, but its exit function may have run.
+/// `lnet`'s code and globals stay in memory while the result is held, but its exit function may
+/// have run.
 #[inline]
 pub(super) fn symbols() -> Result<RcuRef<'static, Symbols>> {
     SYMBOLS.get().ok_or(ENODEV)

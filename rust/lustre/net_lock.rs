@@ -3,10 +3,10 @@
 //! LNet's net lock: the one guard that every read goes through.
 //!
 //! LNet changes its state, and its lists of nets, NIs and peers, with all partitions of this lock
-//! held, so that holding any one keeps them still. `ln_api_mutex` is not needed, and LNet holds it
-//! for too long to let every user's reads queue there.
+//! held, so that holding any one keeps them from changing. `ln_api_mutex` is not needed, and LNet
+//! holds it for too long for unprivileged reads to wait on it.
 //!
-//! `lnet`'s exit function frees the lock before any notifier hears of it. A reference to the module
+//! `lnet`'s exit function frees the lock before the module notifiers run. A reference to the module
 //! therefore covers the wait for the lock. It is taken only while LNet is running, when `rmmod`
 //! would fail anyway, and dropped as soon as the lock is held.
 
@@ -33,13 +33,14 @@ pub(crate) fn is_running() -> bool {
 }
 
 impl Symbols {
-    /// Certain only under the net lock.
+    /// Without the net lock, the answer may be out of date.
     fn seems_running(&self) -> bool {
         let lnet = self.the_lnet();
         read!(lnet.ln_state) == LNET_STATE_RUNNING as i32
     }
 
-    /// Holds off `lnet`'s exit function, if LNet seems to be running.
+    /// Takes a reference to `lnet`, which blocks its exit function, if `ln_state` is
+    /// `LNET_STATE_RUNNING`.
     pub(super) fn pin_if_running(&self) -> Result<ModuleRef> {
         let pin = self.seems_running().then(|| self.module.try_get());
         pin.flatten().ok_or(ENODEV)
@@ -47,12 +48,12 @@ impl Symbols {
 }
 
 /// Times one hold of a lock, if the `time_locks` parameter asks for it.
-pub(super) struct Hold {
+pub(super) struct HoldTimer {
     lock: u32,
     begin: u64,
 }
 
-impl Hold {
+impl HoldTimer {
     /// `lock` is its place in the `longest_hold_ns` parameter.
     pub(super) fn begin(lock: u32) -> Self {
         // SAFETY: `shim_hold_begin()` only reads a parameter and the clock, in any context.
@@ -71,7 +72,7 @@ impl Hold {
 /// Partition `cpt` of the lock is held.
 struct Partition {
     cpt: u32,
-    hold: Hold,
+    hold: HoldTimer,
     symbols: RcuRef<'static, Symbols>,
 }
 
@@ -86,7 +87,7 @@ impl Partition {
         unsafe { (symbols.percpt_lock)(read!(lnet.ln_net_lock), cpt as c_int) };
         Self {
             cpt,
-            hold: Hold::begin(0),
+            hold: HoldTimer::begin(0),
             symbols,
         }
     }
@@ -183,8 +184,8 @@ impl<T, K: Holds<AnyCpt>> Shared<T, K> {
     }
 }
 
-/// Keeps an NI, and so its LND and LNet, from shutting down. `net del` waits for it: keep it
-/// briefly.
+/// Keeps an NI, and so its LND and LNet, from shutting down. `net del` waits for it, so drop it
+/// soon.
 ///
 /// # Invariants
 ///

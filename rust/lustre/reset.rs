@@ -2,8 +2,8 @@
 
 //! Every write that a reset makes to Lustre's memory.
 //!
-//! Pure counters are zeroed and water marks start again from the present value. Stock's own reset
-//! is not used: it also zeroes two gauges, which then wrap below zero.
+//! Pure counters are zeroed and water marks start again from the present value.
+//! `lnetctl stats reset` is not used: it also zeroes two gauges, which then wrap below zero.
 
 use super::{
     cpt_count,
@@ -35,8 +35,8 @@ macro_rules! zero_if_present {
     )+};
 }
 
-/// `rearm!(object: mark = value)` moves a water mark.
-macro_rules! rearm {
+/// `reset_mark!(object: mark = value)` sets a water mark to the present value.
+macro_rules! reset_mark {
     ($object:ident: $($mark:ident).+ = $($value:ident).+) => {
         part!($object$(.$mark)+).write(read!($object$(.$value)+));
     };
@@ -47,10 +47,10 @@ pub(crate) fn reset() {
     for lock in (0..cpt_count()).filter_map(|cpt| NetLock::new(cpt).ok()) {
         lock.counters().into_iter().for_each(reset_counters);
         for pool in lock.router_pools().into_iter().flatten() {
-            rearm!(pool: rbp_mincredits = rbp_credits);
+            reset_mark!(pool: rbp_mincredits = rbp_credits);
         }
         for queue in lock.nis().filter_map(|ni| lock.own(part!(ni.ni_tx_queues))) {
-            rearm!(queue: tq_credits_min = tq_credits);
+            reset_mark!(queue: tq_credits_min = tq_credits);
         }
     }
     if let Ok(lock) = NetLock::any() {
@@ -65,7 +65,7 @@ pub(crate) fn reset() {
 }
 
 fn reset_counters(counters: &Shared<lnet_counters, OwnCpt>) {
-    rearm!(counters: lct_common.lcc_msgs_max = lct_common.lcc_msgs_alloc);
+    reset_mark!(counters: lct_common.lcc_msgs_max = lct_common.lcc_msgs_alloc);
     zero!(counters:
         lct_common.lcc_errors,
         lct_common.lcc_send_count, lct_common.lcc_send_length,
@@ -101,8 +101,8 @@ fn reset_peer_ni(ni: &Shared<lnet_peer_ni, OwnCpt>) {
     ni.locked(
         |ni| &ni.lpni_lock,
         |ni| {
-            rearm!(ni: lpni_mintxcredits = lpni_txcredits);
-            rearm!(ni: lpni_minrtrcredits = lpni_rtrcredits);
+            reset_mark!(ni: lpni_mintxcredits = lpni_txcredits);
+            reset_mark!(ni: lpni_minrtrcredits = lpni_rtrcredits);
         },
     );
 }

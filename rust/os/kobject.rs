@@ -20,7 +20,7 @@ impl Kobject {
     /// # Safety
     ///
     /// `kobject` is null, or the caller gives up a reference to it.
-    pub(crate) unsafe fn adopt(kobject: *mut c::kobject) -> Option<Self> {
+    pub(crate) unsafe fn from_raw(kobject: *mut c::kobject) -> Option<Self> {
         NonNull::new(kobject).map(Self)
     }
 
@@ -29,28 +29,29 @@ impl Kobject {
     /// Somebody holds a reference to `kobject` during the call.
     pub(crate) unsafe fn get(kobject: *mut c::kobject) -> Option<Self> {
         // SAFETY: The caller guarantees a reference during the call, so `kobject_get()` may take
-        // another, which `adopt` then owns.
-        unsafe { Self::adopt(c::shim_kobject_get(kobject)) }
+        // another, which `from_raw` then owns.
+        unsafe { Self::from_raw(c::shim_kobject_get(kobject)) }
     }
 
     /// The directory of a network device in the initial namespace.
     pub(crate) fn of_net_device(name: &CStr) -> Option<Self> {
         // SAFETY: `name` is a C string, and `shim_get_netdev_kobject()` returns null or a new
-        // reference, which `adopt` then owns.
-        unsafe { Self::adopt(c::shim_get_netdev_kobject(name.as_ptr().cast())) }
+        // reference, which `from_raw` then owns.
+        unsafe { Self::from_raw(c::shim_get_netdev_kobject(name.as_ptr().cast())) }
     }
 
     pub(crate) fn as_ptr(&self) -> *mut c::kobject {
         self.0.as_ptr()
     }
 
-    /// Tells directories apart, even after their removal, for as long as a link leads there.
+    /// The address of the directory's kernfs node. It is not reused while a link points to the
+    /// directory, even after its removal.
     pub(crate) fn identity(&self) -> usize {
         // SAFETY: By the type's invariant `self` owns a reference, which keeps the kobject live.
         unsafe { c::shim_kobject_identity(self.as_ptr()) }
     }
 
-    /// Wakes those who poll a file in this directory.
+    /// Wakes the tasks that `poll()` a file in this directory.
     pub(crate) fn notify(&self, file: &CStr) {
         // SAFETY: By the type's invariant `self` owns a reference, and `file` is a C string.
         unsafe { c::shim_notify(self.as_ptr(), file.as_ptr().cast()) };

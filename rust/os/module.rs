@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Other modules: their coming and going, their symbols and their build IDs.
+//! Other modules: their loading and unloading, their symbols and their build IDs.
 
 use super::Kobject;
 use crate::{
@@ -45,8 +45,8 @@ impl Module {
             return None;
         }
         // SAFETY: `shim_module_find()` returned `module` with a reference to its kobject, which
-        // keeps `module` in memory and which `adopt` now owns.
-        let kobject = unsafe { Kobject::adopt(c::shim_module_kobject(module)) }?;
+        // keeps `module` in memory and which `from_raw` now owns.
+        let kobject = unsafe { Kobject::from_raw(c::shim_module_kobject(module)) }?;
         Some(Self { kobject, module })
     }
 
@@ -120,7 +120,7 @@ impl Module {
     }
 }
 
-/// A counted reference to a module. While it lasts `rmmod` fails, so keep it briefly.
+/// A counted reference to a module. While it lasts `rmmod` fails, so drop it soon.
 pub(crate) struct ModuleRef(*mut c::module);
 
 impl Drop for ModuleRef {
@@ -140,7 +140,7 @@ impl Text for Hexadecimal<'_> {
     }
 }
 
-/// Told of modules by a [`ModuleWatch`], while the loader waits.
+/// The callbacks of a [`ModuleWatch`]. They run in the module notifier chain, so the loader waits.
 pub(crate) trait Watcher: Send + Sync {
     fn loaded(&self, name: &CStr);
     /// The module's exit function has run, or its load has failed.

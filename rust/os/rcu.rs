@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! A value that comes and goes while others read it without a lock.
+//! An optional value whose readers are protected by RCU.
 
 use crate::bindings as c;
 use core::{
@@ -17,15 +17,15 @@ const PRESENT: u8 = 2;
 
 /// # Invariants
 ///
-/// `value` is written only by whoever set `state` to `CHANGING`, once no RCU reader that saw
-/// `PRESENT` is left.
+/// `value` is written only by the thread that set `state` to `CHANGING`, once no RCU reader that
+/// saw `PRESENT` is left.
 pub(crate) struct Published<T> {
     state: AtomicU8,
     value: UnsafeCell<Option<T>>,
 }
 
 // SAFETY: By the type's invariant no write of `value` overlaps another access. Readers share it, so
-// `T` is `Sync`, and `withdraw` may drop it on any thread, so `T` is `Send`.
+// `T` is `Sync`, and `unpublish` may drop it on any thread, so `T` is `Send`.
 unsafe impl<T: Send + Sync> Sync for Published<T> {}
 
 impl<T> Published<T> {
@@ -40,14 +40,14 @@ impl<T> Published<T> {
     pub(crate) fn publish(&self, value: T) -> Result {
         self.claim(EMPTY).then_some(()).ok_or(EBUSY)?;
         // SAFETY: This call changed `state` from `EMPTY` to `CHANGING`, which excludes other
-        // writers. `withdraw` waited for the last readers before it stored `EMPTY`.
+        // writers. `unpublish` waited for the last readers before it stored `EMPTY`.
         unsafe { *self.value.get() = Some(value) };
         self.state.store(PRESENT, Ordering::Release);
         Ok(())
     }
 
     /// Waits for the value's readers, and drops it.
-    pub(crate) fn withdraw(&self) {
+    pub(crate) fn unpublish(&self) {
         if !self.claim(PRESENT) {
             return;
         }
@@ -114,7 +114,7 @@ impl<T> Deref for RcuRef<'_, T> {
 
     fn deref(&self) -> &T {
         // SAFETY: `value` was read inside `_section`, an RCU read-side critical section that
-        // `Published::withdraw` waits for before it drops the value.
+        // `Published::unpublish` waits for before it drops the value.
         unsafe { &*self.value }
     }
 }

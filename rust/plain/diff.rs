@@ -4,7 +4,7 @@
 
 use core::iter::Peekable;
 
-/// Answers "is this one of them?" for a sorted sequence, asked in the same order.
+/// Tests keys for membership in a sorted sequence. The keys must come in the same order.
 pub(crate) struct Cursor<I: Iterator>(Peekable<I>);
 
 impl<I> Cursor<I>
@@ -22,26 +22,27 @@ where
     }
 }
 
-/// Shares out a limited number of places. Who has one keeps it, so directories do not flap.
+/// Admits up to `limit` keys. Those that exist already always stay, so that directories are not
+/// removed and made again.
 pub(crate) struct Quota {
-    spare: usize,
+    remaining: usize,
     pub(crate) refused: usize,
 }
 
 impl Quota {
-    pub(crate) fn new(places: usize, taken: usize) -> Self {
+    pub(crate) fn new(limit: usize, taken: usize) -> Self {
         Self {
-            spare: places.saturating_sub(taken),
+            remaining: limit.saturating_sub(taken),
             refused: 0,
         }
     }
 
-    pub(crate) fn admits(&mut self, has_place: bool) -> bool {
-        if has_place {
+    pub(crate) fn admits(&mut self, exists: bool) -> bool {
+        if exists {
             return true;
         }
-        match self.spare.checked_sub(1) {
-            Some(spare) => self.spare = spare,
+        match self.remaining.checked_sub(1) {
+            Some(remaining) => self.remaining = remaining,
             None => {
                 self.refused = self.refused.saturating_add(1);
                 return false;

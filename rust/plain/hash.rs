@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! The hashes by which LNet and its LNDs file their peers. They are inline functions there.
+//! The hashes of the peer tables of LNet and its LNDs. They are inline functions there.
 
 use super::nid::Nid;
 

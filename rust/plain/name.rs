@@ -40,7 +40,7 @@ impl Name {
         self.as_c_str().to_str().unwrap_or("?")
     }
 
-    /// Whether a directory can bear it unchanged.
+    /// Whether it is valid as the name of a directory.
     pub(crate) fn is_file_name(&self) -> bool {
         let bytes = self.as_bytes();
         !matches!(bytes, b"" | b"." | b"..") && !bytes.contains(&b'/')

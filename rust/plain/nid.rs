@@ -49,7 +49,7 @@ impl From<Net> for u32 {
 }
 
 impl Nid {
-    /// From the five words of a `struct lnet_nid`, as they lie in memory.
+    /// From the five words of a `struct lnet_nid`, in network byte order.
     pub(crate) fn from_wire([head, address @ ..]: [u32; 5]) -> Self {
         let head = u32::from_be(head);
         Self {

@@ -8,29 +8,30 @@ use core::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-/// A place in a [`Queue`].
+/// One element of a [`Queue`]'s ring.
 pub(crate) struct Slot<T> {
-    /// Twice the laps that it has served, plus one while it holds a value; or `BUSY`.
-    turn: AtomicUsize,
+    /// Twice the number of values that have been popped from it, plus one while it holds a value;
+    /// or `BUSY`.
+    sequence: AtomicUsize,
     value: UnsafeCell<Option<T>>,
 }
 
 const BUSY: usize = usize::MAX;
 
-// SAFETY: Only the thread that changed `turn` to `BUSY` touches `value`, so a `T` is moved between
-// threads and never shared.
+// SAFETY: Only the thread that changed `sequence` to `BUSY` touches `value`, so a `T` is moved
+// between threads and never shared.
 unsafe impl<T: Send> Sync for Slot<T> {}
 
 impl<T> Default for Slot<T> {
     fn default() -> Self {
         Self {
-            turn: AtomicUsize::new(0),
+            sequence: AtomicUsize::new(0),
             value: UnsafeCell::new(None),
         }
     }
 }
 
-/// First in, first out, for any number of writers and readers. It has its slots to itself.
+/// First in, first out, for any number of writers and readers. Nothing else can reach its slots.
 pub(crate) struct Queue<Slots> {
     slots: Slots,
     head: AtomicUsize,
@@ -65,9 +66,9 @@ impl<T, Slots: DerefMut<Target = [Slot<T>]>> Queue<Slots> {
         let mut position = end.load(Ordering::Acquire);
         loop {
             let slot = self.slots.get(position.checked_rem(self.slots.len())?)?;
-            let lap = position.checked_div(self.slots.len())?;
-            let turn = lap.wrapping_mul(2).wrapping_add(phase);
-            if slot.turn.load(Ordering::Acquire) != turn {
+            let cycle = position.checked_div(self.slots.len())?;
+            let sequence = cycle.wrapping_mul(2).wrapping_add(phase);
+            if slot.sequence.load(Ordering::Acquire) != sequence {
                 let seen = core::mem::replace(&mut position, end.load(Ordering::Acquire));
                 if seen == position {
                     return None;
@@ -77,15 +78,16 @@ impl<T, Slots: DerefMut<Target = [Slot<T>]>> Queue<Slots> {
             let next = position.wrapping_add(1);
             match end.compare_exchange(position, next, Ordering::AcqRel, Ordering::Acquire) {
                 Ok(_) => {
-                    // Advancing `end` made this turn ours. Marking the slot too keeps that true
-                    // whatever `Slots` dereferences to.
-                    slot.turn
-                        .compare_exchange(turn, BUSY, Ordering::Acquire, Ordering::Relaxed)
+                    // Advancing `end` reserved the slot for this thread. Marking the slot too keeps
+                    // that true whatever `Slots` dereferences to.
+                    slot.sequence
+                        .compare_exchange(sequence, BUSY, Ordering::Acquire, Ordering::Relaxed)
                         .ok()?;
-                    // SAFETY: This thread changed `turn` to `BUSY`, which gives it sole access to
-                    // `value` until the store below.
+                    // SAFETY: This thread changed `sequence` to `BUSY`, which gives it sole access
+                    // to `value` until the store below.
                     let old = unsafe { slot.value.get().replace(new) };
-                    slot.turn.store(turn.wrapping_add(1), Ordering::Release);
+                    slot.sequence
+                        .store(sequence.wrapping_add(1), Ordering::Release);
                     return Some(old);
                 }
                 Err(now) => position = now,

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! A merge sort that can pause.
+//! A merge sort that can reschedule between passes.
 //!
-//! `core`'s sorts put 4 KiB on the stack, can panic, and would not let go of the CPU.
+//! `core`'s sorts put 4 KiB on the stack, can panic, and never reschedule.
 
 /// Sorts `items`. `spare` is as long as it, and its content is overwritten.
 pub(crate) fn sort<T: Copy + Ord>(items: &mut [T], spare: &mut [T], pause: impl Fn()) {

@@ -23,9 +23,9 @@ pub struct Flags(());
 
 pub const GFP_KERNEL: Flags = Flags(());
 
-/// Room for `count` values, for [`free`] to take back.
+/// Allocates uninitialised memory for `count` values. Release it with [`free`].
 pub(crate) fn allocate<T>(count: usize, may_vmalloc: bool) -> Result<NonNull<T>, AllocError> {
-    // All that `kmalloc()` promises for any size.
+    // `kmalloc()` guarantees only this alignment for every size.
     const { assert!(align_of::<T>() <= 8) };
     let size = size_of::<T>().checked_mul(count).ok_or(AllocError)?;
     // SAFETY: Both allocators accept any size, and give `ZERO_SIZE_PTR` for 0. They may sleep,

@@ -35,7 +35,7 @@ impl Error {
         Self(NonZeroI32::new((errno as c_int).wrapping_neg()).unwrap())
     }
 
-    /// Gives `EINVAL` for what is no negative errno.
+    /// Gives `EINVAL` unless `errno` is a negative errno.
     pub fn from_errno(errno: c_int) -> Self {
         let valid = NonZeroI32::new(errno).filter(|_| (-MAX_ERRNO..0).contains(&errno));
         valid.map_or(code::EINVAL, Self)

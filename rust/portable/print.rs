@@ -9,7 +9,7 @@ pub const ERR: u32 = c::PORTABLE_ERR;
 pub const WARNING: u32 = c::PORTABLE_WARNING;
 pub const NOTICE: u32 = c::PORTABLE_NOTICE;
 
-/// One line, without its end. What does not fit is cut off.
+/// One line, without its newline. What does not fit is cut off.
 struct Line {
     bytes: [u8; 400],
     len: usize,

@@ -39,7 +39,7 @@ impl<K, V> RBTree<K, V> {
     #[expect(clippy::new_without_default)]
     pub fn new() -> Self {
         Self {
-            root: c::portable_rb_root { room: [0] },
+            root: c::portable_rb_root { opaque: [0] },
             _owned: PhantomData,
         }
     }
@@ -134,7 +134,7 @@ impl<K: Ord, V> RBTree<K, V> {
             let old = unsafe { &mut node.as_mut().value };
             return Ok(Some(mem::replace(old, value)));
         }
-        let links = c::portable_rb_node { room: [0; 3] };
+        let links = c::portable_rb_node { opaque: [0; 3] };
         let node = KBox::into_raw(KBox::new(Node { links, key, value }, flags)?);
         let (parent, right) = parent.map_or((core::ptr::null_mut(), false), |(parent, right)| {
             (parent.as_ptr().cast(), right)

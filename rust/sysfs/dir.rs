@@ -7,7 +7,7 @@ use crate::{bindings as c, os::Kobject};
 use core::{ffi::CStr, marker::PhantomData, ops::Deref};
 use kernel::{error::to_result, prelude::*, sync::Arc};
 
-/// A directory, whose files are told its key.
+/// A directory, whose key is passed to its files' handlers.
 ///
 /// # Invariants
 ///
@@ -31,8 +31,9 @@ impl<K: Copy + Send + Sync + 'static> Dir<K> {
         files: Option<&Arc<Files<K>>>,
     ) -> Result<Self> {
         const { assert!(align_of::<K>() <= align_of::<u64>()) };
-        // SAFETY: `shim_dir_alloc()` returns null or a new reference, which `adopt` then owns.
-        let kobject = unsafe { Kobject::adopt(c::shim_dir_alloc(size_of::<K>())) }.ok_or(ENOMEM)?;
+        // SAFETY: `shim_dir_alloc()` returns null or a new reference, which `from_raw` then owns.
+        let kobject =
+            unsafe { Kobject::from_raw(c::shim_dir_alloc(size_of::<K>())) }.ok_or(ENOMEM)?;
         // SAFETY: `shim_dir_alloc()` left `size_of::<K>()` bytes there, aligned as a `u64`. The
         // directory is not in sysfs yet, so nothing else reads them.
         unsafe { key_of::<K>(&kobject).write(key) };
@@ -52,7 +53,7 @@ impl<K: Copy + Send + Sync + 'static> Dir<K> {
         Ok(dir)
     }
 
-    /// Adds files that can be taken away again.
+    /// Adds files that are removed when the result is dropped.
     pub(crate) fn add(&self, files: &Arc<Files<K>>) -> Result<Group<K>> {
         // SAFETY: The files' handlers expect a `K`, which by the type's invariant is the key. The
         // `Group` holds a reference to them until it has removed them.
@@ -133,7 +134,8 @@ impl Drop for Link {
     }
 }
 
-/// Drop this after the last [`Dir`] and before the module's code goes.
+/// Drop this after the last [`Dir`] and before the module unloads. It waits for every kobject's
+/// `release()`.
 #[derive(Default)]
 pub(crate) struct Releases(PhantomData<()>);
 

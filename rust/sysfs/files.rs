@@ -54,7 +54,7 @@ impl<K> FileList<K> {
         Self(KVec::new())
     }
 
-    /// Adds read-only files. `show` is told which by the index that comes with its name.
+    /// Adds read-only files. `show` receives the index that came with the file's name.
     pub(crate) fn values(
         mut self,
         names: impl Iterator<Item = (usize, &'static CStr)>,
@@ -70,7 +70,7 @@ impl<K> FileList<K> {
 
     /// Adds a file that runs `act` on any write by root.
     ///
-    /// Lockdep must be told whether that `removes_files`.
+    /// Set `removes_files` if `act` removes sysfs files, which needs a lockdep class of its own.
     pub(crate) fn action(
         mut self,
         name: &'static CStr,

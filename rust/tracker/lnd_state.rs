@@ -15,7 +15,8 @@ use crate::{
 };
 use kernel::{prelude::*, rbtree::RBTree};
 
-/// A hook reports a connection just before its LND lists it; a sweep must not take that for gone.
+/// A hook can report a connection just before its LND lists it, so a sweep keeps connections that
+/// were seen this recently.
 const HOOKED_GRACE_NS: u64 = 10 * SECOND;
 
 /// What the LNDs share.
@@ -43,7 +44,7 @@ struct Conn {
     id: u64,
     pair: Pair,
     direction: Direction,
-    /// None if it is older than our watch.
+    /// `None` if it was established before we attached.
     opened_ns: Option<u64>,
     seen_ns: u64,
 }
@@ -52,12 +53,12 @@ pub(crate) struct LndState {
     lnd: usize,
     /// Whether hooks report its events. If not, they are inferred from scans.
     pub(crate) is_hooked: bool,
-    /// Whether a whole scan has shown which connections were there before us.
-    is_primed: bool,
+    /// Whether a full scan has found the connections that existed before we attached.
+    has_baseline: bool,
     pub(crate) reset_count: u64,
     conns: RBTree<ConnKey, Conn>,
     /// Errors of failed connects whose local NID is still to be reported. Oldest last.
-    causes: [Option<(Nid, i32)>; 16],
+    connect_errors: [Option<(Nid, i32)>; 16],
     totals: Totals,
     by_pair: ByPair,
 }
@@ -67,10 +68,10 @@ impl LndState {
         Self {
             lnd,
             is_hooked: false,
-            is_primed: false,
+            has_baseline: false,
             reset_count: 0,
             conns: RBTree::new(),
-            causes: [None; 16],
+            connect_errors: [None; 16],
             totals: Totals::ZERO,
             by_pair: ByPair::new(),
         }
@@ -94,7 +95,7 @@ impl LndState {
         self.by_pair.evicted
     }
 
-    /// Visits some of the peers that have had errors, and returns where to go on.
+    /// Visits some of the peers that have had errors, and returns the pair to resume from.
     pub(crate) fn failed_from(
         &mut self,
         first: Pair,
@@ -121,24 +122,24 @@ impl LndState {
             conn.seen_ns = now;
             return Ok(conn.id);
         }
-        let is_news = self.is_primed && !self.is_hooked;
+        let is_inferred_connect = self.has_baseline && !self.is_hooked;
         let conn = Conn {
-            opened_ns: is_news.then_some(now),
+            opened_ns: is_inferred_connect.then_some(now),
             ..Conn::new(log.next_id(), pair, now)
         };
         self.conns.try_create_and_insert(key, conn, GFP_KERNEL)?;
-        if is_news {
+        if is_inferred_connect {
             self.record(What::Connect, conn, now, 0, log);
         }
         Ok(conn.id)
     }
 
     pub(super) fn sweep(&mut self, since: u64, log: &mut EventLog) {
-        let horizon = since.saturating_sub(if self.is_hooked { HOOKED_GRACE_NS } else { 0 });
+        let cutoff = since.saturating_sub(if self.is_hooked { HOOKED_GRACE_NS } else { 0 });
         let mut conns = core::mem::replace(&mut self.conns, RBTree::new());
         remove_where(
             &mut conns,
-            |conn| conn.seen_ns < horizon,
+            |conn| conn.seen_ns < cutoff,
             |conn| {
                 if !self.is_hooked {
                     self.record(What::Close, conn, os::now_ns(), 0, log);
@@ -146,7 +147,7 @@ impl LndState {
             },
         );
         self.conns = conns;
-        self.is_primed = true;
+        self.has_baseline = true;
     }
 
     pub(super) fn apply(&mut self, observation: Observation, time_ns: u64, log: &mut EventLog) {
@@ -156,7 +157,7 @@ impl LndState {
         };
         let (what, conn, errno) = match observation {
             Observation::Connected(pair, key, direction) => {
-                // A scan may have got there first.
+                // A scan may have given it an id already.
                 let id = self
                     .conns
                     .get(&key)
@@ -166,7 +167,7 @@ impl LndState {
                     opened_ns: Some(time_ns),
                     ..attempt(pair, direction)
                 };
-                // Without memory the next scan gives it another id.
+                // If the allocation fails, the next scan gives it another id.
                 let _ = self.conns.try_create_and_insert(key, conn, GFP_KERNEL);
                 (What::Connect, conn, 0)
             }
@@ -181,8 +182,8 @@ impl LndState {
             Observation::Failed(pair, direction, errno) => {
                 (What::Failure, attempt(pair, direction), errno)
             }
-            Observation::Cause(nid, errno) => return self.keep_cause(nid, errno),
-            Observation::GaveUp(pair) => match self.take_cause(pair.peer) {
+            Observation::Cause(nid, errno) => return self.save_connect_error(nid, errno),
+            Observation::GaveUp(pair) => match self.take_connect_error(pair.peer) {
                 Some(errno) => (What::Failure, attempt(pair, Direction::Active), errno),
                 None => return,
             },
@@ -194,9 +195,9 @@ impl LndState {
         log.events.skip(self.totals.count_missed(missed));
     }
 
-    fn keep_cause(&mut self, nid: Nid, errno: i32) {
+    fn save_connect_error(&mut self, nid: Nid, errno: i32) {
         let mut moving = Some((nid, errno));
-        for slot in &mut self.causes {
+        for slot in &mut self.connect_errors {
             moving = core::mem::replace(slot, moving);
             if moving.is_none() {
                 break;
@@ -204,9 +205,9 @@ impl LndState {
         }
     }
 
-    fn take_cause(&mut self, peer: Nid) -> Option<i32> {
+    fn take_connect_error(&mut self, peer: Nid) -> Option<i32> {
         let slot = self
-            .causes
+            .connect_errors
             .iter_mut()
             .find(|slot| slot.is_some_and(|(nid, _)| nid == peer))?;
         slot.take().map(|(_, errno)| errno)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Two walks over a red-black tree that can be put down and taken up again.
+//! Two walks over a red-black tree that can stop, and resume from a key.
 
 use crate::os;
 use core::ops::ControlFlow;

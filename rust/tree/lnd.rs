@@ -69,7 +69,7 @@ impl Node {
 }
 
 /// `peers` or `failed_peers`.
-struct Branch {
+struct Subtree {
     mirror: Mirror<Node>,
     dir: Dir<()>,
     pair_files: Arc<Files<Node>>,
@@ -77,14 +77,14 @@ struct Branch {
 
 pub(super) struct LndTree {
     lnd: usize,
-    live: Branch,
-    failed: Branch,
+    live: Subtree,
+    failed: Subtree,
     conn_files: Arc<Files<Node>>,
     _root: Dir<()>,
 }
 
 impl LndTree {
-    pub(super) fn new(lnd: usize, home: &Kobject, state: &Arc<State>) -> Result<Self> {
+    pub(super) fn new(lnd: usize, module_dir: &Kobject, state: &Arc<State>) -> Result<Self> {
         let driver = *LNDS.get(lnd).ok_or(ENODEV)?;
         let [status, totals, resetter, of_live, of_failed] =
             core::array::from_fn(|_| state.clone());
@@ -116,17 +116,17 @@ impl LndTree {
             .table(driver.fields().conn, read_object)?
             .finish()?;
 
-        let root = Dir::new(home, c"statistics", (), Some(&root_files))?;
-        let branch = |name, pair_files| -> Result<Branch> {
-            Ok(Branch {
+        let root = Dir::new(module_dir, c"statistics", (), Some(&root_files))?;
+        let subtree = |name, pair_files| -> Result<Subtree> {
+            Ok(Subtree {
                 mirror: Mirror::new(),
                 dir: Dir::new(&root, name, (), None)?,
                 pair_files,
             })
         };
         let (live, failed) = (
-            branch(c"peers", live_files)?,
-            branch(c"failed_peers", failed_files)?,
+            subtree(c"peers", live_files)?,
+            subtree(c"failed_peers", failed_files)?,
         );
         Ok(Self {
             lnd,
@@ -218,7 +218,7 @@ impl LndTree {
     }
 }
 
-impl Branch {
+impl Subtree {
     fn sync(
         &mut self,
         wanted: &Wanted<Node>,

@@ -39,7 +39,7 @@ impl<'a> Pass<'a> {
         result.ok()
     }
 
-    /// A pass can take seconds.
+    /// Drains the kprobes' reports and reschedules, as a pass can take seconds.
     pub(super) fn pause(&self) {
         self.state.tracker.drain_inbox();
         os::reschedule();
@@ -103,7 +103,7 @@ impl<N: Copy + Ord> Mirror<N> {
         self.nodes().eq(wanted.0.iter())
     }
 
-    /// Gives `ENOMEM` if it does not exist, which is why a parent would not.
+    /// Gives `ENOMEM` if it does not exist: a parent is missing only if its allocation failed.
     pub(super) fn dir(&self, node: &N) -> Result<&Kobject> {
         let index = self
             .0
@@ -119,13 +119,13 @@ impl<N: Copy + Ord> Mirror<N> {
     /// All that belongs to a peer must follow its own node directly.
     pub(super) fn limit_peers(&self, wanted: &mut Wanted<N>, is_peer: impl Fn(&N) -> bool) -> u64 {
         let peers = || wanted.0.iter().filter(|node| is_peer(node));
-        let places = os::max_peers() as usize;
-        if peers().count() <= places {
+        let limit = os::max_peers() as usize;
+        if peers().count() <= limit {
             return 0;
         }
         let mut present = Cursor::new(self.nodes().copied());
         let mut quota = Quota::new(
-            places,
+            limit,
             peers().filter(|peer| present.contains(**peer)).count(),
         );
         let mut present = Cursor::new(self.nodes().copied());
@@ -139,7 +139,7 @@ impl<N: Copy + Ord> Mirror<N> {
         quota.refused as u64
     }
 
-    /// Asks `keep` about each node, last first.
+    /// Removes the nodes for which `keep` is false, in reverse order.
     pub(super) fn retain(&mut self, pass: &mut Pass<'_>, mut keep: impl FnMut(&N) -> bool) {
         for slot in self.0.iter_mut().rev() {
             if slot.as_ref().is_some_and(|entry| !keep(entry.node())) {
@@ -151,7 +151,7 @@ impl<N: Copy + Ord> Mirror<N> {
         self.0.retain(|slot| slot.is_some());
     }
 
-    /// `make` is shown the nodes before the one that it makes. It gives `ENOENT` for a link whose
+    /// `make` receives the nodes before the one that it makes. It gives `ENOENT` for a link whose
     /// target has just gone.
     pub(super) fn sync(
         &mut self,
@@ -177,7 +177,7 @@ impl<N: Copy + Ord> Mirror<N> {
                     made => pass.note(made),
                 }
             });
-            // There is room for all of them.
+            // `grown` was allocated for every wanted node.
             let _ = entry.map(|entry| grown.0.push_within_capacity(Some(entry)));
         }
         drop(existing);

@@ -3,7 +3,8 @@
 //! Decides when the directories are compared with Lustre.
 //!
 //! A kprobe fires just before a change, so it opens a window of frequent polls. Outside such a
-//! window, comparing is only a safety net: it is rare at a large size, and wakes no idle CPU.
+//! window, polling is only a fallback: the longer a comparison takes the rarer it is, and its timer
+//! wakes no idle CPU.
 
 use super::{Scope, Tree};
 use crate::{
@@ -16,15 +17,16 @@ use kernel::sync::Arc;
 const MILLISECOND: u64 = SECOND / 1000;
 
 /// From a kprobe to the first comparison.
-const SETTLING: u64 = 20 * MILLISECOND;
+const KPROBE_DELAY: u64 = 20 * MILLISECOND;
 /// The least time between comparisons, however often kprobes fire.
-const REST: u64 = 200 * MILLISECOND;
+const MIN_INTERVAL: u64 = 200 * MILLISECOND;
 /// The time between comparisons within the window, or without hooks.
-const POLL: u64 = 500 * MILLISECOND;
+const POLL_INTERVAL: u64 = 500 * MILLISECOND;
 const FAST_POLL_WINDOW: u64 = 2 * SECOND;
-/// The safety net waits this many times as long as it takes, up to `LONGEST_WAIT`.
+/// When idle, the wait is this many times as long as the last comparison took, up to
+/// `MAX_INTERVAL`.
 const IDLE_BACKOFF_FACTOR: u64 = 3000;
-const LONGEST_WAIT: u64 = 3600 * SECOND;
+const MAX_INTERVAL: u64 = 3600 * SECOND;
 
 /// Times are monotonic nanoseconds.
 pub(crate) struct Worker {
@@ -33,26 +35,26 @@ pub(crate) struct Worker {
     tree: Arc<Tree>,
     due: u64,
     local_due: u64,
-    rested: u64,
+    not_before: u64,
     window_ends: u64,
-    /// Whether nothing is expected to change unannounced.
+    /// Whether every change fires a kprobe, and none has happened lately.
     is_idle: bool,
-    events_announced: u64,
+    events_notified: u64,
 }
 
 impl Worker {
     pub(crate) fn new(state: Arc<State>, attachments: Arc<Attachments>, tree: Arc<Tree>) -> Self {
-        let due = os::now_ns().saturating_add(POLL);
+        let due = os::now_ns().saturating_add(POLL_INTERVAL);
         Self {
             state,
             attachments,
             tree,
             due,
             local_due: due,
-            rested: 0,
+            not_before: 0,
             window_ends: 0,
             is_idle: false,
-            events_announced: 0,
+            events_notified: 0,
         }
     }
 
@@ -69,7 +71,9 @@ impl Worker {
         if was_signalled {
             self.is_idle = false;
             self.window_ends = now.saturating_add(FAST_POLL_WINDOW);
-            self.due = self.due.min(now.saturating_add(SETTLING).max(self.rested));
+            self.due = self
+                .due
+                .min(now.saturating_add(KPROBE_DELAY).max(self.not_before));
         }
 
         self.announce_events();
@@ -90,8 +94,8 @@ impl Worker {
         self.is_idle =
             is_unchanged && began >= self.window_ends && self.attachments.are_all_hooked();
         self.due = self.next_after(began);
-        self.local_due = now.saturating_add(POLL);
-        self.rested = now.saturating_add(REST);
+        self.local_due = now.saturating_add(POLL_INTERVAL);
+        self.not_before = now.saturating_add(MIN_INTERVAL);
     }
 
     /// When to repeat a comparison that began at that time and has just ended.
@@ -99,12 +103,12 @@ impl Worker {
         let now = os::now_ns();
         let backoff = if self.is_idle { IDLE_BACKOFF_FACTOR } else { 0 };
         let wait = now.saturating_sub(began).saturating_mul(backoff);
-        now.saturating_add(wait.clamp(POLL, LONGEST_WAIT))
+        now.saturating_add(wait.clamp(POLL_INTERVAL, MAX_INTERVAL))
     }
 
     fn announce_events(&mut self) {
         let count = self.state.tracker.lock().events().count();
-        if core::mem::replace(&mut self.events_announced, count) != count {
+        if core::mem::replace(&mut self.events_notified, count) != count {
             self.tree.announce_events();
         }
     }

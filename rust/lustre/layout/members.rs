@@ -3,10 +3,10 @@
 // Every struct member, function and constant of Lustre's that the module uses. Both the module
 // (`layout.rs`) and `scripts/module/bind` include this list.
 //
-// Members are grouped by the lock that a reader must hold; `locks.rs` has the locks, and
-// `types.rs` the types. The list is unsafe code: it promises that, with that lock held, a pointer
-// is null or leads to a live object, and a list does not change. `Unlocked` members may be read
-// whenever their object is live.
+// Members are grouped by the lock that a reader must hold; `locks.rs` has the locks, and `types.rs`
+// the types. The list is unsafe code: it promises that, with that lock held, a pointer is null or
+// points to a live object, and a list does not change. `Unlocked` members may be read whenever
+// their object is live.
 //
 // `name = a.b` gives a member of a member, or of a union, a name of its own.
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Access to memory that Lustre writes while we look at it.
+//! Access to memory that Lustre may write while we read it.
 
 use super::{
     locks::{Holds, Token},
@@ -126,7 +126,7 @@ impl<T, K> Shared<T, K> {
 struct Packed<U>(U);
 
 impl<S: Struct, K: Token> Shared<S, K> {
-    /// What [`part!`] and [`read!`] are made of.
+    /// The accessor that [`part!`] and [`read!`] expand to.
     #[inline(always)]
     pub(crate) fn member<T: Type, Lock: 'static>(
         &self,

@@ -19,7 +19,7 @@ use super::{locks::Token, Shared};
 use crate::bindings as c;
 use core::marker::PhantomData;
 
-/// What `part!` makes of a member.
+/// What `part!` returns for a member.
 pub(crate) trait Type: 'static {
     type View<'a, K: Token>;
 
@@ -30,7 +30,7 @@ pub(crate) trait Type: 'static {
     unsafe fn view<'a, K: Token>(address: usize, entry: &c::shim_member) -> Self::View<'a, K>;
 }
 
-/// What `read!` makes of that.
+/// What `read!` returns for a member.
 pub(crate) trait Read {
     type Value;
 
@@ -46,7 +46,7 @@ pub(crate) unsafe trait Element {
     fn size() -> usize;
 }
 
-/// A type that is the same in every release, so that its address says all.
+/// A type that is the same in every release, so that reading it needs only its address.
 pub(crate) trait InPlace: 'static {}
 
 impl<T: InPlace> Type for T {
@@ -55,7 +55,8 @@ impl<T: InPlace> Type for T {
     #[inline(always)]
     unsafe fn view<'a, K: Token>(address: usize, _: &c::shim_member) -> Self::View<'a, K> {
         // SAFETY: The caller guarantees that a member that is present is live and readable under
-        // `K` for `'a`. `scripts/module/bind` lets only an `Optional` one be absent.
+        // `K` for `'a`. `scripts/module/bind` lets only an `Optional` one be absent from a module
+        // that Lustre has.
         unsafe { Shared::at_nonzero(address) }
     }
 }
@@ -83,7 +84,7 @@ impl<R: Read> Read for Option<R> {
     }
 }
 
-/// An object of the kernel's, of which only the address is of use.
+/// An object of the kernel's, of which we use only the address.
 pub(crate) enum Embedded {}
 impl InPlace for Embedded {}
 
@@ -91,7 +92,7 @@ impl InPlace for Embedded {}
 pub(crate) struct SpinLock<K>(PhantomData<K>);
 impl<K: Token> InPlace for SpinLock<K> {}
 
-/// A member that is a `T` only while other members say so.
+/// A member that is a valid `T` only for some values of other members, as in a union.
 pub(crate) struct Unchecked<T>(PhantomData<T>);
 impl<T: InPlace> InPlace for Unchecked<T> {}
 

@@ -2,14 +2,14 @@
 
 //! An LND's global lock, which exists only while the LND has an NI.
 //!
-//! An LND wipes its globals, lock and all, whenever its first NI starts.
+//! An LND zeroes its globals, including the lock, whenever its first NI starts.
 
 use super::{walk::Walker, Lnd};
 use crate::{
     bindings as c,
     lustre::{
         layout::{lnet_ni, locks::Unlocked, read, Shared},
-        net_lock::{Hold, NetLock, PinnedNi},
+        net_lock::{HoldTimer, NetLock, PinnedNi},
     },
     os,
     plain::nid::Nid,
@@ -25,9 +25,9 @@ pub(super) enum Masks {
 ///
 /// `work` gets the NI with the NID `local`, or without one, any NI of this LND.
 ///
-/// The lock is taken under LNet's net lock while the NI is listed. From then on it holds off that
-/// NI's shutdown by itself, so the net lock is dropped and no reference delays `net del`. It is
-/// only tried, so that no order between the two locks arises.
+/// The lock is taken under LNet's net lock while the NI is listed. From then on it blocks that NI's
+/// shutdown by itself, so the net lock is dropped and no reference delays `net del`. It is taken
+/// with a trylock, so that there is no lock order between the two.
 pub(super) fn reading<L: Lnd, R>(
     lnd: &Walker<L>,
     local: Option<&Nid>,
@@ -58,7 +58,7 @@ pub(super) fn reading<L: Lnd, R>(
         // keeps one listed.
         if unsafe { c::shim_read_trylock(lock) } {
             drop(net_lock);
-            let hold = Hold::begin(L::ABOUT.timed_as);
+            let hold = HoldTimer::begin(L::ABOUT.timed_as);
             // SAFETY: The trylock took `L::Lock` for reading, and it is held until `work` has
             // returned.
             let (globals, ni) = unsafe { (globals.holding(), ni.holding()) };
@@ -77,7 +77,8 @@ pub(super) fn reading<L: Lnd, R>(
 
 /// Runs `work`, which must not sleep, with the lock held for writing.
 ///
-/// A writer that only tried could starve behind the data path's readers, so this pins the NI.
+/// A write trylock could starve behind the data path's readers, so this takes a reference to the NI
+/// and waits for the lock.
 pub(super) fn writing<L: Lnd, R>(
     lnd: &Walker<L>,
     ni: &PinnedNi,

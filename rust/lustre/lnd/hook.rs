@@ -9,7 +9,7 @@ use crate::{
 };
 use kernel::prelude::*;
 
-/// What a call of a hooked function means. It may run as an NMI.
+/// Turns the arguments of a hooked function into an [`Observation`]. It may run as an NMI.
 pub(super) trait Observe: Hooked + Sized {
     fn observe(arguments: Views<'_, Self>) -> Option<Observation>;
 }
@@ -47,17 +47,18 @@ impl Hook {
         self.function
     }
 
-    /// Passes on what each call of the function means. `home` is the verified module that has it.
+    /// Places the kprobe, which passes each observation to `report`. `owner` is the verified module
+    /// that defines the function.
     pub(crate) fn place(
         &'static self,
-        home: &Module,
+        owner: &Module,
         report: impl Fn(Observation) + Send + Sync + 'static,
     ) -> Result<Probe> {
         // Callers of a clone would bypass the probe.
-        if !(self.is_verified)() || home.clones(self.function).next().is_some() {
+        if !(self.is_verified)() || owner.clones(self.function).next().is_some() {
             return Err(ENOENT);
         }
-        let entry = home.symbol(self.function).ok_or(ENOENT)?;
+        let entry = owner.symbol(self.function).ok_or(ENOENT)?;
         Probe::place(entry, move |registers| {
             // SAFETY: `is_verified` was checked above, and this closure runs only from the kprobe
             // on the entry of `self.function`, with that call's registers.

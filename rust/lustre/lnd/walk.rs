@@ -41,7 +41,7 @@ impl<L: Lnd> Walker<L> {
         Self(Published::new(), PhantomData)
     }
 
-    /// The address of the LND's globals. It is good for as long as the LND has an NI.
+    /// The address of the LND's globals. It is valid for as long as the LND has an NI.
     pub(super) fn globals(&self) -> Result<usize> {
         Ok(self.0.get().ok_or(ENODEV)?.globals)
     }
@@ -65,7 +65,7 @@ impl<L: Lnd> Walker<L> {
         buckets.get(hash::bucket(L::hash_key(nid)?, bits))
     }
 
-    /// More than one only if socklnd has met several process IDs at one NID.
+    /// More than one only if socklnd has peers with several process IDs at one NID.
     fn peers_of(
         globals: &Locked<L, L::Globals>,
         pair: Pair,
@@ -137,7 +137,7 @@ impl<L: Lnd> Driver for Walker<L> {
     }
 
     fn detach(&self) {
-        self.0.withdraw();
+        self.0.unpublish();
     }
 
     fn is_attached(&self) -> bool {
@@ -204,7 +204,7 @@ impl<L: Lnd> Driver for Walker<L> {
         unsafe { c::shim_call_prepare(close) };
         let closed_any = writing(self, &ni, |globals| {
             let mut closed_any = false;
-            // Closing can unhash the peer, so each search starts afresh.
+            // Closing can unhash the peer, so each search starts again from the bucket.
             while let Some(conn) = Self::conn_of(globals, pair, only).map(Shared::as_ptr) {
                 // SAFETY: `writing` holds the LND's global lock for writing and `conn` is listed,
                 // which by `Lnd` is all that `close` needs. `call_mutex` keeps `close` the target.

@@ -13,7 +13,7 @@ use core::{
 
 /// # Invariants
 ///
-/// `items` has room for `capacity` values, and owns the first `len`. Unless `capacity` is 0, it
+/// `items` has memory for `capacity` values, and owns the first `len`. Unless `capacity` is 0, it
 /// came from [`allocate`].
 pub struct Vec<T, const MAY_VMALLOC: bool> {
     items: NonNull<T>,
@@ -27,7 +27,7 @@ unsafe impl<T: Send, const V: bool> Send for Vec<T, V> {}
 // SAFETY: `&Vec<T, V>` gives only `&T`, and `T` is `Sync`.
 unsafe impl<T: Sync, const V: bool> Sync for Vec<T, V> {}
 
-/// The value for which there was no room.
+/// The value that did not fit.
 pub struct PushError<T>(pub T);
 
 impl<T, const MAY_VMALLOC: bool> Vec<T, MAY_VMALLOC> {
@@ -61,7 +61,7 @@ impl<T, const MAY_VMALLOC: bool> Vec<T, MAY_VMALLOC> {
         // allocation for at least that many. `self.items` is replaced straight after it is freed.
         unsafe {
             items.copy_from_nonoverlapping(self.items, self.len);
-            self.free_room();
+            self.free_buffer();
         }
         (self.items, self.capacity) = (items, capacity);
         Ok(())
@@ -108,7 +108,7 @@ impl<T, const MAY_VMALLOC: bool> Vec<T, MAY_VMALLOC> {
         }
     }
 
-    /// Takes the values out, and leaves the room.
+    /// Takes the values out, and keeps the allocation.
     pub fn drain_all(&mut self) -> DrainAll<'_, T> {
         // SAFETY: By the type's invariant the vector owns `len` values. It gives them up on the
         // next line, and the result borrows `self`, so the memory stays allocated.
@@ -120,7 +120,7 @@ impl<T, const MAY_VMALLOC: bool> Vec<T, MAY_VMALLOC> {
     /// # Safety
     ///
     /// `items` is not used again.
-    unsafe fn free_room(&mut self) {
+    unsafe fn free_buffer(&mut self) {
         if self.capacity != 0 {
             // SAFETY: `capacity` is not 0, so by the type's invariant `items` came from `allocate`.
             // The caller guarantees that it is not used again.
@@ -212,6 +212,6 @@ impl<T, const V: bool> Drop for Vec<T, V> {
     fn drop(&mut self) {
         self.clear();
         // SAFETY: The vector is being dropped, so `items` is not used again.
-        unsafe { self.free_room() };
+        unsafe { self.free_buffer() };
     }
 }

@@ -38,17 +38,17 @@ proptest! {
     #[test]
     fn a_quota_is_filled_without_evicting_anyone(
         rounds in vec(btree_set(0u8..30, 0..30), 1..8),
-        places in 0usize..20,
+        limit in 0usize..20,
     ) {
         let mut present = BTreeSet::new();
         for wanted in rounds {
             let staying: BTreeSet<_> = present.intersection(&wanted).copied().collect();
-            let mut quota = Quota::new(places, staying.len());
-            let mut had_place = Cursor::new(present.iter());
+            let mut quota = Quota::new(limit, staying.len());
+            let mut existing = Cursor::new(present.iter());
             let admitted: BTreeSet<_> =
-                wanted.iter().filter(|key| quota.admits(had_place.contains(key))).copied().collect();
+                wanted.iter().filter(|key| quota.admits(existing.contains(key))).copied().collect();
             prop_assert!(admitted.is_superset(&staying));
-            prop_assert_eq!(admitted.len(), wanted.len().min(places));
+            prop_assert_eq!(admitted.len(), wanted.len().min(limit));
             prop_assert_eq!(quota.refused, wanted.len() - admitted.len());
             present = admitted;
         }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Pointers. What one leads to lasts as long as the lock under which `members.rs` lists it.
+//! Pointers. A target is live while the lock under which `members.rs` lists the pointer is held.
 
 use super::{InPlace, Read, Type};
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
 use core::{ffi::CStr, marker::PhantomData};
 use kernel::prelude::*;
 
-/// A pointer that is never followed here: it is compared, or handed to C.
+/// A pointer that is never dereferenced here: it is compared, or handed to C.
 pub(crate) enum Address {}
 impl InPlace for Address {}
 
@@ -31,7 +31,7 @@ impl<K> Read for &Shared<Address, K> {
 pub(crate) struct Ptr<T>(PhantomData<T>);
 impl<T: 'static> InPlace for Ptr<T> {}
 
-/// A `void *` that leads to a `T`.
+/// A `void *` that points to a `T`.
 pub(crate) type VoidPtr<T> = Ptr<T>;
 
 impl<'a, T: 'static, K: Token> Read for &'a Shared<Ptr<T>, K> {
