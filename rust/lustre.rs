@@ -7,6 +7,7 @@
 
 mod batch;
 mod build;
+pub(crate) mod collection;
 pub(crate) mod counters;
 pub(crate) mod delete;
 pub(crate) mod hints;
@@ -19,8 +20,12 @@ mod net_lock;
 pub(crate) mod ni;
 pub(crate) mod peer;
 pub(crate) mod reset;
-pub(crate) mod router;
 mod traffic;
+
+// Tags from 32 to 255 are free.
+collection::collections! {
+    router = 20,
+}
 
 pub(crate) use batch::Batch;
 pub(crate) use layout::is_whole as is_layout_whole;

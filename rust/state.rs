@@ -7,7 +7,7 @@ use crate::{
     os::Wakeup,
     plain::{
         sink::Sink,
-        table::{table, Table},
+        table::{object, table, Object, Table},
     },
     tracker::{ConnTracker, TOTALS},
 };
@@ -42,15 +42,36 @@ fn updates(is_hooked: bool) -> &'static str {
     }
 }
 
-pub(crate) const NODE: Table<State> = table! { |state|
+pub(crate) const NODE_OBJECT: Object = object! {
+    /// The state of `lnet_sysfs` itself.
+    #[directory("")]
+    node()
+};
+
+pub(crate) const NODE: Table<State> = table! { #[of(node)] |state|
+    /// 1 while LNet is configured, else 0.
     "configured": Gauge u32 = lustre::is_running();
+    /// LNet's number of CPU partitions.
     "cpt_count": Setting u32 = lustre::cpt_count();
+    /// Writes to `reset` since `lnet_sysfs` was loaded, so that a sampler can tell a reset from a
+    /// wrap. It rises when the reset is complete. The stock lnetctl's reset is not counted.
     "reset_count": Counter u64 = state.status.reset_count.load(Relaxed);
+    /// Rises when directories or links have changed, in any of the trees, and wakes `poll()` with
+    /// `POLLPRI`.
     "generation": Counter u64 = state.status.generation.load(Relaxed);
+    /// 0 while the trees are whole. Otherwise the number of directories, or whole sets of them,
+    /// that could not be made for want of memory. They are tried again twice a second.
     "incomplete": Gauge u64 = state.status.incomplete.load(Relaxed);
+    /// Peers that have no directory because of the `max_peers` parameter. `/dev/lnet_sysfs` still
+    /// has them.
     "peers_omitted": Gauge u64 = state.status.peers_omitted.load(Relaxed);
+    /// "hooks" if kprobes tell us of changes in LNet, or "polling" if it is compared with the tree
+    /// twice a second.
     "updates": Setting text = updates(state.status.is_hinted.load(Relaxed));
+    /// Connects, closes and failures of all LNDs, which is also the sequence number of the newest.
+    /// Wakes `poll()` with `POLLPRI`. No reset clears it.
     "event_count": Counter u64 = state.tracker.lock().events().count();
+    /// Those of `event_count` that can no longer be read: the ring keeps the newest 4096.
     "events_dropped": Counter u64 = state.tracker.lock().events().dropped();
 };
 
@@ -61,10 +82,25 @@ pub(crate) struct LndStatus {
     totals_evicted: u64,
 }
 
-pub(crate) const LND: Table<LndStatus> = table! { |lnd|
-    "reset_count": Counter u64 = lnd.reset_count;
+pub(crate) const LND_OBJECT: Object = object! {
+    /// An LND, while it is loaded and is the build that `lnet_sysfs` was made for.
+    #[lnd_directory("")]
+    #[sections(top = 0, totals = 0)]
+    lnd()
+};
+
+pub(crate) const LND: Table<LndStatus> = table! { #[of(lnd)] |lnd|
+    /// "hooks" if kprobes report every connect, close and failure. With "polling", connections are
+    /// compared twice a second: one that is briefer may be missed, and only connects and closes are
+    /// counted.
     "updates": Setting text = updates(lnd.is_hooked);
+    /// Writes to `reset` since the LND or `lnet_sysfs` was loaded.
+    "reset_count": Counter u64 = lnd.reset_count;
+    /// Peer NIDs that have no directory, in `peers` or in `failed_peers`, because of the
+    /// `max_peers` parameter.
     "peers_omitted": Gauge u64 = lnd.peers_omitted;
+    /// LND peers whose totals were given up. The table holds 65536, and when it is full it keeps
+    /// those with the latest events.
     "totals_evicted": Counter u64 = lnd.totals_evicted;
 };
 

@@ -11,9 +11,9 @@ mod lnd_state;
 mod ordered;
 mod totals;
 
-pub(crate) use events::EVENT;
+pub(crate) use events::{EVENT, EVENT_OBJECT};
 pub(crate) use lnd_state::LndState;
-pub(crate) use totals::{Totals, TOTALS};
+pub(crate) use totals::{Totals, FAILED_PEER_OBJECT, TOTALS};
 
 use crate::{
     lustre::{

@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+mod collections;
 mod files;
 mod lnd;
 mod local;
@@ -19,6 +20,7 @@ use crate::{
     state::{State, NODE},
     sysfs::{Dir, FileList, Files, Group},
 };
+use collections::CollectionTree;
 use core::sync::atomic::Ordering::Relaxed;
 use files::WithTable;
 use kernel::{
@@ -53,6 +55,7 @@ struct Branches {
     peers: PeerTree,
     lnds: [Option<LndTree>; LND_COUNT],
     local: LocalTree,
+    collections: CollectionTree,
     counters: Option<Group<()>>,
 }
 
@@ -83,6 +86,7 @@ impl Tree {
             peers: PeerTree::new(&root)?,
             lnds: Default::default(),
             local: LocalTree::new()?,
+            collections: CollectionTree::new()?,
             counters: None,
         };
         let tree = pin_init!(Self { branches <- new_mutex!(branches), root, counter_files, attachments, state });
@@ -116,6 +120,8 @@ impl Tree {
         self.sync_counters(&mut branches.counters, &mut pass);
         let local = branches.local.sync(&self.root, &mut pass);
         pass.note(local);
+        let collections = branches.collections.sync(&self.root, &mut pass);
+        pass.note(collections);
         if scope == Scope::Everything {
             let Branches { peers, lnds, .. } = &mut *branches;
             for (lnd, slot) in lnds.iter_mut().enumerate() {

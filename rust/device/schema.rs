@@ -6,29 +6,29 @@ use super::chunk::Chunk;
 use crate::{
     bindings::LNET_SYSFS_VERSION,
     lustre::{
-        counters::COUNTERS,
-        lnd::LNDS,
-        ni::{NI, NI_CPT},
-        peer::{PEER, PEER_NI},
-        router::POOL,
+        counters::{COUNTERS, COUNTERS_OBJECT},
+        lnd::{CONN_OBJECT, LNDS, LND_PEER_OBJECT},
+        ni::{NI, NI_CPT, NI_CPT_OBJECT, NI_OBJECT},
+        peer::{PEER, PEER_NI, PEER_NI_OBJECT, PEER_OBJECT},
+        COLLECTIONS,
     },
-    plain::table::{Field, Kind, Type},
-    state::{LND, NODE},
-    tracker::{EVENT, TOTALS},
+    plain::table::{Field, Object},
+    state::{LND, LND_OBJECT, NODE, NODE_OBJECT},
+    tracker::{EVENT, EVENT_OBJECT, FAILED_PEER_OBJECT, TOTALS},
 };
 use kernel::prelude::*;
 
 pub(super) const END: u16 = 0;
 const SCHEMA: u16 = 1;
 
+/// The records that are not of [`COLLECTIONS`], which have tags of their own.
 #[derive(Clone, Copy)]
-pub(super) enum Object {
+pub(super) enum Schema {
     Node = 16,
     Counters,
     Ni,
     NiCpt,
-    RouterPool,
-    PeerNi,
+    PeerNi = 21,
     Event,
     Lnd,
     LndPeer,
@@ -36,7 +36,7 @@ pub(super) enum Object {
     FailedPeer,
 }
 
-impl Object {
+impl Schema {
     /// `lnd` is the one whose fields the record has, if any.
     pub(super) fn tag(self, lnd: Option<usize>) -> u16 {
         let variant = lnd.map_or(0, |lnd| (lnd as u16).wrapping_add(1));
@@ -48,75 +48,64 @@ const KEY: u8 = 0;
 const FILE: u8 = 1;
 const PARENT_FILE: u8 = 2;
 
-const LOCAL_NID: Field = Field::new("local_nid\0", Kind::Setting, Type::text);
-const PEER_NID: Field = Field::new("peer_nid\0", Kind::Setting, Type::text);
-const PRIMARY_NID: Field = Field::new("primary_nid\0", Kind::Setting, Type::text);
-const CPT: Field = Field::new("cpt\0", Kind::Setting, Type::u32);
-const POOL_NAME: Field = Field::new("pool\0", Kind::Setting, Type::text);
-const ID: Field = Field::new("id\0", Kind::Setting, Type::u64);
-const SEQUENCE: Field = Field::new("sequence\0", Kind::Setting, Type::u64);
-
 pub(super) fn write_head(chunk: &mut Chunk) -> Result {
     chunk.append(|sink| {
         sink.raw(b"LNETSTAT");
         sink.raw(&LNET_SYSFS_VERSION.to_le_bytes());
         Ok(())
     })?;
-    let mut lnet =
-        |object: Object, name, parts: &[_]| describe(chunk, object.tag(None), name, "lnet", parts);
-    lnet(Object::Node, "node", &[(FILE, NODE.fields)])?;
-    lnet(Object::Counters, "counters", &[(FILE, COUNTERS.fields)])?;
-    lnet(Object::Ni, "ni", &[(KEY, &[LOCAL_NID]), (FILE, NI.fields)])?;
+    let mut lnet = |tag: u16, object: &Object, fields| {
+        let parts = [(KEY, object.keys), (FILE, fields)];
+        describe(chunk, tag, object.name, "lnet", &parts)
+    };
+    lnet(Schema::Node.tag(None), &NODE_OBJECT, NODE.fields)?;
     lnet(
-        Object::NiCpt,
-        "ni_cpt",
-        &[(KEY, &[LOCAL_NID, CPT]), (FILE, NI_CPT.fields)],
+        Schema::Counters.tag(None),
+        &COUNTERS_OBJECT,
+        COUNTERS.fields,
     )?;
-    lnet(
-        Object::RouterPool,
-        "router_pool",
-        &[(KEY, &[CPT, POOL_NAME]), (FILE, POOL.fields)],
-    )?;
-    lnet(
-        Object::PeerNi,
-        "peer_ni",
-        &[
-            (KEY, &[PRIMARY_NID, PEER_NID]),
-            (PARENT_FILE, PEER.fields),
-            (FILE, PEER_NI.fields),
-        ],
-    )?;
-    lnet(
-        Object::Event,
-        "event",
-        &[(KEY, &[SEQUENCE]), (FILE, EVENT.fields)],
+    lnet(Schema::Ni.tag(None), &NI_OBJECT, NI.fields)?;
+    lnet(Schema::NiCpt.tag(None), &NI_CPT_OBJECT, NI_CPT.fields)?;
+    lnet(Schema::Event.tag(None), &EVENT_OBJECT, EVENT.fields)?;
+    for (tag, collection) in COLLECTIONS {
+        lnet(*tag, &collection.object, collection.fields)?;
+    }
+    let parts = [
+        (KEY, PEER_OBJECT.keys),
+        (KEY, PEER_NI_OBJECT.keys),
+        (PARENT_FILE, PEER.fields),
+        (FILE, PEER_NI.fields),
+    ];
+    describe(
+        chunk,
+        Schema::PeerNi.tag(None),
+        PEER_NI_OBJECT.name,
+        "lnet",
+        &parts,
     )?;
 
     for (index, lnd) in LNDS.iter().enumerate() {
         let (module, fields) = (lnd.about().name, lnd.fields());
-        let ni = [
-            (KEY, &[LOCAL_NID][..]),
-            (FILE, NI.fields),
-            (FILE, fields.ni),
-        ];
-        describe(chunk, Object::Ni.tag(Some(index)), "ni", "lnet", &ni)?;
-
-        let mut own = |object: Object, name, parts: &[_]| {
-            describe(chunk, object.tag(Some(index)), name, module, parts)
+        let mut own = |schema: Schema, object: &Object, module, [first, second]: [_; 2]| {
+            let parts = [(KEY, object.keys), (FILE, first), (FILE, second)];
+            describe(chunk, schema.tag(Some(index)), object.name, module, &parts)
         };
-        let (pair, totals) = ((KEY, &[PEER_NID, LOCAL_NID][..]), (FILE, TOTALS.fields));
-        own(Object::Lnd, "lnd", &[(FILE, LND.fields), totals])?;
+        let totals = TOTALS.fields;
+        own(Schema::Ni, &NI_OBJECT, "lnet", [NI.fields, fields.ni])?;
+        own(Schema::Lnd, &LND_OBJECT, module, [LND.fields, totals])?;
         own(
-            Object::LndPeer,
-            "lnd_peer",
-            &[pair, (FILE, fields.peer), totals],
+            Schema::LndPeer,
+            &LND_PEER_OBJECT,
+            module,
+            [fields.peer, totals],
         )?;
+        own(Schema::Conn, &CONN_OBJECT, module, [fields.conn, &[]])?;
         own(
-            Object::Conn,
-            "conn",
-            &[pair, (KEY, &[ID]), (FILE, fields.conn)],
+            Schema::FailedPeer,
+            &FAILED_PEER_OBJECT,
+            module,
+            [totals, &[]],
         )?;
-        own(Object::FailedPeer, "failed_peer", &[pair, totals])?;
     }
     Ok(())
 }

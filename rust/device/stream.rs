@@ -5,7 +5,7 @@
 use super::{
     chunk::Chunk,
     request::Selection,
-    schema::{self, Object},
+    schema::{self, Schema},
 };
 use crate::{
     bindings as c,
@@ -15,7 +15,7 @@ use crate::{
         lnd::{self, Found, Wanted, LNDS, LND_COUNT},
         ni,
         peer::{self, Bucket, PeerNi},
-        router, Batch,
+        Batch, COLLECTIONS,
     },
     os,
     plain::{
@@ -143,26 +143,25 @@ impl Stream {
             return Ok(());
         }
         let chunk = &mut self.chunk;
-        chunk.frame(Object::Node.tag(None), |sink| {
+        chunk.frame(Schema::Node.tag(None), |sink| {
             (NODE.emit)(state, sink).ok_or(ENODEV)
         })?;
-        chunk.frame(Object::Counters.tag(None), |sink| {
+        chunk.frame(Schema::Counters.tag(None), |sink| {
             (COUNTERS.emit)(&(), sink).ok_or(ENODEV)
         })?;
         ni::scan()?
             .keys()
             .try_for_each(|ni| write_ni(chunk, ni.nid))?;
-        for (cpt, pool) in
-            (0..lustre::cpt_count()).flat_map(|cpt| router::POOLS.map(|pool| (cpt, pool)))
-        {
-            chunk.frame(Object::RouterPool.tag(None), |sink| {
-                sink.u32(cpt);
-                sink.text(pool);
-                router::read_pool(cpt, pool, sink)
+        for (tag, collection) in COLLECTIONS {
+            (collection.list)(&mut |keys| {
+                chunk.frame(*tag, |sink| {
+                    keys.iter().for_each(|key| key.write(sink));
+                    (collection.read)(keys, sink)
+                })
             })?;
         }
         for (lnd, _) in LNDS.iter().enumerate().filter(|(_, lnd)| lnd.is_attached()) {
-            chunk.frame(Object::Lnd.tag(Some(lnd)), |sink| {
+            chunk.frame(Schema::Lnd.tag(Some(lnd)), |sink| {
                 state.read_lnd(lnd, sink)?;
                 state.read_lnd_totals(lnd, sink)
             })?;
@@ -182,7 +181,7 @@ impl Stream {
         peer::scan(bucket, filter, &mut self.peer_nis)?;
         for (PeerNi { primary, nid }, values) in self.peer_nis.iter() {
             let name = Name::of(nid);
-            self.chunk.frame(Object::PeerNi.tag(None), |sink| {
+            self.chunk.frame(Schema::PeerNi.tag(None), |sink| {
                 sink.text(if primary == nid {
                     name
                 } else {
@@ -203,12 +202,12 @@ impl Stream {
             conns: self.selection.has(c::LNET_SYSFS_SELECT_CONNS),
         };
         let write = |found: Found, entry: Entry<'_>, values: &[u8]| match entry {
-            Entry::Peer(totals) => self.chunk.frame(Object::LndPeer.tag(Some(lnd)), |sink| {
+            Entry::Peer(totals) => self.chunk.frame(Schema::LndPeer.tag(Some(lnd)), |sink| {
                 write_pair(&found.pair, sink);
                 sink.raw(values);
                 (TOTALS.emit)(totals, sink).ok_or(ENODEV)
             }),
-            Entry::Conn(id) => self.chunk.frame(Object::Conn.tag(Some(lnd)), |sink| {
+            Entry::Conn(id) => self.chunk.frame(Schema::Conn.tag(Some(lnd)), |sink| {
                 write_pair(&found.pair, sink);
                 sink.u64(id);
                 sink.raw(values);
@@ -243,7 +242,7 @@ impl Stream {
                 if !filter.admits(&pair.peer) {
                     return Ok(());
                 }
-                self.chunk.frame(Object::FailedPeer.tag(Some(lnd)), |sink| {
+                self.chunk.frame(Schema::FailedPeer.tag(Some(lnd)), |sink| {
                     write_pair(pair, sink);
                     (TOTALS.emit)(totals, sink).ok_or(ENODEV)
                 })
@@ -272,7 +271,7 @@ impl Stream {
             let is_selected = (self.nids.is_empty() || self.nids.contains(&peer))
                 && self.selection.net.map_or(true, |net| net == peer.net);
             if is_selected {
-                self.chunk.frame(Object::Event.tag(None), |sink| {
+                self.chunk.frame(Schema::Event.tag(None), |sink| {
                     sink.u64(*sequence);
                     (EVENT.emit)(event, sink).ok_or(ENODEV)
                 })?;
@@ -289,14 +288,14 @@ fn check_attached() -> Result {
 
 fn write_ni(chunk: &mut Chunk, nid: Nid) -> Result {
     let lnd = lnd::index_of_net(nid.net);
-    chunk.frame(Object::Ni.tag(lnd), |sink| {
+    chunk.frame(Schema::Ni.tag(lnd), |sink| {
         sink.text(nid);
         ni::read_ni(&nid, sink)?;
         lnd.and_then(|lnd| LNDS.get(lnd))
             .map_or(Ok(()), |lnd| lnd.read_ni(&nid, sink))
     })?;
     ni::scan_cpts(&nid)?.keys().try_for_each(|cpt| {
-        chunk.frame(Object::NiCpt.tag(None), |sink| {
+        chunk.frame(Schema::NiCpt.tag(None), |sink| {
             sink.text(nid);
             sink.u32(cpt);
             ni::read_cpt(&nid, cpt, sink)

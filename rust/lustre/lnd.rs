@@ -25,7 +25,7 @@ use crate::{
     plain::{
         nid::{Filter, Net, Nid, Pair},
         sink::Sink,
-        table::{Field, Table},
+        table::{object, Field, Object, Table},
     },
     sysfs::Kobject,
 };
@@ -38,6 +38,21 @@ use kernel::prelude::*;
 pub(crate) static LNDS: [&dyn Driver; LND_COUNT] = [&o2ib::WALKER, &sock::WALKER];
 
 pub(crate) const LND_COUNT: usize = 2;
+
+pub(crate) const LND_PEER_OBJECT: Object = object! {
+    /// An LND peer: one peer NID as seen from one local NID. Its totals outlast the LND's
+    /// forgetting it.
+    #[lnd_directory("peers/<peer NID>/<local NID>")]
+    #[sections(top = 0, totals = 0)]
+    lnd_peer(peer_nid: text, local_nid: text)
+};
+
+pub(crate) const CONN_OBJECT: Object = object! {
+    /// A connection. Ids come from one counter for the node, from 1, and are not reused while
+    /// `lnet_sysfs` is loaded.
+    #[lnd_directory("peers/<peer NID>/<local NID>/conns/<id>")]
+    conn(peer_nid: text, local_nid: text, id: u64)
+};
 
 /// The place in [`LNDS`] of a net's LND, if that is attached.
 pub(crate) fn index_of_net(net: Net) -> Option<usize> {

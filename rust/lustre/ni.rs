@@ -10,7 +10,7 @@ use super::{
     },
     names::{listed_nids, spaced},
     net_lock::NetLock,
-    traffic::table_with_traffic,
+    traffic::{table_with_traffic, total},
     Batch, LOOPBACK,
 };
 use crate::{
@@ -19,45 +19,160 @@ use crate::{
         name::Name,
         nid::Nid,
         sink::{Joined, Sink},
-        table::{table, Table},
+        table::{object, table, Object, Table},
     },
 };
 use kernel::prelude::*;
 
-pub(crate) const NI: Table<Shared<lnet_ni, AnyCpt>> = table_with_traffic! {
-    |ni| lnet_ni, ni_stats, ni_latency;
-    "nid": Setting text = read!(ni.ni_nid);
-    "interface": Setting text = read!(ni.ni_interface);
-    "status": Gauge text = if ni.is_up()? { "up" } else { "down" };
-    "rcv_count": Counter u32 = total(part!(ni.ni_stats.el_recv_stats));
-    "health_value": Gauge i32 = read!(ni.ni_healthv);
-    "fatal_error": Gauge i32 = read!(ni.ni_fatal_error_on);
-    "health_interrupts": Counter u32 = read!(ni.ni_hstats.hlt_local_interrupt);
-    "health_dropped": Counter u32 = read!(ni.ni_hstats.hlt_local_dropped);
-    "health_aborted": Counter u32 = read!(ni.ni_hstats.hlt_local_aborted);
-    "health_no_route": Counter u32 = read!(ni.ni_hstats.hlt_local_no_route);
-    "health_timeouts": Counter u32 = read!(ni.ni_hstats.hlt_local_timeout);
-    "health_error": Counter u32 = read!(ni.ni_hstats.hlt_local_error);
-    "ping_count": Gauge u32 = read!(ni.ni_ping_count);
-    "next_ping": Gauge i64 = read!(ni.ni_next_ping);
-    "peer_timeout": Setting i32 = read!(ni.ni_net).map(|net| read!(net.net_tunables.lct_peer_timeout))?;
-    "peer_credits": Setting i32 = read!(ni.ni_net).map(|net| read!(net.net_tunables.lct_peer_tx_credits))?;
-    "peer_buffer_credits": Setting i32 =
-        read!(ni.ni_net).map(|net| read!(net.net_tunables.lct_peer_rtr_credits))?;
-    "credits": Setting i32 = read!(ni.ni_net).map(|net| read!(net.net_tunables.lct_max_tx_credits))?;
-    "max_tx_credits": Setting i32 = ni.sum_credits(|queue| read!(queue.tq_credits_max));
-    "available_tx_credits": Gauge i32 = ni.sum_credits(|queue| read!(queue.tq_credits));
-    "min_tx_credits": LowWater i32 = ni.sum_credits(|queue| read!(queue.tq_credits_min));
-    "dev_cpt": Setting i32 = read!(ni.ni_dev_cpt);
-    "cpts": Setting text = Joined(ni.cpts().map(u64::from), ",");
-    "net_priority": Setting i32 = read!(ni.ni_net).map(|net| read!(net.net_sel_priority))?;
-    "nid_priority": Setting i32 = read!(ni.ni_sel_priority);
-    "preferred_gateways": Setting text = spaced(ni.preferred_gateways()?);
+pub(crate) const NI_OBJECT: Object = object! {
+    /// A local NI of any type that LNet knows: `o2ib/1/ib3` is on the net o2ib1, and the loopback
+    /// NI is `loLnd/0/lo`. An NI is named by its NID if it has no interface name that a directory
+    /// can bear, or shares it with another NI of its net.
+    #[directory("<type>/<number>/<interface>")]
+    #[sections(
+        top = 0,
+        statistics = (1, "statistics"),
+        udsp = (4, "udsp info"),
+        sent = (2, "sent_stats"),
+        received = (2, "received_stats"),
+        dropped = (2, "dropped_stats"),
+        health = (2, "health stats"),
+        tunables = (1, "tunables"),
+        lnd_tunables = (1, "lnd tunables", "lnd_"),
+        cpts = 1,
+        credits = 4,
+        device = 4,
+        unprinted = never,
+    )]
+    #[family("lnet_ni_failures", "cause", "Failures that LNet blames on the NI.")]
+    ni(local_nid: text)
 };
 
-pub(crate) const NI_CPT: Table<Shared<lnet_tx_queue, AnyCpt>> = table! { |queue|
+pub(crate) const NI: Table<Shared<lnet_ni, AnyCpt>> = table_with_traffic! {
+    #[of(ni)] |ni| lnet_ni, ni_stats, ni_latency;
+    /// Its NID.
+    #[no_accessor]
+    "nid": Setting text = read!(ni.ni_nid);
+    /// "up" or "down".
+    "status": Gauge text = if ni.is_up()? { "up" } else { "down" };
+    /// The interface's name as LNet has it; empty for loopback.
+    #[stock("interfaces", Interface)]
+    "interface": Setting text = read!(ni.ni_interface);
+
+    [statistics]
+    /// Messages that the NI sent.
+    #[metric("lnet_ni_sent_messages")]
+    #[lustrefs("lustre_send_count")]
+    "send_count": Counter u32 = total(part!(ni.ni_stats.el_send_stats));
+    /// Messages that the NI received.
+    #[metric("lnet_ni_received_messages")]
+    #[lustrefs("lustre_receive_count")]
+    "recv_count": Counter u32 = total(part!(ni.ni_stats.el_recv_stats));
+    /// Messages that the NI dropped.
+    #[metric("lnet_ni_dropped_messages")]
+    #[lustrefs("lustre_drop_count")]
+    "drop_count": Counter u32 = total(part!(ni.ni_stats.el_drop_stats));
+
+    [udsp]
+    /// The priority that selection policies gave the net; -1 if none did. Lower is preferred.
+    #[stock("net priority")]
+    "net_priority": Setting i32 = read!(ni.ni_net).map(|net| read!(net.net_sel_priority))?;
+    /// The priority that selection policies gave the NID; -1 if none did. Lower is preferred.
+    #[stock("nid priority")]
+    "nid_priority": Setting i32 = read!(ni.ni_sel_priority);
+    /// The first 60 gateways that selection policies prefer for this net, separated by spaces.
+    #[stock("Preferred gateway NIDs", Nids)]
+    "preferred_gateways": Setting text = spaced(ni.preferred_gateways()?);
+
+    [health]
+    /// 1 while the link or the device is down, whatever the health.
+    "fatal_error": Gauge i32 = read!(ni.ni_fatal_error_on);
+    /// Health of the NI, from 0 to 1000.
+    #[stock("health value")]
+    #[metric("lnet_ni_health")]
+    #[lustrefs("lustre_health_value")]
+    "health_value": Gauge i32 = read!(ni.ni_healthv);
+    /// Sends that were interrupted, blamed on this NI.
+    #[stock("interrupts")]
+    #[metric("lnet_ni_failures", "interrupt")]
+    "health_interrupts": Counter u32 = read!(ni.ni_hstats.hlt_local_interrupt);
+    /// Sends that were dropped, blamed on this NI.
+    #[stock("dropped")]
+    #[metric("lnet_ni_failures", "dropped")]
+    "health_dropped": Counter u32 = read!(ni.ni_hstats.hlt_local_dropped);
+    /// Sends that were aborted, blamed on this NI.
+    #[stock("aborted")]
+    #[metric("lnet_ni_failures", "aborted")]
+    "health_aborted": Counter u32 = read!(ni.ni_hstats.hlt_local_aborted);
+    /// Sends that found no route, blamed on this NI.
+    #[stock("no route")]
+    #[metric("lnet_ni_failures", "no_route")]
+    "health_no_route": Counter u32 = read!(ni.ni_hstats.hlt_local_no_route);
+    /// Sends that timed out, blamed on this NI.
+    #[stock("timeouts")]
+    #[metric("lnet_ni_failures", "timeout")]
+    "health_timeouts": Counter u32 = read!(ni.ni_hstats.hlt_local_timeout);
+    /// Sends that failed otherwise, blamed on this NI.
+    #[stock("error")]
+    #[metric("lnet_ni_failures", "error")]
+    "health_error": Counter u32 = read!(ni.ni_hstats.hlt_local_error);
+    /// Recovery pings sent since it became unhealthy.
+    "ping_count": Gauge u32 = read!(ni.ni_ping_count);
+    /// When the next recovery ping is due.
+    #[unit("seconds since boot")]
+    "next_ping": Gauge i64 = read!(ni.ni_next_ping);
+
+    [tunables]
+    /// How long a silent peer on this net takes to count as dead.
+    #[unit("seconds")]
+    "peer_timeout": Setting i32 = read!(ni.ni_net).map(|net| read!(net.net_tunables.lct_peer_timeout))?;
+    /// The peer_credits setting.
+    /// Sends that may be in flight to one peer NI.
+    #[metric("lnet_ni_peer_credits")]
+    "peer_credits": Setting i32 = read!(ni.ni_net).map(|net| read!(net.net_tunables.lct_peer_tx_credits))?;
+    /// Router buffers that one peer NI may hold; 0 stands for `peer_credits`.
+    "peer_buffer_credits": Setting i32 =
+        read!(ni.ni_net).map(|net| read!(net.net_tunables.lct_peer_rtr_credits))?;
+    /// Sends that may be in flight from this NI.
+    "credits": Setting i32 = read!(ni.ni_net).map(|net| read!(net.net_tunables.lct_max_tx_credits))?;
+
+    [cpts]
+    /// The CPU partition nearest the device, or -1.
+    #[stock("dev cpt")]
+    "dev_cpt": Setting i32 = read!(ni.ni_dev_cpt);
+    /// The CPU partitions that the NI uses, separated by commas.
+    #[stock("CPT", Bracketed)]
+    "cpts": Setting text = Joined(ni.cpts().map(u64::from), ",");
+
+    [credits]
+    /// All send credits, summed over the NI's CPU partitions.
+    "max_tx_credits": Setting i32 = ni.sum_credits(|queue| read!(queue.tq_credits_max));
+    /// Free send credits, summed over the NI's CPU partitions. A sum can hide one starved
+    /// partition.
+    "available_tx_credits": Gauge i32 = ni.sum_credits(|queue| read!(queue.tq_credits));
+    /// The fewest free send credits since a reset, summed over the NI's CPU partitions.
+    "min_tx_credits": LowWater i32 = ni.sum_credits(|queue| read!(queue.tq_credits_min));
+
+    [unprinted]
+    /// The same as `recv_count`.
+    "rcv_count": Counter u32 = total(part!(ni.ni_stats.el_recv_stats));
+};
+
+pub(crate) const NI_CPT_OBJECT: Object = object! {
+    /// An NI's send credits on one of the CPU partitions in its `cpts`.
+    #[directory("<type>/<number>/<interface>/cpt/<cpt>")]
+    ni_cpt(local_nid: text, cpt: u32)
+};
+
+pub(crate) const NI_CPT: Table<Shared<lnet_tx_queue, AnyCpt>> = table! { #[of(ni_cpt)] |queue|
+    /// All send credits.
+    #[metric("lnet_ni_max_tx_credits")]
     "max_tx_credits": Setting i32 = read!(queue.tq_credits_max);
+    /// Free send credits. Below 0, messages wait.
+    #[metric("lnet_ni_available_tx_credits")]
     "available_tx_credits": Gauge i32 = read!(queue.tq_credits);
+    /// The fewest free send credits since a reset.
+    #[metric("lnet_ni_min_tx_credits")]
     "min_tx_credits": LowWater i32 = read!(queue.tq_credits_min);
 };
 

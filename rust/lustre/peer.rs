@@ -17,46 +17,142 @@ use super::{
     names::{listed_nids, spaced},
     net_lock::NetLock,
     or_empty,
-    traffic::table_with_traffic,
+    traffic::{table_with_traffic, total},
     Batch, LOOPBACK,
 };
 use crate::plain::{
     hash,
     nid::{Filter, Nid},
     sink::Sink,
-    table::{table, Table},
+    table::{object, table, Object, Table},
 };
 use kernel::prelude::*;
 
 const CHAINS: u32 = 1 << LNET_PEER_HASH_BITS;
 
-pub(crate) const PEER: Table<Shared<lnet_peer, AnyCpt>> = table! { |peer|
+pub(crate) const PEER_OBJECT: Object = object! {
+    /// A peer. Like the stock lnetctl, the tree leaves out `0@lo`. When peers merge or a primary
+    /// NID changes, the peer NIs' directories are made again in their new place, and keep their
+    /// values.
+    #[directory("peers/<primary NID>")]
+    #[sections(top = 0, state = 3, ours = 4)]
+    #[read_as(peer_ni)]
+    peer(primary_nid: text)
+};
+
+pub(crate) const PEER: Table<Shared<lnet_peer, AnyCpt>> = table! { #[of(peer)] |peer|
+    /// 1 if the peer is Multi-Rail, else 0.
+    #[stock("Multi-Rail", Flag)]
     "multi_rail": Gauge u32 = read!(peer.lp_state) & LNET_PEER_MULTI_RAIL != 0;
+
+    [state]
+    /// LNet's `LNET_PEER_*` flags, as a decimal number.
+    #[stock("peer state")]
     "peer_state": Gauge u32 = read!(peer.lp_state);
+
+    [ours]
+    /// 1 if a route leads through the peer, else 0.
+    #[stock("gateway", Flag)]
     "gateway": Gauge u32 = read!(peer.lp_rtr_refcount) != 0;
 };
 
+pub(crate) const PEER_NI_OBJECT: Object = object! {
+    /// One NID of a peer.
+    #[directory("peers/<primary NID>/<peer NID>")]
+    #[sections(
+        udsp = (4, "udsp info"),
+        top = 0,
+        credits = 1,
+        statistics = (1, "statistics"),
+        sent = (2, "sent_stats"),
+        received = (2, "received_stats"),
+        dropped = (2, "dropped_stats"),
+        health = (2, "health stats"),
+    )]
+    #[family("lnet_peer_failures", "cause", "Failures that LNet blames on the peer NID.")]
+    peer_ni(peer_nid: text)
+};
+
 pub(crate) const PEER_NI: Table<Shared<lnet_peer_ni, OwnCpt>> = table_with_traffic! {
-    |ni| lnet_peer_ni, lpni_stats, lpni_latency;
+    #[of(peer_ni)] |ni| lnet_peer_ni, lpni_stats, lpni_latency;
+    /// "up" or "down" for a gateway, and on a router; otherwise "NA", as LNet does not track it.
+    /// Before Lustre 2.17, "up" also needs the health that `router_sensitivity_percentage` asks
+    /// for.
     "state": Gauge text = ni.state()?;
+
+    [credits]
+    /// Sends that may be in flight to this NID; 0 if it is behind a router.
     "max_ni_tx_credits": Setting i32 =
         read!(ni.lpni_net).map_or(0, |net| read!(net.net_tunables.lct_peer_tx_credits));
+    /// Free send credits. Below 0, messages wait.
+    #[metric("lnet_peer_available_tx_credits")]
     "available_tx_credits": Gauge i32 = read!(ni.lpni_txcredits);
+    /// The fewest free send credits since a reset.
+    #[metric("lnet_peer_min_tx_credits")]
     "min_tx_credits": LowWater i32 = read!(ni.lpni_mintxcredits);
-    "available_rtr_credits": Gauge i32 = read!(ni.lpni_rtrcredits);
-    "min_rtr_credits": LowWater i32 = read!(ni.lpni_minrtrcredits);
+    /// Bytes being sent to it, or waiting to be.
+    /// Despite its stock name, it does not count buffers.
+    #[unit("bytes")]
+    #[metric("lnet_peer_queued_bytes")]
     "tx_q_num_of_buf": Gauge i64 = read!(ni.lpni_txqnob);
+    /// Router buffers that it may still take.
+    #[metric("lnet_peer_available_router_credits")]
+    "available_rtr_credits": Gauge i32 = read!(ni.lpni_rtrcredits);
+    /// The least of `available_rtr_credits` since a reset.
+    "min_rtr_credits": LowWater i32 = read!(ni.lpni_minrtrcredits);
+    /// LNet's references to the peer NI. We hold none.
     "refcount": Gauge i32 = read!(ni.lpni_kref);
+
+    [statistics]
+    /// Messages sent to the peer NID.
+    #[metric("lnet_peer_sent_messages")]
+    "send_count": Counter u32 = total(part!(ni.lpni_stats.el_send_stats));
+    /// Messages received from the peer NID.
+    #[metric("lnet_peer_received_messages")]
+    "recv_count": Counter u32 = total(part!(ni.lpni_stats.el_recv_stats));
+    /// Messages dropped for the peer NID.
+    #[metric("lnet_peer_dropped_messages")]
+    "drop_count": Counter u32 = total(part!(ni.lpni_stats.el_drop_stats));
+
+    [health]
+    /// Health of the peer NID, from 0 to 1000.
+    #[stock("health value")]
+    #[metric("lnet_peer_health")]
     "health_value": Gauge i32 = read!(ni.lpni_healthv);
+    /// Sends that were dropped, blamed on this NID.
+    #[stock("dropped")]
+    #[metric("lnet_peer_failures", "dropped")]
     "health_dropped": Counter u32 = read!(ni.lpni_hstats.hlt_remote_dropped);
+    /// Sends that timed out, blamed on this NID.
+    #[stock("timeout")]
+    #[metric("lnet_peer_failures", "timeout")]
     "health_timeout": Counter u32 = read!(ni.lpni_hstats.hlt_remote_timeout);
+    /// Sends that failed otherwise, blamed on this NID.
+    #[stock("error")]
+    #[metric("lnet_peer_failures", "error")]
     "health_error": Counter u32 = read!(ni.lpni_hstats.hlt_remote_error);
+    /// Sends to this NID that timed out, blamed on the network.
+    #[stock("network timeout")]
+    #[metric("lnet_peer_failures", "network_timeout")]
     "health_network_timeout": Counter u32 = read!(ni.lpni_hstats.hlt_network_timeout);
+    /// Recovery pings sent since it became unhealthy.
     "ping_count": Gauge u32 = read!(ni.lpni_ping_count);
+    /// When the next recovery ping is due.
+    #[unit("seconds since boot")]
     "next_ping": Gauge i64 = read!(ni.lpni_next_ping);
+
+    [udsp]
+    /// The priority that selection policies gave the net; -1 if none did. Lower is preferred.
+    #[stock("net priority")]
     "net_priority": Setting i32 = read!(ni.lpni_peer_net).map(|net| read!(net.lpn_sel_priority))?;
+    /// The priority that selection policies gave the NID; -1 if none did. Lower is preferred.
+    #[stock("nid priority")]
     "nid_priority": Setting i32 = read!(ni.lpni_sel_priority);
+    /// The first 60 gateways that are preferred for this NID, separated by spaces.
+    #[stock("Preferred gateway NIDs", Nids)]
     "preferred_gateways": Setting text = spaced(listed_nids(part!(ni.lpni_rtr_pref_nids)));
+    /// The first 60 local NIDs that are preferred for this NID, separated by spaces.
+    #[stock("Preferred source NIDs", Nids)]
     "preferred_sources": Setting text = spaced(ni.preferred_sources());
 };
 

@@ -3,22 +3,46 @@
 //! Router buffer pools: `lnetctl routing show`.
 
 use super::{
+    collection::{Add, Collection, Key},
+    cpt_count,
     layout::{lnet_rtrbufpool, locks::OwnCpt, part, read, Shared, LNET_NRBPOOLS},
     net_lock::NetLock,
 };
 use crate::plain::{
+    name::Name,
     sink::Sink,
-    table::{table, Table},
+    table::{object, table, Table},
 };
 use kernel::prelude::*;
 
-/// Each partition's pools, in LNet's order.
-pub(crate) const POOLS: [&str; LNET_NRBPOOLS as usize] = ["tiny", "small", "large"];
+pub(super) const COLLECTION: Collection = Collection {
+    object: object! {
+        /// A pool of router buffers, while `routing` is not 0. Each CPU partition has the pools
+        /// `tiny`, `small` and `large`.
+        #[collection("router_buffers")]
+        router_pool(cpt: u32, pool: text)
+    },
+    fields: POOL.fields,
+    list,
+    read: read_pool,
+};
 
-pub(crate) const POOL: Table<Shared<lnet_rtrbufpool, OwnCpt>> = table! { |pool|
+/// Each partition's pools, in LNet's order.
+const POOLS: [&str; LNET_NRBPOOLS as usize] = ["tiny", "small", "large"];
+
+const POOL: Table<Shared<lnet_rtrbufpool, OwnCpt>> = table! { #[of(router_pool)] |pool|
+    /// The size of each buffer.
+    #[unit("pages")]
     "npages": Setting i32 = read!(pool.rbp_npages);
+    /// All buffers of the pool.
+    #[metric("lnet_router_buffers")]
     "nbuffers": Gauge i32 = read!(pool.rbp_nbuffers);
+    /// Free buffers. Below 0, messages wait.
+    #[metric("lnet_router_available_buffers")]
     "credits": Gauge i32 = read!(pool.rbp_credits);
+    /// The fewest free buffers since a reset.
+    #[stock("mincredits")]
+    #[metric("lnet_router_min_buffers")]
     "min_credits": LowWater i32 = read!(pool.rbp_mincredits);
 };
 
@@ -37,13 +61,22 @@ impl NetLock {
     }
 }
 
-pub(crate) fn has_pools() -> bool {
-    NetLock::any().is_ok_and(|lock| lock.router_pools().is_some())
+fn list(add: Add<'_>) -> Result {
+    if !NetLock::any().is_ok_and(|lock| lock.router_pools().is_some()) {
+        return Ok(());
+    }
+    (0..cpt_count()).try_for_each(|cpt| {
+        let add_pool = |name| add(&[Key::U32(cpt), Key::Text(Name::of(name))]);
+        POOLS.into_iter().try_for_each(add_pool)
+    })
 }
 
-pub(crate) fn read_pool(cpt: u32, name: &str, sink: &mut Sink<'_>) -> Result {
-    let lock = NetLock::new(cpt)?;
+fn read_pool(keys: &[Key], sink: &mut Sink<'_>) -> Result {
+    let [Key::U32(cpt), Key::Text(name)] = keys else {
+        return Err(ENODEV);
+    };
+    let lock = NetLock::new(*cpt)?;
     let mut pools = POOLS.iter().zip(lock.router_pools().ok_or(ENODEV)?);
-    let (_, pool) = pools.find(|(found, _)| **found == name).ok_or(ENODEV)?;
-    (POOL.emit)(pool, sink).ok_or(ENODEV)
+    let found = pools.find(|(found, _)| **found == name.as_str());
+    (POOL.emit)(found.ok_or(ENODEV)?.1, sink).ok_or(ENODEV)
 }

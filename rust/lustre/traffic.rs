@@ -50,7 +50,7 @@ pub(super) fn latency<K: Holds<AnyCpt>>(
 
 /// Like `table!`, with the common fields added from the two members of the struct named.
 macro_rules! table_with_traffic {
-    (|$row:ident| $struct:ident, $stats:ident, $latency:ident; $($own:tt)*) => {{
+    ($(#[$($about:tt)*])* |$row:ident| $struct:ident, $stats:ident, $latency:ident; $($own:tt)*) => {{
         use $crate::lustre::{
             layout::{
                 has,
@@ -58,53 +58,112 @@ macro_rules! table_with_traffic {
                 LNET_LATENCY_PUT_ACK_RTT as PUT_ACK,
                 LNET_LATENCY_PUT_EGRESS as PUT_EGRESS,
             },
-            traffic::{latency, total},
+            traffic::latency,
         };
 
         $crate::plain::table::table! { |$row|
             $($own)*
-            "send_count": Counter u32 = total(part!($row.$stats.el_send_stats));
-            "recv_count": Counter u32 = total(part!($row.$stats.el_recv_stats));
-            "drop_count": Counter u32 = total(part!($row.$stats.el_drop_stats));
-            "sent_put": Counter u32 = read!($row.$stats.el_send_stats.co_put_count);
-            "sent_get": Counter u32 = read!($row.$stats.el_send_stats.co_get_count);
-            "sent_reply": Counter u32 = read!($row.$stats.el_send_stats.co_reply_count);
-            "sent_ack": Counter u32 = read!($row.$stats.el_send_stats.co_ack_count);
-            "sent_hello": Counter u32 = read!($row.$stats.el_send_stats.co_hello_count);
-            "received_put": Counter u32 = read!($row.$stats.el_recv_stats.co_put_count);
-            "received_get": Counter u32 = read!($row.$stats.el_recv_stats.co_get_count);
-            "received_reply": Counter u32 = read!($row.$stats.el_recv_stats.co_reply_count);
-            "received_ack": Counter u32 = read!($row.$stats.el_recv_stats.co_ack_count);
-            "received_hello": Counter u32 = read!($row.$stats.el_recv_stats.co_hello_count);
-            "dropped_put": Counter u32 = read!($row.$stats.el_drop_stats.co_put_count);
-            "dropped_get": Counter u32 = read!($row.$stats.el_drop_stats.co_get_count);
-            "dropped_reply": Counter u32 = read!($row.$stats.el_drop_stats.co_reply_count);
-            "dropped_ack": Counter u32 = read!($row.$stats.el_drop_stats.co_ack_count);
-            "dropped_hello": Counter u32 = read!($row.$stats.el_drop_stats.co_hello_count);
+
+            [statistics]
+            /// How many times were measured from a PUT's start to its local completion. Absent,
+            /// with the next three, on a Lustre that does not measure them.
             #[only_if(has!($struct.$latency))]
             "put_egress_samples": Counter u32 = latency(part!($row.$latency), PUT_EGRESS)?.samples;
+            /// The least time from a PUT's start to its local completion; 0 without samples.
+            #[unit("nanoseconds")]
             #[only_if(has!($struct.$latency))]
             "put_egress_min_nsec": LowWater u64 = latency(part!($row.$latency), PUT_EGRESS)?.min;
+            /// The greatest time from a PUT's start to its local completion; 0 without samples.
+            #[unit("nanoseconds")]
             #[only_if(has!($struct.$latency))]
             "put_egress_max_nsec": HighWater u64 = latency(part!($row.$latency), PUT_EGRESS)?.max;
+            /// The mean time from a PUT's start to its local completion; 0 without samples.
+            #[unit("nanoseconds")]
             #[only_if(has!($struct.$latency))]
             "put_egress_avg_nsec": Gauge u64 = latency(part!($row.$latency), PUT_EGRESS)?.mean;
+            /// How many times were measured from a GET to its reply. Absent, with the next three,
+            /// on a Lustre that does not measure them.
             #[only_if(has!($struct.$latency))]
             "get_rtt_samples": Counter u32 = latency(part!($row.$latency), GET_RTT)?.samples;
+            /// The least time from a GET to its reply; 0 without samples.
+            #[unit("nanoseconds")]
             #[only_if(has!($struct.$latency))]
             "get_rtt_min_nsec": LowWater u64 = latency(part!($row.$latency), GET_RTT)?.min;
+            /// The greatest time from a GET to its reply; 0 without samples.
+            #[unit("nanoseconds")]
             #[only_if(has!($struct.$latency))]
             "get_rtt_max_nsec": HighWater u64 = latency(part!($row.$latency), GET_RTT)?.max;
+            /// The mean time from a GET to its reply; 0 without samples.
+            #[unit("nanoseconds")]
             #[only_if(has!($struct.$latency))]
             "get_rtt_avg_nsec": Gauge u64 = latency(part!($row.$latency), GET_RTT)?.mean;
+            /// How many times were measured from a PUT to its acknowledgement. Absent, with the
+            /// next three, on a Lustre that does not measure them.
             #[only_if(has!($struct.$latency))]
             "put_ack_samples": Counter u32 = latency(part!($row.$latency), PUT_ACK)?.samples;
+            /// The least time from a PUT to its acknowledgement; 0 without samples.
+            #[unit("nanoseconds")]
             #[only_if(has!($struct.$latency))]
             "put_ack_min_nsec": LowWater u64 = latency(part!($row.$latency), PUT_ACK)?.min;
+            /// The greatest time from a PUT to its acknowledgement; 0 without samples.
+            #[unit("nanoseconds")]
             #[only_if(has!($struct.$latency))]
             "put_ack_max_nsec": HighWater u64 = latency(part!($row.$latency), PUT_ACK)?.max;
+            /// The mean time from a PUT to its acknowledgement; 0 without samples.
+            #[unit("nanoseconds")]
             #[only_if(has!($struct.$latency))]
             "put_ack_avg_nsec": Gauge u64 = latency(part!($row.$latency), PUT_ACK)?.mean;
+
+            [sent]
+            /// PUT messages sent.
+            #[stock("put")]
+            "sent_put": Counter u32 = read!($row.$stats.el_send_stats.co_put_count);
+            /// GET messages sent.
+            #[stock("get")]
+            "sent_get": Counter u32 = read!($row.$stats.el_send_stats.co_get_count);
+            /// REPLY messages sent.
+            #[stock("reply")]
+            "sent_reply": Counter u32 = read!($row.$stats.el_send_stats.co_reply_count);
+            /// ACK messages sent.
+            #[stock("ack")]
+            "sent_ack": Counter u32 = read!($row.$stats.el_send_stats.co_ack_count);
+            /// HELLO messages sent.
+            #[stock("hello")]
+            "sent_hello": Counter u32 = read!($row.$stats.el_send_stats.co_hello_count);
+
+            [received]
+            /// PUT messages received.
+            #[stock("put")]
+            "received_put": Counter u32 = read!($row.$stats.el_recv_stats.co_put_count);
+            /// GET messages received.
+            #[stock("get")]
+            "received_get": Counter u32 = read!($row.$stats.el_recv_stats.co_get_count);
+            /// REPLY messages received.
+            #[stock("reply")]
+            "received_reply": Counter u32 = read!($row.$stats.el_recv_stats.co_reply_count);
+            /// ACK messages received.
+            #[stock("ack")]
+            "received_ack": Counter u32 = read!($row.$stats.el_recv_stats.co_ack_count);
+            /// HELLO messages received.
+            #[stock("hello")]
+            "received_hello": Counter u32 = read!($row.$stats.el_recv_stats.co_hello_count);
+
+            [dropped]
+            /// PUT messages dropped.
+            #[stock("put")]
+            "dropped_put": Counter u32 = read!($row.$stats.el_drop_stats.co_put_count);
+            /// GET messages dropped.
+            #[stock("get")]
+            "dropped_get": Counter u32 = read!($row.$stats.el_drop_stats.co_get_count);
+            /// REPLY messages dropped.
+            #[stock("reply")]
+            "dropped_reply": Counter u32 = read!($row.$stats.el_drop_stats.co_reply_count);
+            /// ACK messages dropped.
+            #[stock("ack")]
+            "dropped_ack": Counter u32 = read!($row.$stats.el_drop_stats.co_ack_count);
+            /// HELLO messages dropped.
+            #[stock("hello")]
+            "dropped_hello": Counter u32 = read!($row.$stats.el_drop_stats.co_hello_count);
         }
     }};
 }

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! One table for each kind of object drives both its files and its snapshot records.
+//! One table for each kind of object drives its files and its snapshot records.
+//!
+//! `make schema` reads the same tables, with the comments and attributes that these macros drop,
+//! and writes `docs/ABI`, the library's accessors and the exporter's metrics.
+//! `docs/architecture.md` lists the attributes.
 
 use super::sink::Sink;
 use core::ffi::CStr;
@@ -31,6 +35,16 @@ pub(crate) struct Field {
     pub(crate) kind: Kind,
     pub(crate) value: Type,
     is_present: fn() -> bool,
+}
+
+/// A kind of object. Made by [`object!`].
+pub(crate) struct Object {
+    /// What the snapshot calls it.
+    pub(crate) name: &'static str,
+    /// The parts of its directory's path that tell one from another.
+    pub(crate) keys: &'static [Field],
+    /// The argument of its `#[collection]`, if it has one.
+    pub(crate) collection: Option<&'static str>,
 }
 
 /// The fields of a `Row`, and the function that reads them. Made by [`table!`].
@@ -79,24 +93,56 @@ impl Field {
     }
 }
 
+/// Makes an [`Object`] from `name(key: type, ...)`.
+macro_rules! object {
+    ($(#[$($attribute:tt)*])* $name:ident($($key:ident: $type:ident),*)) => {
+        $crate::plain::table::Object {
+            name: stringify!($name),
+            keys: &[$($crate::plain::table::Field::new(
+                concat!(stringify!($key), "\0"),
+                $crate::plain::table::Kind::Setting,
+                $crate::plain::table::Type::$type,
+            )),*],
+            collection: $crate::plain::table::collection!($([$($attribute)*])*),
+        }
+    };
+}
+pub(crate) use object;
+
+/// The argument of the `collection` among an object's attributes.
+macro_rules! collection {
+    () => { None };
+    ([collection($directory:literal)] $($rest:tt)*) => { Some($directory) };
+    ($other:tt $($rest:tt)*) => { $crate::plain::table::collection!($($rest)*) };
+}
+pub(crate) use collection;
+
 /// Makes a [`Table`] from lines of the form `"name": Kind type = reader;`.
 ///
 /// A reader runs only if its field is wanted, and may use `?` to say that the object is gone.
 /// `#[only_if(condition)]` before a line leaves the field out unless that constant condition holds.
 macro_rules! table {
-    (|$row:ident| $($(#[only_if($only:expr)])? $name:literal: $kind:ident $type:ident = $reader:expr;)*) => {
+    (
+        $(#[$($about:tt)*])* |$row:ident|
+        $(
+            $([$section:ident])? $(#[$($attribute:tt)*])*
+            $name:literal: $kind:ident $type:ident = $reader:expr;
+        )*
+    ) => {
         $crate::plain::table::Table {
             fields: &[$(
                 $crate::plain::table::Field::new(
                     concat!($name, "\0"),
                     $crate::plain::table::Kind::$kind,
                     $crate::plain::table::Type::$type,
-                )$(.only_if(|| $only))?,
+                ).only_if(|| $crate::plain::table::condition!($([$($attribute)*])*)),
             )*],
             emit: |$row, sink| {
                 let mut index = 0..;
                 $(
-                    if sink.wants(index.next()?) $(&& $only)? {
+                    if sink.wants(index.next()?)
+                        && $crate::plain::table::condition!($([$($attribute)*])*)
+                    {
                         sink.$type($reader);
                     }
                 )*
@@ -106,3 +152,11 @@ macro_rules! table {
     };
 }
 pub(crate) use table;
+
+/// The condition of the `only_if` among a field's attributes.
+macro_rules! condition {
+    () => { true };
+    ([only_if($condition:expr)] $($rest:tt)*) => { $condition };
+    ($other:tt $($rest:tt)*) => { $crate::plain::table::condition!($($rest)*) };
+}
+pub(crate) use condition;

@@ -7,7 +7,7 @@ use crate::{
     os,
     plain::{
         nid::Pair,
-        table::{table, Table},
+        table::{object, table, Object, Table},
     },
 };
 use kernel::prelude::*;
@@ -33,23 +33,41 @@ pub(crate) struct Event {
     pub(super) errno: i32,
 }
 
-pub(crate) const EVENT: Table<Event> = table! { |event|
+pub(crate) const EVENT_OBJECT: Object = object! {
+    /// A connect, close or failure. Only the snapshot has these.
+    event(sequence: u64)
+};
+
+pub(crate) const EVENT: Table<Event> = table! { #[of(event)] |event|
+    /// When it happened.
+    #[unit("Unix nanoseconds")]
     "time_ns": Setting u64 = os::unix_ns(event.time_ns);
+    /// The LND: "ko2iblnd" or "ksocklnd".
     "lnd": Setting text = LNDS.get(event.lnd)?.about().name;
+    /// "connect", "close" or "failure".
+    #[no_accessor]
     "type": Setting text = match event.what {
         What::Connect => "connect",
         What::Close => "close",
         What::Failure => "failure",
     };
+    /// The far end.
     "peer_nid": Setting text = event.pair.peer;
+    /// The near end.
     "local_nid": Setting text = event.pair.local;
+    /// The connection's id; 0 for a failure.
     "id": Setting u64 = event.id;
+    /// "active" if we began the connection, "passive" if the peer did, or "unknown".
+    #[no_accessor]
     "direction": Setting text = match event.direction {
         Direction::Active => "active",
         Direction::Passive => "passive",
         Direction::Unknown => "unknown",
     };
+    /// How long a closed connection had lasted.
+    #[unit("nanoseconds")]
     "lifetime_ns": Setting u64 = event.lifetime_ns;
+    /// Why it was closed or failed, negative; 0 without an error.
     "errno": Setting i32 = event.errno;
 };
 

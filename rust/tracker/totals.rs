@@ -12,7 +12,7 @@ use crate::{
     os::{self, SECOND},
     plain::{
         nid::Pair,
-        table::{table, Table},
+        table::{object, table, Object, Table},
     },
 };
 use core::ops::ControlFlow;
@@ -34,13 +34,35 @@ pub(crate) struct Totals {
     last_error_time: u64,
 }
 
-pub(crate) const TOTALS: Table<Totals> = table! { |totals|
+pub(crate) const FAILED_PEER_OBJECT: Object = object! {
+    /// The totals of an LND peer that has had an error, whether or not the LND still knows it.
+    #[lnd_directory("failed_peers/<peer NID>/<local NID>")]
+    #[sections(totals = 0)]
+    #[read_as(lnd_peer)]
+    failed_peer(peer_nid: text, local_nid: text)
+};
+
+pub(crate) const TOTALS: Table<Totals> = table! { #[of(lnd, lnd_peer, failed_peer)] |totals|
+    [totals]
+    /// Connections made.
+    /// `lnet_sysfs` keeps this and the other totals from when it is loaded.
+    #[metric("lnet_lnd_connects")]
     "connects": Counter u64 = totals.connects;
+    /// Those of `connects` that we began.
     "active_connects": Counter u64 = totals.active_connects;
+    /// Those of `connects` that the peer began.
     "passive_connects": Counter u64 = totals.passive_connects;
+    /// Connections closed.
+    #[metric("lnet_lnd_closes")]
     "closes": Counter u64 = totals.closes;
+    /// Failed attempts, and connections closed by an error.
+    /// ksocklnd's failed attempts are counted only if they were ours.
+    #[metric("lnet_lnd_errors")]
     "errors": Counter u64 = totals.errors;
+    /// The errno of the last error, negative; 0 for none.
     "last_error": Gauge i32 = totals.last_error;
+    /// When the last error came; 0 for none.
+    #[unit("Unix seconds")]
     "last_error_time": Gauge u64 = totals.last_error_time;
 };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! The nets, NIs and router buffers in `/sys/module/lnet/statistics`.
+//! The nets and NIs in `/sys/module/lnet/statistics`.
 
 use super::{
     files::WithTable,
@@ -11,7 +11,6 @@ use crate::{
         self,
         lnd::{self, LNDS},
         ni::{self, NI, NI_CPT},
-        router::{self, POOL, POOLS},
         Batch, LOOPBACK,
     },
     plain::{
@@ -33,9 +32,6 @@ enum Node {
     Cpt(Ni, u32),
     /// With its target's [`Kobject::identity`], so that it is made again if that changes.
     Device(Ni, Device, usize),
-    Pools,
-    PoolCpt(u32),
-    Pool(u32, &'static str),
 }
 
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
@@ -79,7 +75,6 @@ struct LocalFiles {
     ni: Arc<Files<Node>>,
     ni_by_lnd: KVec<Arc<Files<Node>>>,
     cpt: Arc<Files<Node>>,
-    pool: Arc<Files<Node>>,
 }
 
 impl LocalTree {
@@ -100,15 +95,10 @@ impl LocalTree {
             Node::Cpt(ni, cpt) => ni::read_cpt(&ni.nid, *cpt, sink),
             _ => Err(ENODEV),
         })?;
-        let pool = FileList::new().table(POOL.fields, |node, sink| match node {
-            Node::Pool(cpt, name) => router::read_pool(*cpt, name, sink),
-            _ => Err(ENODEV),
-        })?;
         let files = LocalFiles {
             ni: common()?.finish()?,
             ni_by_lnd,
             cpt: cpt.finish()?,
-            pool: pool.finish()?,
         };
         Ok(Self {
             mirror: Mirror::new(),
@@ -117,11 +107,8 @@ impl LocalTree {
     }
 
     pub(super) fn sync(&mut self, root: &Kobject, pass: &mut Pass<'_>) -> Result {
-        let wanted = Wanted::gather(|add| {
-            let nis = ni::scan()?;
-            nis.keys().try_for_each(|ni| list_ni(&ni, &nis, add))?;
-            list_pools(add)
-        })?;
+        let nis = ni::scan()?;
+        let wanted = Wanted::gather(|add| nis.keys().try_for_each(|ni| list_ni(&ni, &nis, add)))?;
         self.mirror.sync(&wanted, pass, |node, made| {
             self.files.make(node, root, made)
         })
@@ -190,19 +177,6 @@ fn list_ni(found: &ni::Ni, all: &Batch<ni::Ni>, add: &mut dyn FnMut(Node) -> Res
     Ok(())
 }
 
-fn list_pools(add: &mut dyn FnMut(Node) -> Result) -> Result {
-    if !router::has_pools() {
-        return Ok(());
-    }
-    add(Node::Pools)?;
-    (0..lustre::cpt_count()).try_for_each(|cpt| {
-        add(Node::PoolCpt(cpt))?;
-        POOLS
-            .into_iter()
-            .try_for_each(|name| add(Node::Pool(cpt, name)))
-    })
-}
-
 impl LocalFiles {
     fn make(&self, node: &Node, root: &Kobject, made: &Mirror<Node>) -> Result<Entry<Node>> {
         let number = |number: u32| Name::of(u64::from(number));
@@ -223,13 +197,6 @@ impl LocalFiles {
             }
             Node::Cpts(ni) => (made.dir(&Node::Ni(ni))?, Name::of("cpt"), None),
             Node::Cpt(ni, cpt) => (made.dir(&Node::Cpts(ni))?, number(cpt), Some(&self.cpt)),
-            Node::Pools => (root, Name::of("router_buffers"), None),
-            Node::PoolCpt(cpt) => (made.dir(&Node::Pools)?, number(cpt), None),
-            Node::Pool(cpt, name) => (
-                made.dir(&Node::PoolCpt(cpt))?,
-                Name::of(name),
-                Some(&self.pool),
-            ),
             Node::Shortcut(ni) => {
                 let parent = made.dir(&Node::Type(ni.nid.net.kind))?;
                 return Entry::link(*node, parent, ni.name.as_c_str(), made.dir(&Node::Ni(ni))?);

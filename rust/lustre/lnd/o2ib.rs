@@ -67,50 +67,108 @@ unsafe impl Lnd for O2ib {
     };
     const MASKS: Masks = Masks::Interrupts;
 
-    const NI: Table<Locked<lnet_ni>> = table! { |ni|
+    const NI: Table<Locked<lnet_ni>> = table! {
+        #[of(ni)] #[lnd("ko2iblnd", "o2ib")] |ni|
+        [lnd_tunables]
+        /// Credits owed to a peer at which the LND returns them without waiting for a message.
         "lnd_peercredits_hiw": Setting u32 = read!(ni.lnd_o2ib.lnd_peercredits_hiw);
+        /// 1 if the LND's `map_on_demand` is on, else 0.
+        #[stock("map_on_demand", Flag)]
         "lnd_map_on_demand": Setting u32 = read!(ni.lnd_o2ib.lnd_map_on_demand) != 0;
+        /// Sends that one connection may have posted.
         "lnd_concurrent_sends": Setting u32 = read!(ni.lnd_o2ib.lnd_concurrent_sends);
+        /// The size of each pool of memory registrations.
         "lnd_fmr_pool_size": Setting u32 = read!(ni.lnd_o2ib.lnd_fmr_pool_size);
+        /// Dirty memory registrations at which a pool is flushed.
         "lnd_fmr_flush_trigger": Setting u32 = read!(ni.lnd_o2ib.lnd_fmr_flush_trigger);
+        /// 1 if memory registrations are cached, else 0.
         "lnd_fmr_cache": Setting u32 = read!(ni.lnd_o2ib.lnd_fmr_cache);
+        /// Message descriptors in each pool.
         "lnd_ntx": Setting u32 = read!(ni.lnd_o2ib.lnd_ntx);
+        /// Connections for each peer.
         "lnd_conns_per_peer": Setting u32 = read!(ni.lnd_o2ib.lnd_conns_per_peer);
+        /// How long the LND takes to give up a message.
+        #[unit("seconds")]
         "lnd_timeout": Setting i32 = WALKER.tunables(ni).and_then(timeout_of)?;
+        /// The type of service, or -1. Absent before Lustre 2.16.
         #[only_if(has!(lnet_ioctl_config_o2iblnd_tunables.lnd_tos))]
         "lnd_tos": Setting i32 = read!(ni.lnd_o2ib.lnd_tos)?;
+
+        [device]
+        /// The most work requests that the device allows a queue pair.
         "max_qp_wr": Setting i32 = adapter(ni).map_or(0, |adapter| read!(adapter.ibh_max_qp_wr));
     };
 
-    const PEER: Table<Locked<kib_peer_ni>> = table! { |peer|
+    const PEER: Table<Locked<kib_peer_ni>> = table! {
+        #[of(lnd_peer)] #[lnd("ko2iblnd", "o2ib")] |peer|
+        /// Connections between the two NIDs.
+        #[metric("lnet_lnd_peer_connections")]
         "active_conns": Gauge u32 = Self::conns(peer).count() as u32;
+        /// Messages that wait for a connection.
+        #[metric("lnet_lnd_peer_waiting_messages")]
         "waiting_msgs": Gauge u32 = part!(peer.ibp_tx_queue).len();
+        /// The peer's attempts to connect that are under way.
         "accepting": Gauge u32 = read!(peer.ibp_accepting);
+        /// Our attempts to connect that are under way.
         "connecting": Gauge u32 = read!(peer.ibp_connecting);
+        /// Races lost by the peer since the last connection.
+        /// At 20 the peer wins.
+        #[metric("lnet_lnd_peer_races")]
         "races": Gauge u32 = read!(peer.ibp_races);
+        /// Reconnects in a row. A new connection clears it.
         "reconnected": Gauge u32 = read!(peer.ibp_reconnected);
+        /// When the peer was last heard from; 0 is never.
+        #[unit("Unix seconds")]
         "last_alive": Gauge u64 = unix_seconds(read!(peer.ibp_last_alive));
+        /// The LND's references to its peer. We hold none.
         "refcount": Gauge i32 = read!(peer.ibp_kref);
+        /// Queued no-ops: the sum of the connections' `tx_queue_noop`.
         "tx_queue_noop": Gauge u32 = sum(peer, |conn| queued!(conn.ibc_tx_noops));
+        /// Sends queued for a credit: the sum of the connections' `tx_queue`.
         "tx_queue_cr": Gauge u32 = sum(peer, |conn| queued!(conn.ibc_tx_queue));
     };
 
-    const CONN: Table<Locked<kib_conn>> = table! { |conn|
+    const CONN: Table<Locked<kib_conn>> = table! {
+        #[of(conn)] #[lnd("ko2iblnd", "o2ib")] |conn|
+        /// The LND's references to the connection.
         "refcount": Gauge i32 = read!(conn.ibc_refcount);
+        /// "established", "connecting" or "closing". The LND unlists a connection as it fails, so
+        /// this reads "established".
         "state": Gauge text = state_name(read!(conn.ibc_state));
+        /// Sends that the device has not completed.
+        #[metric("lnet_connection_posted_sends")]
         "nsends_posted": Gauge i32 = read!(conn.ibc_nsends_posted);
+        /// The no-ops among `nsends_posted`.
         "noops_posted": Gauge i32 = read!(conn.ibc_noops_posted);
+        /// Sends that the peer has room for.
+        #[metric("lnet_connection_credits")]
         "credits": Gauge i32 = read!(conn.ibc_credits);
+        /// Credits owed to the peer.
         "outstanding_credits": Gauge i32 = read!(conn.ibc_outstanding_credits);
+        /// Credits kept for messages that need a reply.
         "reserved_credits": Gauge i32 = read!(conn.ibc_reserved_credits);
+        /// A negative errno. The LND unlists a connection as it fails, so this reads 0; the totals
+        /// and the events keep the errno.
         "comms_error": Gauge i32 = read!(conn.ibc_comms_error);
+        /// Messages in the connection's send queue.
+        /// On o2ib, these are the sends that need a credit.
+        #[metric("lnet_connection_queued_messages")]
         "tx_queue": Gauge u32 = queued!(conn.ibc_tx_queue);
+        /// Queued sends that need no credit: `PUT_NAK`, `PUT_ACK`, `PUT_DONE` and `GET_DONE`.
         "tx_queue_nocred": Gauge u32 = queued!(conn.ibc_tx_queue_nocred);
+        /// Queued sends that need a reserved credit: `PUT_REQ` and `GET_REQ`.
         "tx_queue_rsrvd": Gauge u32 = queued!(conn.ibc_tx_queue_rsrvd);
+        /// Queued no-ops.
         "tx_queue_noop": Gauge u32 = queued!(conn.ibc_tx_noops);
+        /// Sends that await completion.
         "active_txs": Gauge u32 = queued!(conn.ibc_active_txs);
+        /// The queue depth that both ends agreed on.
+        #[metric("lnet_connection_queue_depth")]
         "queue_depth": Setting u32 = read!(conn.ibc_queue_depth);
+        /// The queue pair's number, as `rdma resource show qp` prints it.
         "qp_num": Setting u32 = qp_num(conn)?;
+        /// When it last posted a send.
+        #[unit("nanoseconds of CLOCK_MONOTONIC")]
         "last_send_ns": Gauge i64 = read!(conn.ibc_last_send);
     };
 

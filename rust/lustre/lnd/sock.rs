@@ -66,37 +66,56 @@ unsafe impl Lnd for Sock {
     };
     const MASKS: Masks = Masks::BottomHalves;
 
-    const NI: Table<Locked<lnet_ni>> = table! { |ni|
+    // Fields without a comment are described in `o2ib.rs`.
+    const NI: Table<Locked<lnet_ni>> = table! {
+        #[of(ni)] #[lnd("ksocklnd", "tcp")] |ni|
+        [lnd_tunables]
         "lnd_conns_per_peer": Setting u32 = read!(ni.lnd_sock.lnd_conns_per_peer);
         "lnd_timeout": Setting i32 = WALKER.tunables(ni).and_then(timeout_of)?;
         #[only_if(has!(lnet_ioctl_config_socklnd_tunables.lnd_tos))]
         "lnd_tos": Setting i32 = read!(ni.lnd_sock.lnd_tos)?;
     };
 
-    const PEER: Table<Locked<ksock_peer_ni>> = table! { |peer|
+    const PEER: Table<Locked<ksock_peer_ni>> = table! {
+        #[of(lnd_peer)] #[lnd("ksocklnd", "tcp")] |peer|
         "active_conns": Gauge u32 = Self::conns(peer).count() as u32;
         "waiting_msgs": Gauge u32 = part!(peer.ksnp_tx_queue).len();
         "accepting": Gauge i32 = read!(peer.ksnp_accepting);
         "connecting": Gauge u32 = read!(peer.ksnp_conn_cb).map_or(0, |cb| read!(cb.ksnr_connecting));
         "last_alive": Gauge u64 = unix_seconds(read!(peer.ksnp_last_alive));
         "refcount": Gauge i32 = read!(peer.ksnp_refcount);
+        /// The negative errno with which its last connection closed, until the next is made.
         "error": Gauge i32 = read!(peer.ksnp_error);
+        /// Attempts in a row that had to be repeated; 0 if we have never connected to this peer.
+        /// Absent before Lustre 2.17.
         // A peer that only ever connected to us has no `conn_cb`.
         #[only_if(has!(ksock_conn_cb.ksnr_retry_count))]
         "retry_count": Gauge u32 =
             read!(peer.ksnp_conn_cb).map_or(Some(0), |cb| read!(cb.ksnr_retry_count))?;
+        /// The time between attempts; 0 if we have never connected to this peer.
+        #[unit("seconds")]
         "retry_interval": Gauge i64 =
             read!(peer.ksnp_conn_cb).map_or(0, |cb| read!(cb.ksnr_retry_interval));
+        /// Connections wanted of each bulk type; 0 if we have never connected to this peer.
         "max_conns": Setting u32 = read!(peer.ksnp_conn_cb).map_or(0, |cb| read!(cb.ksnr_max_conns));
     };
 
-    const CONN: Table<Locked<ksock_conn>> = table! { |conn|
+    const CONN: Table<Locked<ksock_conn>> = table! {
+        #[of(conn)] #[lnd("ksocklnd", "tcp")] |conn|
         "refcount": Gauge i32 = read!(conn.ksnc_conn_refcount);
+        /// "control", "bulk_in", "bulk_out", or "any" without typed connections.
         "type": Setting text = type_name(read!(conn.ksnc_type));
         "tx_queue": Gauge u32 = queued(conn)?;
+        /// Bytes that the socket has not taken.
+        #[unit("bytes")]
+        #[metric("lnet_connection_queued_bytes")]
         "tx_queued_bytes": Gauge i32 = read!(conn.ksnc_tx_nob);
+        /// What it is reading: 1 socklnd's header, 2 LNet's header, 3 or 4 nothing until LNet has
+        /// parsed that, 5 the payload, 6 bytes to be skipped.
         "rx_state": Gauge u32 = read!(conn.ksnc_rx_state);
+        /// The local TCP port, as `ss` prints it.
         "local_port": Setting u32 = port(part!(conn.ksnc_myaddr));
+        /// The peer's TCP port, as `ss` prints it.
         "peer_port": Setting u32 = port(part!(conn.ksnc_peeraddr));
     };
 

@@ -6,17 +6,26 @@ use crate::plain::{
     name::Name,
     nid::{Net, Nid},
     sink::{Joined, Sink},
-    table::{table, Field, Table},
+    table::{object, table, Field, Object, Table},
 };
 use proptest::prelude::*;
 
 const SAMPLE: Table<(u64, i64)> = table! { |row|
     "bytes": Counter u64 = row.0;
+    /// The condition counts wherever it stands among the attributes.
     #[only_if(false)]
+    #[unit("bytes")]
     "absent": Gauge u32 = 0u32;
     "credits": Gauge i64 = row.1;
     "list": Setting text = Joined([1u64, 20].into_iter(), ",");
 };
+
+#[test]
+fn an_object_has_its_name_and_keys() {
+    const POOL: Object = object! { router_pool(cpt: u32, pool: text) };
+    let keys: Vec<_> = POOL.keys.iter().map(|key| key.name).collect();
+    assert_eq!((POOL.name, keys), ("router_pool", vec![c"cpt", c"pool"]));
+}
 
 fn emitted(row: (u64, i64), room: usize, line: Option<usize>) -> Option<Vec<u8>> {
     let mut bytes = vec![0; room];
