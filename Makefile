@@ -6,7 +6,7 @@ MAKEFLAGS += --no-print-directory
 include scripts/module/rules.mk
 include $(addsuffix /rules.mk,tools tests/standin tests/torture tests/bench packaging)
 
-.PHONY: demo test requirements lint help
+.PHONY: demo test requirements lint schema help
 
 demo:
 	@scripts/demo
@@ -20,12 +20,16 @@ requirements:
 lint:
 	@scripts/lint
 
+schema:
+	@scripts/toolchain cargo run --quiet --manifest-path tools/Cargo.toml --locked --package lnet-sysfs-schema
+
 help:
 	@echo 'make [KDIR=...]           build lnet_sysfs.ko for that kernel and its installed Lustre'
 	@echo 'make demo                 boot the lab and show the tree under traffic'
 	@echo 'make test [TOPICS=...]    run every test, or some topics'
 	@echo 'make requirements         list sysfs-01..20 and ctl-01..10 with their results'
 	@echo 'make lint                 run the formatters and linters'
+	@echo 'make schema               rewrite docs/ABI, the accessors and the metrics from the tables in rust/'
 	@echo 'make torture              mix seeded operations under traffic, on the debug kernel'
 	@echo 'make bench                run the benchmarks'
 	@echo 'make tools                build lnetstat and the library'

@@ -11,15 +11,16 @@
 //!
 //! let sample = Source::new().sample(&Filter::all())?;
 //! for peer_ni in &sample.peer_nis {
-//!     if let Some(credits @ ..0) = peer_ni.signed("available_tx_credits") {
+//!     if let Some(credits @ ..0) = peer_ni.available_tx_credits() {
 //!         println!("{} messages wait for {}", -credits, peer_ni.nid);
 //!     }
 //! }
 //! # Ok::<(), lnet_sysfs::Error>(())
 //! ```
 //!
-//! Keys are typed. Every other field is looked up by the name of its file, so fields and objects
-//! of a newer module pass through, and a field that a Lustre release lacks is `None`, never zero.
+//! Each file has a method of its name, and a [`Stat`] constant. A field that was not read, or that
+//! a Lustre release lacks, is `None`, never zero. Fields and objects of a newer module pass
+//! through, and [`Record::get`] finds them by name.
 
 mod error;
 mod model;
@@ -27,8 +28,9 @@ mod sources;
 mod storage;
 
 pub use error::{Error, Result};
-pub use model::event::Event;
+pub use model::event::{Direction, Event, EventKind};
 pub use model::filter::Filter;
+pub use model::generated::accessors::*;
 pub use model::interval::{Change, Interval};
 pub use model::layout;
 pub use model::net::Net;
@@ -37,6 +39,7 @@ pub use model::objects::{Conn, LndPeer, Ni, NiCpt, PeerNi, RouterPool};
 pub use model::record::{Record, RecordBuilder, Value};
 pub use model::sample::{Origin, Sample};
 pub use model::schema::{Field, Kind, Object, Role, Schema, Type};
+pub use model::stat::{Count, Read, Stat, StatId, Text, View};
 pub use sources::control::{Closed, Deleted};
 pub use sources::series::Samples;
 pub use sources::source::{Report, Source};

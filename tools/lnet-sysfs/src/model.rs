@@ -4,6 +4,7 @@
 
 pub(crate) mod event;
 pub(crate) mod filter;
+pub(crate) mod generated;
 pub(crate) mod interval;
 pub mod layout;
 pub(crate) mod net;
@@ -13,3 +14,4 @@ pub(crate) mod objects;
 pub(crate) mod record;
 pub(crate) mod sample;
 pub(crate) mod schema;
+pub(crate) mod stat;

@@ -3,6 +3,7 @@
 //! The findings of every window, each subject once for each rule.
 
 pub mod finding;
+mod needs;
 pub mod rules;
 pub mod window;
 
@@ -34,8 +35,8 @@ pub struct Problem {
 pub struct Diagnosis {
     /// By the rule's place in [`RULES`], and the subject.
     problems: BTreeMap<(usize, Subject), Problem>,
-    /// For each rule that never ran, the reason.
-    unchecked: Vec<Option<&'static str>>,
+    /// For each rule, the first reason why some sample did not have what it needs.
+    unchecked: Vec<Option<String>>,
     recording: Option<Recording>,
     pub warnings: BTreeSet<String>,
     pub sample_count: u64,
@@ -47,7 +48,7 @@ impl Diagnosis {
     pub fn new(source: &Source, first: &Sample) -> Self {
         let mut diagnosis = Self {
             problems: BTreeMap::new(),
-            unchecked: RULES.iter().map(|rule| rule.needs.lack(first)).collect(),
+            unchecked: vec![None; RULES.len()],
             recording: source.recording().cloned(),
             warnings: BTreeSet::new(),
             sample_count: 0,
@@ -62,6 +63,9 @@ impl Diagnosis {
     pub fn count(&mut self, sample: &Sample, elapsed: Duration) {
         self.sample_count += 1;
         self.elapsed = self.elapsed.saturating_add(elapsed);
+        for (rule, reason) in RULES.iter().zip(&mut self.unchecked) {
+            *reason = reason.take().or_else(|| rule.needs.lack(sample));
+        }
         let room = MAX_WARNINGS.saturating_sub(self.warnings.len());
         self.warnings
             .extend(sample.warnings.iter().take(room).cloned());
@@ -79,11 +83,8 @@ impl Diagnosis {
         let primaries: HashMap<_, _> = peer_nis
             .map(|peer_ni| (peer_ni.nid, peer_ni.primary))
             .collect();
+        // A rule finds nothing in what was not read, so it can still judge the rest.
         for (place, rule) in RULES.iter().enumerate() {
-            if rule.needs.lack(window.last()).is_some() {
-                continue;
-            }
-            self.unchecked[place] = None;
             for finding in (rule.check)(window) {
                 let primary = finding
                     .subject
@@ -147,12 +148,12 @@ impl Diagnosis {
             .map_or("ok", Severity::name)
     }
 
-    /// The rules that could not run, each with the reason.
-    pub fn unchecked(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+    /// The rules that could not judge every object in every sample, each with the reason.
+    pub fn unchecked(&self) -> impl Iterator<Item = (&'static str, &str)> {
         RULES
             .iter()
             .zip(&self.unchecked)
-            .filter_map(|(rule, reason)| Some((rule.name, (*reason)?)))
+            .filter_map(|(rule, reason)| Some((rule.name, reason.as_deref()?)))
     }
 }
 

@@ -5,8 +5,7 @@
 //! A snapshot describes its own fields. These tables describe the same fields when they come from
 //! files or from the stock `lnetctl`, and let a program print them in the stock layout.
 
-mod tables;
-
+use super::generated::sections as tables;
 use crate::{Kind, Object, Type};
 
 /// The `-v` level that shows every field, those that the stock `lnetctl` lacks included.
@@ -55,6 +54,32 @@ pub enum Form {
     Interface,
     /// As a mapping from `NID-0`, `NID-1` and so on; left out when empty.
     Nids,
+}
+
+pub(crate) const fn entry(
+    field: &'static str,
+    key: &'static str,
+    kind: Kind,
+    ty: Type,
+    bits: u8,
+    form: Form,
+) -> Entry {
+    Entry {
+        field,
+        key,
+        kind,
+        ty,
+        bits,
+        form,
+    }
+}
+
+/// A kind of object that is in `lnet`'s tree as `<directory>/<key>/...`.
+pub(crate) struct Collection {
+    pub(crate) object: &'static str,
+    pub(crate) directory: &'static str,
+    pub(crate) keys: &'static [(&'static str, Type)],
+    pub(crate) sections: &'static [Section],
 }
 
 /// The files of a peer's own directory, which a [`Object::PeerNi`] record has as well.

@@ -5,7 +5,10 @@
 use std::ops::Deref;
 use std::time::{Duration, SystemTime};
 
-use crate::{Conn, Event, Filter, LndPeer, Ni, NiCpt, Nid, Object, PeerNi, Record, RouterPool};
+use crate::{
+    Conn, Counters, Event, Filter, Lnd, LndPeer, Ni, NiCpt, Nid, Node, Object, PeerNi, Record,
+    RouterPool, View,
+};
 
 /// Where a sample came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -190,12 +193,57 @@ impl Sample {
             .chain(&self.other)
     }
 
+    /// The records of the object that the snapshot calls `object`.
+    pub fn records_of<'a>(&'a self, object: &'a str) -> Box<dyn Iterator<Item = &'a Record> + 'a> {
+        fn records<T: Deref<Target = Record>>(
+            list: &[T],
+        ) -> Box<dyn Iterator<Item = &Record> + '_> {
+            Box::new(list.iter().map(Deref::deref))
+        }
+
+        match Object::named(object) {
+            Object::Node => Box::new(self.node.iter()),
+            Object::Counters => Box::new(self.counters.iter()),
+            Object::Ni => records(&self.nis),
+            Object::NiCpt => records(&self.ni_cpts),
+            Object::RouterPool => records(&self.router_pools),
+            Object::PeerNi => records(&self.peer_nis),
+            Object::Lnd => Box::new(self.lnds.iter()),
+            Object::LndPeer => records(&self.lnd_peers),
+            Object::Conn => records(&self.conns),
+            Object::FailedPeer => records(&self.failed_peers),
+            Object::Event => records(&self.events),
+            Object::Other => Box::new(
+                self.other
+                    .iter()
+                    .filter(move |record| record.schema().name() == object),
+            ),
+        }
+    }
+
+    /// The objects of a kind that has no typed list here.
+    pub fn all<'a, T: View + 'a>(&'a self) -> impl Iterator<Item = &'a T> {
+        self.records_of(T::OBJECT).filter_map(T::of)
+    }
+
+    /// The module's own state, with its accessors.
+    pub fn node(&self) -> Option<&Node> {
+        Node::of(self.node.as_ref()?)
+    }
+
+    /// LNet's global counters, with their accessors.
+    pub fn counters(&self) -> Option<&Counters> {
+        Counters::of(self.counters.as_ref()?)
+    }
+
+    /// The totals of each driver, with their accessors.
+    pub fn lnds(&self) -> impl Iterator<Item = &Lnd> {
+        self.all()
+    }
+
     /// Whether LNet was up. This needs [`Filter::local`].
     pub fn configured(&self) -> bool {
-        let flag = self
-            .node
-            .as_ref()
-            .and_then(|node| node.unsigned("configured"));
+        let flag = self.node().and_then(Node::configured);
         flag.map_or(self.counters.is_some(), |flag| flag != 0)
     }
 
@@ -251,7 +299,7 @@ impl Sample {
             filter
                 .events_after
                 .is_some_and(|after| event.sequence > after)
-                && event.nid("peer_nid").is_none_or(wanted)
+                && event.peer().is_none_or(wanted)
         });
         if !filter.local {
             (self.node, self.counters) = (None, None);

@@ -56,7 +56,7 @@ impl Object {
             .map_or("other", |(_, name)| name)
     }
 
-    fn named(name: &str) -> Self {
+    pub(crate) fn named(name: &str) -> Self {
         Self::NAMES
             .iter()
             .find(|(_, known)| *known == name)

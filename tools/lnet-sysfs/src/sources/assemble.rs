@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use crate::model::layout::Entry;
-use crate::{Field, Kind, Object, Record, Role, Schema, Type, Value};
+use crate::{Field, Kind, Record, Role, Schema, Type, Value};
 
 /// Real nodes have a dozen schemas; the limit keeps odd input from making the search quadratic.
 const MAX_SHARED_SCHEMAS: usize = 64;
@@ -102,20 +102,16 @@ pub(crate) struct Assembler {
 }
 
 impl Assembler {
-    pub(crate) fn record(&mut self, object: Object, module: &str, parts: &[&[Cell]]) -> Record {
+    pub(crate) fn record(&mut self, object: &str, module: &str, parts: &[&[Cell]]) -> Record {
         let cells = || parts.iter().copied().flatten();
         let fields = || cells().map(|cell| &cell.field);
         let known = self.schemas.iter().find(|schema| {
-            schema.object() == object
+            schema.name() == object
                 && schema.module() == module
                 && schema.fields().iter().eq(fields())
         });
         let schema = known.cloned().unwrap_or_else(|| {
-            let schema = Arc::new(Schema::new(
-                object.name(),
-                module,
-                fields().cloned().collect(),
-            ));
+            let schema = Arc::new(Schema::new(object, module, fields().cloned().collect()));
             self.schemas.truncate(MAX_SHARED_SCHEMAS);
             self.schemas.push(Arc::clone(&schema));
             schema

@@ -7,9 +7,10 @@ mod files;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::model::layout::{self, Section};
+use crate::model::generated::sections::COLLECTIONS;
+use crate::model::layout::{self, Collection, Section};
 use crate::sources::assemble::{Assembler, Cell, value_of};
-use crate::{Error, Filter, Nid, Object, Record, Result, Role, Value};
+use crate::{Error, Filter, Nid, Object, Record, Result, Role, Type, Value};
 use files::Reader;
 pub(crate) use files::has_gone;
 
@@ -44,7 +45,9 @@ pub(crate) fn walk(
     walk.lnet_root(&lnet);
     if filter.local {
         walk.nets(&lnet);
-        walk.router_pools(&lnet.join("router_buffers"));
+        for collection in COLLECTIONS {
+            walk.collection(collection, &lnet.join(collection.directory), &[]);
+        }
     }
     let nids = walk.peers(&lnet.join("peers"));
     if filter.local || filter.lnd_peers || filter.conns {
@@ -104,7 +107,11 @@ impl Walk<'_> {
 
     fn nets(&mut self, lnet: &Path) {
         for kind in self.reader.directories(lnet) {
-            if kind == "peers" || kind == "router_buffers" {
+            if kind == "peers"
+                || COLLECTIONS
+                    .iter()
+                    .any(|collection| collection.directory == kind)
+            {
                 continue;
             }
             for (_, net) in self.reader.numbered(&lnet.join(kind)) {
@@ -136,12 +143,25 @@ impl Walk<'_> {
         }
     }
 
-    fn router_pools(&mut self, buffers: &Path) {
-        for (cpt, pools) in self.reader.numbered(buffers) {
-            for pool in self.reader.directories(&pools) {
-                let keys = [Cell::index("cpt", cpt), Cell::key("pool", &pool)];
-                self.object(Object::RouterPool, "lnet", &pools.join(pool), &[&keys]);
+    /// The objects under `directory`, to which `keys` have led.
+    fn collection(&mut self, collection: &Collection, directory: &Path, keys: &[Cell]) {
+        let Some(&(name, ty)) = collection.keys.get(keys.len()) else {
+            if let Some(cells) = self.files(directory, collection.sections, Role::File) {
+                (self.visit)(
+                    &self
+                        .assembler
+                        .record(collection.object, "lnet", &[keys, &cells]),
+                );
             }
+            return;
+        };
+        for child in self.reader.directories(directory) {
+            let key = match (ty, child.parse()) {
+                (Type::Text, _) => Cell::key(name, &child),
+                (_, Ok(number)) => Cell::index(name, number),
+                (_, Err(_)) => continue,
+            };
+            self.collection(collection, &directory.join(child), &[keys, &[key]].concat());
         }
     }
 
@@ -274,7 +294,7 @@ impl Walk<'_> {
 
     fn emit(&mut self, object: Object, module: &str, parts: &[&[Cell]]) {
         if self.filter.wants(object) {
-            (self.visit)(&self.assembler.record(object, module, parts));
+            (self.visit)(&self.assembler.record(object.name(), module, parts));
         }
     }
 }

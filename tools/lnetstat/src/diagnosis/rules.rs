@@ -11,9 +11,10 @@ mod router;
 mod settings;
 mod stall;
 
-use lnet_sysfs::{Origin, Sample};
+use lnet_sysfs::{Conn, LndPeer, Ni, NiCpt, Node, PeerNi, RouterPool};
 
 use super::finding::Finding;
+use super::needs::{Needs, Source};
 use super::window::Window;
 
 pub struct Rule {
@@ -22,70 +23,43 @@ pub struct Rule {
     pub check: fn(&Window) -> Vec<Finding>,
 }
 
-/// What a rule cannot do without.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Needs {
-    Nothing,
-    Module,
-    /// The tree of an LND.
-    Driver,
-}
-
-impl Needs {
-    /// Why `sample` does not have it, if it does not.
-    pub fn lack(self, sample: &Sample) -> Option<&'static str> {
-        let has_network = || sample.nis.iter().any(|ni| !ni.nid.is_loopback());
-        match self {
-            Self::Nothing => None,
-            _ if sample.origin == Origin::Stock => Some("the lnet_sysfs module is not loaded"),
-            Self::Driver if sample.lnds.is_empty() && has_network() => {
-                Some("no LND has a statistics tree")
-            }
-            _ => None,
-        }
-    }
-}
-
-const fn rule(name: &'static str, needs: Needs, check: fn(&Window) -> Vec<Finding>) -> Rule {
-    Rule { name, needs, check }
+/// `name => check, source, [fields];`
+macro_rules! rules {
+    ($($name:literal => $check:path, $source:ident, [$($stat:path),*];)*) => {
+        &[$(Rule {
+            name: $name,
+            needs: Needs { source: Source::$source, stats: &[$($stat.id()),*] },
+            check: $check,
+        }),*]
+    };
 }
 
 /// Causes come before their effects, and findings of one severity are reported in this order.
-pub const RULES: &[Rule] = &[
-    rule("lnet-down", Needs::Nothing, health::lnet_down),
-    rule("ni-failed", Needs::Nothing, health::failed_ni),
-    rule(
-        "stalled-connection",
-        Needs::Driver,
-        stall::stalled_connection,
-    ),
-    rule("connection-races", Needs::Driver, connecting::races),
-    rule(
-        "peer-unreachable",
-        Needs::Driver,
-        connecting::unreachable_peer,
-    ),
-    rule("flapping", Needs::Driver, flapping::flapping),
-    rule("router-buffers", Needs::Nothing, router::empty_pool),
-    rule(
-        "peer-router-credits",
-        Needs::Nothing,
-        router::peer_starvation,
-    ),
-    rule("ni-credits", Needs::Module, credits::ni_starvation),
-    rule("peer-credits", Needs::Nothing, credits::peer_starvation),
-    rule("health", Needs::Nothing, health::decay),
-    rule("rail-imbalance", Needs::Nothing, rails::imbalance),
-    rule("work-requests", Needs::Module, settings::work_requests),
-    rule(
-        "peer-credits-mismatch",
-        Needs::Driver,
-        settings::mismatched_peer_credits,
-    ),
-    rule(
-        "concurrent-sends",
-        Needs::Nothing,
-        settings::concurrent_sends,
-    ),
-    rule("router-sizing", Needs::Nothing, settings::router_sizing),
-];
+///
+/// Each lists the fields without which it could miss its symptom or misjudge its severity.
+pub const RULES: &[Rule] = rules! {
+    "lnet-down" => health::lnet_down, Any, [Node::CONFIGURED];
+    "ni-failed" => health::failed_ni, Any, [Ni::STATUS, Ni::FATAL_ERROR];
+    "stalled-connection" => stall::stalled_connection, LndTree, [
+        Conn::TX_QUEUE, Conn::NSENDS_POSTED, Conn::LAST_SEND_NS, Conn::CREDITS,
+        Conn::TX_QUEUED_BYTES, LndPeer::LAST_ALIVE
+    ];
+    "connection-races" => connecting::races, LndTree, [LndPeer::ACTIVE_CONNS, LndPeer::RACES];
+    "peer-unreachable" => connecting::unreachable_peer, LndTree,
+        [LndPeer::ACTIVE_CONNS, LndPeer::WAITING_MSGS, LndPeer::ERRORS];
+    "flapping" => flapping::flapping, LndTree, [LndPeer::RECONNECTED];
+    "router-buffers" => router::empty_pool, Any, [RouterPool::CREDITS, RouterPool::MIN_CREDITS];
+    "peer-router-credits" => router::peer_starvation, Any, [PeerNi::AVAILABLE_RTR_CREDITS];
+    "ni-credits" => credits::ni_starvation, Module, [NiCpt::AVAILABLE_TX_CREDITS, Ni::SEND_COUNT];
+    "peer-credits" => credits::peer_starvation, Any,
+        [PeerNi::AVAILABLE_TX_CREDITS, PeerNi::MAX_NI_TX_CREDITS, PeerNi::SEND_COUNT];
+    "health" => health::decay, Any, [Ni::HEALTH_VALUE, PeerNi::HEALTH_VALUE];
+    "rail-imbalance" => rails::imbalance, Any, [Ni::SEND_COUNT];
+    "work-requests" => settings::work_requests, Module, [Ni::PEER_CREDITS, Ni::MAX_QP_WR];
+    "peer-credits-mismatch" => settings::mismatched_peer_credits, LndTree,
+        [Ni::PEER_CREDITS, Ni::MAX_QP_WR, Conn::QUEUE_DEPTH];
+    "concurrent-sends" => settings::concurrent_sends, Any,
+        [Ni::PEER_CREDITS, Ni::LND_CONCURRENT_SENDS];
+    "router-sizing" => settings::router_sizing, Any,
+        [RouterPool::NBUFFERS, Ni::PEER_CREDITS, Ni::PEER_BUFFER_CREDITS];
+};

@@ -5,9 +5,14 @@
 use std::collections::VecDeque;
 use std::mem;
 use std::ops::Deref;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
-use lnet_sysfs::{Conn, Event, Interval, LndPeer, Ni, NiCpt, PeerNi, Record, RouterPool, Sample};
+use lnet_sysfs::{
+    Conn, Count, Event, Interval, LndPeer, Ni, NiCpt, PeerNi, Read, Record, RouterPool, Sample,
+    Stat,
+};
+
+use crate::model::levels::total;
 
 /// How long an event stays in the window.
 pub const EVENT_MEMORY: Duration = Duration::from_secs(300);
@@ -33,14 +38,10 @@ impl Window {
 
     /// Adds a sample, and drops the oldest if the window was full.
     pub fn push(&mut self, mut sample: Sample) {
-        let now = sample.time.duration_since(UNIX_EPOCH).unwrap_or_default();
-        let oldest = now.saturating_sub(EVENT_MEMORY).as_nanos();
+        let oldest = sample.time.checked_sub(EVENT_MEMORY);
         self.events.extend(mem::take(&mut sample.events));
-        self.events.retain(|event| {
-            event
-                .unsigned("time_ns")
-                .is_some_and(|time| u128::from(time) >= oldest)
-        });
+        self.events
+            .retain(|event| event.time().is_some_and(|time| Some(time) >= oldest));
         self.events
             .drain(..self.events.len().saturating_sub(MAX_EVENTS));
         if self.is_full() {
@@ -128,30 +129,28 @@ impl<'a, T: Tracked> Track<'a, T> {
     }
 
     /// Whether a field is there and never changes.
-    pub fn is_steady(&self, name: &str) -> bool {
-        let first = self.first().get(name);
-        first.is_some() && self.always(|state| state.get(name) == first)
+    pub fn is_steady<V: Read>(&self, stat: Stat<T, V>) -> bool {
+        let first = stat.of(self.first());
+        first.is_some() && self.states.iter().all(|state| stat.of(state) == first)
     }
 
-    pub fn mean(&self, name: &str) -> i64 {
-        let sum: i128 = self
+    pub fn mean(&self, stat: Stat<T, i64>) -> Option<i64> {
+        let levels = self
             .states
             .iter()
-            .filter_map(|state| state.get(name)?.number())
-            .sum();
-        (sum / self.states.len() as i128) as i64
+            .map(|state| stat.of(state).map(i128::from));
+        Some((levels.sum::<Option<i128>>()? / self.states.len() as i128) as i64)
     }
 
     /// How much a counter rose from each sample to the next.
-    pub fn rises(&self, name: &'a str) -> impl Iterator<Item = Option<u64>> {
+    pub fn rises(&self, counter: Stat<T, Count>) -> impl Iterator<Item = Option<u64>> {
         let steps = self.window.intervals().zip(self.states.windows(2));
-        steps.map(move |(interval, pair)| interval.change(Some(pair[0]), pair[1]).delta(name))
+        steps.map(move |(interval, pair)| interval.change(Some(pair[0]), pair[1]).rise(counter))
     }
 
     /// How much a counter rose in all.
-    pub fn rise(&self, name: &'a str) -> Option<u64> {
-        self.rises(name)
-            .try_fold(0, |sum: u64, rise| Some(sum.saturating_add(rise?)))
+    pub fn rise(&self, counter: Stat<T, Count>) -> Option<u64> {
+        total(self.rises(counter))
     }
 }
 

@@ -2,31 +2,62 @@
 
 //! What LNet's levels mean, for every command that judges them.
 
-use lnet_sysfs::{Conn, Record};
+use std::fmt::Display;
+
+use lnet_sysfs::{Conn, Ni, Stat};
 
 pub const FULL_HEALTH: i64 = 1000;
 
-/// A count or a level that is not negative. One that is absent shows no symptom, like 0.
-pub fn amount(record: &Record, name: &str) -> u64 {
-    record.unsigned(name).unwrap_or(0)
-}
-
 /// How many messages wait for one of these credits: LNet counts them below zero.
-pub fn waiting_for(record: &Record, credits: &str) -> u64 {
-    record.signed(credits).unwrap_or(0).min(0).unsigned_abs()
+pub fn waiting_for(credits: Option<i64>) -> Option<u64> {
+    Some(credits?.min(0).unsigned_abs())
 }
 
-/// How many messages a connection has not yet handed to the device or the socket.
-pub fn queued_on(conn: &Conn) -> u64 {
-    total(["tx_queue", "tx_queue_nocred", "tx_queue_rsrvd"].map(|queue| amount(conn, queue)))
+/// Whether the number was read, and is above zero.
+pub fn is_positive<T: PartialOrd + Default>(number: Option<T>) -> bool {
+    number.is_some_and(|number| number > T::default())
 }
 
-/// A sum that a hostile recording cannot overflow.
-pub fn total(amounts: impl IntoIterator<Item = u64>) -> u64 {
-    amounts.into_iter().fold(0, u64::saturating_add)
+/// Whether the credits were read, and messages wait for them.
+pub fn is_starved(credits: Option<i64>) -> bool {
+    is_positive(waiting_for(credits))
+}
+
+/// A count that Lustre keeps in a signed number.
+pub fn count(number: Option<i64>) -> Option<u64> {
+    number?.try_into().ok()
+}
+
+/// The queues of messages that a connection has not yet handed to the device or the socket.
+pub const SEND_QUEUES: [Stat<Conn, u64>; 3] =
+    [Conn::TX_QUEUE, Conn::TX_QUEUE_NOCRED, Conn::TX_QUEUE_RSRVD];
+
+/// The sum of those of [`SEND_QUEUES`] that its LND has.
+pub fn queued_on(conn: &Conn) -> Option<u64> {
+    let queues = SEND_QUEUES
+        .iter()
+        .filter(|queue| queue.id().applies_to(conn));
+    total(queues.map(|queue| queue.of(conn)))
+}
+
+/// A sum that is unknown if any part is, and that a damaged recording cannot overflow.
+pub fn total(amounts: impl IntoIterator<Item = Option<u64>>) -> Option<u64> {
+    amounts
+        .into_iter()
+        .try_fold(0, |sum: u64, amount| Some(sum.saturating_add(amount?)))
 }
 
 /// A pulled cable sets the fatal flag and leaves the health value alone.
-pub fn has_failed(ni: &Record) -> bool {
-    amount(ni, "fatal_error") != 0 || ni.text("status") == Some("down")
+pub fn has_failed(ni: &Ni) -> Option<bool> {
+    let is_fatal = ni.fatal_error().map(|flag| flag != 0);
+    match (is_fatal, ni.status().map(|status| status == "down")) {
+        (Some(true), _) | (_, Some(true)) => Some(true),
+        (Some(false), Some(false)) => Some(false),
+        _ => None,
+    }
+}
+
+/// A number in a sentence.
+pub fn or_unknown(number: Option<impl Display>) -> String {
+    number.map_or("?".into(), |number| number.to_string())
 }

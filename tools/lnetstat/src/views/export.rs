@@ -7,7 +7,7 @@ mod collector;
 mod family;
 mod graphite;
 mod http;
-mod ledger;
+mod monotonic;
 mod prometheus;
 mod server;
 mod summary;

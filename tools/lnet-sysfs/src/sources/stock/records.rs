@@ -203,7 +203,7 @@ impl<'a> Converter<'a> {
     }
 
     fn emit(&mut self, object: Object, parts: &[&[Cell]]) {
-        (self.visit)(&self.assembler.record(object, "lnet", parts));
+        (self.visit)(&self.assembler.record(object.name(), "lnet", parts));
     }
 
     fn warn(&mut self, problem: String) {

@@ -9,15 +9,15 @@ use lnet_sysfs::{LndPeer, Nid};
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::Window;
-use crate::model::levels::amount;
+use crate::model::levels::is_positive;
 
 pub fn races(window: &Window) -> Vec<Finding> {
     let racing =
-        window.persistent(|pair: &LndPeer| is_unconnected(pair) && amount(pair, "races") > 0);
-    let findings = racing.map(|track| {
+        window.persistent(|pair: &LndPeer| is_unconnected(pair) && is_positive(pair.races()));
+    let findings = racing.filter_map(|track| {
         let &LndPeer { peer, local, .. } = track.last();
-        let races = amount(track.last(), "races");
-        Finding {
+        let races = track.last().races()?;
+        Some(Finding {
             severity: Severity::Warning,
             subject: Subject::Path { peer, local },
             size: races,
@@ -29,7 +29,7 @@ pub fn races(window: &Window) -> Vec<Finding> {
                 "Check that each end can reach the other. Then drop the attempt: lnetstat peer del --prim_nid {}",
                 primary_of(window, peer)
             ),
-        }
+        })
     });
     findings.collect()
 }
@@ -37,11 +37,11 @@ pub fn races(window: &Window) -> Vec<Finding> {
 /// An attempt either hangs, with messages waiting for it, or fails, and the LND forgets the peer.
 pub fn unreachable_peer(window: &Window) -> Vec<Finding> {
     let mut paths = BTreeMap::new();
-    let is_waiting = |pair: &LndPeer| is_unconnected(pair) && amount(pair, "waiting_msgs") > 0;
+    let is_waiting = |pair: &LndPeer| is_unconnected(pair) && is_positive(pair.waiting_msgs());
     for track in window.persistent(is_waiting) {
         let pair = track.last();
-        if !track.always(|pair| amount(pair, "races") > 0) {
-            let waiting = amount(pair, "waiting_msgs");
+        let is_racing = track.always(|pair| is_positive(pair.races()));
+        if let Some(waiting) = pair.waiting_msgs().filter(|_| !is_racing) {
             let evidence = format!(
                 "No connection for {:.1} s, with {waiting} waiting to be sent.",
                 window.seconds()
@@ -54,7 +54,9 @@ pub fn unreachable_peer(window: &Window) -> Vec<Finding> {
             .samples()
             .all(|sample| sample.conns_of(peer, local).is_empty())
         {
-            let error = io::Error::from_raw_os_error(errno.saturating_neg());
+            let error = errno.map_or("the error is not known".into(), |errno| {
+                io::Error::from_raw_os_error((errno as i32).saturating_neg()).to_string()
+            });
             let evidence = format!(
                 "No connection for {:.1} s, and {failures} attempts failed: {error}.",
                 window.seconds()
@@ -73,23 +75,23 @@ pub fn unreachable_peer(window: &Window) -> Vec<Finding> {
 }
 
 /// For each peer and local NID that had errors within the window: how many, and the last.
-fn failures(window: &Window) -> BTreeMap<(Nid, Nid), (u64, i32)> {
-    let mut failures = BTreeMap::<_, (u64, i32)>::new();
+fn failures(window: &Window) -> BTreeMap<(Nid, Nid), (u64, Option<i64>)> {
+    let mut failures = BTreeMap::<_, (u64, Option<i64>)>::new();
     for (pair, change) in window
         .intervals()
         .flat_map(|interval| interval.failed_peers())
     {
-        if let Some(errors @ 1..) = change.delta("errors") {
+        if let Some(errors @ 1..) = change.rise(LndPeer::ERRORS) {
             let (count, errno) = failures.entry((pair.peer, pair.local)).or_default();
             *count = count.saturating_add(errors);
-            *errno = pair.signed("last_error").unwrap_or(0) as i32;
+            *errno = pair.last_error();
         }
     }
     failures
 }
 
 fn is_unconnected(pair: &LndPeer) -> bool {
-    pair.unsigned("active_conns") == Some(0)
+    pair.active_conns() == Some(0)
 }
 
 fn primary_of(window: &Window, nid: Nid) -> Nid {

@@ -2,59 +2,58 @@
 
 //! Messages that wait for a credit to be sent. Low-water marks are history, and are not looked at.
 
-use lnet_sysfs::{NiCpt, PeerNi};
+use lnet_sysfs::{Ni, NiCpt, PeerNi};
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::Window;
-use crate::model::levels::{amount, waiting_for};
-
-const CREDITS: &str = "available_tx_credits";
+use crate::model::levels::{count, is_starved, or_unknown};
 
 pub fn peer_starvation(window: &Window) -> Vec<Finding> {
-    let starved = window.persistent(|peer_ni: &PeerNi| waiting_for(peer_ni, CREDITS) > 0);
-    let findings = starved.map(|track| {
+    let starved = window.persistent(|peer_ni: &PeerNi| is_starved(peer_ni.available_tx_credits()));
+    let findings = starved.filter_map(|track| {
         let nid = track.last().nid;
-        let queue = track.mean(CREDITS).unsigned_abs();
-        let credits = amount(track.last(), "max_ni_tx_credits");
-        let sent = track.rise("send_count");
+        let queue = track.mean(PeerNi::AVAILABLE_TX_CREDITS)?.unsigned_abs();
+        let credits = count(track.last().max_ni_tx_credits());
+        let sent = track.rise(PeerNi::SEND_COUNT);
         let (severity, remedy) = if sent == Some(0) {
             let remedy = format!("More credits will not help. Check the peer and the path to it: lnetctl ping {nid}");
             (Severity::Critical, remedy)
-        } else if queue >= credits {
+        } else if credits.is_none_or(|credits| queue >= credits) {
             let remedy = "If this peer alone is slow, inspect it. If many are, raise peer_credits on both ends.";
             (Severity::Warning, remedy.into())
         } else {
             (Severity::Notice, "None: a short queue that moves is a link in full use.".into())
         };
-        Finding {
+        let credits = or_unknown(credits);
+        Some(Finding {
             severity,
             subject: Subject::Peer(nid),
             size: queue,
             evidence: format!("On average {queue} messages waited for its {credits} credits{}.", progress(window, sent)),
             remedy,
-        }
+        })
     });
     findings.collect()
 }
 
 pub fn ni_starvation(window: &Window) -> Vec<Finding> {
-    let starved = window.persistent(|share: &NiCpt| waiting_for(share, CREDITS) > 0);
-    let findings = starved.map(|track| {
+    let starved = window.persistent(|share: &NiCpt| is_starved(share.available_tx_credits()));
+    let findings = starved.filter_map(|track| {
         let share = track.last();
-        let queue = track.mean(CREDITS).unsigned_abs();
-        let credits = amount(share, "max_tx_credits");
-        let sent = window.last().ni(share.nid).and_then(|ni| window.track(ni)?.rise("send_count"));
+        let queue = track.mean(NiCpt::AVAILABLE_TX_CREDITS)?.unsigned_abs();
+        let credits = or_unknown(share.max_tx_credits());
+        let sent = window.last().ni(share.nid).and_then(|ni| window.track(ni)?.rise(Ni::SEND_COUNT));
         let (severity, remedy) = match sent {
             Some(0) => (Severity::Critical, "Check the link, and any stalled or unreachable peers, whose messages hold the credits."),
             _ => (Severity::Warning, "Raise the LND's credits, which the CPTs divide among them, or lower max_rpcs_in_flight."),
         };
-        Finding {
+        Some(Finding {
             severity,
             subject: Subject::Partition { local: share.nid, cpt: share.cpt },
             size: queue,
             evidence: format!("On average {queue} messages waited for the CPT's {credits} credits{}.", progress(window, sent)),
             remedy: remedy.into(),
-        }
+        })
     });
     findings.collect()
 }

@@ -4,11 +4,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use lnet_sysfs::Nid;
+use lnet_sysfs::{EventKind, Nid};
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::{EVENT_MEMORY, Window};
-use crate::model::levels::amount;
 
 const TOO_MANY_REPLACEMENTS: u64 = 3;
 /// From this many attempts in a row, ko2iblnd delays the next (`KIB_RECONN_HIGH_RACE`).
@@ -20,7 +19,7 @@ type Path = (Nid, Nid);
 pub fn flapping(window: &Window) -> Vec<Finding> {
     let mut paths = BTreeMap::new();
     for pair in &window.last().lnd_peers {
-        if let attempts @ TOO_MANY_RECONNECTS.. = amount(pair, "reconnected") {
+        if let Some(attempts @ TOO_MANY_RECONNECTS..) = pair.reconnected() {
             let evidence = format!(
                 "The LND has tried to reconnect {attempts} times in a row, and now delays its attempts."
             );
@@ -66,12 +65,14 @@ fn replacements_in_events(window: &Window) -> HashMap<Path, u64> {
     let mut replacements = HashMap::new();
     let mut closed = HashSet::new();
     for event in window.events() {
-        let Some(path) = event.nid("peer_nid").zip(event.nid("local_nid")) else {
+        let Some(path) = event.peer().zip(event.local()) else {
             continue;
         };
-        match event.text("type") {
-            Some("close") => _ = closed.insert(path),
-            Some("connect") if closed.remove(&path) => *replacements.entry(path).or_default() += 1,
+        match event.kind() {
+            Some(EventKind::Close) => _ = closed.insert(path),
+            Some(EventKind::Connect) if closed.remove(&path) => {
+                *replacements.entry(path).or_default() += 1
+            }
             _ => {}
         }
     }

@@ -2,14 +2,15 @@
 
 //! What LNet itself holds to be down or unwell.
 
-use lnet_sysfs::{Ni, PeerNi, Record};
+use lnet_sysfs::{Count, Ni, Node, PeerNi, Stat};
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::{Track, Tracked, Window};
-use crate::model::levels::{FULL_HEALTH, amount, has_failed};
+use crate::model::levels::{FULL_HEALTH, has_failed};
 
 pub fn lnet_down(window: &Window) -> Vec<Finding> {
-    let finding = (!window.last().configured()).then(|| Finding {
+    let configured = window.last().node().and_then(Node::configured);
+    let finding = (configured == Some(0)).then(|| Finding {
         severity: Severity::Critical,
         subject: Subject::Node,
         size: 0,
@@ -20,10 +21,11 @@ pub fn lnet_down(window: &Window) -> Vec<Finding> {
 }
 
 pub fn failed_ni(window: &Window) -> Vec<Finding> {
-    let findings = window.last().nis.iter().filter(|ni| has_failed(ni)).map(|ni| {
-        let interface = ni.text("interface").unwrap_or("its interface");
-        let evidence = match amount(ni, "fatal_error") {
-            0 => format!("LNet has marked {interface} down, as a router does when it hears nothing on a net."),
+    let findings = window.last().nis.iter().filter(|ni| has_failed(ni) == Some(true)).map(|ni| {
+        let interface = ni.interface().unwrap_or("its interface");
+        let evidence = match ni.fatal_error() {
+            None => format!("LNet has marked {interface} down."),
+            Some(0) => format!("LNet has marked {interface} down, as a router does when it hears nothing on a net."),
             _ => format!("The driver reports a fatal error on {interface}, such as a link that is down."),
         };
         Finding {
@@ -37,55 +39,84 @@ pub fn failed_ni(window: &Window) -> Vec<Finding> {
     findings.collect()
 }
 
+/// The counters of the failures that lower health.
+const NI_FAILURES: &[Stat<Ni, Count>] = &[
+    Ni::HEALTH_INTERRUPTS,
+    Ni::HEALTH_DROPPED,
+    Ni::HEALTH_ABORTED,
+    Ni::HEALTH_NO_ROUTE,
+    Ni::HEALTH_TIMEOUTS,
+    Ni::HEALTH_ERROR,
+];
+const PEER_FAILURES: &[Stat<PeerNi, Count>] = &[
+    PeerNi::HEALTH_DROPPED,
+    PeerNi::HEALTH_TIMEOUT,
+    PeerNi::HEALTH_ERROR,
+    PeerNi::HEALTH_NETWORK_TIMEOUT,
+];
+
 pub fn decay(window: &Window) -> Vec<Finding> {
     // LNet starts the loopback NI's health at 0.
-    let nis = window.persistent(|ni: &Ni| is_unwell(ni) && !ni.nid.is_loopback()).map(|track| {
+    let nis = window.persistent(|ni: &Ni| is_unhealthy(ni.health_value()) && !ni.nid.is_loopback());
+    let nis = nis.filter_map(|track| {
         let remedy = "Local errors point at this NI or its link, or at a peer that has stopped answering. Mend that; health then recovers.";
-        finding(&track, Subject::Ni(track.last().nid), remedy)
+        finding(&track, Ni::HEALTH_VALUE, NI_FAILURES, Subject::Ni(track.last().nid), remedy)
     });
-    let peers = window.persistent(|peer_ni: &PeerNi| is_unwell(peer_ni)).map(|track| {
-        let remedy = "Remote errors point at this peer or the path to it. Mend that; health then recovers.";
-        finding(&track, Subject::Peer(track.last().nid), remedy)
+    let peers = window.persistent(|peer_ni: &PeerNi| is_unhealthy(peer_ni.health_value()));
+    let peers = peers.filter_map(|track| {
+        let remedy =
+            "Remote errors point at this peer or the path to it. Mend that; health then recovers.";
+        finding(
+            &track,
+            PeerNi::HEALTH_VALUE,
+            PEER_FAILURES,
+            Subject::Peer(track.last().nid),
+            remedy,
+        )
     });
     peers.chain(nis).collect()
 }
 
-fn is_unwell(record: &Record) -> bool {
-    record
-        .signed("health_value")
-        .is_some_and(|health| health < FULL_HEALTH)
+fn is_unhealthy(health: Option<i64>) -> bool {
+    health.is_some_and(|health| health < FULL_HEALTH)
 }
 
-fn finding<T: Tracked>(track: &Track<'_, T>, subject: Subject, remedy: &str) -> Finding {
-    let (before, now) = (
-        amount(track.first(), "health_value"),
-        amount(track.last(), "health_value"),
-    );
+fn finding<T: Tracked>(
+    track: &Track<'_, T>,
+    health: Stat<T, i64>,
+    counters: &[Stat<T, Count>],
+    subject: Subject,
+    remedy: &str,
+) -> Option<Finding> {
+    let (before, now) = (health.of(track.first())?, health.of(track.last())?);
     let trend = if now == before {
         format!("stayed at {now}")
     } else {
         format!("went from {before} to {now}")
     };
-    Finding {
-        severity: if now == 0 {
+    Some(Finding {
+        severity: if now <= 0 {
             Severity::Critical
         } else {
             Severity::Warning
         },
         subject,
-        size: now.abs_diff(FULL_HEALTH.unsigned_abs()),
-        evidence: format!("Health {trend} of {FULL_HEALTH}.{}", failures(track.last())),
+        size: now.abs_diff(FULL_HEALTH),
+        evidence: format!(
+            "Health {trend} of {FULL_HEALTH}.{}",
+            failures(track.last(), counters)
+        ),
         remedy: remedy.into(),
-    }
+    })
 }
 
-fn failures(record: &Record) -> String {
-    let counts = record.fields().filter_map(|(field, value)| {
-        let cause = field
-            .name
-            .strip_prefix("health_")
-            .filter(|cause| *cause != "value")?;
-        (value.number()? > 0).then(|| format!("{cause} {value}"))
+fn failures<T: Tracked>(object: &T, counters: &[Stat<T, Count>]) -> String {
+    let counts = counters.iter().filter_map(|counter| {
+        let count = counter.of(object).filter(|count| *count > 0)?;
+        Some(format!(
+            "{} {count}",
+            counter.name().trim_start_matches("health_")
+        ))
     });
     match counts.collect::<Vec<_>>().join(", ") {
         counts if counts.is_empty() => counts,

@@ -4,11 +4,11 @@
 
 use std::collections::BTreeMap;
 
-use lnet_sysfs::{Net, Ni, Nid};
+use lnet_sysfs::{Net, Ni, Nid, PeerNi};
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::Window;
-use crate::model::levels::{amount, has_failed};
+use crate::model::levels::has_failed;
 
 /// Below this many messages a second on a net, shares mean little.
 const BUSY_RATE: f64 = 1000.0;
@@ -27,12 +27,12 @@ impl Rail<'_> {
 
 pub fn imbalance(window: &Window) -> Vec<Finding> {
     let mut nets = BTreeMap::<Net, Vec<Rail<'_>>>::new();
-    for track in window.persistent(|ni: &Ni| !has_failed(ni)) {
+    for track in window.persistent(|ni: &Ni| has_failed(ni) != Some(true)) {
         let seconds = window
             .intervals()
             .map(|interval| interval.elapsed().as_secs_f64());
         let rates = track
-            .rises("send_count")
+            .rises(Ni::SEND_COUNT)
             .zip(seconds)
             .map(|(sent, seconds)| Some(sent? as f64 / seconds));
         if let Some(rates) = rates.collect() {
@@ -80,21 +80,22 @@ fn underused(window: &Window, rails: &[Rail<'_>]) -> Vec<Finding> {
 
 /// The first difference in the order in which `lnet_get_best_ni` compares NIs.
 fn explain(window: &Window, ni: &Ni, busiest: &Ni) -> (Severity, String, &'static str) {
-    let differs = |name| ni.get(name) != busiest.get(name);
-    if amount(ni, "health_value") < amount(busiest, "health_value") {
+    let both = |level: fn(&Ni) -> Option<i64>| level(ni).zip(level(busiest));
+    let differs = |level| both(level).is_some_and(|(ours, theirs)| ours != theirs);
+    if both(Ni::health_value).is_some_and(|(ours, theirs)| ours < theirs) {
         (
             Severity::Warning,
             "Its health is lower.".into(),
             "Mend the cause of its errors.",
         )
-    } else if differs("nid_priority") {
+    } else if differs(Ni::nid_priority) {
         let remedy = "None, if that is meant: lnetctl udsp show";
         (
             Severity::Notice,
             "A selection policy ranks them.".into(),
             remedy,
         )
-    } else if differs("dev_cpt") {
+    } else if differs(Ni::dev_cpt) {
         let remedy = "To use distant NIs alike, raise numa_range: lnetctl set numa_range";
         (
             Severity::Notice,
@@ -121,8 +122,8 @@ fn busiest_single_rail_peer(window: &Window, net: Net) -> Option<Nid> {
         .last()?
         .peer_nis()
         .filter(|(peer_ni, _)| peer_ni.nid.net() == net);
-    let (busiest, _) = peer_nis.max_by_key(|(_, change)| change.delta("send_count"))?;
-    (busiest.unsigned("multi_rail") == Some(0)).then_some(busiest.primary)
+    let (busiest, _) = peer_nis.max_by_key(|(_, change)| change.rise(PeerNi::SEND_COUNT))?;
+    (busiest.multi_rail() == Some(0)).then_some(busiest.primary)
 }
 
 #[cfg(test)]

@@ -6,18 +6,19 @@ use lnet_sysfs::{Nid, PeerNi, RouterPool, Sample};
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::Window;
-use crate::model::levels::{amount, waiting_for};
+use crate::model::levels::{is_starved, or_unknown, waiting_for};
 
 pub fn empty_pool(window: &Window) -> Vec<Finding> {
-    let has_run_out = |pool: &&RouterPool| {
-        waiting_for(pool, "min_credits") > 0 || waiting_for(pool, "credits") > 0
-    };
+    let has_run_out =
+        |pool: &&RouterPool| is_starved(pool.min_credits()) || is_starved(pool.credits());
     let findings = window.last().router_pools.iter().filter(has_run_out).filter_map(|pool| {
         let track = window.track(pool)?;
-        let (waiting, most) = (waiting_for(pool, "credits"), waiting_for(pool, "min_credits"));
-        let (severity, state) = if track.always(|pool| waiting_for(pool, "credits") > 0) {
+        let size = waiting_for(pool.min_credits()).max(waiting_for(pool.credits()))?;
+        let (waiting, most) = (or_unknown(waiting_for(pool.credits())), or_unknown(waiting_for(pool.min_credits())));
+        let lows = waiting_for(track.first().min_credits()).zip(waiting_for(pool.min_credits()));
+        let (severity, state) = if track.always(|pool| is_starved(pool.credits())) {
             (Severity::Critical, format!("were all in use for {:.1} s, and {waiting} messages wait", window.seconds()))
-        } else if most > waiting_for(track.first(), "min_credits") || !track.always(|pool| waiting_for(pool, "credits") == 0) {
+        } else if lows.is_some_and(|(before, now)| now > before) || !track.always(|pool| !is_starved(pool.credits())) {
             (Severity::Warning, format!("ran out just now; at worst {most} messages waited"))
         } else {
             (Severity::Notice, format!("have run out in the past; at worst {most} messages waited"))
@@ -26,8 +27,8 @@ pub fn empty_pool(window: &Window) -> Vec<Finding> {
         Some(Finding {
             severity,
             subject: Subject::Pool { pool: pool.pool.clone(), cpt: pool.cpt },
-            size: most,
-            evidence: format!("The {} buffers {state}.", amount(pool, "nbuffers")),
+            size,
+            evidence: format!("The {} buffers {state}.", or_unknown(pool.nbuffers())),
             remedy: match most_blocked(window.last()) {
                 Some(peer) => format!("Look at {peer} first: messages that wait to be sent to it hold buffers. Then enlarge {enlarge}"),
                 None => format!("Enlarge {enlarge}"),
@@ -42,27 +43,26 @@ fn most_blocked(sample: &Sample) -> Option<Nid> {
     let for_credit = sample
         .peer_nis
         .iter()
-        .map(|peer_ni| (waiting_for(peer_ni, "available_tx_credits"), peer_ni.nid));
+        .filter_map(|peer_ni| Some((waiting_for(peer_ni.available_tx_credits())?, peer_ni.nid)));
     let for_connection = sample
         .lnd_peers
         .iter()
-        .map(|pair| (amount(pair, "waiting_msgs"), pair.peer));
+        .filter_map(|pair| Some((pair.waiting_msgs()?, pair.peer)));
     let (queue, nid) = for_credit.chain(for_connection).max()?;
     (queue > 0).then_some(nid)
 }
 
 pub fn peer_starvation(window: &Window) -> Vec<Finding> {
-    const CREDITS: &str = "available_rtr_credits";
-    let starved = window.persistent(|peer_ni: &PeerNi| waiting_for(peer_ni, CREDITS) > 0);
-    let findings = starved.map(|track| {
-        let queue = track.mean(CREDITS).unsigned_abs();
-        Finding {
+    let starved = window.persistent(|peer_ni: &PeerNi| is_starved(peer_ni.available_rtr_credits()));
+    let findings = starved.filter_map(|track| {
+        let queue = track.mean(PeerNi::AVAILABLE_RTR_CREDITS)?.unsigned_abs();
+        Some(Finding {
             severity: Severity::Warning,
             subject: Subject::Peer(track.last().nid),
             size: queue,
             evidence: format!("It held all the router buffers that one peer may, and on average {queue} more of its messages waited."),
             remedy: "If the pools have buffers to spare and the next hop keeps up, raise peer_buffer_credits.".into(),
-        }
+        })
     });
     findings.collect()
 }

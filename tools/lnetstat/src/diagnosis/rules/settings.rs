@@ -8,7 +8,7 @@ use lnet_sysfs::{Ni, Sample};
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::Window;
-use crate::model::levels::{amount, total};
+use crate::model::levels::{count, or_unknown, total};
 
 /// What `kiblnd_send_wrs` reserves for each credit: the message, 257 fragments, and two to
 /// register and invalidate memory.
@@ -16,7 +16,7 @@ const WORK_REQUESTS_PER_CREDIT: u64 = 260;
 
 pub fn work_requests(window: &Window) -> Vec<Finding> {
     let findings = window.last().nis.iter().filter_map(|ni| {
-        let (credits, depth) = (ni.unsigned("peer_credits")?, deepest_queue(ni)?);
+        let (credits, depth) = (count(ni.peer_credits())?, deepest_queue(ni)?);
         (credits > depth).then(|| Finding {
             severity: Severity::Warning,
             subject: Subject::Ni(ni.nid),
@@ -24,7 +24,7 @@ pub fn work_requests(window: &Window) -> Vec<Finding> {
             evidence: format!(
                 "peer_credits {credits} needs {} work requests, and the device allows {}, so connections get a queue depth of {depth}.",
                 credits.saturating_mul(WORK_REQUESTS_PER_CREDIT),
-                amount(ni, "max_qp_wr")
+                or_unknown(ni.max_qp_wr())
             ),
             remedy: format!("Set peer_credits to {depth}, and raise conns_per_peer if more must be in flight."),
         })
@@ -33,7 +33,7 @@ pub fn work_requests(window: &Window) -> Vec<Finding> {
 }
 
 fn deepest_queue(ni: &Ni) -> Option<u64> {
-    let limit = ni.unsigned("max_qp_wr").filter(|limit| *limit > 0)?;
+    let limit = count(ni.max_qp_wr()).filter(|limit| *limit > 0)?;
     Some(limit / WORK_REQUESTS_PER_CREDIT)
 }
 
@@ -42,7 +42,7 @@ pub fn mismatched_peer_credits(window: &Window) -> Vec<Finding> {
     let sample = window.last();
     let shallow = sample.conns.iter().filter_map(|conn| {
         let ni = sample.ni(conn.local)?;
-        let (credits, depth) = (ni.unsigned("peer_credits")?, conn.unsigned("queue_depth")?);
+        let (credits, depth) = (count(ni.peer_credits())?, conn.queue_depth()?);
         (depth < credits.min(deepest_queue(ni).unwrap_or(credits)))
             .then_some((conn.peer, (depth, credits)))
     });
@@ -58,7 +58,7 @@ pub fn mismatched_peer_credits(window: &Window) -> Vec<Finding> {
 
 pub fn concurrent_sends(window: &Window) -> Vec<Finding> {
     let findings = window.last().nis.iter().filter_map(|ni| {
-        let (credits, sends) = (ni.unsigned("peer_credits")?, ni.unsigned("lnd_concurrent_sends")?);
+        let (credits, sends) = (count(ni.peer_credits())?, ni.lnd_concurrent_sends()?);
         (1..credits).contains(&sends).then(|| Finding {
             severity: Severity::Notice,
             subject: Subject::Ni(ni.nid),
@@ -77,8 +77,11 @@ pub fn router_sizing(window: &Window) -> Vec<Finding> {
         .router_pools
         .iter()
         .filter(|pool| pool.pool == "small");
-    let buffers = total(small_pools.map(|pool| amount(pool, "nbuffers")));
-    let (peers, claims) = (sample.peers().count() as u64, buffer_claims(sample));
+    let buffers = total(small_pools.map(|pool| count(pool.nbuffers())));
+    let Some((buffers, claims)) = buffers.zip(buffer_claims(sample)) else {
+        return Vec::new();
+    };
+    let peers = sample.peers().count() as u64;
     let finding = (buffers > 0 && buffers < claims.max(peers)).then(|| Finding {
         severity: if buffers < peers { Severity::Warning } else { Severity::Notice },
         subject: Subject::Node,
@@ -90,9 +93,9 @@ pub fn router_sizing(window: &Window) -> Vec<Finding> {
 }
 
 /// How many buffers all peers together may hold.
-fn buffer_claims(sample: &Sample) -> u64 {
-    let allowance = |ni: &Ni| match amount(ni, "peer_buffer_credits") {
-        0 => amount(ni, "peer_credits"),
+fn buffer_claims(sample: &Sample) -> Option<u64> {
+    let allowance = |ni: &Ni| match count(ni.peer_buffer_credits()) {
+        Some(0) => count(ni.peer_credits()),
         credits => credits,
     };
     let allowances: BTreeMap<_, _> = sample

@@ -2,18 +2,18 @@
 
 //! Connections that have work and do none of it.
 
-use lnet_sysfs::Conn;
+use lnet_sysfs::{Conn, LndPeer};
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::{Track, Window};
-use crate::model::levels::amount;
+use crate::model::levels::{count, is_positive, or_unknown, total};
 
 /// `last_alive` counts whole seconds, so it stands still for up to one on a busy peer too.
 const SHORTEST_SILENCE: f64 = 2.0;
 
 pub fn stalled_connection(window: &Window) -> Vec<Finding> {
     let findings = window
-        .persistent(|conn: &Conn| backlog(conn) > 0)
+        .persistent(|conn: &Conn| is_positive(backlog(conn)))
         .filter_map(|track| {
             let evidence = rdma_stall(window, &track).or_else(|| socket_stall(window, &track))?;
             let &Conn {
@@ -22,7 +22,7 @@ pub fn stalled_connection(window: &Window) -> Vec<Finding> {
             Some(Finding {
                 severity: Severity::Critical,
                 subject: Subject::Conn { peer, local, id },
-                size: backlog(track.last()),
+                size: backlog(track.last())?,
                 evidence,
                 remedy: format!(
                     "Check the peer and the fabric; more credits will not help. \
@@ -33,21 +33,26 @@ pub fn stalled_connection(window: &Window) -> Vec<Finding> {
     findings.collect()
 }
 
-fn backlog(conn: &Conn) -> u64 {
-    amount(conn, "tx_queue").saturating_add(amount(conn, "nsends_posted"))
+/// Only ko2iblnd posts sends.
+fn backlog(conn: &Conn) -> Option<u64> {
+    let posted = Conn::NSENDS_POSTED
+        .id()
+        .applies_to(conn)
+        .then(|| count(conn.nsends_posted()));
+    total(posted.into_iter().chain([conn.tx_queue()]))
 }
 
 fn rdma_stall(window: &Window, track: &Track<'_, Conn>) -> Option<String> {
-    if !track.is_steady("last_send_ns") {
+    if !track.is_steady(Conn::LAST_SEND_NS) {
         return None;
     }
     let (posted, queued) = (
-        amount(track.last(), "nsends_posted"),
-        amount(track.last(), "tx_queue"),
+        or_unknown(track.last().nsends_posted()),
+        or_unknown(track.last().tx_queue()),
     );
-    let cause = if track.always(|conn| amount(conn, "nsends_posted") > 0) {
+    let cause = if track.always(|conn| is_positive(conn.nsends_posted())) {
         "the fabric completes no sends"
-    } else if track.always(|conn| conn.signed("credits") == Some(0)) {
+    } else if track.always(|conn| conn.credits() == Some(0)) {
         "the peer returns no credits"
     } else {
         return None;
@@ -60,15 +65,15 @@ fn rdma_stall(window: &Window, track: &Track<'_, Conn>) -> Option<String> {
 
 fn socket_stall(window: &Window, track: &Track<'_, Conn>) -> Option<String> {
     let conn = track.last();
-    let bytes = conn.unsigned("tx_queued_bytes")?;
+    let bytes = conn.tx_queued_bytes()?;
     let pair = window
         .last()
         .lnd_peers_of(conn.peer)
         .iter()
         .find(|pair| pair.local == conn.local)?;
     let is_silent =
-        window.seconds() >= SHORTEST_SILENCE && window.track(pair)?.is_steady("last_alive");
-    (is_silent && bytes >= amount(track.first(), "tx_queued_bytes")).then(|| {
+        window.seconds() >= SHORTEST_SILENCE && window.track(pair)?.is_steady(LndPeer::LAST_ALIVE);
+    (is_silent && bytes >= track.first().tx_queued_bytes()?).then(|| {
         format!(
             "The socket took none of {bytes} queued bytes for {:.1} s, and the peer sent nothing.",
             window.seconds()
@@ -114,8 +119,11 @@ mod tests {
             conn(|_| "id=7 last_send_ns=5 credits=0 tx_queue=0 nsends_posted=0".into()).is_empty()
         );
         assert!(
-            conn(|second| format!("id={} last_send_ns=5 credits=0 tx_queue=4", second / 3))
-                .is_empty()
+            conn(|second| format!(
+                "id={} last_send_ns=5 credits=0 tx_queue=4 nsends_posted=0",
+                second / 3
+            ))
+            .is_empty()
         );
     }
 

@@ -27,6 +27,7 @@ pub fn write(out: &mut impl Write, diagnosis: &Diagnosis, all: bool) -> io::Resu
     )?;
     match unchecked.len() {
         0 => writeln!(out, ")")?,
+        1 => writeln!(out, "; 1 rule not checked)")?,
         count => writeln!(out, "; {count} rules not checked)")?,
     }
     for group in
@@ -137,7 +138,7 @@ mod tests {
         let lines: Vec<_> = report.lines().collect();
         assert_eq!(
             lines[0],
-            "LNET CRITICAL: ni-failed at NI 10.0.0.1@o2ib, and 7 more (2 samples in 1.0 s)"
+            "LNET CRITICAL: ni-failed at NI 10.0.0.1@o2ib, and 7 more (2 samples in 1.0 s; 10 rules not checked)"
         );
         assert_eq!(
             lines[7..9],
@@ -146,14 +147,29 @@ mod tests {
                 "  peer 10.0.1.7@o2ib (primary NID 10.0.1.1@o2ib)"
             ]
         );
-        assert_eq!(lines.last(), Some(&"  And 2 more, which --all lists."));
+        assert!(lines.contains(&"  And 2 more, which --all lists."));
         assert!(!report.contains('\x1b'));
+    }
+
+    #[test]
+    fn credits_that_were_not_read_are_no_plain_ok() {
+        let peer = "peer_ni primary_nid=B peer_nid=B max_ni_tx_credits=8 send_count=1 health_value=1000 \
+                    available_rtr_credits=8";
+        assert_eq!(
+            report(Origin::Snapshot, peer),
+            "LNET OK: no problem found (2 samples in 1.0 s; 1 rule not checked)\n\n\
+             Not checked, because peer_ni.available_tx_credits could not be read: peer-credits\n"
+        );
+        assert_eq!(
+            report(Origin::Snapshot, &format!("{peer} available_tx_credits=8")),
+            "LNET OK: no problem found (2 samples in 1.0 s)\n"
+        );
     }
 
     #[test]
     fn without_the_module_it_says_what_it_could_not_check() {
         assert_eq!(
-            report(Origin::Stock, "ni local_nid=A"),
+            report(Origin::Stock, ""),
             "LNET OK: no problem found (2 samples in 1.0 s; 7 rules not checked)\n\n\
              Not checked, because the lnet_sysfs module is not loaded: stalled-connection, connection-races, \
              peer-unreachable, flapping, ni-credits, work-requests, peer-credits-mismatch\n"

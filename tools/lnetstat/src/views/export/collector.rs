@@ -2,13 +2,14 @@
 
 //! Makes the metrics of each sample in turn.
 
+use std::collections::HashMap;
 use std::time::{Instant, UNIX_EPOCH};
 
-use lnet_sysfs::{Change, Interval, Nid, Origin, Sample};
+use lnet_sysfs::{Change, Interval, Nid, Origin, Record, Sample};
 
-use super::catalog::{self, Fields, Metric};
+use super::catalog::{self, Collection, Fields, Metric};
 use super::family::{Family, Kind, Labels, label};
-use super::ledger::Ledger;
+use super::monotonic::MonotonicCounters;
 use super::summary;
 
 /// Which series there are, besides those of the node and its NIs.
@@ -31,7 +32,7 @@ pub struct Selection {
 pub struct Collector {
     selection: Selection,
     previous: Sample,
-    ledger: Ledger,
+    counters: MonotonicCounters,
 }
 
 impl Collector {
@@ -39,7 +40,7 @@ impl Collector {
         Self {
             selection,
             previous: Sample::new(UNIX_EPOCH, Origin::Snapshot),
-            ledger: Ledger::default(),
+            counters: MonotonicCounters::default(),
         }
     }
 
@@ -72,7 +73,7 @@ impl Collector {
         let interval = Interval::new(&self.previous, sample);
         let mut page = Page {
             families: Vec::new(),
-            ledger: &mut self.ledger,
+            counters: &mut self.counters,
             now: Instant::now(),
             was_whole: self.previous.warnings.is_empty(),
         };
@@ -82,7 +83,7 @@ impl Collector {
                 .nis()
                 .map(|(ni, change)| (vec![label("nid", ni.nid)], change))
         };
-        page.add(catalog::NODE, node());
+        page.add(catalog::COUNTERS, node());
         page.add(catalog::NI, nis());
         page.add(
             catalog::NI_CPT,
@@ -93,15 +94,14 @@ impl Collector {
                 )
             }),
         );
-        page.add(
-            catalog::ROUTER_POOL,
-            sample.router_pools.iter().map(|pool| {
-                (
-                    vec![label("pool", &pool.pool), label("cpt", pool.cpt)],
-                    interval.change(None, pool),
-                )
-            }),
-        );
+        for collection in catalog::COLLECTIONS {
+            let before: HashMap<_, _> = labelled(collection, &self.previous).collect();
+            let changes = labelled(collection, sample).map(|(labels, record)| {
+                let change = interval.change(before.get(&labels).copied(), record);
+                (labels, change)
+            });
+            page.add(collection.metrics, changes);
+        }
         page.add(
             catalog::LND,
             interval
@@ -136,17 +136,17 @@ impl Collector {
             );
         }
         if self.selection.lustrefs_names {
-            page.add(catalog::LUSTREFS_NODE, node());
+            page.add(catalog::LUSTREFS_COUNTERS, node());
             page.add(catalog::LUSTREFS_NI, nis());
         }
-        page.ledger.forget_vanished(page.now);
+        page.counters.forget_vanished(page.now);
         page.families
     }
 }
 
 struct Page<'a> {
     families: Vec<Family>,
-    ledger: &'a mut Ledger,
+    counters: &'a mut MonotonicCounters,
     now: Instant,
     was_whole: bool,
 }
@@ -171,11 +171,11 @@ impl Page<'_> {
         let has_counters = metrics.iter().any(|metric| metric.kind == Kind::Counter);
         for (labels, change) in objects {
             let object = || format!("{}{labels:?}", change.after.schema().name());
-            let mut account = has_counters.then(|| self.ledger.account(object(), self.now));
+            let mut totals = has_counters.then(|| self.counters.of_object(object(), self.now));
             for (metric, family) in metrics.iter().zip(&mut self.families[start..]) {
                 let mut push = |field, extra: Option<(&'static str, String)>| {
-                    let value = match (metric.kind, &mut account) {
-                        (Kind::Counter, Some(account)) => account
+                    let value = match (metric.kind, &mut totals) {
+                        (Kind::Counter, Some(totals)) => totals
                             .add(metric.name, field, &change, self.was_whole)
                             .map(i128::from),
                         _ => change.after.get(field).and_then(|value| value.number()),
@@ -193,6 +193,19 @@ impl Page<'_> {
             }
         }
     }
+}
+
+fn labelled<'a>(
+    collection: &'a Collection,
+    sample: &'a Sample,
+) -> impl Iterator<Item = (Labels, &'a Record)> {
+    sample.records_of(collection.object).filter_map(|record| {
+        let labels = collection
+            .labels
+            .iter()
+            .map(|key| Some(label(key, record.get(key)?)));
+        Some((labels.collect::<Option<_>>()?, record))
+    })
 }
 
 fn ends(peer: Nid, local: Nid) -> Labels {

@@ -2,6 +2,8 @@
 
 //! Metrics before they are given a format.
 
+use lnet_sysfs::{Sample, StatId};
+
 pub type Labels = Vec<(&'static str, String)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +34,14 @@ impl Family {
             kind: Kind::Gauge,
             series: series.into_iter().collect(),
         }
+    }
+
+    /// Leaves out a metric over many objects unless all of them have the fields that it is made of.
+    pub fn needing(mut self, sample: &Sample, stats: &[StatId]) -> Self {
+        if stats.iter().any(|stat| stat.is_missing_from(sample)) {
+            self.series.clear();
+        }
+        self
     }
 
     /// A gauge with one series and no labels.

@@ -6,10 +6,10 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::time::UNIX_EPOCH;
 
-use lnet_sysfs::{Nid, Origin, Sample};
+use lnet_sysfs::{LndPeer, Nid, Origin, PeerNi, Sample};
 
 use super::family::{Family, Labels, label};
-use crate::model::levels::{FULL_HEALTH, amount, has_failed, queued_on, total, waiting_for};
+use crate::model::levels::{FULL_HEALTH, SEND_QUEUES, has_failed, queued_on, waiting_for};
 
 const QUEUE_BOUNDS: [u64; 4] = [1, 8, 64, 512];
 const HEALTH_BOUNDS: [i64; 3] = [1, 500, FULL_HEALTH];
@@ -20,9 +20,9 @@ pub fn of_node(sample: &Sample) -> [Family; 5] {
     let states = sample
         .nis
         .iter()
-        .map(|ni| (vec![label("nid", ni.nid)], (!has_failed(ni)).into()));
+        .filter_map(|ni| Some((vec![label("nid", ni.nid)], (!has_failed(ni)?).into())));
     let names = sample.nis.iter().map(|ni| {
-        let interface = ni.text("interface").unwrap_or_default();
+        let interface = ni.interface().unwrap_or_default();
         (
             vec![
                 label("nid", ni.nid),
@@ -69,13 +69,13 @@ pub fn of_peers(sample: &Sample, worst: usize) -> Vec<Family> {
     let for_credits = sample
         .peer_nis
         .iter()
-        .map(|peer_ni| (peer_ni.nid, waiting_for(peer_ni, "available_tx_credits")));
+        .filter_map(|peer_ni| Some((peer_ni.nid, waiting_for(peer_ni.available_tx_credits())?)));
     let for_credits: Vec<_> = for_credits.filter(|(_, queue)| *queue > 0).collect();
-    let health = sample
+    let levels = sample
         .peer_nis
         .iter()
-        .filter_map(|peer_ni| Some((peer_ni.nid, peer_ni.signed("health_value")?)));
-    let unwell: Vec<_> = health.filter(|(_, health)| *health < FULL_HEALTH).collect();
+        .filter_map(|peer_ni| Some((peer_ni.nid, peer_ni.health_value()?)));
+    let unhealthy: Vec<_> = levels.filter(|(_, health)| *health < FULL_HEALTH).collect();
 
     let by_queue = QUEUE_BOUNDS.map(|bound| {
         (
@@ -89,9 +89,16 @@ pub fn of_peers(sample: &Sample, worst: usize) -> Vec<Family> {
     let by_health = HEALTH_BOUNDS.map(|bound| {
         (
             vec![label("below", bound)],
-            unwell.iter().filter(|(_, health)| *health < bound).count() as i128,
+            unhealthy
+                .iter()
+                .filter(|(_, health)| *health < bound)
+                .count() as i128,
         )
     });
+    let (credits, health) = (
+        [PeerNi::AVAILABLE_TX_CREDITS.id()],
+        [PeerNi::HEALTH_VALUE.id()],
+    );
     vec![
         Family::single(
             "lnet_peers",
@@ -106,38 +113,38 @@ pub fn of_peers(sample: &Sample, worst: usize) -> Vec<Family> {
         Family::single(
             "lnet_queued_messages",
             "Messages that wait for a peer's send credit.",
-            total(for_credits.iter().map(|(_, queue)| *queue)),
-        ),
+            for_credits.iter().map(|(_, queue)| i128::from(*queue)).sum::<i128>(),
+        ).needing(sample, &credits),
         Family::gauge(
             "lnet_peer_nids_queued",
             "Peer NIDs for whose credits at least this many messages wait.",
             by_queue,
-        ),
+        ).needing(sample, &credits),
         Family::gauge(
             "lnet_peer_nids_unhealthy",
             "Peer NIDs whose health is below this.",
             by_health,
-        ),
+        ).needing(sample, &health),
         Family::gauge(
             "lnet_worst_peer_queued_messages",
             "Messages that wait for a send credit, of the peer NIDs with the most.",
             first(for_credits, worst, Reverse),
-        ),
+        ).needing(sample, &credits),
         Family::gauge(
             "lnet_worst_peer_lnd_queued_messages",
             "Messages that wait in the LND, of the peer NIDs with the most.",
             first(lnd_queues(sample), worst, Reverse),
-        ),
+        ).needing(sample, &[LndPeer::WAITING_MSGS.id()]).needing(sample, &SEND_QUEUES.map(|queue| queue.id())),
         Family::gauge(
             "lnet_worst_peer_health",
             "Health, of the peer NIDs with the least.",
-            first(unwell, worst, |health| health),
-        ),
+            first(unhealthy, worst, |health| health),
+        ).needing(sample, &health),
         Family::gauge(
             "lnet_worst_peer_connection_errors",
             "Connection errors since a reset, of the peer NIDs with the most that had one in the last 10 minutes.",
             first(recent_errors(sample), worst, Reverse),
-        ),
+        ).needing(sample, &[LndPeer::ERRORS.id(), LndPeer::LAST_ERROR_TIME.id()]),
     ]
 }
 
@@ -159,7 +166,7 @@ fn lnd_queues(sample: &Sample) -> Vec<(Nid, u64)> {
     let for_connection = sample
         .lnd_peers
         .iter()
-        .map(|pair| (pair.peer, amount(pair, "waiting_msgs")));
+        .map(|pair| (pair.peer, pair.waiting_msgs()));
     sum_by_peer(for_connection.chain(sample.conns.iter().map(|conn| (conn.peer, queued_on(conn)))))
 }
 
@@ -169,16 +176,18 @@ fn recent_errors(sample: &Sample) -> Vec<(Nid, u64)> {
         .duration_since(UNIX_EPOCH)
         .unwrap_or_default()
         .as_secs();
-    let recent = sample
-        .failed_peers
-        .iter()
-        .filter(|pair| now.saturating_sub(amount(pair, "last_error_time")) <= RECENT);
-    sum_by_peer(recent.map(|pair| (pair.peer, amount(pair, "errors"))))
+    let recent = sample.failed_peers.iter().filter(|pair| {
+        pair.last_error_time()
+            .is_some_and(|time| now.saturating_sub(time) <= RECENT)
+    });
+    sum_by_peer(recent.map(|pair| (pair.peer, pair.errors())))
 }
 
-fn sum_by_peer(amounts: impl Iterator<Item = (Nid, u64)>) -> Vec<(Nid, u64)> {
+fn sum_by_peer(amounts: impl Iterator<Item = (Nid, Option<u64>)>) -> Vec<(Nid, u64)> {
     let mut sums = HashMap::<Nid, u64>::new();
-    for (nid, amount) in amounts.filter(|(_, amount)| *amount > 0) {
+    for (nid, amount) in
+        amounts.filter_map(|(nid, amount)| Some((nid, amount.filter(|amount| *amount > 0)?)))
+    {
         let sum = sums.entry(nid).or_default();
         *sum = sum.saturating_add(amount);
     }
@@ -212,8 +221,8 @@ mod tests {
             "peer_ni primary_nid=B peer_nid=B available_tx_credits=-7 health_value=0
              peer_ni primary_nid=B peer_nid=B2 available_tx_credits=-64 health_value=999
              peer_ni primary_nid=C peer_nid=C available_tx_credits=0 min_tx_credits=-900 health_value=1000
-             ko2iblnd/lnd_peer peer_nid=C local_nid=A waiting_msgs=2
-             ko2iblnd/conn peer_nid=C local_nid=A2 id=1 tx_queue=3 tx_queue_nocred=1
+             ko2iblnd/lnd_peer peer_nid=C local_nid=A waiting_msgs=2 errors=0 last_error_time=0
+             ko2iblnd/conn peer_nid=C local_nid=A2 id=1 tx_queue=3 tx_queue_nocred=1 tx_queue_rsrvd=0
              ko2iblnd/failed_peer peer_nid=B local_nid=A errors=50 last_error_time=1700000099
              ko2iblnd/failed_peer peer_nid=C local_nid=A errors=4 last_error_time=1700000100",
         );
@@ -236,5 +245,39 @@ mod tests {
             r#"lnet_worst_peer_connection_errors{peer_nid="10.0.2.1@o2ib"} 4"#,
         ];
         assert_eq!(series, expected);
+    }
+
+    #[test]
+    fn a_figure_over_peers_is_left_out_if_one_of_them_was_not_read() {
+        let names = |second_peer: &str| {
+            let first = "peer_ni primary_nid=B peer_nid=B available_tx_credits=-7 health_value=5";
+            let text = format!("{first}\npeer_ni primary_nid=C peer_nid=C {second_peer}");
+            let families = of_peers(&sample(0, &text), 1).into_iter().skip(2);
+            let shown = families.filter(|family| !family.series.is_empty());
+            shown.map(|family| family.name).collect::<Vec<_>>()
+        };
+        assert_eq!(
+            names("health_value=1000"),
+            ["lnet_peer_nids_unhealthy", "lnet_worst_peer_health"]
+        );
+        assert_eq!(
+            names("available_tx_credits=8"),
+            [
+                "lnet_queued_messages",
+                "lnet_peer_nids_queued",
+                "lnet_worst_peer_queued_messages"
+            ]
+        );
+    }
+
+    #[test]
+    fn an_ni_is_up_only_if_that_was_read() {
+        let up = |fields: &str| {
+            let [_, _, up, ..] = of_node(&sample(0, &format!("ni local_nid=A {fields}")));
+            up.series.first().map(|(_, value)| *value)
+        };
+        assert_eq!(up("status=up fatal_error=0"), Some(1));
+        assert_eq!([up("status=down"), up("fatal_error=1")], [Some(0); 2]);
+        assert_eq!([up("status=up"), up("fatal_error=0"), up("")], [None; 3]);
     }
 }

@@ -89,7 +89,7 @@ fn print_fields(output: &mut Output, event: &Event) {
     for (field, value) in event.fields() {
         output.value(&output.key(&field.name), value);
     }
-    if let Some(errno @ -4095..0) = event.signed("errno") {
+    if let Some(errno @ -4095..0) = event.errno() {
         let error = io::Error::from_raw_os_error(-errno as i32).to_string();
         let words = error.split(" (os error").next().unwrap_or(&error);
         output.value(&output.key("error"), Value::Text(words));

@@ -3,7 +3,7 @@
 //! `routing show`.
 
 use clap::Subcommand;
-use lnet_sysfs::{Object, Value};
+use lnet_sysfs::{Counters, Object, Value};
 
 use crate::sources::input::Input;
 use crate::views::lnetctl::printer::Printer;
@@ -35,13 +35,9 @@ impl Command {
             output.end();
             output.end();
         }
-        if let Some(state) = sample
-            .counters
-            .as_ref()
-            .and_then(|counters| counters.get("routing"))
-        {
+        if let Some(state) = sample.counters().and_then(Counters::routing) {
             output.begin_item()?;
-            output.value(&output.key("enable"), state);
+            output.value(&output.key("enable"), Value::Signed(state));
             output.end();
         }
         output.end();
@@ -51,7 +47,7 @@ impl Command {
             for size in pools.iter().take_while(|pool| pool.cpt == first.cpt) {
                 let alike = pools.iter().filter(|pool| pool.pool == size.pool);
                 let total = alike
-                    .map(|pool| pool.signed("nbuffers"))
+                    .map(|pool| pool.nbuffers())
                     .try_fold(0, |sum: i64, count| sum.checked_add(count?));
                 if let Some(total) = total {
                     output.value(&output.key(&size.pool), Value::Signed(total));

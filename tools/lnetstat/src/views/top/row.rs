@@ -4,12 +4,10 @@
 
 use std::cmp::Ordering;
 
-use lnet_sysfs::{Change, Conn, Interval, Nid, PeerNi, Record, Sample};
+use lnet_sysfs::{Change, Conn, Count, Interval, Ni, Nid, PeerNi, Record, Sample, Stat};
 
-use crate::model::levels::{amount, has_failed, queued_on, total, waiting_for};
+use crate::model::levels::{count, has_failed, queued_on, total, waiting_for};
 use crate::views::printable::printable;
-
-const CREDITS: &str = "available_tx_credits";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
@@ -78,38 +76,36 @@ impl Row {
             .then_with(|| self.key.cmp(&other.key))
     }
 
-    fn new(key: Key, change: &Change<'_>) -> Self {
+    /// With the rates of the counters of messages sent, received and dropped.
+    fn new<O>(key: Key, change: &Change<'_>, counters: [Stat<O, Count>; 3]) -> Self {
+        let [sent, received, dropped] = counters.map(|counter| change.per_second(counter));
         Self {
             key,
             name: String::new(),
             aliases: String::new(),
-            sent: change.rate("send_count"),
-            received: change.rate("recv_count"),
-            dropped: change.rate("drop_count"),
+            sent,
+            received,
+            dropped,
             queued: None,
-            // A NID behind a router has no credits, which is not the same as none left.
-            credits: (change.after.signed(CREDITS))
-                .filter(|_| change.after.signed("max_ni_tx_credits") != Some(0)),
-            health: change.after.signed("health_value"),
+            credits: None,
+            health: None,
             posted: None,
             has_failed: false,
         }
     }
 
-    /// Rates and queues add up. Credits and health are those of the worst NID.
+    /// Rates and queues add up. Credits and health are those of the worst NID that has them.
     fn absorb(&mut self, other: Self) {
-        self.sent = combine(self.sent, other.sent, |a, b| a + b);
-        self.received = combine(self.received, other.received, |a, b| a + b);
-        self.dropped = combine(self.dropped, other.dropped, |a, b| a + b);
-        self.queued = combine(self.queued, other.queued, u64::saturating_add);
-        self.credits = combine(self.credits, other.credits, i64::min);
-        self.health = combine(self.health, other.health, i64::min);
+        let sum = |a: Option<f64>, b: Option<f64>| Some(a? + b?);
+        let least = |a: Option<i64>, b| a.into_iter().chain(b).min();
+        self.sent = sum(self.sent, other.sent);
+        self.received = sum(self.received, other.received);
+        self.dropped = sum(self.dropped, other.dropped);
+        self.queued = total([self.queued, other.queued]);
+        self.credits = least(self.credits, other.credits);
+        self.health = least(self.health, other.health);
         self.aliases.extend([" ", &other.name]);
     }
-}
-
-fn combine<T: Copy>(a: Option<T>, b: Option<T>, both: fn(T, T) -> T) -> Option<T> {
-    a.into_iter().chain(b).reduce(both)
 }
 
 /// The loopback NI has no credits and no health, so it is shown only while it has traffic.
@@ -122,12 +118,22 @@ pub fn nis(before: &Sample, after: &Sample) -> Vec<Row> {
                 name: format!(
                     "{} {}",
                     ni.nid,
-                    printable(ni.text("interface").unwrap_or_default())
+                    printable(ni.interface().unwrap_or_default())
                 ),
-                queued: (!shares.is_empty())
-                    .then(|| total(shares.iter().map(|share| waiting_for(share, CREDITS)))),
-                has_failed: has_failed(ni),
-                ..Row::new(Key::Ni(ni.nid), &change)
+                queued: total(
+                    shares
+                        .iter()
+                        .map(|share| waiting_for(share.available_tx_credits())),
+                )
+                .filter(|_| !shares.is_empty()),
+                credits: ni.available_tx_credits(),
+                health: ni.health_value(),
+                has_failed: has_failed(ni) == Some(true),
+                ..Row::new(
+                    Key::Ni(ni.nid),
+                    &change,
+                    [Ni::SEND_COUNT, Ni::RECV_COUNT, Ni::DROP_COUNT],
+                )
             };
             match ni.nid.is_loopback() {
                 true => (row.rate() > 0.0).then_some(Row {
@@ -191,17 +197,26 @@ pub fn conns_of(primary: Nid, sample: &Sample) -> Vec<Row> {
 fn peer_ni_row(sample: &Sample, peer_ni: &PeerNi, change: &Change<'_>) -> Row {
     let in_lnd = sample.lnd_peers_of(peer_ni.nid).iter().map(|pair| {
         let on_conns = sample.conns_of(pair.peer, pair.local).iter().map(queued_on);
-        total(on_conns.chain([amount(pair, "waiting_msgs")]))
+        total(on_conns.chain([pair.waiting_msgs()]))
     });
     Row {
         name: peer_ni.nid.to_string(),
-        queued: Some(total(in_lnd.chain([waiting_for(peer_ni, CREDITS)]))),
-        ..Row::new(Key::PeerNi(peer_ni.nid), change)
+        queued: total(in_lnd.chain([waiting_for(peer_ni.available_tx_credits())])),
+        // A NID behind a router has no credits, which is not the same as none left.
+        credits: peer_ni
+            .available_tx_credits()
+            .filter(|_| peer_ni.max_ni_tx_credits() != Some(0)),
+        health: peer_ni.health_value(),
+        ..Row::new(
+            Key::PeerNi(peer_ni.nid),
+            change,
+            [PeerNi::SEND_COUNT, PeerNi::RECV_COUNT, PeerNi::DROP_COUNT],
+        )
     }
 }
 
 fn conn_row(conn: &Conn) -> Row {
-    let kind = printable(conn.text("type").unwrap_or_default());
+    let kind = printable(conn.r#type().unwrap_or_default());
     Row {
         key: Key::Conn(conn.id),
         name: format!("{:<3} {} → {} {kind}", conn.id, conn.local, conn.peer),
@@ -209,10 +224,10 @@ fn conn_row(conn: &Conn) -> Row {
         sent: None,
         received: None,
         dropped: None,
-        queued: Some(queued_on(conn)),
-        credits: conn.signed("credits"),
+        queued: queued_on(conn),
+        credits: conn.credits(),
         health: None,
-        posted: conn.unsigned("nsends_posted"),
+        posted: count(conn.nsends_posted()),
         has_failed: false,
     }
 }

@@ -195,10 +195,10 @@ mod tests {
                  ni local_nid=A interface=ib\x1b[0 send_count={0} health_value=1000 fatal_error=1
                  peer_ni primary_nid=B peer_nid=B send_count={0} available_tx_credits=8 health_value=1000
                  peer_ni primary_nid=B peer_nid=B2 send_count={0} available_tx_credits=5 health_value=900
-                 peer_ni primary_nid=B peer_nid=10.9.0.1@o2ib9 available_tx_credits=0 max_ni_tx_credits=0
+                 peer_ni primary_nid=B peer_nid=10.9.0.1@o2ib9 send_count=0 available_tx_credits=0 max_ni_tx_credits=0
                  peer_ni primary_nid=C peer_nid=C send_count={second} available_tx_credits=-56 health_value=1000
                  ko2iblnd/lnd_peer peer_nid=C local_nid=A waiting_msgs=0
-                 ko2iblnd/conn peer_nid=C local_nid=A id=7 tx_queue=3 credits=0 nsends_posted=8 qp_num=4711",
+                 ko2iblnd/conn peer_nid=C local_nid=A id=7 tx_queue=3 tx_queue_nocred=0 tx_queue_rsrvd=0 credits=0 nsends_posted=8 qp_num=4711",
                 second * second * 100,
                 second * 2_500_000
             );

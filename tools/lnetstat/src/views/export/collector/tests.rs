@@ -135,7 +135,7 @@ fn by_default_more_peers_make_no_more_series() {
             let nid = format!("10.1.{}.{}@o2ib{}", n / 250, n % 250, n % 97);
             format!(
                 "peer_ni primary_nid={nid} peer_nid={nid} available_tx_credits=-3 health_value=5
-                 ko2iblnd/conn peer_nid={nid} local_nid=A id={n} tx_queue=2
+                 ko2iblnd/conn peer_nid={nid} local_nid=A id={n} tx_queue=2 tx_queue_nocred=0 tx_queue_rsrvd=0
                  ko2iblnd/failed_peer peer_nid={nid} local_nid=A errors=2 last_error_time=1700000000\n"
             )
         };
@@ -167,15 +167,17 @@ fn names(text: &str) -> BTreeSet<&str> {
 fn the_manual_has_every_metric_and_alerts_and_panels_use_default_ones() {
     let everything = "counters send_count=1 recv_count=1 route_count=1 drop_count=1 resend_count=1 msgs_alloc=1 \
              send_length=1 recv_length=1 route_length=1 drop_length=1 local_error_count=1
-         ni local_nid=A send_count=1 recv_count=1 drop_count=1 health_error=1 health_value=1 peer_credits=1
+         ni local_nid=A send_count=1 recv_count=1 drop_count=1 health_error=1 health_value=1 peer_credits=1 \
+             status=up fatal_error=0
          ni_cpt local_nid=A cpt=0 available_tx_credits=1 min_tx_credits=1 max_tx_credits=1
          router_pool cpt=0 pool=tiny nbuffers=1 credits=1 min_credits=1
          peer_ni primary_nid=B peer_nid=B send_count=1 recv_count=1 drop_count=1 health_error=1 health_value=1 \
              available_tx_credits=-1 min_tx_credits=1 available_rtr_credits=1 tx_q_num_of_buf=1
          ko2iblnd/lnd connects=1 closes=1 errors=1
-         ko2iblnd/lnd_peer peer_nid=B local_nid=A active_conns=1 waiting_msgs=1 races=1
+         ko2iblnd/lnd_peer peer_nid=B local_nid=A active_conns=1 waiting_msgs=1 races=1 errors=1 last_error_time=1
          ko2iblnd/failed_peer peer_nid=B local_nid=A errors=1 last_error_time=1700000000
-         ko2iblnd/conn peer_nid=B local_nid=A id=1 credits=1 tx_queue=1 nsends_posted=1 queue_depth=1 tx_queued_bytes=1";
+         ko2iblnd/conn peer_nid=B local_nid=A id=1 credits=1 tx_queue=1 nsends_posted=1 queue_depth=1 tx_queued_bytes=1 \
+             tx_queue_nocred=0 tx_queue_rsrvd=0";
     let page = |all| {
         let selection = Selection {
             worst: 1,
@@ -185,10 +187,11 @@ fn the_manual_has_every_metric_and_alerts_and_panels_use_default_ones() {
         };
         render(Collector::new(selection).collect(Some(sample(0, everything))))
     };
-    assert_eq!(
-        names(include_str!("../../../../../../docs/export.md")),
-        names(&page(true))
-    );
+    // `make schema` lists the metrics that are fields, whether or not the sample above has them.
+    let by_hand = names(include_str!("../../../../../../docs/export.md"));
+    let mut generated = names(include_str!("../../../../../../docs/metrics.md"));
+    generated.remove("lustre_");
+    assert_eq!(&by_hand - &generated, &names(&page(true)) - &generated);
     let users = concat!(
         include_str!("../../../../../../packaging/prometheus/lnet.rules.yml"),
         include_str!("../../../../../../packaging/grafana/lnet.json")

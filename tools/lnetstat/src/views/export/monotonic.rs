@@ -8,15 +8,15 @@ use std::time::{Duration, Instant};
 use lnet_sysfs::Change;
 
 /// How long the totals of a vanished object wait for its return.
-const MEMORY: Duration = Duration::from_secs(3600);
+const RETENTION: Duration = Duration::from_secs(3600);
 
 /// The totals of each object, by its kind and keys.
 #[derive(Default)]
-pub struct Ledger {
-    accounts: HashMap<String, Account>,
+pub struct MonotonicCounters {
+    objects: HashMap<String, Totals>,
 }
 
-pub struct Account {
+pub struct Totals {
     last_seen: Instant,
     entries: Vec<Entry>,
 }
@@ -28,23 +28,23 @@ struct Entry {
     last_reading: u64,
 }
 
-impl Ledger {
-    pub fn account(&mut self, object: String, now: Instant) -> &mut Account {
-        let account = self.accounts.entry(object).or_insert(Account {
+impl MonotonicCounters {
+    pub fn of_object(&mut self, object: String, now: Instant) -> &mut Totals {
+        let totals = self.objects.entry(object).or_insert(Totals {
             last_seen: now,
             entries: Vec::new(),
         });
-        account.last_seen = now;
-        account
+        totals.last_seen = now;
+        totals
     }
 
     pub fn forget_vanished(&mut self, now: Instant) {
-        self.accounts
-            .retain(|_, account| now.duration_since(account.last_seen) < MEMORY);
+        self.objects
+            .retain(|_, totals| now.duration_since(totals.last_seen) < RETENTION);
     }
 }
 
-impl Account {
+impl Totals {
     /// Adds a field's change to a metric's total, which starts as the field's own value.
     ///
     /// If the earlier sample was not whole, an object that it lacks need not be new.

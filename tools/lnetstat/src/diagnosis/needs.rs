@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! What a rule needs to have been read, and why a sample does not have it.
+
+use lnet_sysfs::{Origin, Sample, StatId};
+
+pub struct Needs {
+    pub source: Source,
+    pub stats: &'static [StatId],
+}
+
+/// Where the objects that a rule looks at come from. Without that, a sample simply has none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    /// The stock `lnetctl` will do.
+    Any,
+    Module,
+    LndTree,
+}
+
+impl Needs {
+    /// Why the rule cannot vouch for all of `sample`, if it cannot.
+    pub fn lack(&self, sample: &Sample) -> Option<String> {
+        if let Some(reason) = self.source.lack(sample) {
+            return Some(reason);
+        }
+        let missing = self
+            .stats
+            .iter()
+            .filter(|stat| stat.is_missing_from(sample));
+        let missing: Vec<_> = missing.map(StatId::to_string).collect();
+        (!missing.is_empty()).then(|| format!("{} could not be read", missing.join(", ")))
+    }
+}
+
+impl Source {
+    fn lack(self, sample: &Sample) -> Option<String> {
+        let mut nets = sample
+            .nis
+            .iter()
+            .filter(|ni| !ni.nid.is_loopback())
+            .map(|ni| ni.nid.net());
+        match self {
+            Self::Any => None,
+            _ if sample.origin == Origin::Stock => {
+                Some("the lnet_sysfs module is not loaded".into())
+            }
+            Self::Module => None,
+            Self::LndTree if sample.lnds.is_empty() => {
+                nets.next().map(|_| "no LND has a statistics tree".into())
+            }
+            Self::LndTree => nets
+                .find(|net| net.lnd().and_then(|module| sample.lnd(module)).is_none())
+                .map(|net| format!("the LND of {net} has no statistics tree")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+    use std::time::UNIX_EPOCH;
+
+    use lnet_sysfs::recording::Recording;
+    use lnet_sysfs::{Filter, Record, Role};
+
+    use super::*;
+    use crate::diagnosis::rules::RULES;
+    use crate::model::fixture::sample;
+
+    const STOCK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../lnet-sysfs/tests/stock");
+
+    fn unchecked(sample: &Sample) -> Vec<String> {
+        let lacks = RULES
+            .iter()
+            .filter_map(|rule| Some((rule.name, rule.needs.lack(sample)?)));
+        lacks
+            .map(|(rule, reason)| format!("{rule}: {reason}"))
+            .collect()
+    }
+
+    /// The module's reading of a real Lustre.
+    fn recorded() -> Sample {
+        let recording = Recording::open(Path::new(STOCK).join("module.lnetrec")).unwrap();
+        let source = lnet_sysfs::Source::recorded(recording);
+        source.sample(&Filter::all()).unwrap()
+    }
+
+    fn without(sample: &Sample, object: &str, name: &str) -> Sample {
+        let records = sample.records().map(|record| {
+            let schema = record.schema();
+            let kept = record.fields().filter(|(field, _)| {
+                field.role == Role::Key || (schema.name(), field.name.as_str()) != (object, name)
+            });
+            let builder = Record::builder(schema.name(), schema.module());
+            kept.fold(builder, |builder, (field, value)| {
+                builder.field(&field.name, field.role, field.kind, field.bits, value)
+            })
+            .build()
+        });
+        Sample::of(sample.time, sample.origin, records)
+    }
+
+    #[test]
+    fn a_real_node_has_all_that_every_rule_needs() {
+        assert_eq!(unchecked(&recorded()), [""; 0]);
+    }
+
+    #[test]
+    fn each_release_of_stock_lnetctl_lacks_only_the_module() {
+        for release in ["2.15.8", "2.16.1", "2.17.0", "master"] {
+            let yaml = std::fs::read_to_string(format!("{STOCK}/{release}.yaml")).unwrap();
+            let mut records = vec![
+                Record::builder("node", "lnet")
+                    .gauge("configured", 1)
+                    .build(),
+            ];
+            lnet_sysfs::stock::parse(&[&yaml], &mut |record| records.push(record.clone())).unwrap();
+            let mut reasons = unchecked(&Sample::of(UNIX_EPOCH, Origin::Stock, records));
+            reasons.retain(|reason| !reason.ends_with("module is not loaded"));
+            assert_eq!(reasons, [""; 0], "{release}");
+        }
+    }
+
+    #[test]
+    fn a_field_that_was_not_read_is_named_with_its_rule() {
+        for (object, name, rule) in [
+            ("peer_ni", "available_tx_credits", "peer-credits"),
+            ("peer_ni", "health_value", "health"),
+            ("ni", "fatal_error", "ni-failed"),
+            ("ni", "lnd_concurrent_sends", "concurrent-sends"),
+            ("ni_cpt", "available_tx_credits", "ni-credits"),
+            ("conn", "last_send_ns", "stalled-connection"),
+            ("lnd_peer", "races", "connection-races"),
+            ("node", "configured", "lnet-down"),
+        ] {
+            assert_eq!(
+                unchecked(&without(&recorded(), object, name)),
+                [format!("{rule}: {object}.{name} could not be read")]
+            );
+        }
+    }
+
+    #[test]
+    fn one_lnd_with_a_tree_does_not_vouch_for_another() {
+        let nis = "ni local_nid=A\nni local_nid=10.0.0.1@tcp1\nko2iblnd/lnd";
+        assert_eq!(
+            Source::LndTree.lack(&sample(0, nis)).as_deref(),
+            Some("the LND of tcp1 has no statistics tree")
+        );
+        assert_eq!(
+            Source::LndTree.lack(&sample(0, &format!("{nis}\nksocklnd/lnd"))),
+            None
+        );
+    }
+}
