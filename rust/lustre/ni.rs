@@ -89,7 +89,8 @@ impl Shared<lnet_ni, AnyCpt> {
         let chosen = read!(self.ni_cpts);
         let count = chosen.map_or_else(cpt_count, |_| read!(self.ni_ncpts));
         (0..count).map(move |index| {
-            // SAFETY: The array has `ni_ncpts` entries, and the net lock keeps it with the NI.
+            // SAFETY: `ni_cpts` has `ni_ncpts` entries, and `index` is less. `self` shows that a
+            // partition of `ln_net_lock` is held, which keeps the NI and its array live.
             let cpt = chosen.map(|first| unsafe { first.nth(index as usize) });
             read!(cpt).unwrap_or(index)
         })
@@ -119,7 +120,8 @@ pub(crate) fn scan() -> Result<Batch<Ni>> {
     let mut batch = Batch::of_keys();
     batch.fill(|batch| {
         for ni in NetLock::any()?.nis() {
-            // SAFETY: The pointer is only compared.
+            // SAFETY: `shim_is_init_net()` only compares the pointer with `&init_net`, and never
+            // follows it.
             let in_init_net = unsafe { c::shim_is_init_net(read!(ni.ni_net_ns)) };
             batch.add_key(Ni {
                 nid: read!(ni.ni_nid),

@@ -89,7 +89,8 @@ impl Shared<lnet_peer_ni, OwnCpt> {
         let count = read!(self.lpni_pref_nnids);
         let list = part!(self.pref_nids);
         let mut one = (count == 1).then(|| read!(self.pref_nid));
-        // SAFETY: With more than one the union is a list, which changes under all of the net lock.
+        // SAFETY: `lpni_pref` is a list while `lpni_pref_nnids` is above 1. LNet changes both with
+        // every partition of `ln_net_lock` held, and `self` shows that we hold one.
         let mut many = (count > 1).then(|| listed_nids(unsafe { list.assume_valid() }));
         // As LNet turns the union into a list, it writes the list's pointers over the first NID.
         // They must not reach a file. The second pointer lies across the second and third words.
@@ -152,7 +153,8 @@ impl NetLock {
         let lnet = self.lnet();
         let table = part!(lnet.ln_peer_tables).get(bucket.cpt);
         let first = table.and_then(|table| read!(table.pt_hash));
-        // SAFETY: A table has `CHAINS` chains, and a `Bucket` names one of them.
+        // SAFETY: `pt_hash` has `CHAINS` elements, and each constructor of `Bucket` keeps `chain`
+        // below that. `self` holds a partition of `ln_net_lock`, which keeps the table live.
         let chain = first.map(|first| unsafe { first.nth(bucket.chain as usize) });
         or_empty(chain.map(|chain| chain.entries(|ni| &ni.lpni_hashlist)))
     }
@@ -163,7 +165,8 @@ impl NetLock {
         bucket: Bucket,
         ni: &'a Shared<lnet_peer_ni, AnyCpt>,
     ) -> Option<&'a Shared<lnet_peer_ni, OwnCpt>> {
-        // SAFETY: A peer NI belongs to the partition in whose table it is, and `self` holds that.
+        // SAFETY: `ni` is in the table of partition `bucket.cpt`, which is therefore its own. The
+        // condition checks that `self` holds that partition of `ln_net_lock`.
         (bucket.cpt == self.cpt()).then(|| unsafe { ni.holding() })
     }
 

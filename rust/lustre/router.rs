@@ -29,10 +29,12 @@ impl NetLock {
         if read!(lnet.ln_routing) == 0 {
             return None;
         }
-        // SAFETY: LNet turns routing on, under this lock, after it has made the pools. It frees
-        // them only if that failed, or once it has stopped running.
+        // SAFETY: `ln_routing` is not 0, and LNet sets it under `ln_net_lock` after it has made the
+        // pools. It frees them only if that failed, or once it has stopped running, which the
+        // partition that `self` holds prevents.
         let first = self.own(unsafe { part!(lnet.ln_rtrpools).assume_valid() })?;
-        // SAFETY: Each partition has `LNET_NRBPOOLS` of them.
+        // SAFETY: `first` begins a partition's array of `LNET_NRBPOOLS` pools, and `index` is less
+        // than `POOLS.len()`, which is that number.
         Some(core::array::from_fn(|index| unsafe { first.nth(index) }))
     }
 }

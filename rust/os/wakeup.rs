@@ -9,7 +9,8 @@ use kernel::prelude::*;
 /// Anyone may signal it; one thread waits for it.
 pub(crate) struct Wakeup(NonNull<c::shim_wakeup>);
 
-// SAFETY: The C object belongs to no thread, and any may free it.
+// SAFETY: `self.0` is the only owner of its `shim_wakeup`, and `shim_wakeup_free()` may be called
+// from any thread.
 unsafe impl Send for Wakeup {}
 // SAFETY: `signal` and `wait` use only atomics, `READ_ONCE()` and `WRITE_ONCE()`, and the kernel's
 // irq work, delayed work and wait queue, which have their own locking.

@@ -161,7 +161,8 @@ unsafe impl Lnd for O2ib {
     fn rdma_device(ni: &Locked<lnet_ni>) -> Option<Kobject> {
         let adapter = adapter(ni)?;
         let device = read!(adapter.ibh_ibdev)?;
-        // SAFETY: It is a kobject, and the global lock keeps the adapter, which holds its device.
+        // SAFETY: `kobj` is the kobject of an `ib_device`. `ni` shows that `kib_global_lock` is
+        // held, which keeps `adapter`, and so its device, live during the call.
         unsafe { Kobject::get(part!(device.kobj).as_ptr().cast()) }
     }
 }

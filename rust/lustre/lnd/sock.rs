@@ -139,7 +139,8 @@ unsafe impl Lnd for Sock {
     }
 
     fn serial<K: Holds<Unlocked>>(conn: &Shared<ksock_conn, K>) -> Option<u64> {
-        // SAFETY: The connection is listed, and so holds its socket.
+        // SAFETY: `conn` is listed, under `ksnd_global_lock` or as the argument of a hooked
+        // function. A listed connection holds a reference to `ksnc_sock`.
         Some(unsafe { c::shim_socket_cookie(read!(conn.ksnc_sock)) })
     }
 }
@@ -152,8 +153,9 @@ fn timeout_of(tunables: &Locked<ksock_tunables>) -> Option<i32> {
 fn queued(conn: &Locked<ksock_conn>) -> Option<u32> {
     let scheduler = read!(conn.ksnc_scheduler)?;
     let lock = part!(scheduler.kss_lock).as_ptr();
-    // SAFETY: This is the lock of the connection's own scheduler, which nests in the global one
-    // and lasts as long. It is held for as long as the token is used.
+    // SAFETY: `lock` is the `kss_lock` of the connection's own scheduler. `conn` shows that
+    // `ksnd_global_lock` is held, which keeps the scheduler live and in which `kss_lock` nests.
+    // `kss_lock` is held for as long as the `KssLock` token is used.
     Some(masking(Masks::BottomHalves, || unsafe {
         c::shim_spin_lock(lock);
         let conn = conn.holding::<KssLock>();
@@ -174,7 +176,8 @@ fn type_name(conn_type: i32) -> &'static str {
 }
 
 fn port<K>(address: &Shared<Embedded, K>) -> u16 {
-    // SAFETY: It is a `sockaddr_storage` in a connection that the token's lock keeps live.
+    // SAFETY: Each caller passes `ksnc_myaddr` or `ksnc_peeraddr`, which are `sockaddr_storage`.
+    // `ksnd_global_lock` keeps their connection live, or in a hook, the hooked function's caller.
     unsafe { c::shim_sockaddr_port(address.as_ptr()) }
 }
 

@@ -18,7 +18,8 @@ use core::{
 /// A `struct lock_class_key`: lockdep knows a class by this address.
 pub struct LockClass(UnsafeCell<MaybeUninit<c::portable_lock_class>>);
 
-// SAFETY: Only lockdep touches it, under its own lock.
+// SAFETY: Rust only takes the address of the `lock_class_key`. Only lockdep reads or writes it,
+// under its graph lock.
 unsafe impl Sync for LockClass {}
 
 impl LockClass {
