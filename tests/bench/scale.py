@@ -120,7 +120,7 @@ def wait_until_calm(thread):
 
 
 def idle_with_module():
-    """Returns the timer interrupts of the idle spell."""
+    """Returns the timer interrupts of the idle period."""
     thread = module_thread()
     wait_until_calm(thread)
     before = cpu_seconds(thread)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Stands in front of the stock `lnetctl` when called through a link of that name.
+//! Passes commands on to the stock `lnetctl` when called through a link of that name.
 
 use std::env;
 use std::ffi::OsString;
@@ -19,7 +19,7 @@ const OUR_OPTIONS: [&str; 8] = [
     "--json", "--lnd", "--conn", "--prim", "-k", "--root", "--source", "--from",
 ];
 
-/// Becomes the stock `lnetctl` if the command is for it. Returns a status if that fails, and
+/// Executes the stock `lnetctl` if the command is for it. Returns a status if that fails, and
 /// `None` if the command is ours.
 pub fn hand_over() -> Option<ExitCode> {
     let mut arguments = env::args_os();

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Lets a command that runs for days outlast a node that cannot be read.
+//! Keeps a long-running command going while the node cannot be read.
 
 use lnet_sysfs::Sample;
 

@@ -40,7 +40,7 @@ impl Args {
             ..Filter::all()
         };
         let mut samples = input.node()?.samples(filter, self.interval)?;
-        // A node that cannot be read must not cost the user a file.
+        // Read the node first, so that an error leaves an existing file unchanged.
         let first = samples.next().context("there is no sample")??;
         first.warnings.iter().for_each(crate::warn);
 

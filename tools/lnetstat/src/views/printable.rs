@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Keeps text from the kernel or a recording from steering a terminal.
+//! Escapes text from the kernel or a recording, so that it sends no control codes to a terminal.
 
 /// `text` with its control characters escaped.
 pub fn printable(text: &str) -> String {

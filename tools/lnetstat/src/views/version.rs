@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! `version`: what is installed and loaded, and why a part is not at work.
+//! `version`: what is installed and loaded, and why a part does not work.
 
 mod node;
 mod status;

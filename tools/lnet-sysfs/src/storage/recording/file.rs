@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 use super::{Frame, Reader, invalid};
 use crate::{Error, Event, Filter, Result, Sample};
 
-/// How many events are carried over from samples that are passed by.
+/// How many events are carried over from samples that are skipped.
 const MAX_EVENTS: usize = 1 << 16;
 
 /// A file whose every checksum was right, with at least one whole sample.

@@ -61,7 +61,7 @@ impl Frame {
         let time_ns = u64::from_le_bytes(array(&mut input)?);
         let length = u32::from_le_bytes(array(&mut input)?);
         let checksum = u32::from_le_bytes(array(&mut input)?);
-        // Without a checksum of its own, a damaged length would pass for a file cut short.
+        // Without a checksum of its own, a damaged length would be taken for a truncated file.
         if array(&mut input)? != crc32fast::hash(&header(time_ns, length, checksum)).to_le_bytes() {
             return Err(invalid("a sample's header fails its checksum"));
         }

@@ -92,7 +92,7 @@ fn damaged(reason: impl Into<String>) -> Error {
     Error::Snapshot(reason.into())
 }
 
-/// A buffer that lends out whole frames.
+/// A buffer from which whole frames are borrowed.
 struct Input<R> {
     reader: R,
     buffer: Vec<u8>,

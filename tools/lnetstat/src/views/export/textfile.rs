@@ -11,7 +11,7 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
         return Err(io::Error::other("not a regular file"));
     }
-    // The temporary name does not end in `.prom`, so node_exporter passes it by.
+    // The temporary name does not end in `.prom`, so node_exporter ignores it.
     let mut file = tempfile::Builder::new()
         .prefix(".lnetstat")
         .permissions(Permissions::from_mode(0o644))

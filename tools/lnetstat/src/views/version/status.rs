@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Works out each module's state, and for one that is not at work, why and what to do.
+//! Works out each module's state, and for one that does not work, why and what to do.
 
 use std::io::ErrorKind;
 
@@ -114,7 +114,7 @@ fn lustres(node: &Node, name: &str, module: &Option<LustreModule>) -> Status {
     let Some(module) = module else {
         return status(name, "not loaded");
     };
-    // An LND is looked at only once lnet is attached.
+    // An LND is checked only once lnet is attached.
     let was_checked = name == "lnet" || node.lnet.as_ref().is_some_and(is_attached);
     let (state, rest) = match &node.loaded {
         Some(loaded) if is_attached(module) => ("attached", hooks(module, loaded.hooks_are_off)),
