@@ -6,9 +6,9 @@
 //! its state is up to date.
 
 mod events;
-mod inbox;
 mod lnd_state;
 mod ordered;
+mod reports;
 mod totals;
 
 pub(crate) use events::{EVENT, EVENT_OBJECT};
@@ -23,17 +23,17 @@ use crate::{
     os,
     plain::nid::Pair,
 };
-use inbox::Inbox;
 use kernel::{
     new_mutex,
     prelude::*,
     sync::{lock::mutex::MutexGuard, Mutex},
 };
 use lnd_state::EventLog;
+use reports::ReportQueue;
 
 #[pin_data]
 pub(crate) struct ConnTracker {
-    inbox: Inbox,
+    reports: ReportQueue,
     #[pin]
     tracked: Mutex<TrackerState>,
 }
@@ -52,7 +52,7 @@ pub(crate) enum Entry<'a> {
 impl ConnTracker {
     pub(crate) fn new() -> impl PinInit<Self, Error> {
         try_pin_init!(Self {
-            inbox: Inbox::new()?,
+            reports: ReportQueue::new()?,
             tracked <- new_mutex!(TrackerState {
                 lnds: core::array::from_fn(LndState::new),
                 log: EventLog::new()?,
@@ -62,26 +62,26 @@ impl ConnTracker {
 
     /// Safe even in an NMI.
     pub(crate) fn report(&self, lnd: usize, observation: Observation) {
-        self.inbox.post(lnd, observation);
+        self.reports.push(lnd, observation);
     }
 
     pub(crate) fn lock(&self) -> MutexGuard<'_, TrackerState> {
         let mut tracked = self.tracked.lock();
         let TrackerState { lnds, log } = &mut *tracked;
-        for report in self.inbox.collect() {
+        for report in self.reports.collect() {
             if let Some(lnd_state) = lnds.get_mut(report.lnd) {
                 lnd_state.apply(report.observation, report.time_ns, log);
             }
         }
-        for (lnd_state, missed) in lnds.iter_mut().zip(self.inbox.collect_missed()) {
+        for (lnd_state, missed) in lnds.iter_mut().zip(self.reports.collect_missed()) {
             lnd_state.apply_missed(missed, log);
         }
         tracked
     }
 
-    /// Makes room in the inbox, for those who are busy with something long.
-    pub(crate) fn drain_inbox(&self) {
-        if !self.inbox.is_empty() {
+    /// Makes room in the report queue, for those who are busy with something long.
+    pub(crate) fn drain_reports(&self) {
+        if !self.reports.is_empty() {
             drop(self.lock());
         }
     }

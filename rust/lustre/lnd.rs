@@ -168,10 +168,10 @@ pub(crate) enum Observation {
     Connected(Pair, ConnKey, Direction),
     Closed(Pair, ConnKey, i32),
     Failed(Pair, Direction, i32),
-    /// A connect to this NID failed with this errno; [`Observation::GaveUp`] will say from where.
-    Cause(Nid, i32),
-    /// A failed connect if a [`Observation::Cause`] came before it, and otherwise nothing new.
-    GaveUp(Pair),
+    /// A connect to this NID failed with this errno; [`Observation::PeerFailed`] will say from where.
+    ConnectError(Nid, i32),
+    /// A failed connect if a [`Observation::ConnectError`] came before it, and otherwise nothing new.
+    PeerFailed(Pair),
 }
 
 /// An LND peer, or one of its connections.

@@ -32,8 +32,8 @@ impl<K: Copy + Send + Sync + 'static> Dir<K> {
     ) -> Result<Self> {
         const { assert!(align_of::<K>() <= align_of::<u64>()) };
         // SAFETY: `shim_dir_alloc()` returns null or a new reference, which `from_raw` then owns.
-        let kobject =
-            unsafe { Kobject::from_raw(c::shim_dir_alloc(size_of::<K>())) }.ok_or(ENOMEM)?;
+        let kobject = unsafe { Kobject::from_raw(c::shim_dir_alloc(size_of::<K>())) };
+        let kobject = kobject.ok_or(ENOMEM)?;
         // SAFETY: `shim_dir_alloc()` left `size_of::<K>()` bytes there, aligned as a `u64`. The
         // directory is not in sysfs yet, so nothing else reads them.
         unsafe { key_of::<K>(&kobject).write(key) };

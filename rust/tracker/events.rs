@@ -15,7 +15,7 @@ use kernel::prelude::*;
 const CAPACITY: usize = 4096;
 
 #[derive(Clone, Copy)]
-pub(super) enum What {
+pub(super) enum EventKind {
     Connect,
     Close,
     Failure,
@@ -25,7 +25,7 @@ pub(super) enum What {
 pub(crate) struct Event {
     pub(super) time_ns: u64,
     pub(super) lnd: usize,
-    pub(super) what: What,
+    pub(super) kind: EventKind,
     pub(crate) pair: Pair,
     pub(super) id: u64,
     pub(super) direction: Direction,
@@ -46,10 +46,10 @@ pub(crate) const EVENT: Table<Event> = table! { #[of(event)] |event|
     "lnd": Setting text = LNDS.get(event.lnd)?.about().name;
     /// "connect", "close" or "failure".
     #[no_accessor]
-    "type": Setting text = match event.what {
-        What::Connect => "connect",
-        What::Close => "close",
-        What::Failure => "failure",
+    "type": Setting text = match event.kind {
+        EventKind::Connect => "connect",
+        EventKind::Close => "close",
+        EventKind::Failure => "failure",
     };
     /// The far end.
     "peer_nid": Setting text = event.pair.peer;

@@ -3,9 +3,9 @@
 //! One LND's connections and totals.
 
 use super::{
-    events::{Event, Ring, What},
-    inbox::Missed,
+    events::{Event, EventKind, Ring},
     ordered::remove_where,
+    reports::Missed,
     totals::{ByPair, Totals},
 };
 use crate::{
@@ -129,7 +129,7 @@ impl LndState {
         };
         self.conns.try_create_and_insert(key, conn, GFP_KERNEL)?;
         if is_inferred_connect {
-            self.record(What::Connect, conn, now, 0, log);
+            self.record(EventKind::Connect, conn, now, 0, log);
         }
         Ok(conn.id)
     }
@@ -142,7 +142,7 @@ impl LndState {
             |conn| conn.seen_ns < cutoff,
             |conn| {
                 if !self.is_hooked {
-                    self.record(What::Close, conn, os::now_ns(), 0, log);
+                    self.record(EventKind::Close, conn, os::now_ns(), 0, log);
                 }
             },
         );
@@ -155,7 +155,7 @@ impl LndState {
             direction,
             ..Conn::new(0, pair, time_ns)
         };
-        let (what, conn, errno) = match observation {
+        let (kind, conn, errno) = match observation {
             Observation::Connected(pair, key, direction) => {
                 // A scan may have given it an id already.
                 let id = self
@@ -169,26 +169,26 @@ impl LndState {
                 };
                 // If the allocation fails, the next scan gives it another id.
                 let _ = self.conns.try_create_and_insert(key, conn, GFP_KERNEL);
-                (What::Connect, conn, 0)
+                (EventKind::Connect, conn, 0)
             }
             Observation::Closed(pair, key, errno) => {
                 let unseen = || Conn::new(log.next_id(), pair, time_ns);
                 (
-                    What::Close,
+                    EventKind::Close,
                     self.conns.remove(&key).unwrap_or_else(unseen),
                     errno,
                 )
             }
             Observation::Failed(pair, direction, errno) => {
-                (What::Failure, attempt(pair, direction), errno)
+                (EventKind::Failure, attempt(pair, direction), errno)
             }
-            Observation::Cause(nid, errno) => return self.save_connect_error(nid, errno),
-            Observation::GaveUp(pair) => match self.take_connect_error(pair.peer) {
-                Some(errno) => (What::Failure, attempt(pair, Direction::Active), errno),
+            Observation::ConnectError(nid, errno) => return self.save_connect_error(nid, errno),
+            Observation::PeerFailed(pair) => match self.take_connect_error(pair.peer) {
+                Some(errno) => (EventKind::Failure, attempt(pair, Direction::Active), errno),
                 None => return,
             },
         };
-        self.record(what, conn, time_ns, errno, log);
+        self.record(kind, conn, time_ns, errno, log);
     }
 
     pub(super) fn apply_missed(&mut self, missed: Missed<u64>, log: &mut EventLog) {
@@ -213,7 +213,14 @@ impl LndState {
         slot.take().map(|(_, errno)| errno)
     }
 
-    fn record(&mut self, what: What, conn: Conn, time_ns: u64, errno: i32, log: &mut EventLog) {
+    fn record(
+        &mut self,
+        kind: EventKind,
+        conn: Conn,
+        time_ns: u64,
+        errno: i32,
+        log: &mut EventLog,
+    ) {
         let Conn {
             id,
             pair,
@@ -227,7 +234,7 @@ impl LndState {
         let event = Event {
             time_ns,
             lnd: self.lnd,
-            what,
+            kind,
             pair,
             id,
             direction,

@@ -3,9 +3,9 @@
 //! Totals of events, and the bounded table that keeps them for each LND peer.
 
 use super::{
-    events::{Event, What},
-    inbox::Missed,
+    events::{Event, EventKind},
     ordered::{remove_where, visit_from},
+    reports::Missed,
 };
 use crate::{
     lustre::lnd::Direction,
@@ -82,14 +82,14 @@ impl Totals {
     };
 
     pub(super) fn count(&mut self, event: &Event) {
-        match event.what {
-            What::Connect => add(&mut self.connects, &[1]),
-            What::Close => add(&mut self.closes, &[1]),
-            What::Failure => {}
+        match event.kind {
+            EventKind::Connect => add(&mut self.connects, &[1]),
+            EventKind::Close => add(&mut self.closes, &[1]),
+            EventKind::Failure => {}
         }
-        match (event.what, event.direction) {
-            (What::Connect, Direction::Active) => add(&mut self.active_connects, &[1]),
-            (What::Connect, Direction::Passive) => add(&mut self.passive_connects, &[1]),
+        match (event.kind, event.direction) {
+            (EventKind::Connect, Direction::Active) => add(&mut self.active_connects, &[1]),
+            (EventKind::Connect, Direction::Passive) => add(&mut self.passive_connects, &[1]),
             _ => {}
         }
         if event.errno != 0 {
@@ -128,14 +128,14 @@ impl Totals {
     }
 }
 
-struct Kept {
+struct PairTotals {
     totals: Totals,
     /// `ByPair::events` at its last event.
     touched: u64,
 }
 
 pub(super) struct ByPair {
-    tree: RBTree<Pair, Kept>,
+    tree: RBTree<Pair, PairTotals>,
     len: u64,
     events: u64,
     /// Totals that were given up for want of room or memory.
@@ -161,8 +161,8 @@ impl ByPair {
     pub(super) fn count(&mut self, event: &Event) {
         add(&mut self.events, &[1]);
         if self.tree.get(&event.pair).is_none() {
-            self.make_room();
-            let kept = Kept {
+            self.evict_oldest();
+            let kept = PairTotals {
                 totals: Totals::ZERO,
                 touched: 0,
             };
@@ -181,7 +181,7 @@ impl ByPair {
     }
 
     /// Keeps the peers of the latest events, which frees at least a quarter of the table.
-    fn make_room(&mut self) {
+    fn evict_oldest(&mut self) {
         if self.len < CAPACITY {
             return;
         }

@@ -41,7 +41,7 @@ impl<'a> Pass<'a> {
 
     /// Drains the kprobes' reports and reschedules, as a pass can take seconds.
     pub(super) fn pause(&self) {
-        self.state.tracker.drain_inbox();
+        self.state.tracker.drain_reports();
         os::reschedule();
     }
 }

@@ -224,13 +224,13 @@ impl Observe for hooked::ksocknal_lib_zc_capable {
 
 impl Observe for hooked::lnet_connect_console_error {
     fn observe((errno, nid): Views<'_, Self>) -> Option<Observation> {
-        Some(Observation::Cause(read!(nid)?, errno))
+        Some(Observation::ConnectError(read!(nid)?, errno))
     }
 }
 
 impl Observe for hooked::ksocknal_peer_failed {
     fn observe((peer,): Views<'_, Self>) -> Option<Observation> {
-        Some(Observation::GaveUp(Sock::pair(peer?)?))
+        Some(Observation::PeerFailed(Sock::pair(peer?)?))
     }
 }
 

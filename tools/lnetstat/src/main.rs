@@ -17,7 +17,7 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     cli::static_libc::avoid_shared_objects();
-    if let Some(status) = cli::link::hand_over() {
+    if let Some(status) = cli::link::exec_stock_lnetctl() {
         return status;
     }
     let cli = match cli::Cli::try_parse() {

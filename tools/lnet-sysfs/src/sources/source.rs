@@ -99,8 +99,8 @@ impl Source {
     /// # Ok::<(), lnet_sysfs::Error>(())
     /// ```
     pub fn stream(&self, filter: &Filter, mut visit: impl FnMut(&Record)) -> Result<Report> {
-        let (origin, mut warnings) = match self.way()? {
-            Way::Recording(recording) => {
+        let (origin, mut warnings) = match self.kind()? {
+            SourceKind::Recording(recording) => {
                 let sample = recording.sample(filter)?;
                 sample.records().for_each(visit);
                 return Ok(Report {
@@ -108,9 +108,11 @@ impl Source {
                     warnings: sample.warnings,
                 });
             }
-            Way::Snapshot(device) => (Origin::Snapshot, read_snapshot(device, filter, &mut visit)?),
-            Way::Tree(modules) => (Origin::Tree, tree::walk(modules, filter, &mut visit)?),
-            Way::Stock => (Origin::Stock, stock::read(filter, &mut visit)?),
+            SourceKind::Snapshot(device) => {
+                (Origin::Snapshot, read_snapshot(device, filter, &mut visit)?)
+            }
+            SourceKind::Tree(modules) => (Origin::Tree, tree::walk(modules, filter, &mut visit)?),
+            SourceKind::Stock => (Origin::Stock, stock::read(filter, &mut visit)?),
         };
         if origin == Origin::Tree && filter.events_after.is_some() {
             warnings.push("there are no events: only the snapshot has them".into());
@@ -145,31 +147,31 @@ impl Source {
         })
     }
 
-    fn way(&self) -> Result<Way<'_>> {
+    fn kind(&self) -> Result<SourceKind<'_>> {
         if let Some(recording) = &self.recording {
-            return Ok(Way::Recording(recording));
+            return Ok(SourceKind::Recording(recording));
         }
-        let live_tree = Way::Tree(Path::new(SYS_MODULE));
+        let live_tree = SourceKind::Tree(Path::new(SYS_MODULE));
         match (&self.copy, self.only) {
-            (Some(copy), _) => Ok(Way::Tree(copy)),
-            (None, Some(Origin::Snapshot)) => {
-                self.device("reading the snapshot").map(Way::Snapshot)
-            }
+            (Some(copy), _) => Ok(SourceKind::Tree(copy)),
+            (None, Some(Origin::Snapshot)) => self
+                .device("reading the snapshot")
+                .map(SourceKind::Snapshot),
             (None, Some(Origin::Tree)) => {
                 self.require_module("reading the tree").map(|()| live_tree)
             }
-            (None, Some(Origin::Stock)) => Ok(Way::Stock),
+            (None, Some(Origin::Stock)) => Ok(SourceKind::Stock),
             // The device may be absent from a container, or busy with other users' descriptors.
             (None, None) => Ok(match Device::open() {
-                Ok(device) => Way::Snapshot(device),
+                Ok(device) => SourceKind::Snapshot(device),
                 Err(_) if has_tree() => live_tree,
-                Err(_) => Way::Stock,
+                Err(_) => SourceKind::Stock,
             }),
         }
     }
 }
 
-enum Way<'a> {
+enum SourceKind<'a> {
     Snapshot(Device),
     Tree(&'a Path),
     Stock,

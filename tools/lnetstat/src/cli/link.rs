@@ -21,7 +21,7 @@ const OUR_OPTIONS: [&str; 8] = [
 
 /// Executes the stock `lnetctl` if the command is for it. Returns a status if that fails, and
 /// `None` if the command is ours.
-pub fn hand_over() -> Option<ExitCode> {
+pub fn exec_stock_lnetctl() -> Option<ExitCode> {
     let mut arguments = env::args_os();
     if !Path::new(&arguments.next()?).ends_with("lnetctl") {
         return None;

@@ -20,7 +20,7 @@ pub struct Input {
     root: Option<PathBuf>,
     /// Read this machine in one way only, rather than in the first that works
     #[arg(long, global = true, value_name = "WAY", conflicts_with = "root")]
-    source: Option<Way>,
+    source: Option<SourceKind>,
     /// Read a recording made by `lnetstat record`
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     from: Option<PathBuf>,
@@ -30,7 +30,7 @@ pub struct Input {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Way {
+enum SourceKind {
     /// /dev/lnet_sysfs
     Snapshot,
     /// The files under /sys/module
@@ -81,9 +81,9 @@ impl Input {
         ensure!(self.at.is_none(), "--at needs --from");
         Ok(match (&self.root, self.source) {
             (Some(root), _) => Source::at(root)?,
-            (None, Some(Way::Snapshot)) => Source::only(Origin::Snapshot),
-            (None, Some(Way::Tree)) => Source::only(Origin::Tree),
-            (None, Some(Way::Stock)) => Source::only(Origin::Stock),
+            (None, Some(SourceKind::Snapshot)) => Source::only(Origin::Snapshot),
+            (None, Some(SourceKind::Tree)) => Source::only(Origin::Tree),
+            (None, Some(SourceKind::Stock)) => Source::only(Origin::Stock),
             (None, None) => Source::new(),
         })
     }

@@ -69,13 +69,13 @@ impl Args {
         let state = State::new(first, self.interval, self.sort, self.filter);
 
         // Without a buffer, readings cannot pile up behind a terminal that is slow.
-        let (messages, inbox) = mpsc::sync_channel(0);
-        let (commands, orders) = mpsc::channel();
+        let (messages, reports) = mpsc::sync_channel(0);
+        let (commands, receiver) = mpsc::channel();
         let signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
         spawn(&messages, move |messages| forward_signal(signals, messages));
-        spawn(&messages, move |messages| sampler.run(&orders, messages));
+        spawn(&messages, move |messages| sampler.run(&receiver, messages));
 
-        let status = interact(state, &messages, &inbox, &commands);
+        let status = interact(state, &messages, &reports, &commands);
         // After a hang-up there is no terminal to restore.
         let _ = ratatui::try_restore();
         Ok(status?)
@@ -85,19 +85,19 @@ impl Args {
 fn interact(
     mut state: State,
     messages: &SyncSender<Message>,
-    inbox: &Receiver<Message>,
+    reports: &Receiver<Message>,
     commands: &Sender<Command>,
 ) -> io::Result<ExitCode> {
     let mut terminal = ratatui::try_init()?;
     spawn(messages, forward_keys);
     terminal.draw(|frame| screen::draw(frame, &state))?;
-    for message in inbox {
+    for message in reports {
         match message {
             Message::Reading(reading) => state.show(*reading),
             Message::Outage(cause) => state.outage = Some(cause),
             Message::Key(key) => match keys::press(&mut state, key) {
                 Response::Quit => break,
-                Response::Tell(command) => _ = commands.send(command),
+                Response::Send(command) => _ = commands.send(command),
                 Response::Redraw => {}
             },
             Message::Resize => {}

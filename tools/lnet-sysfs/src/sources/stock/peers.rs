@@ -65,11 +65,11 @@ fn means_no_peer(output: &Output) -> bool {
     if output.status.success() {
         return false;
     }
-    let complaint = program::complaint(output);
-    if complaint.is_empty() {
+    let error_text = program::error_text(output);
+    if error_text.is_empty() {
         return output.status.code() == Some(256 - Errno::INVAL.raw_os_error());
     }
     ["cannot find peer", "No peers found", "No such file"]
         .iter()
-        .any(|words| complaint.contains(words))
+        .any(|words| error_text.contains(words))
 }

@@ -80,7 +80,7 @@ pub(super) fn output(arguments: &[&str]) -> Result<Output> {
 }
 
 /// It prints errors to either stream.
-pub(super) fn complaint(output: &Output) -> String {
+pub(super) fn error_text(output: &Output) -> String {
     (String::from_utf8_lossy(&output.stderr) + String::from_utf8_lossy(&output.stdout)).into_owned()
 }
 
@@ -89,28 +89,28 @@ pub(super) fn printed(arguments: &[&str], output: &Output) -> Result<String> {
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
-    let complaint = complaint(output);
-    if complaint.contains("Network is down") {
+    let error_text = error_text(output);
+    if error_text.contains("Network is down") {
         Err(Error::NotConfigured)
     } else if ["not permitted", "Permission denied"]
         .iter()
-        .any(|words| complaint.contains(words))
+        .any(|words| error_text.contains(words))
     {
         Err(Error::NotPermitted("the stock lnetctl"))
     } else {
         Err(failed(
             arguments,
-            describe(&complaint).unwrap_or_else(|| output.status.to_string()),
+            describe(&error_text).unwrap_or_else(|| output.status.to_string()),
         ))
     }
 }
 
 /// The one line of a YAML error that says what went wrong.
-fn describe(complaint: &str) -> Option<String> {
-    let described = complaint
+fn describe(error_text: &str) -> Option<String> {
+    let described = error_text
         .lines()
         .find_map(|line| line.trim().strip_prefix("descr:"));
-    let line = described.or_else(|| complaint.lines().next())?;
+    let line = described.or_else(|| error_text.lines().next())?;
     Some(
         line.trim_matches([' ', '!', '"', '\''])
             .escape_debug()

@@ -30,10 +30,10 @@ impl Recording {
     /// Reads the file through, without unpacking it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::survey(path).map_err(|error| Error::io(path, error))
+        Self::scan(path).map_err(|error| Error::io(path, error))
     }
 
-    fn survey(path: &Path) -> io::Result<Self> {
+    fn scan(path: &Path) -> io::Result<Self> {
         let mut reader = open_reader(path)?;
         let mut recording = Self {
             path: path.into(),

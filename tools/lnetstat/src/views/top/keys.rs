@@ -15,7 +15,7 @@ const INTERVALS_MS: [u64; 9] = [100, 200, 500, 1000, 2000, 5000, 10_000, 30_000,
 
 pub enum Response {
     Redraw,
-    Tell(Command),
+    Send(Command),
     Quit,
 }
 
@@ -29,15 +29,15 @@ pub fn press(state: &mut State, key: KeyEvent) -> Response {
         KeyCode::Char('q') => return Response::Quit,
         KeyCode::Char(' ') => {
             state.is_paused = !state.is_paused;
-            return Response::Tell(Command::Pause(state.is_paused));
+            return Response::Send(Command::Pause(state.is_paused));
         }
         KeyCode::Char(sign @ ('+' | '-')) => {
             state.interval = next_interval(state.interval, sign == '+');
-            return Response::Tell(Command::Interval(state.interval));
+            return Response::Send(Command::Interval(state.interval));
         }
-        KeyCode::Char('.') => return Response::Tell(Command::Step),
-        KeyCode::Char('<') if is_recording => return Response::Tell(Command::Back),
-        KeyCode::Char('>') if is_recording => return Response::Tell(Command::Forward),
+        KeyCode::Char('.') => return Response::Send(Command::Step),
+        KeyCode::Char('<') if is_recording => return Response::Send(Command::Back),
+        KeyCode::Char('>') if is_recording => return Response::Send(Command::Forward),
         code => navigate(state, code),
     }
     Response::Redraw

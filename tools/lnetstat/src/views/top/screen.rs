@@ -20,9 +20,9 @@ pub fn draw(frame: &mut Frame<'_>, state: &State) {
     let [top, totals, notice, body, bottom] =
         Layout::vertical([Length(1), Length(1), Length(1), Fill(1), Length(1)]).areas(frame.area());
     frame.render_widget(title(state), top);
-    frame.render_widget(pace(state).right_aligned(), top);
+    frame.render_widget(interval_status(state).right_aligned(), top);
     frame.render_widget(traffic(state), totals);
-    frame.render_widget(printable(trouble(state)).yellow(), notice);
+    frame.render_widget(printable(notice_text(state)).yellow(), notice);
     match &state.details {
         Some(details) => details::draw(frame, body, details, &state.reading.after),
         None => draw_lists(frame, body, state),
@@ -81,9 +81,9 @@ fn title(state: &State) -> Line<'static> {
         .collect()
 }
 
-fn pace(state: &State) -> Line<'static> {
+fn interval_status(state: &State) -> Line<'static> {
     let elapsed = state.reading.interval().elapsed();
-    let pace = match state.reading.position {
+    let interval = match state.reading.position {
         Some([offset, length]) => format!(
             " at {:.1} of {:.1} s",
             offset.as_secs_f64(),
@@ -101,7 +101,7 @@ fn pace(state: &State) -> Line<'static> {
             .is_paused
             .then(|| " paused".yellow())
             .into_iter()
-            .chain([pace.into()]),
+            .chain([interval.into()]),
     )
 }
 
@@ -130,7 +130,7 @@ fn traffic(state: &State) -> Line<'static> {
     parts.collect()
 }
 
-fn trouble(state: &State) -> &str {
+fn notice_text(state: &State) -> &str {
     let sample = &state.reading.after;
     match &state.outage {
         Some(cause) => cause,

@@ -18,7 +18,7 @@ pub(super) struct Report {
     pub(super) observation: Observation,
 }
 
-/// Counts of the reports that found the inbox full, so that an LND's totals stay exact.
+/// Counts of the reports that found the report queue full, so that an LND's totals stay exact.
 #[derive(Default)]
 pub(super) struct Missed<Count> {
     pub(super) active_connects: Count,
@@ -28,12 +28,12 @@ pub(super) struct Missed<Count> {
     pub(super) failures: Count,
 }
 
-pub(super) struct Inbox {
+pub(super) struct ReportQueue {
     queue: Queue<KVVec<Slot<Report>>>,
     missed: [Missed<AtomicU64>; LND_COUNT],
 }
 
-impl Inbox {
+impl ReportQueue {
     pub(super) fn new() -> Result<Self> {
         let mut slots = KVVec::with_capacity(CAPACITY, GFP_KERNEL)?;
         for _ in 0..CAPACITY {
@@ -45,7 +45,7 @@ impl Inbox {
         })
     }
 
-    pub(super) fn post(&self, lnd: usize, observation: Observation) {
+    pub(super) fn push(&self, lnd: usize, observation: Observation) {
         if self.queue.push(Report {
             lnd,
             time_ns: os::now_ns(),
@@ -61,8 +61,8 @@ impl Inbox {
             Observation::Connected(..) => &missed.passive_connects,
             Observation::Closed(.., 0) => &missed.clean_closes,
             Observation::Closed(..) => &missed.failed_closes,
-            Observation::Failed(..) | Observation::Cause(..) => &missed.failures,
-            Observation::GaveUp(_) => return,
+            Observation::Failed(..) | Observation::ConnectError(..) => &missed.failures,
+            Observation::PeerFailed(_) => return,
         };
         count.fetch_add(1, Ordering::Relaxed);
     }
