@@ -17,23 +17,10 @@ use std::ptr;
 
 use library::{Closed, Deleted, Filter, Nid, Source};
 
+use crate::constants::*;
+use crate::events::Events;
 use crate::sample::{Field, Sample};
 use crate::status::{Failure, c_string, message, status};
-
-/// Objects `node`, `counters`, `ni`, `ni_cpt`, `router_pool` and `lnd`.
-pub const LNET_SYSFS_READ_LOCAL: u32 = 0x01;
-/// Object `peer_ni`.
-pub const LNET_SYSFS_READ_PEERS: u32 = 0x02;
-/// Objects `lnd_peer` and `failed_peer`.
-pub const LNET_SYSFS_READ_LND_PEERS: u32 = 0x04;
-/// Object `conn`.
-pub const LNET_SYSFS_READ_CONNS: u32 = 0x08;
-/// Object `event`.
-pub const LNET_SYSFS_READ_EVENTS: u32 = 0x10;
-/// Everything but events.
-pub const LNET_SYSFS_READ_ALL: u32 = 0x0f;
-/// Room for any NID and its NUL.
-pub const LNET_SYSFS_NID_SIZE: usize = 64;
 
 /// A string that ends in NUL and stays valid during the call, or NULL.
 #[repr(transparent)]
@@ -163,6 +150,44 @@ pub extern "C" fn lnet_sysfs_module(sample: Option<&Sample>, record: usize) -> *
     })
 }
 
+/// Gets when the reading began, in nanoseconds of Unix time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lnet_sysfs_time(sample: Option<&Sample>, time_ns: *mut u64) -> c_int {
+    // SAFETY: The header requires that `time_ns` be NULL or point to the caller's `uint64_t`.
+    unsafe { give(time_ns, || required(sample)?.time_ns()) }
+}
+
+/// Gets the nanoseconds from `before` to `after`, to divide a delta by. Setting the clock does
+/// not change it. It is 0 if the samples are in the wrong order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lnet_sysfs_elapsed(
+    before: Option<&Sample>,
+    after: Option<&Sample>,
+    elapsed_ns: *mut u64,
+) -> c_int {
+    let elapsed = || required(after)?.elapsed_ns(required(before)?);
+    // SAFETY: The header requires that `elapsed_ns` be NULL or point to the caller's `uint64_t`.
+    unsafe { give(elapsed_ns, elapsed) }
+}
+
+/// Finds the first record, from number `from` on, whose `peer_nid` is `nid`. Records without
+/// that field, such as those of `ni`, are found by their `local_nid`.
+///
+/// `object` is one of `LNET_SYSFS_OBJECT_*`, or NULL for any. `nid` is read as by
+/// `lnet_sysfs_nid()`. If there is no such record it gives -ENOENT.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lnet_sysfs_find(
+    sample: Option<&Sample>,
+    object: Text,
+    nid: Text,
+    from: usize,
+    record: *mut usize,
+) -> c_int {
+    let find = || required(sample)?.find(object.optional()?, Nid::resolve(nid.required()?)?, from);
+    // SAFETY: The header requires that `record` be NULL or point to the caller's `size_t`.
+    unsafe { give(record, find) }
+}
+
 /// Gets a record's field by name. One that is absent gives -ENOENT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lnet_sysfs_get(
@@ -193,6 +218,8 @@ pub unsafe extern "C" fn lnet_sysfs_get_at(
 
 /// Gets how much a counter of a record of `after` has risen since `before`, across wraps and
 /// resets. Read both samples with `LNET_SYSFS_READ_LOCAL`, which tells of resets.
+///
+/// A field that is absent, or whose kind is not `LNET_SYSFS_KIND_COUNTER`, gives -ENOENT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lnet_sysfs_delta(
     before: Option<&Sample>,
@@ -207,6 +234,62 @@ pub unsafe extern "C" fn lnet_sysfs_delta(
             required(after)?.delta(required(before)?, record, name.required()?)
         })
     }
+}
+
+/// Starts to follow the module's events, after the one whose `sequence` is `cursor`. With 0 it
+/// starts at the oldest that the module has. Sequences restart at 1 when the module is loaded.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lnet_sysfs_events_open(cursor: u64, events: *mut *mut Events) -> c_int {
+    let open = || Ok(Box::into_raw(Box::new(Events::open(cursor)?)));
+    // SAFETY: The header requires that `events` be NULL or point to the caller's pointer.
+    unsafe { give(events, open) }
+}
+
+/// Reads the events after the cursor into a new sample, and moves the cursor past them. It does
+/// not wait, so the sample can be empty. Once the module is unloaded it gives -ENODEV.
+///
+/// Unless `lost` is NULL, it gets how many events were overwritten before they could be read.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lnet_sysfs_events_read(
+    events: Option<&mut Events>,
+    sample: *mut *mut Sample,
+    lost: *mut u64,
+) -> c_int {
+    let read = || {
+        let (batch, overwritten) = required(events)?.read()?;
+        if let Some(lost) = ptr::NonNull::new(lost) {
+            // SAFETY: The header requires that a `lost` that is not NULL point to the caller's
+            // `uint64_t`.
+            unsafe { lost.write(overwritten) };
+        }
+        Ok(Box::into_raw(Box::new(batch)))
+    };
+    // SAFETY: The header requires that `sample` be NULL or point to the caller's pointer.
+    unsafe { give(sample, read) }
+}
+
+/// Gets the cursor, from which `lnet_sysfs_events_open()` can resume.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lnet_sysfs_events_cursor(
+    events: Option<&Events>,
+    cursor: *mut u64,
+) -> c_int {
+    // SAFETY: The header requires that `cursor` be NULL or point to the caller's `uint64_t`.
+    unsafe { give(cursor, || Ok(required(events)?.cursor())) }
+}
+
+/// Returns a descriptor that has `POLLPRI` when there is something new since the last
+/// `lnet_sysfs_events_read()`. Do not read or close it, and do not ask for `POLLIN`, which it
+/// always has. Poll with a timeout: unloading the module wakes nobody.
+#[unsafe(no_mangle)]
+pub extern "C" fn lnet_sysfs_events_fd(events: Option<&Events>) -> c_int {
+    status(|| Ok(required(events)?.descriptor()))
+}
+
+/// Frees `events` and closes its descriptor. Its samples stay valid. NULL is ignored.
+#[unsafe(no_mangle)]
+pub extern "C" fn lnet_sysfs_events_close(events: Option<Box<Events>>) {
+    drop(events);
 }
 
 /// Reads a NID as `libcfs_str2nid()` does, and writes it as LNet prints it.
@@ -234,7 +317,7 @@ pub extern "C" fn lnet_sysfs_reset() -> c_int {
 
 /// Deletes a list of NIDs from a peer, or with NULL the whole peer, and closes their connections.
 ///
-/// Returns 0, or 1 if LNet kept a locked primary NID, which a non-zero `force` prevents.
+/// Returns one of `LNET_SYSFS_DELETED_*`. A non-zero `force` deletes a locked primary NID too.
 #[unsafe(no_mangle)]
 pub extern "C" fn lnet_sysfs_delete_peer(primary: Text, nids: Text, force: c_int) -> c_int {
     status(|| {
@@ -244,17 +327,22 @@ pub extern "C" fn lnet_sysfs_delete_peer(primary: Text, nids: Text, force: c_int
             .map(Nid::resolve_list)
             .transpose()?
             .unwrap_or_default();
-        Ok((Source::new().delete_peer(primary, &nids, force != 0)? == Deleted::PrimaryKept).into())
+        let deleted = Source::new().delete_peer(primary, &nids, force != 0)?;
+        Ok(match deleted {
+            Deleted::All => LNET_SYSFS_DELETED_ALL,
+            Deleted::PrimaryKept => LNET_SYSFS_DELETED_PRIMARY_KEPT,
+        })
     })
 }
 
-/// Closes one connection to `nid`. Returns 0, or 1 if the driver closes its siblings too.
+/// Closes one connection to `nid`. Returns one of `LNET_SYSFS_CLOSED_*`.
 #[unsafe(no_mangle)]
 pub extern "C" fn lnet_sysfs_close_connection(nid: Text, id: u64) -> c_int {
     status(|| {
-        Ok(
-            (Source::new().close_connection(Nid::resolve(nid.required()?)?, id)? != Closed::Alone)
-                .into(),
-        )
+        let nid = Nid::resolve(nid.required()?)?;
+        Ok(match Source::new().close_connection(nid, id)? {
+            Closed::Alone => LNET_SYSFS_CLOSED_ALONE,
+            Closed::WithSiblings(_) => LNET_SYSFS_CLOSED_WITH_SIBLINGS,
+        })
     })
 }

@@ -2,8 +2,11 @@
 
 //! The C interface. `exports` turns pointers into references; the other modules are safe.
 
+mod constants;
+mod events;
 mod exports;
 mod sample;
 mod status;
 
+pub use constants::*;
 pub use exports::*;

@@ -6,8 +6,9 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::{CString, c_char};
 use std::ptr;
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, UNIX_EPOCH};
 
-use library::{Filter, Interval, Record, Role, Value};
+use library::{Filter, Interval, Nid, Record, Role, Value};
 
 use crate::status::{Failure, c_string};
 
@@ -19,6 +20,8 @@ pub struct Sample {
     warnings: Vec<CString>,
     strings: HashMap<String, CString>,
     by_identity: OnceLock<HashMap<String, usize>>,
+    /// The numbers of the records that `find` gives for each NID, in order.
+    by_nid: OnceLock<HashMap<Nid, Vec<usize>>>,
 }
 
 /// A field of a record. Its strings live as long as its sample.
@@ -32,9 +35,9 @@ pub struct Field {
     pub unsigned_value: u64,
     /// The value of a number, or `INT64_MAX` if it is greater.
     pub signed_value: i64,
-    /// 0 a key, 1 a file, 2 a file of the parent directory.
+    /// One of `LNET_SYSFS_ROLE_*`.
     pub role: u8,
-    /// 0 counter, 1 gauge, 2 low-water mark, 3 high-water mark, 4 setting.
+    /// One of `LNET_SYSFS_KIND_*`.
     pub kind: u8,
     /// The width at which a counter wraps.
     pub bits: u8,
@@ -69,6 +72,7 @@ impl Sample {
             warnings,
             strings,
             by_identity: OnceLock::new(),
+            by_nid: OnceLock::new(),
         }
     }
 
@@ -86,6 +90,34 @@ impl Sample {
     pub(crate) fn string(&self, text: Option<&str>) -> *const c_char {
         text.and_then(|text| self.strings.get(text))
             .map_or(ptr::null(), |text| text.as_ptr())
+    }
+
+    pub(crate) fn time_ns(&self) -> Result<u64, Failure> {
+        let since = self.local.time.duration_since(UNIX_EPOCH);
+        nanoseconds(since.map_err(|_| Failure::out_of_range("the clock is set before 1970"))?)
+    }
+
+    pub(crate) fn elapsed_ns(&self, before: &Self) -> Result<u64, Failure> {
+        nanoseconds(Interval::new(&before.local, &self.local).elapsed())
+    }
+
+    pub(crate) fn find(
+        &self,
+        object: Option<&str>,
+        nid: Nid,
+        from: usize,
+    ) -> Result<usize, Failure> {
+        let index = self.by_nid.get_or_init(|| index_by_nid(&self.records));
+        let mut numbers = index.get(&nid).into_iter().flatten().copied();
+        let is_wanted = |record: &Record| object.is_none_or(|name| record.schema().name() == name);
+        let found = numbers.find(|&number| number >= from && is_wanted(&self.records[number]));
+        found.ok_or_else(|| {
+            let further = if from == 0 { "" } else { "further " };
+            let object = object.unwrap_or("record");
+            Failure::absent(format!(
+                "the sample has no {further}{object} with the NID {nid}"
+            ))
+        })
     }
 
     pub(crate) fn field(&self, record: usize, position: usize) -> Result<Field, Failure> {
@@ -136,6 +168,22 @@ impl Sample {
             .get(index)
             .ok_or_else(|| Failure::absent(format!("the sample has no record {index}")))
     }
+}
+
+fn nanoseconds(time: Duration) -> Result<u64, Failure> {
+    let count = time.as_nanos().try_into();
+    count.map_err(|_| Failure::out_of_range("the time needs more than 64 bits"))
+}
+
+fn index_by_nid(records: &[Record]) -> HashMap<Nid, Vec<usize>> {
+    let mut index = HashMap::<_, Vec<_>>::new();
+    for (number, record) in records.iter().enumerate() {
+        let has_peer = record.get("peer_nid").is_some();
+        if let Some(nid) = record.nid(if has_peer { "peer_nid" } else { "local_nid" }) {
+            index.entry(nid).or_default().push(number);
+        }
+    }
+    index
 }
 
 /// What stays the same for an object. A peer NI can move to another primary NID.

@@ -23,6 +23,10 @@ impl Failure {
     pub(crate) fn absent(message: String) -> Self {
         Self(Errno::NOENT, message)
     }
+
+    pub(crate) fn out_of_range(message: &str) -> Self {
+        Self(Errno::RANGE, message.into())
+    }
 }
 
 impl From<Error> for Failure {

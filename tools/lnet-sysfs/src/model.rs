@@ -13,3 +13,4 @@ pub(crate) mod objects;
 pub(crate) mod record;
 pub(crate) mod sample;
 pub(crate) mod schema;
+mod serialize;

@@ -157,9 +157,14 @@ impl Change<'_> {
     /// A counter that fell without a known reset has wrapped if that means a rise of less than
     /// half its range, and the same goes for every other counter of the object. Otherwise the
     /// object was made anew or reset by the stock `lnetctl`.
+    ///
+    /// It is `None` for a field that is absent, and for one that is not a [`Kind::Counter`].
     pub fn delta(&self, name: &str) -> Option<u64> {
         let position = self.after.schema().position(name)?;
         let field = &self.after.schema().fields()[position];
+        if field.kind != Kind::Counter {
+            return None;
+        }
         let now = count(self.after.at(position)?)?;
         let Some(before) = self.before else {
             return Some(now);

@@ -3,6 +3,7 @@
 //! Follows the module's events.
 
 use std::fs::File;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -77,6 +78,12 @@ impl EventWatch {
         Ok(batch)
     }
 
+    /// The sequence of the last event that was read, or at first the one that it was to start
+    /// after. [`Source::watch_events`] resumes from it, until the module is loaded again.
+    pub fn cursor(&self) -> u64 {
+        self.after
+    }
+
     /// Sleeps until there is something new since the last [`read`](Self::read), or the module is
     /// unloaded.
     pub fn wait(&self) -> Result<()> {
@@ -91,6 +98,14 @@ impl EventWatch {
             == 0
         {}
         Ok(())
+    }
+}
+
+/// For a program's own `poll()`. The descriptor has `POLLPRI` when there is something new since the
+/// last [`read`](EventWatch::read). Give a timeout: unloading the module wakes nobody.
+impl AsFd for EventWatch {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.count.as_fd()
     }
 }
 

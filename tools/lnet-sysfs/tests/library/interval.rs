@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use lnet_sysfs::{Filter, Interval, Origin, Record, Sample};
+use lnet_sysfs::{Filter, Interval, Kind, Origin, Record, Role, Sample, Value};
 use proptest::prelude::*;
 
 fn peer_ni(primary: &str, nid: &str, sent: u64, received: u64) -> Record {
@@ -78,6 +78,29 @@ fn a_peer_ni_is_followed_through_a_merge() {
     let (_, change) = Interval::new(&before, &after).peer_nis().nth(1).unwrap();
     assert_eq!(change.rate("send_count"), Some(1.5));
     assert_eq!(change.delta("absent"), None);
+}
+
+#[test]
+fn only_a_counter_has_a_delta_or_a_rate() {
+    let (before, after) = (sample(0, 0, []), sample(2, 0, []));
+    let changes = |kind| {
+        let [then, now] = [3, 7].map(|value| {
+            Record::builder("counters", "lnet")
+                .field("it", Role::File, kind, 32, Value::Unsigned(value))
+                .build()
+        });
+        [Some(&then), None].map(|then| {
+            let change = Interval::new(&before, &after).change(then, &now);
+            (change.delta("it"), change.rate("it"))
+        })
+    };
+    assert_eq!(
+        changes(Kind::Counter),
+        [(Some(4), Some(2.0)), (Some(7), Some(3.5))]
+    );
+    for kind in [Kind::Gauge, Kind::LowWater, Kind::HighWater, Kind::Setting] {
+        assert_eq!(changes(kind), [(None, None); 2], "{kind:?}");
+    }
 }
 
 #[test]

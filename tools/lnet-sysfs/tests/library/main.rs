@@ -4,6 +4,8 @@
 
 mod interval;
 mod nid;
+mod released;
+mod serialize;
 mod snapshot;
 mod stock;
 
