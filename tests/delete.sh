@@ -145,6 +145,22 @@ closes_are_events() {
 	query_is '.events[] | .type, .local_nid, .id' "close $A_NID $first" events --after "$after"
 }
 
+# The program polls without a timeout, so only the descriptor can wake it.
+a_close_wakes_a_c_program() {
+	local first after
+	begin
+	gcc -Wall -Werror -I"$LAB_TOP/tools/capi/include" "$LAB_TOP/tests/cli/dump.c" -llnet_sysfs -o /tmp/dump
+	read -r first _ <<<"$(conn_ids "$B_NID")"
+	after=$(<"$LNET/event_count")
+	/tmp/dump --events "$after" -1 >/tmp/followed &
+	defer kill $!
+	eventually file_is /tmp/followed "cursor $after lost 0"
+	lnetctl peer del connection --nid "$B_NID" --id "$first"
+	eventually grep -qx "cursor $((after + 1)) lost 0" /tmp/followed
+	equal "$(sed -En 's/^lnet event.[0-9]+ (type|peer_nid|id)=([^ ]*) .*/\2/p' /tmp/followed | xargs)" "close $B_NID $first"
+	test "$(grep -c ^cursor /tmp/followed)" -le 4
+}
+
 test_case peer_del_closes_every_connection ctl-08
 test_case peer_del_of_some_nids_closes_only_theirs ctl-08
 test_case a_refused_deletion_touches_nothing ctl-08
@@ -153,4 +169,5 @@ test_case long_nids_are_deleted_through_the_stock_lnetctl
 test_case one_o2ib_connection_closes_and_its_siblings_stay ctl-09
 test_case a_tcp_connection_takes_its_siblings_and_says_so ctl-09
 test_case closes_are_events
+test_case a_close_wakes_a_c_program
 run_cases

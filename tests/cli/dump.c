@@ -4,10 +4,12 @@
  *
  * dump [ROOT]                  prints each field of each record on a line
  * dump --delta NAME COMMAND    runs COMMAND, and prints how much a global counter rose
+ * dump --events CURSOR MS      follows the events, and waits at most MS milliseconds at a time
  * dump --errors                prints what bad calls return
  */
 #include <inttypes.h>
 #include <liblnet_sysfs.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,35 +38,61 @@ static void print_keys(const struct lnet_sysfs_sample *sample, size_t record)
 
 	printf("%s %s", lnet_sysfs_module(sample, record), lnet_sysfs_object(sample, record));
 	for (size_t i = 0; !lnet_sysfs_get_at(sample, record, i, &field); i++) {
-		if (field.role == 0) {
+		if (field.role == LNET_SYSFS_ROLE_KEY) {
 			putchar('/');
 			print_value(&field);
 		}
 	}
 }
 
-static void dump(const char *root)
+static void print_sample(const struct lnet_sysfs_sample *sample)
 {
-	struct lnet_sysfs_sample *sample;
 	struct lnet_sysfs_field field;
 
-	check(lnet_sysfs_read(root, LNET_SYSFS_READ_ALL, NULL, NULL, &sample));
 	for (size_t record = 0; record < lnet_sysfs_count(sample); record++) {
 		for (size_t i = 0; !lnet_sysfs_get_at(sample, record, i, &field); i++) {
 			print_keys(sample, record);
 			printf(" %s=", field.name);
 			print_value(&field);
 			printf(" role%d", field.role);
-			if (field.role != 0 && !field.text)
+			if (field.role != LNET_SYSFS_ROLE_KEY && !field.text)
 				printf(" kind%d", field.kind);
-			if (field.role != 0 && field.kind == 0)
+			if (field.role != LNET_SYSFS_ROLE_KEY && field.kind == LNET_SYSFS_KIND_COUNTER)
 				printf(" bits%d", field.bits);
 			putchar('\n');
 		}
 	}
 	for (size_t i = 0; lnet_sysfs_warning(sample, i); i++)
 		fprintf(stderr, "warning: %s\n", lnet_sysfs_warning(sample, i));
+}
+
+static void dump(const char *root)
+{
+	struct lnet_sysfs_sample *sample;
+
+	check(lnet_sysfs_read(root, LNET_SYSFS_READ_ALL, NULL, NULL, &sample));
+	print_sample(sample);
 	lnet_sysfs_free(sample);
+}
+
+static void follow(uint64_t cursor, int timeout_ms)
+{
+	struct pollfd news = { .events = POLLPRI };
+	struct lnet_sysfs_events *events;
+	struct lnet_sysfs_sample *sample;
+	uint64_t lost;
+
+	check(lnet_sysfs_events_open(cursor, &events));
+	news.fd = lnet_sysfs_events_fd(events);
+	do {
+		check(lnet_sysfs_events_read(events, &sample, &lost));
+		print_sample(sample);
+		lnet_sysfs_free(sample);
+		check(lnet_sysfs_events_cursor(events, &cursor));
+		printf("cursor %" PRIu64 " lost %" PRIu64 "\n", cursor, lost);
+		fflush(stdout);
+	} while (poll(&news, 1, timeout_ms) >= 0);
+	lnet_sysfs_events_close(events);
 }
 
 static void delta(const char *name, const char *command)
@@ -77,7 +105,7 @@ static void delta(const char *name, const char *command)
 		exit(1);
 	check(lnet_sysfs_read(NULL, LNET_SYSFS_READ_LOCAL, NULL, NULL, &after));
 	for (size_t record = 0; record < lnet_sysfs_count(after); record++) {
-		if (!strcmp(lnet_sysfs_object(after, record), "counters")) {
+		if (!strcmp(lnet_sysfs_object(after, record), LNET_SYSFS_OBJECT_COUNTERS)) {
 			check(lnet_sysfs_delta(before, after, record, name, &rise));
 			printf("%" PRIu64 "\n", rise);
 		}
@@ -112,6 +140,8 @@ int main(int argc, char **argv)
 {
 	if (argc == 4 && !strcmp(argv[1], "--delta"))
 		delta(argv[2], argv[3]);
+	else if (argc == 4 && !strcmp(argv[1], "--events"))
+		follow(strtoull(argv[2], NULL, 10), atoi(argv[3]));
 	else if (argc == 2 && !strcmp(argv[1], "--errors"))
 		errors();
 	else
