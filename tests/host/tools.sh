@@ -40,7 +40,7 @@ c_test_passes() {
 released_and_current_c_programs_work() {
 	begin
 	make -s tools CARGO='cargo --quiet'
-	c_test_passes tests/released.c tests/0.2.0
+	c_test_passes tests/released.c tests/0.1.0
 	c_test_passes tests/released.c include
 	c_test_passes tests/current.c include
 }

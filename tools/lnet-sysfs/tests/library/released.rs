@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! A program written for release 0.2.0, which uses each of its public items.
+//! A program written for release 0.1.0, which uses each of its public items.
 //!
 //! If a change makes it fail to compile or to pass, mend the library and leave this file alone.
 //! Struct literals and matches without `_` are here because they break when a member is added.
