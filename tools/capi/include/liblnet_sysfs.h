@@ -15,6 +15,60 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* From lnet_sysfs_object(). A newer module can have others. */
+#define LNET_SYSFS_OBJECT_NODE "node"
+#define LNET_SYSFS_OBJECT_COUNTERS "counters"
+#define LNET_SYSFS_OBJECT_NI "ni"
+#define LNET_SYSFS_OBJECT_NI_CPT "ni_cpt"
+#define LNET_SYSFS_OBJECT_ROUTER_POOL "router_pool"
+#define LNET_SYSFS_OBJECT_PEER_NI "peer_ni"
+#define LNET_SYSFS_OBJECT_LND "lnd"
+#define LNET_SYSFS_OBJECT_LND_PEER "lnd_peer"
+#define LNET_SYSFS_OBJECT_CONN "conn"
+#define LNET_SYSFS_OBJECT_FAILED_PEER "failed_peer"
+#define LNET_SYSFS_OBJECT_EVENT "event"
+
+/* From lnet_sysfs_module(), and the `lnd` of an event. */
+#define LNET_SYSFS_MODULE_LNET "lnet"
+#define LNET_SYSFS_MODULE_O2IBLND "ko2iblnd"
+#define LNET_SYSFS_MODULE_SOCKLND "ksocklnd"
+
+/* The `status` of an ni and the `state` of a peer_ni. Only the latter can be NA. */
+#define LNET_SYSFS_STATUS_UP "up"
+#define LNET_SYSFS_STATUS_DOWN "down"
+#define LNET_SYSFS_STATUS_NA "NA"
+
+/* The `pool` of a router_pool. */
+#define LNET_SYSFS_POOL_TINY "tiny"
+#define LNET_SYSFS_POOL_SMALL "small"
+#define LNET_SYSFS_POOL_LARGE "large"
+
+/* The `updates` of the node and of an lnd. */
+#define LNET_SYSFS_UPDATES_HOOKS "hooks"
+#define LNET_SYSFS_UPDATES_POLLING "polling"
+
+/* The `state` of a conn of ko2iblnd. */
+#define LNET_SYSFS_CONN_STATE_CONNECTING "connecting"
+#define LNET_SYSFS_CONN_STATE_ESTABLISHED "established"
+#define LNET_SYSFS_CONN_STATE_CLOSING "closing"
+
+/* The `type` of a conn of ksocklnd. */
+#define LNET_SYSFS_CONN_TYPE_ANY "any"
+#define LNET_SYSFS_CONN_TYPE_CONTROL "control"
+#define LNET_SYSFS_CONN_TYPE_BULK_IN "bulk_in"
+#define LNET_SYSFS_CONN_TYPE_BULK_OUT "bulk_out"
+#define LNET_SYSFS_CONN_TYPE_UNKNOWN "unknown"
+
+/* The `type` of an event. A failure is an attempt that made no connection. */
+#define LNET_SYSFS_EVENT_CONNECT "connect"
+#define LNET_SYSFS_EVENT_CLOSE "close"
+#define LNET_SYSFS_EVENT_FAILURE "failure"
+
+/* The `direction` of an event. It is active if this node connected to the peer. */
+#define LNET_SYSFS_DIRECTION_ACTIVE "active"
+#define LNET_SYSFS_DIRECTION_PASSIVE "passive"
+#define LNET_SYSFS_DIRECTION_UNKNOWN "unknown"
+
 /**
  * Objects `node`, `counters`, `ni`, `ni_cpt`, `router_pool` and `lnd`.
  */
@@ -51,6 +105,72 @@
 #define LNET_SYSFS_NID_SIZE 64
 
 /**
+ * A field's `role`: a key, which is part of the path of the object's directory.
+ */
+#define LNET_SYSFS_ROLE_KEY 0
+
+/**
+ * A field's `role`: a file of the object's directory.
+ */
+#define LNET_SYSFS_ROLE_FILE 1
+
+/**
+ * A field's `role`: a file of the parent directory.
+ */
+#define LNET_SYSFS_ROLE_PARENT 2
+
+/**
+ * A field's `kind`: it only rises, until it wraps or is reset.
+ */
+#define LNET_SYSFS_KIND_COUNTER 0
+
+/**
+ * A field's `kind`: it rises and falls.
+ */
+#define LNET_SYSFS_KIND_GAUGE 1
+
+/**
+ * A field's `kind`: the least that a gauge has been.
+ */
+#define LNET_SYSFS_KIND_LOW_WATER 2
+
+/**
+ * A field's `kind`: the most that a gauge has been.
+ */
+#define LNET_SYSFS_KIND_HIGH_WATER 3
+
+/**
+ * A field's `kind`: configuration.
+ */
+#define LNET_SYSFS_KIND_SETTING 4
+
+/**
+ * From `lnet_sysfs_delete_peer()`: all that was asked for is deleted.
+ */
+#define LNET_SYSFS_DELETED_ALL 0
+
+/**
+ * From `lnet_sysfs_delete_peer()`: LNet kept a locked primary NID, and deleted the others.
+ */
+#define LNET_SYSFS_DELETED_PRIMARY_KEPT 1
+
+/**
+ * From `lnet_sysfs_close_connection()`: only that connection is closing.
+ */
+#define LNET_SYSFS_CLOSED_ALONE 0
+
+/**
+ * From `lnet_sysfs_close_connection()`: socklnd closes its other connections to the NID too.
+ */
+#define LNET_SYSFS_CLOSED_WITH_SIBLINGS 1
+
+/**
+ * A cursor in the module's events, for one thread at a time. It does not keep the module from
+ * being unloaded.
+ */
+struct lnet_sysfs_events;
+
+/**
  * One reading. Its records are numbered from 0, and sorted by their keys within each object.
  */
 struct lnet_sysfs_sample;
@@ -81,11 +201,11 @@ struct lnet_sysfs_field {
    */
   int64_t signed_value;
   /**
-   * 0 a key, 1 a file, 2 a file of the parent directory.
+   * One of `LNET_SYSFS_ROLE_*`.
    */
   uint8_t role;
   /**
-   * 0 counter, 1 gauge, 2 low-water mark, 3 high-water mark, 4 setting.
+   * One of `LNET_SYSFS_KIND_*`.
    */
   uint8_t kind;
   /**
@@ -141,6 +261,32 @@ const char *lnet_sysfs_object(const struct lnet_sysfs_sample *sample, size_t rec
 const char *lnet_sysfs_module(const struct lnet_sysfs_sample *sample, size_t record);
 
 /**
+ * Gets when the reading began, in nanoseconds of Unix time.
+ */
+int lnet_sysfs_time(const struct lnet_sysfs_sample *sample, uint64_t *time_ns);
+
+/**
+ * Gets the nanoseconds from `before` to `after`, to divide a delta by. Setting the clock does
+ * not change it. It is 0 if the samples are in the wrong order.
+ */
+int lnet_sysfs_elapsed(const struct lnet_sysfs_sample *before,
+                       const struct lnet_sysfs_sample *after,
+                       uint64_t *elapsed_ns);
+
+/**
+ * Finds the first record, from number `from` on, whose `peer_nid` is `nid`. Records without
+ * that field, such as those of `ni`, are found by their `local_nid`.
+ *
+ * `object` is one of `LNET_SYSFS_OBJECT_*`, or NULL for any. `nid` is read as by
+ * `lnet_sysfs_nid()`. If there is no such record it gives -ENOENT.
+ */
+int lnet_sysfs_find(const struct lnet_sysfs_sample *sample,
+                    lnet_sysfs_text object,
+                    lnet_sysfs_text nid,
+                    size_t from,
+                    size_t *record);
+
+/**
  * Gets a record's field by name. One that is absent gives -ENOENT.
  */
 int lnet_sysfs_get(const struct lnet_sysfs_sample *sample,
@@ -159,12 +305,47 @@ int lnet_sysfs_get_at(const struct lnet_sysfs_sample *sample,
 /**
  * Gets how much a counter of a record of `after` has risen since `before`, across wraps and
  * resets. Read both samples with `LNET_SYSFS_READ_LOCAL`, which tells of resets.
+ *
+ * A field that is absent, or whose kind is not `LNET_SYSFS_KIND_COUNTER`, gives -ENOENT.
  */
 int lnet_sysfs_delta(const struct lnet_sysfs_sample *before,
                      const struct lnet_sysfs_sample *after,
                      size_t record,
                      lnet_sysfs_text name,
                      uint64_t *delta);
+
+/**
+ * Starts to follow the module's events, after the one whose `sequence` is `cursor`. With 0 it
+ * starts at the oldest that the module has. Sequences restart at 1 when the module is loaded.
+ */
+int lnet_sysfs_events_open(uint64_t cursor, struct lnet_sysfs_events **events);
+
+/**
+ * Reads the events after the cursor into a new sample, and moves the cursor past them. It does
+ * not wait, so the sample can be empty. Once the module is unloaded it gives -ENODEV.
+ *
+ * Unless `lost` is NULL, it gets how many events were overwritten before they could be read.
+ */
+int lnet_sysfs_events_read(struct lnet_sysfs_events *events,
+                           struct lnet_sysfs_sample **sample,
+                           uint64_t *lost);
+
+/**
+ * Gets the cursor, from which `lnet_sysfs_events_open()` can resume.
+ */
+int lnet_sysfs_events_cursor(const struct lnet_sysfs_events *events, uint64_t *cursor);
+
+/**
+ * Returns a descriptor that has `POLLPRI` when there is something new since the last
+ * `lnet_sysfs_events_read()`. Do not read or close it, and do not ask for `POLLIN`, which it
+ * always has. Poll with a timeout: unloading the module wakes nobody.
+ */
+int lnet_sysfs_events_fd(const struct lnet_sysfs_events *events);
+
+/**
+ * Frees `events` and closes its descriptor. Its samples stay valid. NULL is ignored.
+ */
+void lnet_sysfs_events_close(struct lnet_sysfs_events *events);
 
 /**
  * Reads a NID as `libcfs_str2nid()` does, and writes it as LNet prints it.
@@ -179,12 +360,12 @@ int lnet_sysfs_reset(void);
 /**
  * Deletes a list of NIDs from a peer, or with NULL the whole peer, and closes their connections.
  *
- * Returns 0, or 1 if LNet kept a locked primary NID, which a non-zero `force` prevents.
+ * Returns one of `LNET_SYSFS_DELETED_*`. A non-zero `force` deletes a locked primary NID too.
  */
 int lnet_sysfs_delete_peer(lnet_sysfs_text primary, lnet_sysfs_text nids, int force);
 
 /**
- * Closes one connection to `nid`. Returns 0, or 1 if the driver closes its siblings too.
+ * Closes one connection to `nid`. Returns one of `LNET_SYSFS_CLOSED_*`.
  */
 int lnet_sysfs_close_connection(lnet_sysfs_text nid, uint64_t id);
 
