@@ -15,3 +15,4 @@ pub(crate) mod record;
 pub(crate) mod sample;
 pub(crate) mod schema;
 pub(crate) mod stat;
+mod serialize;
