@@ -39,7 +39,7 @@ pub use model::objects::{Conn, LndPeer, Ni, NiCpt, PeerNi, RouterPool};
 pub use model::record::{Record, RecordBuilder, Value};
 pub use model::sample::{Origin, Sample};
 pub use model::schema::{Field, Kind, Object, Role, Schema, Type};
-pub use model::stat::{Count, Read, Stat, StatId, Text, View};
+pub use model::stat::{Count, Stat, StatId, StatType, Text, View};
 pub use sources::control::{Closed, Deleted};
 pub use sources::series::Samples;
 pub use sources::source::{Report, Source};

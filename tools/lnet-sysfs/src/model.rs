@@ -14,5 +14,5 @@ pub(crate) mod objects;
 pub(crate) mod record;
 pub(crate) mod sample;
 pub(crate) mod schema;
-pub(crate) mod stat;
 mod serialize;
+pub(crate) mod stat;

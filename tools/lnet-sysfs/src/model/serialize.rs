@@ -12,8 +12,8 @@ use serde::ser::{self, SerializeMap, SerializeStruct};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
-    Conn, Event, EventBatch, Field, Kind, LndPeer, Net, Ni, NiCpt, Nid, Object, Origin, PeerNi,
-    Record, Role, RouterPool, Sample, Schema, Type, Value,
+    Conn, Direction, Event, EventBatch, EventKind, Field, Kind, LndPeer, Net, Ni, NiCpt, Nid,
+    Object, Origin, PeerNi, Record, Role, RouterPool, Sample, Schema, Type, Value,
 };
 
 /// Written as LNet prints it, and read as by [`str::parse`].
@@ -58,6 +58,8 @@ macro_rules! as_words {
 }
 
 as_words! {
+    Direction { Active = "active", Passive = "passive" }
+    EventKind { Connect = "connect", Close = "close", Failure = "failure" }
     Kind {
         Counter = "counter", Gauge = "gauge", LowWater = "low_water", HighWater = "high_water",
         Setting = "setting"

@@ -65,7 +65,7 @@ impl<O, V> Stat<O, V> {
     }
 }
 
-impl<O: Deref<Target = Record>, V: Read> Stat<O, V> {
+impl<O: Deref<Target = Record>, V: StatType> Stat<O, V> {
     /// Its value, if that was read.
     pub fn of(self, object: &O) -> Option<V::Value<'_>> {
         V::read(object, self.name())
@@ -73,7 +73,7 @@ impl<O: Deref<Target = Record>, V: Read> Stat<O, V> {
 }
 
 /// How a [`Stat`] is read: as [`Count`], `u64`, `i64` or [`Text`].
-pub trait Read {
+pub trait StatType {
     /// What its values are.
     type Value<'a>: Copy + PartialEq;
 
@@ -89,7 +89,7 @@ pub enum Text {}
 
 macro_rules! read {
     ($($type:ty: $value:ty = $method:ident;)*) => {$(
-        impl Read for $type {
+        impl StatType for $type {
             type Value<'a> = $value;
 
             fn read<'a>(record: &'a Record, name: &str) -> Option<Self::Value<'a>> {
@@ -187,7 +187,8 @@ pub trait View: Deref<Target = Record> {
 macro_rules! view {
     ($(#[$doc:meta])* $type:ident = $object:literal) => {
         $(#[$doc])*
-        #[derive(Debug, PartialEq, Eq, ref_cast::RefCastCustom)]
+        #[derive(Debug, PartialEq, Eq, ref_cast::RefCastCustom, serde::Serialize)]
+        #[serde(transparent)]
         #[repr(transparent)]
         pub struct $type($crate::Record);
 

@@ -8,6 +8,7 @@ mod released;
 mod serialize;
 mod snapshot;
 mod stock;
+mod typed;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -8,8 +8,8 @@ use std::ops::Deref;
 use std::time::Duration;
 
 use lnet_sysfs::{
-    Conn, Count, Event, Interval, LndPeer, Ni, NiCpt, PeerNi, Read, Record, RouterPool, Sample,
-    Stat,
+    Conn, Count, Event, Interval, LndPeer, Ni, NiCpt, PeerNi, Record, RouterPool, Sample, Stat,
+    StatType,
 };
 
 use crate::model::levels::total;
@@ -129,7 +129,7 @@ impl<'a, T: Tracked> Track<'a, T> {
     }
 
     /// Whether a field is there and never changes.
-    pub fn is_steady<V: Read>(&self, stat: Stat<T, V>) -> bool {
+    pub fn is_steady<V: StatType>(&self, stat: Stat<T, V>) -> bool {
         let first = stat.of(self.first());
         first.is_some() && self.states.iter().all(|state| stat.of(state) == first)
     }
