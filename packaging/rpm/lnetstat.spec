@@ -6,7 +6,8 @@ Name:           lnetstat
 Version:        @VERSION@
 Release:        1
 Summary:        Show, diagnose and export the state of Lustre's LNet
-License:        MIT OR Apache-2.0
+# After the first term come those of the crates that are linked in.
+License:        (MIT OR Apache-2.0) AND Apache-2.0 AND MIT AND Zlib
 ExclusiveArch:  x86_64
 Suggests:       lnet-sysfs-dkms
 

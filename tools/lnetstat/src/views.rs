@@ -5,6 +5,7 @@
 pub mod doctor;
 mod document;
 pub mod export;
+mod json;
 pub mod lnetctl;
 mod printable;
 pub mod top;

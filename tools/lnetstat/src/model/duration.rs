@@ -4,22 +4,36 @@
 
 use std::time::Duration;
 
+use jiff::SignedDuration;
+
 pub const SHORTEST_INTERVAL: Duration = Duration::from_millis(100);
 const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
-const SECONDS_IN: [(&str, f64); 4] = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0)];
 
-/// Reads `100ms`, `2s`, `5m` or `1h`. A bare number is seconds.
+/// Reads `100ms`, `2s`, `1.5m`, `1h30m` and jiff's other spellings. A bare number is seconds.
 pub fn parse(text: &str) -> Result<Duration, &'static str> {
-    let (number, unit) = SECONDS_IN
-        .iter()
-        .find_map(|(suffix, unit)| Some((text.strip_suffix(suffix)?, *unit)))
-        .unwrap_or((text, 1.0));
-    let seconds = number.parse::<f64>().ok().map(|number| number * unit);
-    match seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
+    match number_and_unit(text).or_else(|| with_jiff(text)) {
         Some(duration) if duration > LONGEST => Err("that is longer than a year"),
         Some(duration) => Ok(duration),
         None => Err("expected a time such as 100ms, 2s, 5m or 1h"),
     }
+}
+
+/// jiff alone would refuse a number without a unit, and such numbers as `.5` and `1e3`.
+fn number_and_unit(text: &str) -> Option<Duration> {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let unit = match &text[number.len()..] {
+        "" => Duration::from_secs(1),
+        unit => with_jiff(&format!("1{unit}"))?,
+    };
+    Duration::try_from_secs_f64(number.parse::<f64>().ok()? * unit.as_secs_f64()).ok()
+}
+
+fn with_jiff(text: &str) -> Option<Duration> {
+    // To jiff a comma is a decimal point, so 1,000s would be one second.
+    if text.contains(',') {
+        return None;
+    }
+    text.parse::<SignedDuration>().ok()?.try_into().ok()
 }
 
 /// Reads the time between two samples.
@@ -43,6 +57,12 @@ mod tests {
             ("2s", 2000),
             ("1.5m", 90_000),
             ("1h", 3_600_000),
+            (".5s", 500),
+            ("5.", 5000),
+            ("+1e3ms", 1000),
+            ("8760h", 31_536_000_000),
+            ("1h30m", 5_400_000),
+            ("2 min", 120_000),
         ] {
             assert_eq!(
                 parse_interval(text),
@@ -55,9 +75,20 @@ mod tests {
     #[test]
     fn other_text_is_refused() {
         for text in [
-            "", "s", "-1", "nan", "inf", "1e30", "9000h", "1d", "0", "99ms",
+            "", "s", "-1", "-1s", "1h ago", "nan", "inf", "1e30", "1d", "1M", "1h30", "1,000s",
         ] {
-            assert!(parse_interval(text).is_err(), "{text}");
+            assert!(parse(text).unwrap_err().starts_with("expected"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_time_out_of_range_is_refused() {
+        for text in ["9000h", "8760h1s"] {
+            assert_eq!(parse(text), Err("that is longer than a year"));
+        }
+        assert_eq!(parse("0"), Ok(Duration::ZERO));
+        for text in ["0", "99ms"] {
+            assert_eq!(parse_interval(text), Err("the shortest interval is 100ms"));
         }
     }
 }

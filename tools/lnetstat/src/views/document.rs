@@ -2,7 +2,9 @@
 
 //! Writes YAML or JSON as it goes, so that a large dump needs no tree in memory.
 
+mod json;
 mod quote;
+mod yaml;
 
 use std::io::{self, Write};
 
@@ -31,6 +33,7 @@ pub struct Document<W> {
 
 struct Collection {
     shape: Shape,
+    /// Of its entries, in YAML.
     indent: usize,
     is_empty: bool,
 }
@@ -59,32 +62,27 @@ impl<W: Write> Document<W> {
 
     pub fn key(&self, name: &str) -> Key {
         let mut key = Vec::new();
-        quote::text(&mut key, name, self.syntax);
-        key.push(b':');
+        match self.syntax {
+            Syntax::Yaml => quote::text(&mut key, name),
+            Syntax::Json => json::value(&mut key, Value::Text(name)),
+        }
         Key(key)
     }
 
     /// A key that is a number in YAML.
     pub fn index(&self, index: usize) -> Key {
         match self.syntax {
-            Syntax::Yaml => Key(format!("{index}:").into()),
+            Syntax::Yaml => Key(index.to_string().into()),
             Syntax::Json => self.key(&index.to_string()),
         }
     }
 
     #[inline]
     pub fn value(&mut self, key: &Key, value: Value<'_>) {
-        match value {
-            // Most numbers are one digit.
-            Value::Unsigned(digit @ ..10) => {
-                self.scalar(key, |buffer| buffer.push(b'0' + digit as u8))
-            }
-            Value::Unsigned(number) => self.word(key, itoa::Buffer::new().format(number)),
-            Value::Signed(number) => self.word(key, itoa::Buffer::new().format(number)),
-            Value::Text(text) => {
-                let syntax = self.syntax;
-                self.scalar(key, |buffer| quote::text(buffer, text, syntax));
-            }
+        self.start_entry(Some(key));
+        match self.syntax {
+            Syntax::Yaml => yaml::value(&mut self.buffer, value),
+            Syntax::Json => json::value(&mut self.buffer, value),
         }
     }
 
@@ -94,21 +92,20 @@ impl<W: Write> Document<W> {
     }
 
     pub fn flag(&mut self, key: &Key, flag: bool) {
-        let words = if self.syntax == Syntax::Yaml {
-            ["False", "True"]
-        } else {
-            ["false", "true"]
-        };
-        self.word(key, words[usize::from(flag)]);
+        self.start_entry(Some(key));
+        match self.syntax {
+            Syntax::Yaml => yaml::flag(&mut self.buffer, flag),
+            Syntax::Json => json::flag(&mut self.buffer, flag),
+        }
     }
 
     pub fn begin_map(&mut self, key: &Key) {
-        let indent = self.start_entry(&key.0);
+        let indent = self.start_entry(Some(key));
         self.begin(Shape::Map, indent + 2);
     }
 
     pub fn begin_list(&mut self, key: &Key) {
-        let indent = self.start_entry(&key.0);
+        let indent = self.start_entry(Some(key));
         self.begin(Shape::List, indent);
     }
 
@@ -117,32 +114,17 @@ impl<W: Write> Document<W> {
         if self.buffer.len() >= FLUSH_AT {
             self.flush()?;
         }
-        let indent = self.start_entry(if self.syntax == Syntax::Yaml {
-            b"- "
-        } else {
-            b""
-        });
+        let indent = self.start_entry(None);
         self.begin(Shape::Item, indent + 2);
         Ok(())
     }
 
     pub fn end(&mut self) {
-        let Some(Collection {
-            shape, is_empty, ..
-        }) = self.open.pop()
-        else {
-            return;
-        };
-        let ending = match (self.syntax, shape, is_empty) {
-            (Syntax::Json, Shape::Root, _) => "}\n",
-            (Syntax::Json, Shape::List, _) => "]",
-            (Syntax::Json, ..) => "}",
-            (Syntax::Yaml, _, false) => "",
-            (Syntax::Yaml, Shape::List, true) => " []\n",
-            (Syntax::Yaml, Shape::Map, true) => " {}\n",
-            (Syntax::Yaml, Shape::Root | Shape::Item, true) => "{}\n",
-        };
-        self.buffer.extend_from_slice(ending.as_bytes());
+        match (self.open.pop(), self.syntax) {
+            (Some(collection), Syntax::Yaml) => yaml::end(&mut self.buffer, &collection),
+            (Some(collection), Syntax::Json) => json::end(&mut self.buffer, collection.shape),
+            (None, _) => {}
+        }
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
@@ -160,8 +142,7 @@ impl<W: Write> Document<W> {
 
     fn begin(&mut self, shape: Shape, indent: usize) {
         if self.syntax == Syntax::Json {
-            self.buffer
-                .push(if shape == Shape::List { b'[' } else { b'{' });
+            json::begin(&mut self.buffer, shape);
         }
         self.open.push(Collection {
             shape,
@@ -170,39 +151,71 @@ impl<W: Write> Document<W> {
         });
     }
 
-    fn word(&mut self, key: &Key, word: &str) {
-        self.scalar(key, |buffer| buffer.extend_from_slice(word.as_bytes()));
-    }
-
+    /// Writes what comes before an entry's value. A list's entries have no key. Returns the
+    /// entry's indent.
     #[inline]
-    fn scalar(&mut self, key: &Key, write_value: impl FnOnce(&mut Vec<u8>)) {
-        self.start_entry(&key.0);
-        if self.syntax == Syntax::Json {
-            return write_value(&mut self.buffer);
-        }
-        self.buffer.push(b' ');
-        write_value(&mut self.buffer);
-        self.buffer.push(b'\n');
-    }
-
-    /// Writes what separates an entry from the last, then `lead`. Returns the entry's indent.
-    #[inline]
-    fn start_entry(&mut self, lead: &[u8]) -> usize {
+    fn start_entry(&mut self, key: Option<&Key>) -> usize {
         let Some(parent) = self.open.last_mut() else {
             return 0;
         };
-        let is_first = std::mem::take(&mut parent.is_empty);
-        match (self.syntax, parent.shape, is_first) {
-            (Syntax::Json, _, true) | (Syntax::Yaml, Shape::Root | Shape::Item, true) => {}
-            (Syntax::Json, _, false) => self.buffer.push(b','),
-            (Syntax::Yaml, ..) => {
-                if is_first {
-                    self.buffer.push(b'\n');
-                }
-                self.buffer.resize(self.buffer.len() + parent.indent, b' ');
-            }
+        match self.syntax {
+            Syntax::Yaml => yaml::start_entry(&mut self.buffer, parent, key),
+            Syntax::Json => json::start_entry(&mut self.buffer, parent, key),
         }
-        self.buffer.extend_from_slice(lead);
+        parent.is_empty = false;
         parent.indent
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn every_shape(syntax: Syntax) -> String {
+        let mut out = Vec::new();
+        let mut document = Document::new(&mut out, syntax);
+        let [list, map, on] = ["list", "map", "on"].map(|name| document.key(name));
+        document.begin_list(&list);
+        document.begin_item().unwrap();
+        document.flag(&on, true);
+        document.begin_list(&list);
+        document.end();
+        document.begin_map(&map);
+        document.end();
+        document.end();
+        document.begin_item().unwrap();
+        document.end();
+        document.end();
+        document.begin_map(&map);
+        document.value(&document.index(0), Value::Unsigned(u64::MAX));
+        document.value(&document.index(1), Value::Signed(-1));
+        document.text(&document.key("\x1b"), "\n\u{9b}\u{1f600}");
+        document.finish().unwrap();
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn yaml_nests_as_lnetctl_does() {
+        let expected = r#"list:
+- "on": True
+  list: []
+  map: {}
+- {}
+map:
+  0: 18446744073709551615
+  1: -1
+  "\u001b": "\u000a\u009b\U0001f600"
+"#;
+        assert_eq!(every_shape(Syntax::Yaml), expected);
+    }
+
+    #[test]
+    fn json_is_one_line() {
+        let expected = concat!(
+            r#"{"list":[{"on":true,"list":[],"map":{}},{}],"#,
+            r#""map":{"0":18446744073709551615,"1":-1,"\u001b":"\u000a\u009b\ud83d\ude00"}}"#,
+            "\n"
+        );
+        assert_eq!(every_shape(Syntax::Json), expected);
     }
 }

@@ -8,6 +8,7 @@ mod family;
 mod graphite;
 mod http;
 mod ledger;
+mod page;
 mod prometheus;
 mod server;
 mod summary;
@@ -93,7 +94,7 @@ impl Args {
         let mut outage = Outage::default();
         let page =
             || prometheus::render(collector.collect(outage.watch(source.sample(&Filter::all()))));
-        Ok(server::serve(&listener, page)?)
+        Ok(server::serve(listener, server::TIMEOUTS, page)?)
     }
 
     fn deliver(&self, families: Vec<Family>, time: SystemTime) -> anyhow::Result<()> {

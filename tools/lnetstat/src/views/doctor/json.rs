@@ -5,82 +5,176 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use lnet_sysfs::Value;
+use serde::{Serialize, Serializer};
 
 use crate::diagnosis::finding::Subject;
 use crate::diagnosis::{Diagnosis, Problem};
-use crate::views::document::{Document, Syntax};
+use crate::views::json;
 
-pub fn write(out: impl Write, diagnosis: &anyhow::Result<Diagnosis>) -> io::Result<()> {
-    let mut json = Document::new(out, Syntax::Json);
-    json.text(
-        &json.key("status"),
-        diagnosis.as_ref().map_or("unknown", Diagnosis::status),
-    );
+pub fn write(mut out: impl Write, diagnosis: &anyhow::Result<Diagnosis>) -> io::Result<()> {
     match diagnosis {
-        Ok(diagnosis) => write_diagnosis(&mut json, diagnosis)?,
-        Err(error) => json.text(&json.key("error"), format_args!("{error:#}")),
-    }
-    json.finish()
-}
-
-fn write_diagnosis(json: &mut Document<impl Write>, diagnosis: &Diagnosis) -> io::Result<()> {
-    json.value(
-        &json.key("samples"),
-        Value::Unsigned(diagnosis.sample_count),
-    );
-    json.value(&json.key("elapsed_ms"), milliseconds(diagnosis.elapsed));
-    json.begin_list(&json.key("findings"));
-    for problem in diagnosis.problems() {
-        json.begin_item()?;
-        write_problem(json, problem);
-        json.end();
-    }
-    json.end();
-    json.begin_map(&json.key("not_checked"));
-    for (rule, reason) in diagnosis.unchecked() {
-        json.text(&json.key(rule), reason);
-    }
-    json.end();
-    json.begin_list(&json.key("notes"));
-    for warning in &diagnosis.warnings {
-        json.begin_item()?;
-        json.text(&json.key("text"), warning);
-        json.end();
-    }
-    Ok(())
-}
-
-fn write_problem(json: &mut Document<impl Write>, problem: &Problem) {
-    let finding = &problem.finding;
-    json.text(&json.key("rule"), problem.rule);
-    json.text(&json.key("severity"), finding.severity.name());
-    json.text(&json.key("subject"), &finding.subject);
-    let nids = [
-        ("peer_nid", finding.subject.peer()),
-        ("primary_nid", problem.primary),
-        ("local_nid", finding.subject.local()),
-    ];
-    for (name, nid) in nids {
-        if let Some(nid) = nid {
-            json.text(&json.key(name), nid);
+        Ok(diagnosis) => json::write(&mut out, &Report::of(diagnosis))?,
+        Err(error) => {
+            let failure = Failure {
+                status: "unknown",
+                error: format!("{error:#}"),
+            };
+            json::write(&mut out, &failure)?;
         }
     }
-    match &finding.subject {
-        Subject::Conn { id, .. } => json.value(&json.key("id"), Value::Unsigned(*id)),
-        Subject::Partition { cpt, .. } => json.value(&json.key("cpt"), Value::Unsigned(*cpt)),
-        Subject::Pool { pool, cpt } => {
-            json.text(&json.key("pool"), pool);
-            json.value(&json.key("cpt"), Value::Unsigned(*cpt));
-        }
-        _ => {}
-    }
-    json.text(&json.key("evidence"), &finding.evidence);
-    json.text(&json.key("remedy"), &finding.remedy);
-    json.value(&json.key("first_seen_ms"), milliseconds(problem.seen[0]));
-    json.value(&json.key("last_seen_ms"), milliseconds(problem.seen[1]));
+    writeln!(out)
 }
 
-fn milliseconds(time: Duration) -> Value<'static> {
-    Value::Unsigned(time.as_millis().try_into().unwrap_or(u64::MAX))
+#[derive(Serialize)]
+struct Failure {
+    status: &'static str,
+    error: String,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    status: &'static str,
+    samples: u64,
+    elapsed_ms: u64,
+    #[serde(serialize_with = "findings")]
+    findings: &'a Diagnosis,
+    #[serde(serialize_with = "not_checked")]
+    not_checked: &'a Diagnosis,
+    notes: Vec<Note<'a>>,
+}
+
+#[derive(Serialize)]
+struct Note<'a> {
+    text: &'a str,
+}
+
+impl<'a> Report<'a> {
+    fn of(diagnosis: &'a Diagnosis) -> Self {
+        Self {
+            status: diagnosis.status(),
+            samples: diagnosis.sample_count,
+            elapsed_ms: milliseconds(diagnosis.elapsed),
+            findings: diagnosis,
+            not_checked: diagnosis,
+            notes: diagnosis
+                .warnings
+                .iter()
+                .map(|text| Note { text })
+                .collect(),
+        }
+    }
+}
+
+/// Makes one at a time, as there can be hundreds of thousands.
+fn findings<S: Serializer>(diagnosis: &Diagnosis, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(diagnosis.problems().into_iter().map(Finding::of))
+}
+
+fn not_checked<S: Serializer>(diagnosis: &Diagnosis, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(diagnosis.unchecked())
+}
+
+#[derive(Serialize)]
+struct Finding<'a> {
+    rule: &'static str,
+    severity: &'static str,
+    subject: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    peer_nid: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    primary_nid: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    local_nid: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pool: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cpt: Option<u64>,
+    evidence: &'a str,
+    remedy: &'a str,
+    first_seen_ms: u64,
+    last_seen_ms: u64,
+}
+
+impl<'a> Finding<'a> {
+    fn of(problem: &'a Problem) -> Self {
+        let finding = &problem.finding;
+        let (id, pool, cpt) = match &finding.subject {
+            Subject::Conn { id, .. } => (Some(*id), None, None),
+            Subject::Partition { cpt, .. } => (None, None, Some(*cpt)),
+            Subject::Pool { pool, cpt } => (None, Some(pool.as_str()), Some(*cpt)),
+            _ => (None, None, None),
+        };
+        Self {
+            rule: problem.rule,
+            severity: finding.severity.name(),
+            subject: finding.subject.to_string(),
+            peer_nid: finding.subject.peer().map(|nid| nid.to_string()),
+            primary_nid: problem.primary.map(|nid| nid.to_string()),
+            local_nid: finding.subject.local().map(|nid| nid.to_string()),
+            id,
+            pool,
+            cpt,
+            evidence: &finding.evidence,
+            remedy: &finding.remedy,
+            first_seen_ms: milliseconds(problem.seen[0]),
+            last_seen_ms: milliseconds(problem.seen[1]),
+        }
+    }
+}
+
+fn milliseconds(time: Duration) -> u64 {
+    time.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnosis::finding::{self, Severity};
+
+    #[test]
+    fn a_finding_has_the_keys_that_apply_to_its_subject() {
+        let [peer, local] = ["10.0.0.9@tcp", "10.0.0.1@tcp"].map(|nid| nid.parse().unwrap());
+        let pool = "tiny".into();
+        for (subject, keys) in [
+            (Subject::Node, ""),
+            (Subject::Pool { pool, cpt: 1 }, r#""pool":"tiny","cpt":1,"#),
+            (
+                Subject::Partition { local, cpt: 0 },
+                r#""local_nid":"10.0.0.1@tcp","cpt":0,"#,
+            ),
+            (
+                Subject::Conn { peer, local, id: 7 },
+                r#""peer_nid":"10.0.0.9@tcp","primary_nid":"10.0.0.9@tcp","local_nid":"10.0.0.1@tcp","id":7,"#,
+            ),
+        ] {
+            let expected = format!(
+                r#"{{"rule":"a","severity":"warning","subject":"{subject}",{keys}"evidence":"b","remedy":"c","first_seen_ms":1000,"last_seen_ms":2000}}"#
+            );
+            let problem = Problem {
+                rule: "a",
+                primary: subject.peer(),
+                finding: finding::Finding {
+                    severity: Severity::Warning,
+                    subject,
+                    size: 0,
+                    evidence: "b".into(),
+                    remedy: "c".into(),
+                },
+                seen: [1, 2].map(Duration::from_secs),
+            };
+            assert_eq!(
+                serde_json::to_string(&Finding::of(&problem)).unwrap(),
+                expected
+            );
+        }
+    }
+
+    #[test]
+    fn an_error_is_an_unknown_status() {
+        let mut out = Vec::new();
+        write(&mut out, &Err(anyhow::anyhow!("\x1b").context("a"))).unwrap();
+        assert_eq!(out, b"{\"status\":\"unknown\",\"error\":\"a: \\u001b\"}\n");
+    }
 }

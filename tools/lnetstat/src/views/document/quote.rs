@@ -1,29 +1,22 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Writes text so that it stays text, in ASCII, for any YAML or JSON parser and any terminal.
-
-use super::Syntax;
+//! Writes text so that it stays text, in ASCII, for any YAML parser and any terminal.
 
 /// What YAML 1.1 reads as a boolean or as null, in any case.
 const RESERVED: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
 
-pub(super) fn text(out: &mut Vec<u8>, text: &str, syntax: Syntax) {
-    if syntax == Syntax::Yaml && (is_nid(text) || is_name(text)) {
+pub(super) fn text(out: &mut Vec<u8>, text: &str) {
+    if is_nid(text) || is_name(text) {
         return out.extend_from_slice(text.as_bytes());
     }
     out.push(b'"');
     for character in text.chars() {
-        match (character, syntax) {
-            ('"' | '\\', _) => out.extend([b'\\', character as u8]),
-            (' '..='~', _) => out.push(character as u8),
-            ('\u{10000}'.., Syntax::Yaml) => {
-                out.extend(format!("\\U{:08x}", u32::from(character)).bytes())
-            }
-            _ => {
-                for unit in character.encode_utf16(&mut [0; 2]) {
-                    out.extend(format!("\\u{unit:04x}").bytes());
-                }
-            }
+        let code = u32::from(character);
+        match character {
+            '"' | '\\' => out.extend([b'\\', character as u8]),
+            ' '..='~' => out.push(character as u8),
+            '\u{10000}'.. => out.extend(format!("\\U{code:08x}").bytes()),
+            _ => out.extend(format!("\\u{code:04x}").bytes()),
         }
     }
     out.push(b'"');

@@ -1,147 +1,100 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! One client: one request, one response, and never a wait.
+//! One client: one request and its response.
 
-use std::io::{self, Read, Write};
-use std::net::{Shutdown, TcpStream};
-use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use prometheus_client::encoding::prometheus_text::CONTENT_TYPE;
+use http_body_util::Full;
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{ACCEPT_ENCODING, ALLOW, CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, VARY};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, Request, Response, StatusCode};
+use hyper_util::rt::TokioIo;
+use prometheus_client::encoding::prometheus_text;
+use tokio::io::{self, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::sync::{mpsc, oneshot};
 
-const MAX_REQUEST: usize = 16 << 10;
+use super::page::Encoding;
 
-pub struct Client {
-    pub stream: TcpStream,
-    state: State,
+/// Of the request line and the headers together, in bytes.
+pub const MAX_REQUEST: usize = 16 << 10;
+pub const MAX_HEADERS: usize = 64;
+
+/// Asks for the page in an encoding, and says where to send it.
+pub type PageRequests = mpsc::Sender<(Encoding, oneshot::Sender<Bytes>)>;
+
+/// Returns when the client has closed. `is_being_answered` is set from the end of the request's
+/// headers to the end of the response.
+pub async fn serve(mut stream: TcpStream, pages: PageRequests, is_being_answered: &AtomicBool) {
+    let service = service_fn(|request| {
+        is_being_answered.store(true, Ordering::Relaxed);
+        answer(request, &pages)
+    });
+    // An error is the client's, and hyper has sent it the status for that.
+    let _ = http1::Builder::new()
+        .keep_alive(false)
+        .half_close(true)
+        .max_header_size(MAX_REQUEST)
+        .max_headers(MAX_HEADERS)
+        // Otherwise hyper may copy the page for each client.
+        .writev(true)
+        .title_case_headers(true)
+        .auto_date_header(false)
+        .serve_connection(TokioIo::new(&mut stream), service)
+        .await;
+    is_being_answered.store(false, Ordering::Relaxed);
+
+    // Closing with input unread would reset the connection, and could lose the response.
+    let _ = stream.shutdown().await;
+    let _ = io::copy(&mut stream, &mut io::sink()).await;
 }
 
-enum State {
-    Receiving(Vec<u8>),
-    Sending {
-        response: Response,
-        sent: usize,
-    },
-    /// Closing with input unread would reset the connection, and could lose the response.
-    Draining,
-}
-
-struct Response {
-    head: String,
-    body: Rc<str>,
-}
-
-impl Client {
-    pub fn new(stream: TcpStream) -> io::Result<Self> {
-        stream.set_nonblocking(true)?;
-        Ok(Self {
-            stream,
-            state: State::Receiving(Vec::new()),
-        })
-    }
-
-    pub fn is_being_answered(&self) -> bool {
-        matches!(self.state, State::Sending { .. })
-    }
-
-    /// Does one read or write, and tells whether there is more to do.
-    pub fn advance(&mut self, page: impl FnOnce() -> Rc<str>) -> bool {
-        let is_passing = |error: io::Error| {
-            matches!(
-                error.kind(),
-                io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
-            )
-        };
-        self.step(page).unwrap_or_else(is_passing)
-    }
-
-    fn step(&mut self, page: impl FnOnce() -> Rc<str>) -> io::Result<bool> {
-        let mut buffer = [0; 4096];
-        match &mut self.state {
-            State::Receiving(request) => {
-                let count = self.stream.read(&mut buffer)?;
-                request.extend(&buffer[..count]);
-                if let Some(response) = answer(request, page) {
-                    self.state = State::Sending { response, sent: 0 };
-                }
-                Ok(count > 0)
+async fn answer(
+    request: Request<Incoming>,
+    pages: &PageRequests,
+) -> anyhow::Result<Response<Full<Bytes>>> {
+    let mut response = Response::builder()
+        .header(ALLOW, "GET, HEAD")
+        .header(CONTENT_TYPE, prometheus_text::CONTENT_TYPE);
+    let (status, body) = match (request.method(), request.uri().path()) {
+        (&Method::GET | &Method::HEAD, "/metrics") => {
+            let encoding = choose_encoding(request.headers());
+            response = response.header(VARY, "Accept-Encoding");
+            if encoding == Encoding::Gzip {
+                response = response.header(CONTENT_ENCODING, "gzip");
             }
-            State::Sending {
-                response: Response { head, body },
-                sent,
-            } => {
-                *sent += self.stream.write(match sent.checked_sub(head.len()) {
-                    None => &head.as_bytes()[*sent..],
-                    Some(of_body) => &body.as_bytes()[of_body..],
-                })?;
-                if *sent == head.len() + body.len() {
-                    self.state = State::Draining;
-                    self.stream.shutdown(Shutdown::Write)?;
-                }
-                Ok(true)
-            }
-            State::Draining => Ok(self.stream.read(&mut buffer)? > 0),
+            let (reply, page) = oneshot::channel();
+            pages.send((encoding, reply)).await?;
+            (StatusCode::OK, page.await?)
         }
-    }
-}
-
-/// The response, once enough of the request is there.
-fn answer(bytes: &[u8], page: impl FnOnce() -> Rc<str>) -> Option<Response> {
-    let mut headers = [httparse::EMPTY_HEADER; 64];
-    let mut request = httparse::Request::new(&mut headers);
-    let parsed = request.parse(bytes);
-    let path = request.path.and_then(|path| path.split('?').next());
-    let (status, body) = match (parsed, request.method, path) {
-        (Ok(httparse::Status::Partial), ..) if bytes.len() < MAX_REQUEST => return None,
-        (Ok(httparse::Status::Partial), ..) => ("431 Request Header Fields Too Large", "".into()),
-        (Err(_), ..) => ("400 Bad Request", "".into()),
-        (_, Some("GET" | "HEAD"), Some("/metrics")) => ("200 OK", page()),
-        (_, Some("GET" | "HEAD"), _) => ("404 Not Found", "The metrics are at /metrics.\n".into()),
-        _ => ("405 Method Not Allowed", "".into()),
+        (&Method::GET | &Method::HEAD, _) => (
+            StatusCode::NOT_FOUND,
+            "The metrics are at /metrics.\n".into(),
+        ),
+        _ => (StatusCode::METHOD_NOT_ALLOWED, Bytes::new()),
     };
-    let head = format!(
-        "HTTP/1.1 {status}\r\nAllow: GET, HEAD\r\nConnection: close\r\n\
-         Content-Type: {CONTENT_TYPE}\r\nContent-Length: {}\r\n\r\n",
-        body.len()
-    );
-    Some(Response {
-        head,
-        body: if request.method == Some("HEAD") {
-            "".into()
-        } else {
-            body
-        },
-    })
+    Ok(response.status(status).body(body.into())?)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_request_gets_its_status() {
-        let endless = format!(
-            "GET /metrics HTTP/1.1\r\nCookie: {}",
-            "x".repeat(MAX_REQUEST)
-        );
-        for (request, expected) in [
-            (
-                "GET /metrics?a=b HTTP/1.1\r\nHost: x\r\n\r\n",
-                Some(("200", "page")),
-            ),
-            ("HEAD /metrics HTTP/1.0\r\n\r\n", Some(("200", ""))),
-            ("GET /metrics HTTP/1.1\r\nHost: x\r\n", None),
-            ("HEAD /etc/passwd HTTP/1.1\r\n\r\n", Some(("404", ""))),
-            ("POST /metrics HTTP/1.1\r\n\r\n", Some(("405", ""))),
-            ("\x16\x03\x01", Some(("400", ""))),
-            (&endless, Some(("431", ""))),
-        ] {
-            let response = answer(request.as_bytes(), || "page".into());
-            assert_eq!(
-                response
-                    .as_ref()
-                    .map(|response| (&response.head[9..12], &*response.body)),
-                expected
-            );
-        }
+/// Gzip if `Accept-Encoding` gives it a weight above 0, and no less than it gives `identity`.
+fn choose_encoding(headers: &HeaderMap) -> Encoding {
+    let weight_of = |wanted: &str| {
+        let lines = headers.get_all(ACCEPT_ENCODING).iter();
+        let mut entries = lines.flat_map(|line| line.to_str().unwrap_or_default().split(','));
+        entries.find_map(|entry| {
+            let (name, weight) = entry.split_once(';').unwrap_or((entry, "q=1"));
+            let weight = weight.trim().strip_prefix(['q', 'Q'])?.strip_prefix('=')?;
+            let weight = weight.parse::<f32>().ok()?;
+            name.trim().eq_ignore_ascii_case(wanted).then_some(weight)
+        })
+    };
+    let [gzip, identity] =
+        ["gzip", "identity"].map(|name| weight_of(name).or(weight_of("*")).unwrap_or(0.0));
+    if gzip > 0.0 && gzip >= identity {
+        Encoding::Gzip
+    } else {
+        Encoding::Identity
     }
 }
