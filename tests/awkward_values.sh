@@ -13,7 +13,7 @@ PEER=10.1.0.1@o2ib
 both_show() {
 	refresh
 	file_is "$1" "$2"
-	equal "$(records "$3" "${4:-object}" "${1##*/}" | sed -n "s/^${5:-$3} //p")" "$2" "${1##*/} in the snapshot"
+	same "$(records "$3" "${4:-object}" "${1##*/}" | sed -n "s/^${5:-$3} //p")" "$2" "${1##*/} in the snapshot"
 }
 
 negative_credits_stay_negative() {

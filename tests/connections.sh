@@ -31,8 +31,8 @@ tree_connections() {
 agree() {
 	local expected
 	expected=$("$1")
-	test -n "$expected" && equal "$(tree_connections "${@:2}")" "$expected" "$2" &&
-		total_is "$2/peers/*/*/active_conns" -eq "$(wc -l <<<"$expected")"
+	same "$(tree_connections "${@:2}")" "$expected" "$2"
+	total_is "$2/peers/*/*/active_conns" -eq "$(wc -l <<<"$expected")"
 }
 
 o2ib_connections_agree_with_rdma() { eventually agree rdma_connections "$O2IB" qp_num; }
@@ -53,7 +53,7 @@ a_connection_keeps_its_number() {
 	before=$(grep . "$O2IB"/peers/*/*/conns/*/qp_num)
 	ping_peer "$B_NID" "${A_NIDS[2]}"
 	refresh
-	equal "$(grep . "$O2IB"/peers/*/*/conns/*/qp_num | grep -xF "$before")" "$before"
+	same "$(grep . "$O2IB"/peers/*/*/conns/*/qp_num | grep -xF "$before")" "$before"
 }
 
 test_case o2ib_connections_agree_with_rdma sysfs-12 sysfs-14 sysfs-15 sysfs-17

@@ -51,7 +51,7 @@ a_connection_without_memory_is_counted_and_gets_its_directory_later() {
 	local peer=${B_NIDS[1]} thread
 	defer example_restore
 	drop_connections
-	eventually not connected
+	eventually has_no_connection
 	echo >"$O2IB/reset"
 	thread=/proc/$(pgrep --exact lnet_sysfs)
 	python3 -m injectors
@@ -61,13 +61,13 @@ a_connection_without_memory_is_counted_and_gets_its_directory_later() {
 	eventually some_value_is "$LNET/incomplete" -gt 0
 	some_value_is "$O2IB/connects" -gt 0
 	some_value_is "$O2IB/totals_evicted" -gt 0
-	not connected
+	has_no_connection
 	echo 0 >"$thread/make-it-fail"
 	eventually file_is "$LNET/incomplete" 0
 	test -n "$(subdirectories "$O2IB/peers/$peer/$A_NID/conns")"
 }
 
-connected() { [ -n "$(connection_ids "$O2IB")" ]; }
+has_no_connection() { equal "$(connection_ids "$O2IB")" '' connections; }
 
 a_load_without_memory_fails_cleanly_or_recovers() {
 	defer example_restore

@@ -7,7 +7,10 @@
 tcp_of_b() { on_b "ss --tcp --no-header state established '( sport = 988 or dport = 988 )'" | wc -l; }
 
 # b_sees RDMA TCP
-b_sees() { equal "$(rdma_of_b)" "$1" "B's RDMA connections" && equal "$(tcp_of_b)" "$2" "B's TCP connections"; }
+b_sees() {
+	equal "$(rdma_of_b)" "$1" "B's RDMA connections"
+	equal "$(tcp_of_b)" "$2" "B's TCP connections"
+}
 
 EXAMPLE_TCP=3
 
@@ -56,7 +59,7 @@ a_refused_deletion_touches_nothing() {
 	before=$(conn_ids "$B_NID")
 	refuses 'it is a gateway' lnetctl peer del --prim_nid "$B_NID"
 	has_nids "$B_TCP" "${B_NIDS[@]:0:3}"
-	equal "$(conn_ids "$B_NID")" "$before"
+	same "$(conn_ids "$B_NID")" "$before"
 	# Pinging its new gateway, Lustre may have made more connections.
 	matches "$(rdma_of_b)" "${EXAMPLE_RDMA// /.*}"
 	equal "$(tcp_of_b)" "$EXAMPLE_TCP"
@@ -109,7 +112,7 @@ one_o2ib_connection_closes_and_its_siblings_stay() {
 
 	lnetctl peer del connection --nid "$B_NID" --id "$first"
 	eventually b_sees "${EXAMPLE_RDMA#* }" "$EXAMPLE_TCP"
-	eventually equal_ids "$B_NID" "$second"
+	eventually same_ids "$B_NID" "$second"
 	refuses "no connection has the id $first" lnetctl peer del connection --nid "$B_NID" --id "$first"
 
 	# The primary NID stands for the peer's others.
@@ -118,7 +121,7 @@ one_o2ib_connection_closes_and_its_siblings_stay() {
 	eventually b_sees '2.2-1.2 2.2-1.3 2.3-1.2 2.3-1.4' "$EXAMPLE_TCP"
 }
 
-equal_ids() { equal "$(conn_ids "$1")" "$2"; }
+same_ids() { same "$(conn_ids "$1")" "$2"; }
 
 a_tcp_connection_takes_its_siblings_and_says_so() {
 	local first

@@ -79,7 +79,7 @@ a_link_that_is_down_fails_its_interface() {
 	defer ip link set ib1 up
 	eventually finds ni-failed "local_nid=${A_NIDS[1]}"
 	equal "$(jq -r '.findings[0].rule' <<<"$diagnosis") $verdict" 'ni-failed 2'
-	not found ni-failed "local_nid=$A_NID" 2>/dev/null
+	not_found ni-failed "local_nid=$A_NID"
 }
 
 differing_peer_credits_name_the_peer() {
@@ -94,19 +94,20 @@ differing_peer_credits_name_the_peer() {
 }
 
 repeated_disconnects_are_flapping() {
-	local nid=${B_NIDS[1]} round id
+	local nid=${B_NIDS[1]} round id ids
 	begin
 	for round in 1 2 3; do
 		diagnose --samples 2 --interval 100ms
-		not found flapping 2>/dev/null || fail "flapping after $((round - 1)) disconnects"
+		not_found flapping || fail "flapping after $((round - 1)) disconnects"
 		refresh
-		for id in $(subdirectories "$O2IB/peers/$nid/${A_NIDS[2]}/conns"); do
+		ids=$(subdirectories "$O2IB/peers/$nid/${A_NIDS[2]}/conns")
+		for id in ${ids:?}; do
 			lnetstat peer del connection --nid "$nid" --id "$id"
 		done
 		eventually reconnects "$nid" "${A_NIDS[2]}"
 	done
 	finds flapping "peer_nid=$nid" "local_nid=${A_NIDS[2]}"
-	not found flapping "peer_nid=$B_NID" 2>/dev/null
+	not_found flapping "peer_nid=$B_NID"
 }
 
 reconnects() { ping_peer "$1" "$2" && refresh && file_is "$O2IB/peers/$1/$2/active_conns" -gt 0; }
@@ -125,7 +126,7 @@ a_peer_that_refuses_connections_is_unreachable() {
 lose_a_message() {
 	drop_gets remote_dropped
 	defer drop_nothing
-	not stock_lnetctl ping --timeout 1 --source "$A_NID" "$B_NID" &>/dev/null
+	not silently stock_lnetctl ping --timeout 1 --source "$A_NID" "$B_NID" &>/dev/null
 }
 
 lost_messages_decay_a_peers_health() {
@@ -171,7 +172,7 @@ without_the_module_it_checks_what_it_can_and_lists_the_rest() {
 }
 
 stock_finds_the_link() {
-	diagnosis=$(lnetstat doctor --json --samples 2 --interval 100ms)
+	diagnosis=$(lnetstat doctor --json --samples 2 --interval 100ms) || equal $? 2 "the status"
 	found ni-failed "local_nid=${A_NIDS[1]}"
 }
 

@@ -130,7 +130,7 @@ each_pair_lists_its_connections() {
 		file_is "$pair/active_conns" "$(subdirectories "$pair/conns" | wc -w)"
 		actual+="${pair#"$O2IB/peers/"} $(<"$pair/active_conns")"$'\n'
 	done
-	real_lustre || equal "${actual%$'\n'}" "$(example_pairs)"
+	real_lustre || same "${actual%$'\n'}" "$(example_pairs)"
 }
 
 connections_have_numbers_unique_on_the_node() {

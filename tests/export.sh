@@ -18,8 +18,9 @@ start_exporter() {
 }
 
 has_a_series_for_each_connection() {
-	equal "$(lnetstat export --print --per-connection | grep -c '^lnet_connection_credits{')" \
-		"$(rdma resource show cm_id | grep -c 'state CONNECT')"
+	local connections
+	connections=$(rdma resource show cm_id | grep -c 'state CONNECT')
+	same "$(lnetstat export --print --per-connection | grep -c '^lnet_connection_credits{')" "$connections"
 }
 
 every_metric_passes_promtool() {
@@ -27,7 +28,7 @@ every_metric_passes_promtool() {
 	defer routing_off
 	as_nobody lnetstat export --print --per-peer --per-connection >/tmp/metrics
 	promtool check metrics </tmp/metrics
-	equal "$(grep -v '^#' /tmp/metrics | grep -v ^lnet_)" '' "other names"
+	not grep -vE '^(#|lnet_|$)' /tmp/metrics
 	eventually has_a_series_for_each_connection
 	lnetstat export --print --lustrefs-names >/tmp/metrics
 	grep -qx "lustre_send_count_total{nid=\"$A_TCP\"} $(<"$LNET/tcp/eth0/send_count")" /tmp/metrics
@@ -46,7 +47,7 @@ more_peers_make_no_more_series() {
 	defer idle_peers_del 40
 	lnetstat export --print >/tmp/metrics
 	grep -qx 'lnet_peers 41' /tmp/metrics
-	equal "$(wc -l </tmp/metrics)" "$before" lines
+	same "$(wc -l </tmp/metrics)" "$before" lines
 }
 
 counters_carry_on_across_a_reset_and_lnet_unloading() {
@@ -78,7 +79,7 @@ idle_and_slow_clients_do_not_keep_a_scrape_out() {
 		printf 'GET /met' >&"$client"
 	done
 	metric_is lnet_up 1
-	test "$(find "/proc/$(pgrep -x lnetstat)/fd" -type l | wc -l)" -lt 80
+	test "$(find "/proc/$(pgrep -x lnetstat)/fd" -ignore_readdir_race -type l | wc -l)" -lt 80
 }
 
 it_writes_a_textfile_and_graphite_lines() {
@@ -88,14 +89,14 @@ it_writes_a_textfile_and_graphite_lines() {
 	equal "$(ls -A /tmp/textfiles)" lnet.prom
 	as_nobody grep -qx 'lnet_up 1' /tmp/textfiles/lnet.prom
 	lnetstat export --graphite >/tmp/graphite
-	equal "$(grep -cvE '^node-a(\.[a-zA-Z0-9_-]+)+ -?[0-9]+ [0-9]{10}$' /tmp/graphite)" 0 "malformed lines"
+	not grep -vE '^node-a(\.[a-zA-Z0-9_-]+)+ -?[0-9]+ [0-9]{10}$' /tmp/graphite
 	grep -q '^node-a.lnet_ni_health.nid.192_168_1_2-o2ib 1000 ' /tmp/graphite
 }
 
 # ask QUERY: the server's answer, one value a line.
 ask() { curl --silent --fail --data-urlencode "query=$1" "$SERVER"/api/v1/query | jq -r '.data.result[].value[1]'; }
 
-answer_is() { equal "$(ask "$1" | xargs)" "$2" "$1"; }
+answer_is() { same "$(ask "$1" | xargs)" "$2" "$1"; }
 
 start_prometheus() {
 	cat >/tmp/prometheus.yml <<-END

@@ -84,7 +84,7 @@ connections_are_lost_and_made_with_new_numbers() {
 	drop_connections
 	eventually has_subdirectories "$O2IB/peers"
 	eventually absent "$PEERS/$B_NID/$B_NID/LND_peers"
-	equal "$(find "$LNET/" -xtype l)" '' "dangling links"
+	no_link_dangles
 	example_connect
 	eventually oldest_connection_is_after "$O2IB" "$newest"
 	eventually oldest_connection_is_after "$SOCK" "$newest"

@@ -36,7 +36,7 @@ an_lnd_unloads_before_us_and_loads_again() {
 	net_del o2ib
 	rmmod "$LAB_KO2IBLND"
 	absent "/sys/module/$LAB_KO2IBLND"
-	equal "$(find "$LNET/" -xtype l 2>/dev/null)" '' "dangling links"
+	no_link_dangles
 	test -d "$SOCK/peers"
 	ni_add o2ib ib0
 	ping_peer "$B_NID" "$A_NID"

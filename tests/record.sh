@@ -11,10 +11,10 @@ FILE=/tmp/node.lnetrec
 
 replay_agrees() {
 	local command
-	as_nobody lnetstat record --force --count 1 "$FILE" || return
+	as_nobody lnetstat record --force --count 1 "$FILE"
 	for command in 'stats show' 'net show -v 4' 'peer show -v 4 --connections' events; do
 		# shellcheck disable=SC2086
-		diff <(lnetstat $command) <(lnetstat $command --from $FILE) || return
+		same "$(lnetstat $command --from $FILE)" "$(lnetstat $command)" "$command"
 	done
 }
 

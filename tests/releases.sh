@@ -39,12 +39,17 @@ for record in device.Device().records():
 	done
 }
 
+# shown_only_since RELEASE REGEX TEXT
+shown_only_since() {
+	if since "$1"; then matches "$3" "$2"; else lacks "$2" echo "$3"; fi
+}
+
 lnetstat_shows_no_value_for_an_absent_member() {
 	local shown
 	shown=$(lnetstat stats show && lnetstat net show -v 4 && lnetstat peer show -v 4 --connections && lnetstat export --print)
-	equal "$(grep -q 'tos: ' <<<"$shown" && echo shown)" "$(since 2.16 && echo shown)" lnd_tos
-	equal "$(grep -q failed_resends <<<"$shown" && echo shown)" "$(since 2.17 && echo shown)" failed_resends
-	equal "$(grep -q get_rtt <<<"$shown" && echo shown)" "$(since 2.17.50 && echo shown)" latency
+	shown_only_since 2.16 'tos: ' "$shown"
+	shown_only_since 2.17 failed_resends "$shown"
+	shown_only_since 2.17.50 get_rtt "$shown"
 }
 
 lnets_timeout() {

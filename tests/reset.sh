@@ -17,7 +17,7 @@ gauges() {
 # A keep-alive can move a gauge, so callers try again; a reset that wrote one would do so every time.
 reset_keeps_gauges() {
 	local before
-	before=$(gauges) && echo >"$1/reset" && equal "$(gauges)" "$before" gauges
+	before=$(gauges) && echo >"$1/reset" && same "$(gauges)" "$before" gauges
 }
 
 any_write_zeroes_lnets_counters() {
@@ -70,7 +70,7 @@ traffic_in_flight_is_unharmed() {
 		eventually file_is "$LNET/send_count" -gt 2
 		echo | tee "$LNET/reset" "$O2IB/reset" "$SOCK/reset" >/dev/null
 	done
-	equal "$(connection_ids "$O2IB" | grep -xF "$ids")" "$ids" "connections"
+	same "$(connection_ids "$O2IB" | grep -xF "$ids")" "$ids" "connections"
 	traffic_stop
 	# Zeroing this gauge with messages in flight, as `lnetctl stats reset` does, leaves it wrapped.
 	eventually file_is "$LNET/msgs_alloc" 0
@@ -106,13 +106,13 @@ only_root_can_reset() {
 		fails_with 'Permission denied' as_nobody tee "$file" <<<1
 		equal "$(stat -c %a:%U "$file")" 200:root "$file"
 	done
-	equal "$(cat {"$LNET","$O2IB","$SOCK"}/reset_count)" "$before"
+	same "$(cat {"$LNET","$O2IB","$SOCK"}/reset_count)" "$before"
 }
 
 any_user_can_read_everything_else() {
 	local files=(find "$LNET" "$O2IB" "$SOCK" -type f ! -name reset ! -name refresh)
 	equal "$("${files[@]}" ! -perm 444)" '' "files that are not 0444"
-	equal "$(as_nobody "${files[@]}" -exec cat {} + | wc -l)" "$("${files[@]}" | wc -l)" "lines read"
+	same "$(as_nobody "${files[@]}" -exec cat {} + | wc -l)" "$("${files[@]}" | wc -l)" "lines read"
 }
 
 refresh

@@ -49,8 +49,8 @@ peers_have_the_required_hierarchy() {
 lnd_peers_are_shown_only_on_request() {
 	exact_example
 	use_link
-	not grep -E 'LND|connection' <(lnetctl peer show -v 4)
-	not grep connection <(lnetctl peer show --lnd_peer)
+	lacks 'LND|connection' lnetctl peer show -v 4
+	lacks connection lnetctl peer show --lnd_peer
 	query_is "$PAIRS | .ni, .active_conns" \
 		"${A_NIDS[0]} 2 ${A_NIDS[1]} 1 ${A_NIDS[0]} 2 ${A_NIDS[2]} 1" peer show --lnd_peer --net o2ib
 }
@@ -99,10 +99,10 @@ nids_are_read_as_lustre_reads_them() {
 connections_are_shown_only_on_request() {
 	exact_example
 	use_link
-	equal "$(lnetctl peer show --prim_nid "$B_NID" --connections | sed -n 's/.*- connection: //p' | sort -n)" \
+	same "$(lnetctl peer show --prim_nid "$B_NID" --connections | sed -n 's/.*- connection: //p' | sort -n)" \
 		"$(find {"$O2IB","$SOCK"}/peers/*/*/conns/* -maxdepth 0 -printf '%f\n' | sort -n)"
 	equal "$(lnetctl peer show --connection | grep -c -e '- ni: ')" 5
-	equal "$(query "[$PAIRS.connections[].qp_num] | sort[]" peer show --connections --net o2ib)" \
+	same "$(query "[$PAIRS.connections[].qp_num] | sort[]" peer show --connections --net o2ib)" \
 		"$(rdma --json resource show cm_id | jq '.[] | select(.state == "CONNECT") | .lqpn' | sort -n | xargs)"
 }
 
@@ -114,7 +114,7 @@ statistics_reset_resets_lnet_and_every_lnd() {
 		file_is "$LNET/send_count" -gt 0
 		resets=$(cat {"$LNET","$O2IB","$SOCK"}/reset_count | awk '{ print $1 + 1 }')
 		lnetctl "$spelling" reset
-		equal "$(cat {"$LNET","$O2IB","$SOCK"}/reset_count)" "$resets"
+		same "$(cat {"$LNET","$O2IB","$SOCK"}/reset_count)" "$resets"
 		query_is '.statistics.send_count' 0 stats show
 		for tree in "$O2IB" "$SOCK"; do file_is "$tree/connects" 0; done
 	done

@@ -7,13 +7,16 @@
 gcc -Wall -Wextra -Werror -Itools/capi/include tests/cli/dump.c -llnet_sysfs -o /tmp/dump
 
 # dumps_agree ROOT: the snapshot and a walk of ROOT give the same fields, values and kinds.
-dumps_agree() { /tmp/dump | sort >/tmp/snapshot && /tmp/dump "$1" | sort | diff /tmp/snapshot -; }
+dumps_agree() {
+	snapshot=$(/tmp/dump | sort)
+	same "$(/tmp/dump "$1" | sort)" "$snapshot" records
+}
 
 dump_has_the_files_send_count() {
 	/tmp/dump | grep -x "lnet peer_ni/$B_NID/$B_NID send_count=$(<"$LNET/peers/$B_NID/$B_NID/send_count") .* bits32" >/dev/null
 }
 
-shows_agree() { diff <(lnetstat "$@" --source snapshot 2>&1) <(lnetstat "$@" --source tree 2>&1); }
+shows_agree() { same "$(lnetstat "$@" --source tree 2>&1)" "$(lnetstat "$@" --source snapshot 2>&1)" "$*"; }
 
 the_snapshot_and_the_tree_give_the_same_records() {
 	routing_on
@@ -22,7 +25,7 @@ the_snapshot_and_the_tree_give_the_same_records() {
 	defer idle_peers_del 2
 	refresh
 	eventually dumps_agree /sys/module
-	equal "$(cut -d' ' -f2 /tmp/snapshot | cut -d/ -f1 | grep -v failed_peer | sort -u | xargs)" \
+	equal "$(cut -d' ' -f2 <<<"$snapshot" | cut -d/ -f1 | grep -v failed_peer | sort -u | xargs)" \
 		'conn counters lnd lnd_peer ni ni_cpt node peer_ni router_pool'
 	eventually dump_has_the_files_send_count
 	eventually shows_agree peer show -v 4 --connections --nid "$B_TCP" --net o2ib
@@ -62,16 +65,18 @@ a_busy_device_makes_it_walk_the_tree() {
 }
 
 a_walk_leaves_out_only_the_peers_that_vanish() {
-	local round
+	local round generation
+	generation=$(<"$LNET/generation")
 	touch /tmp/churn
 	while [ -e /tmp/churn ]; do idle_peers_add 20 && refresh && idle_peers_del 20; done &
 	defer eventually not kill -0 $!
 	defer rm /tmp/churn
+	eventually file_is "$LNET/generation" -gt "$generation"
 	for round in {1..20}; do
 		lnetstat peer show -v 4 --source tree >/tmp/shown 2>/tmp/warned
 		file_is /tmp/warned ''
 		equal "$(grep -c -e '- nid: 1[79]2' /tmp/shown)" 4 "B's NIDs in round $round"
-		equal "$(grep -c 'health value' /tmp/shown)" "$(grep -c -e '- nid: ' /tmp/shown)" "whole peers"
+		same "$(grep -c 'health value' /tmp/shown)" "$(grep -c -e '- nid: ' /tmp/shown)" "whole peers"
 	done
 }
 
@@ -110,21 +115,28 @@ without_the_module_its_options_fail_naming_it() {
 	done
 }
 
+dump_without_values() { /tmp/dump | sed 's/=[^ ]*//' | grep -v '^lnet node'; }
+
+# dumps_only FIELDS: each field has a name and a kind that are among those lines.
+dumps_only() {
+	local dumped
+	dumped=$(dump_without_values)
+	not grep -vxFf <(echo "$1") <<<"$dumped"
+}
+
 without_the_module_the_stock_lnetctl_is_the_source() {
 	real_lustre || skip "needs the stock lnetctl"
+	local modules_fields
 	defer example_restore
 	routing_on
-	/tmp/dump | sort >/tmp/snapshot
+	modules_fields=$(dump_without_values)
 	rmmod lnet_sysfs
 	eventually python3 tests/cli/compare_output.py stock 2>/dev/null
 	matches "$(lnetstat peer show 2>&1 >/dev/null)" 'from the stock lnetctl: no LND peers'
 	query_is '.peer[]."peer ni"[].nid' "$B_TCP" peer show --prim_nid "$B_NID" --net tcp
 	refuses 'no peer has the NID' lnetstat peer show --nid 1.2.3.4
 	refuses 'not loaded.*needs root' as_nobody lnetstat net show
-
-	# Every field has the name and the kind that the module gives it.
-	without_values() { sed 's/=[^ ]*//' | grep -v '^lnet node' | sort; }
-	equal "$(comm -13 <(without_values </tmp/snapshot) <(/tmp/dump 2>/dev/null | without_values))" ''
+	dumps_only "$modules_fields"
 
 	routing_off
 	lnet_unconfigure
@@ -138,12 +150,12 @@ without_the_module_many_peers_do_no_harm() {
 	defer example_restore
 	idle_peers_add 40
 	rmmod lnet_sysfs
-	query_is '.peer[]."peer ni"[]."health stats" | length > 0' "$(yes true | head -n 44 | xargs)" peer show -v 4 2>/dev/null
+	query_is '.peer[]."peer ni"[]."health stats" | length > 0' "$(printf 'true\n%.0s' {1..44} | xargs)" peer show -v 4 2>/dev/null
 	idle_peers_add 40 40
 	matches "$(lnetstat peer show 2>&1 >/dev/null)" 'with only its credits'
 	modprobe lnet_sysfs
 	expected=$(query "$credits" peer show -v 4 --net o2ib)
-	query_is "$credits" "$expected" peer show -v 4 --net o2ib --source stock 2>/dev/null
+	same "$(query "$credits" peer show -v 4 --net o2ib --source stock 2>/dev/null)" "$expected" credits
 }
 
 test_case the_snapshot_and_the_tree_give_the_same_records

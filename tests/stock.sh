@@ -51,7 +51,7 @@ after_our_reset() {
 
 lctl_lists_the_same_lnd_peers() {
 	local pair
-	equal "$(lctl --net o2ib peer_list | tr -d '[]' | awk '{ sub(/^[0-9]*-/, "", $1); print $1, $2 }' | sort)" \
+	same "$(lctl --net o2ib peer_list | tr -d '[]' | awk '{ sub(/^[0-9]*-/, "", $1); print $1, $2 }' | sort)" \
 		"$(for pair in "$O2IB"/peers/*/"$A_NID"; do echo "$(basename "${pair%/*}") $(<"$pair/refcount")"; done)"
 }
 

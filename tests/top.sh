@@ -24,7 +24,7 @@ terminal_is_restored() {
 }
 
 it_shows_rates_and_leads_down_to_a_connection() {
-	local id
+	local id number
 	defer example_restore
 	traffic_start
 	start_top "$NOBODY lnetstat top --interval 100ms"
@@ -35,7 +35,9 @@ it_shows_rates_and_leads_down_to_a_connection() {
 	tmux send-keys Enter
 	eventually shows 'connection [0-9]+'
 	id=$(tmux capture-pane -p | grep -oP 'connection \K[0-9]+')
-	shows "(qp_num|local_port) +$(cat /sys/module/*/statistics/peers/*/*/conns/"$id"/{qp_num,local_port} 2>/dev/null)\\b"
+	# A connection has one of the two files.
+	number=$(cat /sys/module/*/statistics/peers/*/*/conns/"$id"/{qp_num,local_port} 2>/dev/null || true)
+	shows "(qp_num|local_port) +${number:?}\\b"
 	tmux send-keys q
 	terminal_is_restored 0
 }

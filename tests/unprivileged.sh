@@ -22,7 +22,7 @@ resets_and_disconnects_are_refused() {
 	check_as_nobody write_nothing
 	refresh
 	file_is "$LNET/reset_count" "$resets"
-	equal "$(connection_ids "$O2IB" | grep -Fx "$conns")" "$conns" connections
+	same "$(connection_ids "$O2IB" | grep -Fx "$conns")" "$conns" connections
 }
 
 root_only_keeps_others_from_reading() {

@@ -16,8 +16,8 @@ it_gives_anyone_the_versions_the_source_and_the_hooks() {
 	matches "$(query '.version | .lnetstat, .modules[0].version, .kernel, .source, .lustre' version)" \
 		"^$ours $ours $(uname -r) snapshot $release"
 	query_is '.version.modules[1:][] | .name, .state, .hooks' 'lnet attached placed ko2iblnd attached placed ksocklnd attached placed' version
-	query_is '.version.modules[1].build_id' "$(readelf --notes "$(modinfo -n lnet)" | sed -n 's/.*Build ID: //p')" version
-	equal "$(as_nobody env PATH=/usr/local/bin:/usr/bin lnetstat version | python3 -c 'import json, sys, yaml; print(json.dumps(yaml.safe_load(sys.stdin)))' | jq -c)" \
+	same "$(query '.version.modules[1].build_id' version)" "$(readelf --notes "$(modinfo -n lnet)" | sed -n 's/.*Build ID: //p')"
+	same "$(as_nobody env PATH=/usr/local/bin:/usr/bin lnetstat version | python3 -c 'import json, sys, yaml; print(json.dumps(yaml.safe_load(sys.stdin)))' | jq -c)" \
 		"$(lnetstat version --json)"
 	refuses 'describes this machine' lnetstat --root / version
 }

@@ -17,7 +17,7 @@ other_build() {
 	else
 		python3 -m other_build "$original" "/tmp/$1.ko"
 	fi
-	equal "$(modinfo -F version "/tmp/$1.ko")" "$(modinfo -F version "$original")" version
+	same "$(modinfo -F version "/tmp/$1.ko")" "$(modinfo -F version "$original")" version
 	echo "/tmp/$1.ko"
 }
 
@@ -32,7 +32,7 @@ version_blames_the_build() {
 	lnetstat version --json >/tmp/version
 	matches "$(jq -r ".version.modules[] | select(.name == \"$1\") | [.state, .why, .remedy] | join(\"; \")" /tmp/version)" \
 		"^$3; lnet_sysfs was made for another build of $2 .*rebuild"
-	equal "$(jq -r ".version.modules[] | select(.name == \"$2\").build_id" /tmp/version)" "$(build_id "/tmp/$2.ko")"
+	same "$(jq -r ".version.modules[] | select(.name == \"$2\").build_id" /tmp/version)" "$(build_id "/tmp/$2.ko")"
 }
 
 unload_everything() {

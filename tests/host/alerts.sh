@@ -12,7 +12,7 @@ each_alert_fires_for_its_fault_and_not_for_a_near_miss() {
 }
 
 every_alert_has_a_test() {
-	equal "$(sed -n 's/.*- alertname: //p' lnet.test.yml | sort -u)" "$(sed -n 's/.*- alert: //p' lnet.rules.yml | sort)"
+	same "$(sed -n 's/.*- alertname: //p' lnet.test.yml | sort -u)" "$(sed -n 's/.*- alert: //p' lnet.rules.yml | sort)"
 }
 
 test_case each_alert_fires_for_its_fault_and_not_for_a_near_miss

@@ -100,9 +100,9 @@ install_with_dkms() {
 the_table_has_the_compilers_offsets_and_the_modules_ids() {
 	begin
 	lay_out LUSTRE="$STANDIN"
-	equal "$(macro BUILD_ID_LNET)" "$(build_id "$(module_of "$STANDIN" lnet)")"
-	equal "$(macro BUILD_ID_SOCK)" "$(build_id "$(module_of "$STANDIN" ksocklnd)")"
-	equal "$(macro BUILD_ID_O2IB)" "$(build_id "$(module_of "$STANDIN" ko2iblnd)")"
+	same "$(macro BUILD_ID_LNET)" "$(build_id "$(module_of "$STANDIN" lnet)")"
+	same "$(macro BUILD_ID_SOCK)" "$(build_id "$(module_of "$STANDIN" ksocklnd)")"
+	same "$(macro BUILD_ID_O2IB)" "$(build_id "$(module_of "$STANDIN" ko2iblnd)")"
 	equal "$(macro MODULE_NAME_O2IB)" ko2iblnd
 	equal "$(tail -n 1 "$table")" $'\t{ 0, 1, 0, 0, 0 }, /* ksocknal_close_conn_locked */'
 
@@ -204,7 +204,7 @@ the_installed_lustre_is_the_one_that_modprobe_loads() {
 
 	with_another_id "$installed/extra/lustre/net/lnet.ko" "$installed/updates/lnet.ko"
 	lay_out
-	equal "$(macro BUILD_ID_LNET)" "$(build_id "$installed/updates/lnet.ko")"
+	same "$(macro BUILD_ID_LNET)" "$(build_id "$installed/updates/lnet.ko")"
 
 	echo 'search extra updates' >"$scratch/depmod.conf"
 	depmod -b "$LUSTRE_ROOT" -C "$scratch/depmod.conf" "$RELEASE" 2>/dev/null
@@ -278,7 +278,7 @@ ko2iblnd_may_be_absent_or_there_twice() {
 	with_modinfo "$modules/in-kernel-ko2iblnd.ko" 's/^name=/&in_kernel_/'
 	gives_the_same LUSTRE_MODULES="$modules"
 	lay_out LUSTRE_MODULES="$modules" O2IB=in-kernel
-	equal "$(macro BUILD_ID_O2IB)" "$(build_id "$modules/in-kernel-ko2iblnd.ko")"
+	same "$(macro BUILD_ID_O2IB)" "$(build_id "$modules/in-kernel-ko2iblnd.ko")"
 	equal "$(macro MODULE_NAME_O2IB)" in_kernel_ko2iblnd
 
 	rm "$modules"/*ko2iblnd.ko

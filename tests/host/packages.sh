@@ -58,7 +58,7 @@ the_tarball_builds_and_installs_without_rust_or_a_warning() {
 	log=$(on_server make -j"$(nproc)" -C "$WORK"/lnet-sysfs-*/ module-install KDIR="$KERNEL" DESTDIR="$WORK/staged" 2>&1) ||
 		fail "$log"
 	not grep -i 'warning\|objtool' <<<"$log"
-	equal "$(modinfo -F lustre_build "$module" | sort)" "$(standins_ids)"
+	same "$(modinfo -F lustre_build "$module" | sort)" "$(standins_ids)"
 	# objtool has seen the Rust code if it made unwind tables for it.
 	matches "$(readelf --sections "$WORK"/lnet-sysfs-*/build/helpers/portable_rust.o)" '\.orc_unwind'
 }
@@ -95,7 +95,7 @@ dkms_takes_the_lustre_that_its_settings_name() {
 	ln -s "$STANDIN" "$WORK/lustre-$RELEASE"
 	for name in LUSTRE LUSTRE_MODULES; do
 		echo "$name=$WORK/lustre-\$kernelver" >"$LNET_SYSFS_CONFIG"
-		equal "$(on_server "${check[@]}" | sort)" "$(standins_ids)"
+		same "$(on_server "${check[@]}" | sort)" "$(standins_ids)"
 	done
 }
 

@@ -26,8 +26,7 @@ is_refused() {
 	expected=$(grep -n '// error' "$TOP/tests/soundness/$1.rs" | sed -E 's|:.*// | |')
 	# An error within a macro names the macro's own line first.
 	found=$(awk -F: '/^error/ { code = $1 } code && /misuse\.rs:/ { print $(NF - 1), code; code = "" }' "$COPY/log" | sort -nu)
-	test -n "$expected"
-	equal "$found" "$expected" "lines with errors"
+	same "$found" "$expected" "lines with errors"
 }
 
 a_member_needs_its_lock_and_must_be_lustres() { is_refused without_the_lock; }

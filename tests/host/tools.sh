@@ -45,7 +45,7 @@ make_uninstalls_all_that_it_installed_and_nothing_else() {
 	grep -q '^ExecStart=/opt/lnet/bin/lnetstat ' "$root/opt/lnet/lib/systemd/system/lnetstat-exporter.service"
 	test -x "$root/opt/lnet/bin/lnetstat"
 	make -s uninstall DESTDIR="$root" PREFIX=/opt/lnet LUSTRE=
-	equal "$(find "$root" ! -type d)" "$foreign"
+	same "$(find "$root" ! -type d)" "$foreign"
 }
 
 a_tilde_that_the_shell_left_means_home() {

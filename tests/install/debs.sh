@@ -40,7 +40,7 @@ a_kernel_that_has_only_headers_gets_it_once() {
 	first=$(built_at "$RELEASE" && built_at "$NEXT")
 	rebuild_stale
 	equal "$log" ''
-	equal "$(built_at "$RELEASE" && built_at "$NEXT")" "$first"
+	same "$(built_at "$RELEASE" && built_at "$NEXT")" "$first"
 	step dkms remove lustre-client-modules/1 -k "$NEXT"
 	step dkms remove "lnet-sysfs/$(dpkg-query -Wf '${Version}' lnet-sysfs-dkms)" -k "$NEXT"
 	step dpkg --purge "linux-headers-$NEXT"

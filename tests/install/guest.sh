@@ -43,7 +43,7 @@ it_is_there_after_a_reboot() {
 	has_tree
 	lnetstat version
 	eventually not systemctl --quiet is-active lnet-sysfs-dkms
-	not grep -i 'building' <(journalctl --boot --unit lnet-sysfs-dkms)
+	lacks '[Bb]uilding' journalctl --boot --unit lnet-sysfs-dkms
 }
 
 scrape() { exec 3<>/dev/tcp/127.0.0.1/9988 && printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3 && cat <&3; }

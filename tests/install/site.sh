@@ -18,7 +18,7 @@ ours() { find /etc /usr /var/lib/dkms /var/lib/systemd -iname '*lnet*sysfs*' -o 
 
 nothing_is_left() {
 	equal "$(ours)" ''
-	not grep -s lnet_sysfs /lib/modules/*/modules.dep
+	lacks lnet_sysfs find /lib/modules/ -name modules.dep -exec cat {} +
 }
 
 # installed RELEASE MODULE

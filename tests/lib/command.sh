@@ -6,10 +6,15 @@
 . "$LAB_TOP/tests/lib/test.sh"
 
 # query JQ-FILTER ARGUMENT...: what the filter picks from `lnetstat ARGUMENT...`, on one line.
-query() { lnetstat "${@:2}" --json | jq -r "[$1] | join(\" \")"; }
+# Unlike a plain filter, `input` fails if there is none.
+query() { lnetstat "${@:2}" --json | jq --null-input -r "input | [$1] | join(\" \")"; }
 
 # query_is JQ-FILTER EXPECTED ARGUMENT...
-query_is() { equal "$(query "$1" "${@:3}")" "$2" "lnetstat ${*:3}"; }
+query_is() {
+	local answer
+	answer=$(query "$1" "${@:3}") || return
+	equal "$answer" "$2" "lnetstat ${*:3}"
+}
 
 # refuses REGEX COMMAND...: it fails with one matching line on standard error, and no output.
 refuses() {
@@ -18,8 +23,9 @@ refuses() {
 		echo "succeeded, and should not have: ${*:2}" >&2
 		return 1
 	fi
-	file_is /tmp/refused '' && equal "$(wc -l <<<"$complaint")" 1 "lines in '$complaint'" &&
-		matches "$complaint" "^lnetstat: .*$1"
+	file_is /tmp/refused ''
+	equal "$(wc -l <<<"$complaint")" 1 "lines in '$complaint'"
+	matches "$complaint" "^lnetstat: .*$1"
 }
 
 # The o2ib connections as B sees them: its address, then A's, for each.

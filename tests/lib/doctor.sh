@@ -8,16 +8,19 @@ diagnose() {
 	diagnosis=$(as_nobody lnetstat doctor --json "$@") || verdict=$?
 }
 
-# found RULE [KEY=VALUE...]: the last diagnosis has such a finding.
-found() {
-	jq -e --args '[$ARGS.positional[] | split("=")] as $wanted |
+# has_finding RULE [KEY=VALUE...]: prints true or false, and fails if $diagnosis has no list of findings.
+has_finding() {
+	jq --null-input --args 'input | [$ARGS.positional[] | split("=")] as $wanted |
 		any(.findings[]; . as $finding | all($wanted[]; ($finding[.[0]] | tostring) == .[1]))' \
-		"rule=$1" "${@:2}" <<<"$diagnosis" >/dev/null && return
-	echo "no finding '$*' in: $diagnosis" >&2
-	return 1
+		"rule=$1" "${@:2}" <<<"$diagnosis"
 }
 
-# finds RULE [KEY=VALUE...]: so does a new, short one.
+# found RULE [KEY=VALUE...]: the last diagnosis has such a finding.
+found() { equal "$(has_finding "$@")" true "a finding '$*' in $diagnosis"; }
+
+not_found() { equal "$(has_finding "$@")" false "a finding '$*' in $diagnosis"; }
+
+# finds RULE [KEY=VALUE...]: a new, short diagnosis has such a finding.
 finds() {
 	diagnose --samples 3 --interval 200ms
 	found "$@"

@@ -6,4 +6,4 @@ scrape() { curl --silent --show-error --fail --max-time $((20 * LAB_SLOW)) http:
 
 metric() { scrape | awk -v series="$1" '$1 == series { print $2 }'; }
 
-metric_is() { equal "$(metric "$1")" "$2" "$1"; }
+metric_is() { same "$(metric "$1")" "$2" "$1"; }

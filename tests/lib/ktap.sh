@@ -9,8 +9,9 @@
 #	test_case send_count_is_a_number sysfs-05
 #	run_cases
 #
-# A case runs in a subshell under `set -e`, so its first failing command fails it. Bash exempts
-# `! command` and all but the last of `a && b` from that: write `not command`, and one check a line.
+# A case runs in a subshell under `set -e`, so its first failing command fails it, also within `$(...)`,
+# `<(...)` and `eventually`. Bash exempts conditions, `! command` and all but the last of `a && b` and
+# `a || b`, with every function that they call: write `not command`, and one check a line.
 
 # shellcheck source=tests/lib/wait.sh
 . "$(dirname "${BASH_SOURCE[0]}")/wait.sh"
@@ -35,16 +36,35 @@ skip() {
 # defer COMMAND...: runs COMMAND when the case ends, however it ends, last first.
 defer() { ktap_deferred=("${*@Q}" "${ktap_deferred[@]}"); }
 
-# equal ACTUAL EXPECTED [WHAT]
+# equal ACTUAL EXPECTED [WHAT]: for an expected value that the test spells out.
 equal() {
 	[ "$1" = "$2" ] && return
 	echo "${3:-value}: got '$1', expected '$2'" >&2
 	return 1
 }
 
+# same ACTUAL EXPECTED [WHAT]: for an expected value that a command gave. Two empty ones prove nothing.
+same() {
+	if [ -z "$2" ]; then
+		echo "${3:-value}: got '$1', and nothing to compare it with" >&2
+		return 1
+	fi
+	[ "$1" = "$2" ] && return
+	diff --unified --label "${3:-value}: expected" --label got <(echo "$2") <(echo "$1") >&2
+	return 1
+}
+
+# lacks REGEX COMMAND...: COMMAND must succeed and print something, and no line may match.
+lacks() {
+	local output
+	output=$("${@:2}") || { echo "status $?: ${*:2}" >&2 && return 1; }
+	[ -n "$output" ] || { echo "no output: ${*:2}" >&2 && return 1; }
+	not grep -E -e "$1" <<<"$output"
+}
+
 # matches TEXT REGEX
 matches() {
-	[[ $1 =~ $2 ]] && return
+	[[ -n $2 && $1 =~ $2 ]] && return
 	echo "'$1' does not match /$2/" >&2
 	return 1
 }
@@ -73,8 +93,11 @@ fails_with() {
 
 ktap_end_case() {
 	local status=$? cleanup
-	set +e
-	trap - ERR
+	if [ -s "$errexit_log" ]; then
+		sed 's/^/in a subshell: /' "$errexit_log" >&2
+		status=1
+	fi
+	errexit_off
 	for cleanup in "${ktap_deferred[@]}"; do
 		(eval "$cleanup") && continue
 		echo "cleanup failed: $cleanup" >&2
@@ -83,16 +106,10 @@ ktap_end_case() {
 	exit "$status"
 }
 
-# A command that fails within a substitution need not fail the case.
-ktap_report() { [ "$BASH_SUBSHELL" != "$ktap_depth" ] || echo "$2: status $1: $3" >&2; }
-
 ktap_run_case() (
 	ktap_deferred=()
 	trap ktap_end_case EXIT
-	ktap_depth=$BASH_SUBSHELL
-	trap 'ktap_report $? "${BASH_SOURCE[0]##*/}:$LINENO" "$BASH_COMMAND"' ERR
-	set -eEu -o pipefail
-	shopt -s inherit_errexit
+	errexit_on "$ktap_dir/failures-$1"
 	"$1"
 )
 

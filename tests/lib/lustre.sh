@@ -137,7 +137,7 @@ traffic_stop() {
 	[[ $errors =~ [1-9][0-9]*\ brw\ errors ]] || return 0
 	echo "$errors" >&2
 	! since 2.16 && [ "$(first_connection_timeouts)" -gt "$(</run/timeouts-before-traffic)" ] &&
-		on_both '! dmesg | grep "is corrupted"' &&
+		on_both 'dmesg >/run/dmesg && not grep "is corrupted" /run/dmesg' &&
 		echo "let pass: 2.15 timed out a message that waited for its first connection, and no data was wrong" >&2
 }
 

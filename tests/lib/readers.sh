@@ -63,6 +63,6 @@ start_crowd() {
 	eventually crowd_is 50
 }
 
-crowd_is() { [ "$(pgrep --count --runstates R,S,D --exact crowd)" = "$1" ]; }
+crowd_is() { [ "$(pgrep --count --runstates R,S,D --exact crowd || true)" = "$1" ]; }
 
 stop_crowd() { kill "$crowd" && eventually crowd_is 0; }

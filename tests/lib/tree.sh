@@ -7,9 +7,12 @@ subdirectories() { find "$1/" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' | s
 
 # has_subdirectories DIRECTORY NAME...: those and no others.
 has_subdirectories() {
-	local actual
+	local actual names
 	actual=$(subdirectories "$1") || return
-	equal "$actual" "$(printf '%s\n' "${@:2}" | sort | xargs)" "$1"
+	names=$(printf '%s\n' "${@:2}" | sort | xargs)
+	[ "$actual" = "$names" ] && return
+	echo "$1: got '$actual', expected '$names'" >&2
+	return 1
 }
 
 # has_numbers DIRECTORY FILE...: each is one decimal number and a newline.
@@ -23,7 +26,12 @@ has_numbers() {
 }
 
 # links_to LINK TARGET
-links_to() { test -L "$1" && equal "$(realpath -e "$1")" "$(realpath "$2")" "$1"; }
+links_to() { test -L "$1" && same "$(realpath -e "$1")" "$(realpath "$2")" "$1"; }
+
+# find also fails when a directory vanishes under it, so the peers' directory is the proof that it ran.
+no_link_dangles() {
+	same "$(find "$LNET/" -xtype l -o -path "$LNET/peers" 2>/dev/null || true)" "$LNET/peers" "dangling links"
+}
 
 # absent PATH: not even as a dangling link.
 absent() { test ! -e "$1" -a ! -L "$1"; }
@@ -40,6 +48,7 @@ values() {
 total() {
 	local numbers
 	numbers=$(values "$1") || return
+	matches "$numbers" '[0-9]' || return
 	echo $((${numbers//$'\n'/ + }))
 }
 
@@ -63,4 +72,4 @@ some_value_is() {
 }
 
 # connection_ids TREE: sorted, one a line.
-connection_ids() { find "$1/peers" -mindepth 4 -maxdepth 4 -path '*/conns/*' -printf '%f\n' | sort -n; }
+connection_ids() { find "$1/peers" -ignore_readdir_race -mindepth 4 -maxdepth 4 -path '*/conns/*' -printf '%f\n' | sort -n; }

@@ -29,7 +29,7 @@ traffic_is_unharmed() {
 }
 
 # lnet_selftest logs each transfer whose pattern is wrong.
-data_is_intact() { not grep -E 'is corrupted|Bad data in page' <(dmesg); }
+data_is_intact() { dmesg >/run/dmesg && not grep -E 'is corrupted|Bad data in page' /run/dmesg; }
 
 report_traffic() { echo "megabytes_received $(($(fabric_bytes) / 1000000))"; }
 

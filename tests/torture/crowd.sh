@@ -4,7 +4,8 @@
 #
 # Fifty busy processes take CPU time from LNet whatever they read, so the same crowd on files that
 # have nothing to do with LNet is the control.
-set -eu
+set -eu -o pipefail
+shopt -s inherit_errexit
 # shellcheck source=tests/lib/node.sh
 . "$LAB_TOP/tests/lib/node.sh"
 # shellcheck source=tests/lib/readers.sh
@@ -14,13 +15,19 @@ ROUNDS=5 WINDOW=3
 # Messages sent each second, by the stock tool's count.
 rate() {
 	local before after
-	before=$(sample) && sleep $WINDOW && after=$(sample)
+	before=$(sample)
+	sleep $WINDOW
+	after=$(sample)
 	awk '{ print int(($4 - $2) / ($3 - $1)) }' <<<"$before $after"
 }
 
 sample() { stock_lnetctl stats show | awk -v now="$EPOCHREALTIME" '$1 == "send_count:" { print now, $2 }'; }
 
-rate_beside() { start_crowd "$@" && rate && stop_crowd; }
+rate_beside() {
+	start_crowd "$@"
+	rate
+	stop_crowd
+}
 
 summarise() { sort -n | awk -v name="$1" '{ v[NR] = $1 } END { print name, v[(NR + 1) / 2], "(" v[1] " to " v[NR] ")" }'; }
 
@@ -29,7 +36,10 @@ traffic_start 8
 sleep 1
 mapfile -t ours < <(locking_files)
 for ((round = 0; round < ROUNDS; round++)); do
-	echo "$(rate) $(rate_beside /sys/class/net/lo/statistics/*) $(rate_beside "${ours[@]}")"
+	alone=$(rate)
+	control=$(rate_beside /sys/class/net/lo/statistics/*)
+	beside_ours=$(rate_beside "${ours[@]}")
+	echo "$alone $control $beside_ours"
 done >/tmp/rates
 traffic_stop
 

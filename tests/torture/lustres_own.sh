@@ -28,7 +28,9 @@ inversion() {
 		on_both 'lnet_unconfigure 2>/dev/null; example_nis'
 		example_connect
 		on_b ping_peer "$A_NID"
-		on_both 'not grep -q "circular locking" <(dmesg)' || return 0
+		dmesg >/run/dmesg
+		on_b dmesg >>/run/dmesg
+		if grep -q 'circular locking' /run/dmesg; then return 0; fi
 	done
 	echo "lockdep reported nothing" >&2
 	return 1
