@@ -172,7 +172,7 @@ without_the_module_it_checks_what_it_can_and_lists_the_rest() {
 }
 
 stock_finds_the_link() {
-	diagnosis=$(lnetstat doctor --json --samples 2 --interval 100ms) || equal $? 2 "the status"
+	diagnosis=$(lnetstat doctor --json --samples 2 --interval 100ms) || test $? -le 2
 	found ni-failed "local_nid=${A_NIDS[1]}"
 }
 

@@ -85,7 +85,7 @@ a_failure_within_a_substitution_fails_the_case() {
 a_failure_that_is_handled_or_in_the_background_does_not() {
 	passes 'equal "$(crash || true)" ""'
 	passes 'output=$(crash) || true'
-	passes 'fails_with Segm bash -c "echo Segm; false"'
+	passes 'fails_with why eval "echo why; false"'
 	passes 'equal "$(env --default-signal=PIPE yes | head -n 1)" y'
 	passes 'crash & wait'
 	passes 'defer eventually late' 'late() { false; true; }'
@@ -132,8 +132,8 @@ nothing_is_not_compared_with_nothing() {
 
 # topic NAME: makes $functions the preamble that defines the functions of tests/NAME.sh.
 topic() {
-	functions="LAB_TOP='$top' LAB_BACKEND=standin LAB_KO2IBLND=ko2iblnd
-		$(sed -E '/^(gcc |refresh$|test_case |run_cases$)/d' "$top/tests/$1.sh")"$'\n'
+	export LAB_TOP=$top LAB_BACKEND=standin LAB_KO2IBLND=ko2iblnd
+	functions=$(sed -E '/^(gcc |refresh$|test_case |run_cases$)/d' "$top/tests/$1.sh")$'\n'
 }
 
 tcp_totals_need_sockets() {
@@ -176,9 +176,9 @@ a_crash_does_not_hide_lnd_peers() {
 	local check=lnd_peers_are_shown_only_on_request
 	topic show
 	functions+='exact_example() { :; }; use_link() { :; }; query_is() { :; };'
-	passes $check "$functions"'lnetctl() { echo peer:; }'
-	fails $check "$functions"'lnetctl() { echo LND peer ni:; }'
-	fails $check "$functions"'lnetctl() { echo peer:; crash; }'
+	passes "$check" "$functions"'lnetctl() { echo peer:; }'
+	fails "$check" "$functions"'lnetctl() { echo LND peer ni:; }'
+	fails "$check" "$functions"'lnetctl() { echo peer:; crash; }'
 }
 
 no_series_do_not_match_no_connections() {

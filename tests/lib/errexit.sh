@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # `set -e` for two places where bash does not give it: a command that is tried again, and a
 # substitution whose status bash discards, as in `check "$(command)"` or `check <(command)`.
+#
+# A substitution is known by the pipe on its standard output. So a failure is missed in a function whose
+# output goes elsewhere, as in `$(function 2>&1 >/dev/null)`. So is that of `a` in `$(a && b)`.
 
 # errexit_on FILE: until errexit_off, each substitution that fails adds a line to FILE.
 errexit_on() {
@@ -26,7 +29,7 @@ errexit_failed() {
 		set +e
 	elif [ "$errexit_shell" = $BASHPID ]; then
 		echo "$report" >&2
-	# A background job has no pipe for its output. 141 is SIGPIPE: the reader had all that it wanted.
+	# A background job, which may fail, has no pipe. 141 is SIGPIPE: the reader had all that it wanted.
 	elif [ -p /dev/fd/1 ] && [ "$1" != 141 ]; then
 		echo "$report" >>"$errexit_log"
 	fi

@@ -3,7 +3,7 @@
 # Polling with a deadline. Nothing in the tests sleeps and hopes.
 
 # shellcheck source=tests/lib/errexit.sh
-. "$(dirname "${BASH_SOURCE[0]}")/errexit.sh"
+. "${BASH_SOURCE[0]%/*}/errexit.sh"
 
 # How many times slower than a quick machine this one may be. The lab sets it.
 : "${LAB_SLOW:=1}"
