@@ -175,7 +175,8 @@ impl Tree {
             *slot = Some(LndTree::new(lnd, &home, &self.state)?);
             pass.changed = true;
         }
-        slot.as_mut().map_or(Ok(()), |tree| tree.sync(peers, pass))
+        let Some(tree) = slot else { return Ok(()) };
+        tree.sync(|stays, pass| peers.unlink(lnd, stays, pass), pass)
     }
 
     fn announce(&self, pass: &Pass<'_>) {

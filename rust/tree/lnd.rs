@@ -5,7 +5,6 @@
 use super::{
     files::WithTable,
     mirror::{Entry, Mirror, Pass, Wanted},
-    peers::PeerTree,
 };
 use crate::{
     lustre::{
@@ -141,13 +140,18 @@ impl LndTree {
         self.live.mirror.dir(&Node::of_peer(*nid)).ok()
     }
 
-    pub(super) fn sync(&mut self, links: &mut PeerTree, pass: &mut Pass<'_>) -> Result {
+    /// Before directories go, `unlink` is told which peer NIDs stay, to remove the links to the rest.
+    pub(super) fn sync(
+        &mut self,
+        unlink: impl FnOnce(&dyn Fn(&Nid) -> bool, &mut Pass<'_>),
+        pass: &mut Pass<'_>,
+    ) -> Result {
         let is_peer = |node: &Node| node.below.is_none();
 
         let mut live = self.live_nodes(pass)?;
         let omitted = self.live.mirror.limit_peers(&mut live, is_peer);
         if !self.live.mirror.matches(&live) {
-            links.unlink(self.lnd, |nid| live.contains(&Node::of_peer(*nid)), pass);
+            unlink(&|nid| live.contains(&Node::of_peer(*nid)), pass);
             self.live.sync(&live, &self.conn_files, pass)?;
         }
         drop(live);

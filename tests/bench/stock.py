@@ -12,14 +12,14 @@ SHOW = ("peer", "show", "-v", "4")
 # From 2.16 it asks over netlink, and hangs or oopses at a few dozen peers. Before, it is only slow.
 STOCK_SURVIVES = RELEASE < (2, 16)
 SMALL_SIZES = [] if STOCK_SURVIVES else [10, 15, 20, 25, 50, 100]
-PATIENCE_SECONDS = 3600 if STOCK_SURVIVES else 240
+TIMEOUT_SECONDS = 3600 if STOCK_SURVIVES else 240
 
 
 def peers_shown(program):
     try:
-        shown = subprocess.run([program, *SHOW], capture_output=True, timeout=PATIENCE_SECONDS)
+        shown = subprocess.run([program, *SHOW], capture_output=True, timeout=TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired as expired:
-        print(f"# {program} was still running after {PATIENCE_SECONDS} s")
+        print(f"# {program} was still running after {TIMEOUT_SECONDS} s")
         shown = expired
     nids = re.findall(rb"primary nid: (\S+)", shown.stdout or b"")
     print(f"# {program}: {len(nids)} peers, {len(set(nids))} different, {(shown.stderr or b'')[:200]!r}")

@@ -56,7 +56,7 @@ unsafe fn give<T>(out: *mut T, make: impl FnOnce() -> Result<T, Failure>) -> c_i
     status(|| {
         let out = required(ptr::NonNull::new(out))?;
         let value = make()?;
-        // SAFETY: It is not NULL, so by this function's contract it is writable.
+        // SAFETY: `out` is not NULL, so it points to the C caller's variable, which outlives the call.
         unsafe { out.write(value) };
         Ok(0)
     })

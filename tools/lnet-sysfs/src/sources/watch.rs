@@ -88,12 +88,12 @@ impl EventWatch {
     /// unloaded.
     pub fn wait(&self) -> Result<()> {
         // sysfs wakes nobody when it removes a file, but reports it to the next poll().
-        const PATIENCE: Timespec = Timespec {
+        const POLL_TIMEOUT: Timespec = Timespec {
             tv_sec: 1,
             tv_nsec: 0,
         };
         let mut files = [PollFd::new(&self.count, PollFlags::PRI)];
-        while retry_on_intr(|| poll(&mut files, Some(&PATIENCE)))
+        while retry_on_intr(|| poll(&mut files, Some(&POLL_TIMEOUT)))
             .map_err(|errno| Error::io(count_path(), errno))?
             == 0
         {}
