@@ -12,18 +12,26 @@ SHOW = ("peer", "show", "-v", "4")
 # From 2.16 it asks over netlink, and hangs or oopses at a few dozen peers. Before, it is only slow.
 STOCK_SURVIVES = RELEASE < (2, 16)
 SMALL_SIZES = [] if STOCK_SURVIVES else [10, 15, 20, 25, 50, 100]
-TIMEOUT_SECONDS = 3600 if STOCK_SURVIVES else 240
+# Stock is stopped once it has run for both this long and this many times as long as ours.
+LIMIT_SECONDS = 120
+LIMIT_RATIO = 50
 
 
-def peers_shown(program):
-    try:
-        shown = subprocess.run([program, *SHOW], capture_output=True, timeout=TIMEOUT_SECONDS)
-    except subprocess.TimeoutExpired as expired:
-        print(f"# {program} was still running after {TIMEOUT_SECONDS} s")
-        shown = expired
-    nids = re.findall(rb"primary nid: (\S+)", shown.stdout or b"")
-    print(f"# {program}: {len(nids)} peers, {len(set(nids))} different, {(shown.stderr or b'')[:200]!r}")
+def peers_shown(program: str, limit: float | None = None) -> list[bytes]:
+    shown = subprocess.run([program, *SHOW], capture_output=True, timeout=limit)
+    nids = re.findall(rb"primary nid: (\S+)", shown.stdout)
+    print(f"# {program}: {len(nids)} peers, {len(set(nids))} different, {shown.stderr[:200]!r}")
     return sorted(nids)
+
+
+def our_seconds() -> list[float]:
+    return [seconds("lnetstat", *SHOW) for _ in range(3)]
+
+
+def lower_bound(size: int, limit: float, ours: list[float]) -> None:
+    figure(f"stock_stopped_after_seconds.{size}", float(limit))
+    spread(f"our_seconds.{size}", ours)
+    figure(f"at_least_times_faster_than_stock.{size}", limit / max(ours))
 
 
 def compare(size, rounds):
@@ -49,13 +57,23 @@ def main():
         refresh()
         ours = peers_shown("lnetstat")
         assert len(set(ours)) == size + 1
+        before = our_seconds()
+        limit = max(LIMIT_SECONDS, LIMIT_RATIO * statistics.median(before))
         start = time.perf_counter()
-        is_whole = peers_shown(STOCK) == ours
+        try:
+            is_whole = peers_shown(STOCK, limit) == ours
+        except subprocess.TimeoutExpired:
+            if not STOCK_SURVIVES:
+                print(f"# {STOCK} hangs with {size} peers")
+                figure(f"stock_is_whole.{size}", 0)
+                return
+            lower_bound(size, limit, before + our_seconds())
+            continue
         elapsed = time.perf_counter() - start
         figure(f"stock_is_whole.{size}", int(is_whole))
         if not is_whole:
             return
-        compare(size, rounds=7 if elapsed < 5 else 3 if elapsed < 120 else 1)
+        compare(size, rounds=7 if elapsed < 5 else 3)
 
 
 main()
