@@ -92,9 +92,10 @@ impl Source {
     /// ```no_run
     /// use lnet_sysfs::{Filter, Source};
     ///
-    /// let mut queued = 0;
+    /// // None if the queue of some connection was not read.
+    /// let mut queued = Some(0);
     /// Source::new().stream(&Filter { conns: true, ..Filter::default() }, |conn| {
-    ///     queued += conn.unsigned("tx_queue").unwrap_or(0);
+    ///     queued = queued.zip(conn.unsigned("tx_queue")).map(|(sum, more)| sum + more);
     /// })?;
     /// # Ok::<(), lnet_sysfs::Error>(())
     /// ```
