@@ -82,7 +82,7 @@ a_tilde_that_the_shell_left_means_home() {
 cargo_installs_it_from_a_git_url() {
 	begin
 	mkdir "$scratch/repository"
-	tar -c --exclude=target tools tests/plain scripts/module/bind | tar -x -C "$scratch/repository"
+	tar -c --exclude=./.git --exclude=./build --exclude=target . | tar -x -C "$scratch/repository"
 	git -C "$scratch/repository" init --quiet
 	git -C "$scratch/repository" add .
 	git -C "$scratch/repository" -c user.name=test -c user.email=test@localhost commit --quiet -m test
