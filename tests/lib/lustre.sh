@@ -103,18 +103,30 @@ delete_policies() {
 
 lst_do() { LST_SESSION=1 silently lst "$@"; }
 
-# Checked bulk writes and reads between A and B. A is named 0@lo, or its rails would connect to each other.
-traffic_start() {
+# bulk_batch SERVER CONCURRENCY: checked bulk writes and reads, with this node as the client. It is
+# named 0@lo, or its rails would connect to each other.
+bulk_batch() {
 	local direction
-	first_connection_timeouts >/run/timeouts-before-traffic
-	on_both modprobe lnet_selftest && lst_do new_session --timeout 86400 --force lab &&
-		lst_do add_group a 0@lo && lst_do add_group b "$B_NID" && lst_do add_batch bulk || return
+	lst_do new_session --timeout 86400 --force lab &&
+		lst_do add_group a 0@lo && lst_do add_group b "$1" && lst_do add_batch bulk || return
 	for direction in write read; do
-		lst_do add_test --batch bulk --concurrency "${1:-2}" --from a --to b \
-			brw $direction check=full size=16k || return
+		lst_do add_test --batch bulk --concurrency "$2" --from a --to b brw $direction check=full size=16k || return
 	done
-	with_rare_timeout_checks run_bulk
 }
+
+# bulk_start a|b SERVER CONCURRENCY: that node is the client.
+bulk_start() {
+	first_connection_timeouts_of_both >/run/timeouts-before-traffic
+	rm -f /run/bulk-client-? && touch "/run/bulk-client-$1"
+	on_both modprobe lnet_selftest && on_client bulk_batch "$2" "$3" && with_rare_timeout_checks on_client run_bulk
+}
+
+on_client() { if [ -e /run/bulk-client-b ]; then on_b "$@"; else "$@"; fi; }
+
+traffic_start() { bulk_start a "$B_NID" "${1:-2}"; }
+
+# The server sends the data and the replies, so after the first seconds only it runs out of credits.
+overload_start() { bulk_start b "$A_NID" 128; }
 
 # Traffic joins pairs of NIs that the example leaves apart.
 run_bulk() {
@@ -124,25 +136,29 @@ run_bulk() {
 
 none_is_connecting() { ! { rdma resource show cm_id && rdma resource show qp; } | grep -E 'state (ADDR_|ROUTE_|RESET|INIT|RTR)'; }
 
-overload_start() { traffic_start 128; }
+# Ends the session, and prints what lst says of its errors.
+bulk_stop() {
+	LST_SESSION=1 lst show_error --session a b 2>&1 || true
+	lst_do stop bulk || true
+	lst_do end_session || true
+}
 
 # lnet_selftest keeps LNet configured, so it is unloaded again.
 traffic_stop() {
 	local errors
 	[ -d /sys/module/lnet_selftest ] || return 0
-	errors=$(LST_SESSION=1 lst show_error --session a b 2>&1)
-	lst_do stop bulk
-	lst_do end_session
+	errors=$(on_client bulk_stop)
 	on_both rmmod lnet_selftest || return
 	[[ $errors =~ [1-9][0-9]*\ brw\ errors ]] || return 0
 	echo "$errors" >&2
-	! since 2.16 && [ "$(first_connection_timeouts)" -gt "$(</run/timeouts-before-traffic)" ] &&
+	! since 2.16 && [ "$(first_connection_timeouts_of_both)" -gt "$(</run/timeouts-before-traffic)" ] &&
 		on_both 'dmesg >/run/dmesg && not grep "is corrupted" /run/dmesg' &&
 		echo "let pass: 2.15 timed out a message that waited for its first connection, and no data was wrong" >&2
 }
 
 # See with_rare_timeout_checks.
 first_connection_timeouts() { dmesg | grep -c 'kiblnd_check_conns()) Timed out tx for' || true; }
+first_connection_timeouts_of_both() { echo $(($(first_connection_timeouts) + $(on_b first_connection_timeouts))); }
 
 # lctl reaches only a net's first NI, so B's LNet is restarted to close the rest.
 # That cannot be done under traffic_start; the connections of A's and B's first NIs close then.
