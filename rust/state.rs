@@ -3,7 +3,10 @@
 //! What the files, the device and the worker share, and the tables that publish it.
 
 use crate::{
-    lustre::{self, lnd::LND_COUNT},
+    lustre::{
+        self,
+        lnd::{LNDS, LND_COUNT},
+    },
     os::Wakeup,
     plain::{
         sink::Sink,
@@ -79,6 +82,7 @@ pub(crate) struct LndStatus {
     reset_count: u64,
     is_hooked: bool,
     peers_omitted: u64,
+    peers_unreadable: bool,
     totals_evicted: u64,
 }
 
@@ -99,6 +103,10 @@ pub(crate) const LND: Table<LndStatus> = table! { #[of(lnd)] |lnd|
     /// Peer NIDs that have no directory, in `peers` or in `failed_peers`, because of the
     /// `max_peers` parameter.
     "peers_omitted": Gauge u64 = lnd.peers_omitted;
+    /// 1 while the LND's peers and connections cannot be read, because its last NI or all of LNet
+    /// is shutting down, or its first NI is starting. Their directories then stay but their files
+    /// give `ENODEV`, and the snapshot leaves them out.
+    "peers_unreadable": Gauge u32 = lnd.peers_unreadable;
     /// LND peers whose totals were given up. The table holds 65536, and when it is full it keeps
     /// those with the latest events.
     "totals_evicted": Counter u64 = lnd.totals_evicted;
@@ -125,6 +133,7 @@ impl State {
                 .get(lnd)
                 .ok_or(ENODEV)?
                 .load(Relaxed),
+            peers_unreadable: LNDS.get(lnd).ok_or(ENODEV)?.is_unreadable(),
             totals_evicted: lnd_state.totals_evicted(),
         };
         (LND.emit)(&status, sink).ok_or(ENODEV)
@@ -134,9 +143,11 @@ impl State {
         (TOTALS.emit)(self.tracker.lock().lnd(lnd)?.totals(), sink).ok_or(ENODEV)
     }
 
-    pub(crate) fn reset_lnet(&self) {
-        lustre::reset::reset();
+    /// One that fails for lack of memory has reset some counters, so it is counted too.
+    pub(crate) fn reset_lnet(&self) -> Result {
+        let result = lustre::reset::reset();
         self.status.reset_count.fetch_add(1, Relaxed);
+        result
     }
 
     pub(crate) fn reset_lnd(&self, lnd: usize) -> Result {

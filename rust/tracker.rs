@@ -21,7 +21,7 @@ use crate::{
         Batch,
     },
     os,
-    plain::nid::Pair,
+    plain::{chain::Position, nid::Pair},
 };
 use kernel::{
     new_mutex,
@@ -86,7 +86,7 @@ impl ConnTracker {
         }
     }
 
-    /// Scans one bucket of an LND as [`Driver::scan`] does, and gives `visit` each object.
+    /// Scans a few of an LND's peers as [`Driver::scan`] does, and gives `visit` each object.
     ///
     /// The tracker stays locked meanwhile, so that a connection cannot be forgotten between being
     /// seen and being given its id.
@@ -95,15 +95,15 @@ impl ConnTracker {
     pub(crate) fn scan(
         &self,
         lnd: usize,
-        bucket: usize,
+        from: Position,
         wanted: Wanted,
         batch: &mut Batch<Found>,
         mut visit: impl FnMut(Found, Entry<'_>, &[u8]) -> Result,
-    ) -> Result<bool> {
+    ) -> Result<Option<Position>> {
         let mut tracked = self.lock();
         let TrackerState { lnds, log } = &mut *tracked;
         let (driver, lnd_state) = LNDS.get(lnd).zip(lnds.get_mut(lnd)).ok_or(ENODEV)?;
-        let exists = driver.scan(bucket, wanted, batch)?;
+        let next = driver.scan(from, wanted, batch)?;
         let now = os::now_ns();
         for (found, values) in batch.iter() {
             let entry = match found.conn {
@@ -112,7 +112,7 @@ impl ConnTracker {
             };
             visit(found, entry, values)?;
         }
-        Ok(exists)
+        Ok(next)
     }
 }
 

@@ -66,10 +66,7 @@ impl Tree {
             .table(NODE.fields, move |(), sink| {
                 (NODE.emit)(&reader, sink).ok_or(ENODEV)
             })?
-            .action(c"reset", false, move || {
-                resetter.reset_lnet();
-                Ok(())
-            })?
+            .action(c"reset", false, move || resetter.reset_lnet())?
             .finish()?;
         let counter_files = FileList::new()
             .table(COUNTERS.fields, |(), sink| {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Makes a snapshot as it is read, one bucket at a time.
+//! Makes a snapshot as it is read, a few objects at a time.
 
 use super::{
     chunk::Chunk,
@@ -14,11 +14,12 @@ use crate::{
         counters::COUNTERS,
         lnd::{self, Found, Wanted, LNDS, LND_COUNT},
         ni,
-        peer::{self, Bucket, PeerNi},
+        peer::{self, PeerNi},
         Batch, COLLECTIONS,
     },
     os,
     plain::{
+        chain::Position,
         name::Name,
         nid::{Filter, Nid, Pair},
         sink::Sink,
@@ -35,8 +36,8 @@ const EVENTS_AT_ONCE: usize = 128;
 enum Step {
     Head,
     Local,
-    Peers(u32),
-    Lnd(usize, usize),
+    Peers(Position),
+    Lnd(usize, Position),
     Failed(usize, Option<Pair>),
     Events { after: u64, until: Option<u64> },
     End,
@@ -106,10 +107,12 @@ impl Stream {
     fn take_step(&mut self, state: &State) -> Result<Step> {
         match self.step {
             Step::Head => schema::write_head(&mut self.chunk).map(|()| Step::Local),
-            Step::Local => self.write_local(state).map(|()| Step::Peers(0)),
-            Step::Peers(bucket) => self.write_peers(bucket),
+            Step::Local => self
+                .write_local(state)
+                .map(|()| Step::Peers(Position::at(0))),
+            Step::Peers(from) => self.write_peers(from),
             Step::Lnd(LND_COUNT.., _) => Ok(self.next_nid()),
-            Step::Lnd(lnd, bucket) => self.write_lnd(state, lnd, bucket),
+            Step::Lnd(lnd, from) => self.write_lnd(state, lnd, from),
             Step::Failed(lnd, first) => self.write_failed(state, lnd, first),
             Step::Events { after, until } => self.write_events(state, after, until),
             Step::End => self
@@ -130,7 +133,7 @@ impl Stream {
     fn next_nid(&mut self) -> Step {
         self.current = self.current.saturating_add(1);
         match self.nids.get(self.current) {
-            Some(_) => Step::Peers(0),
+            Some(_) => Step::Peers(Position::at(0)),
             None => Step::Events {
                 after: self.selection.after,
                 until: None,
@@ -169,16 +172,12 @@ impl Stream {
         Ok(())
     }
 
-    fn write_peers(&mut self, index: u32) -> Result<Step> {
-        let filter = self.filter();
-        let bucket = match filter.nid {
-            Some(nid) => Bucket::candidates(&nid).nth(index as usize),
-            None => Bucket::nth(index),
-        };
-        let Some(bucket) = bucket.filter(|_| self.selection.has(c::LNET_SYSFS_SELECT_PEERS)) else {
-            return Ok(Step::Lnd(0, 0));
-        };
-        peer::scan(bucket, filter, &mut self.peer_nis)?;
+    fn write_peers(&mut self, from: Position) -> Result<Step> {
+        let lnds = Step::Lnd(0, Position::at(0));
+        if !self.selection.has(c::LNET_SYSFS_SELECT_PEERS) {
+            return Ok(lnds);
+        }
+        let next = unless_unreadable(peer::scan(from, self.filter(), &mut self.peer_nis))?;
         for (PeerNi { primary, nid }, values) in self.peer_nis.iter() {
             let name = Name::of(nid);
             self.chunk.frame(Schema::PeerNi.tag(None), |sink| {
@@ -192,10 +191,10 @@ impl Stream {
                 Ok(())
             })?;
         }
-        Ok(Step::Peers(index.saturating_add(1)))
+        Ok(next.map_or(lnds, Step::Peers))
     }
 
-    fn write_lnd(&mut self, state: &State, lnd: usize, bucket: usize) -> Result<Step> {
+    fn write_lnd(&mut self, state: &State, lnd: usize, from: Position) -> Result<Step> {
         let wanted = Wanted {
             filter: self.filter(),
             peers: self.selection.has(c::LNET_SYSFS_SELECT_LND_PEERS),
@@ -214,12 +213,12 @@ impl Stream {
                 Ok(())
             }),
         };
-        if (wanted.peers || wanted.conns)
-            && state
-                .tracker
-                .scan(lnd, bucket, wanted, &mut self.lnd_objects, write)?
-        {
-            return Ok(Step::Lnd(lnd, bucket.saturating_add(1)));
+        if wanted.peers || wanted.conns {
+            let batch = &mut self.lnd_objects;
+            let next = state.tracker.scan(lnd, from, wanted, batch, write);
+            if let Some(next) = unless_unreadable(next)? {
+                return Ok(Step::Lnd(lnd, next));
+            }
         }
         let first = Pair {
             peer: wanted.filter.nid.unwrap_or_default(),
@@ -232,7 +231,7 @@ impl Stream {
         let filter = self.filter();
         let Some(first) = first.filter(|first| filter.nid.map_or(true, |nid| nid == first.peer))
         else {
-            return Ok(Step::Lnd(lnd.saturating_add(1), 0));
+            return Ok(Step::Lnd(lnd.saturating_add(1), Position::at(0)));
         };
         let next = state
             .tracker
@@ -279,6 +278,12 @@ impl Stream {
         }
         Ok(next)
     }
+}
+
+/// Ends the walk of a table that cannot be read. The files `configured` and `peers_unreadable` say
+/// so.
+fn unless_unreadable(next: Result<Option<Position>>) -> Result<Option<Position>> {
+    next.or_else(|error| if error == EBUSY { Ok(None) } else { Err(error) })
 }
 
 /// A descriptor can outlive the `lnet` for which it was opened.

@@ -23,6 +23,7 @@ use super::{
 use crate::{
     os::{self, Module, SECOND},
     plain::{
+        chain::Position,
         nid::{Filter, Net, Nid, Pair},
         sink::Sink,
         table::{object, Field, Object, Table},
@@ -90,6 +91,8 @@ unsafe trait Lnd: Sync + 'static {
 
     fn find_close(module: &Module) -> Option<unsafe extern "C" fn(*mut c_void, c_int)>;
     fn lock(globals: &Shared<Self::Globals, Unlocked>) -> &Shared<Embedded, Unlocked>;
+    /// Whether it is starting, has an NI or is shutting down. Otherwise it has no peers.
+    fn is_started(globals: &Shared<Self::Globals, Unlocked>) -> bool;
     /// The hash table of peers.
     fn buckets(
         globals: &Shared<Self::Globals, Self::Lock>,
@@ -181,7 +184,7 @@ pub(crate) struct Found {
     pub(crate) conn: Option<ConnKey>,
 }
 
-/// What to copy from a bucket.
+/// What a scan copies.
 #[derive(Clone, Copy)]
 pub(crate) struct Wanted {
     pub(crate) filter: Filter,
@@ -206,9 +209,17 @@ pub(crate) trait Driver: Sync {
     fn detach(&self);
     fn is_attached(&self) -> bool;
 
-    /// Copies the bucket with this index, and says whether there is one. With a NID in the filter,
-    /// there is only its own.
-    fn scan(&self, index: usize, wanted: Wanted, batch: &mut Batch<Found>) -> Result<bool>;
+    /// Whether it may have peers although it has no NI through which to lock them, as while it
+    /// shuts down.
+    fn is_unreadable(&self) -> bool;
+    /// Copies the few peers at `from` under one hold, and returns where to go on, if anywhere. Gives
+    /// `EBUSY` if it [`Driver::is_unreadable`].
+    fn scan(
+        &self,
+        from: Position,
+        wanted: Wanted,
+        batch: &mut Batch<Found>,
+    ) -> Result<Option<Position>>;
     fn read_ni(&self, nid: &Nid, sink: &mut Sink<'_>) -> Result;
     fn read(&self, object: Found, sink: &mut Sink<'_>) -> Result;
     fn has_peer(&self, pair: Pair) -> bool;

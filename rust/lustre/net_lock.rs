@@ -17,7 +17,7 @@ use super::{
         locks::{AnyCpt, Holds, OwnCpt},
         part, read,
         types::PerCpt,
-        Shared, LNET_STATE_RUNNING,
+        Shared, LNET_STATE_RUNNING, LNET_STATE_SHUTDOWN,
     },
     lnet::{symbols, Symbols},
 };
@@ -117,6 +117,17 @@ impl NetLock {
     /// Takes this CPU's partition.
     pub(super) fn any() -> Result<Self> {
         Self::take(None)
+    }
+
+    /// Takes one partition, to list peers. Gives `ENODEV` if LNet is down, and so has none, but
+    /// `EBUSY` while it is stopping: it may still have peers then, which cannot be read.
+    pub(super) fn for_peers(cpt: Option<u32>) -> Result<Self> {
+        Self::take(cpt).or_else(|_| {
+            let symbols = symbols()?;
+            let lnet = symbols.the_lnet();
+            let is_down = read!(lnet.ln_state) == LNET_STATE_SHUTDOWN as i32;
+            Err(if is_down { ENODEV } else { EBUSY })
+        })
     }
 
     fn take(cpt: Option<u32>) -> Result<Self> {

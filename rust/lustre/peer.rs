@@ -21,6 +21,7 @@ use super::{
     Batch, LOOPBACK,
 };
 use crate::plain::{
+    chain::Position,
     hash,
     nid::{Filter, Nid},
     sink::Sink,
@@ -29,6 +30,9 @@ use crate::plain::{
 use kernel::prelude::*;
 
 const CHAINS: u32 = 1 << LNET_PEER_HASH_BITS;
+
+/// Of a peer NI's values: one hold of the net lock copies four.
+const COST: u32 = 8;
 
 pub(crate) const PEER_OBJECT: Object = object! {
     /// A peer. Like the stock lnetctl, the tree leaves out `0@lo`. When peers merge or a primary
@@ -221,24 +225,20 @@ impl Shared<lnet_peer, AnyCpt> {
 
 /// One chain of one partition's hash table.
 #[derive(Clone, Copy)]
-pub(crate) struct Bucket {
-    pub(super) cpt: u32,
+struct Bucket {
+    cpt: u32,
     chain: u32,
 }
 
 impl Bucket {
     /// Counts through all of them.
-    pub(crate) fn nth(index: u32) -> Option<Self> {
+    fn nth(index: u32) -> Option<Self> {
         let (cpt, chain) = (index / CHAINS, index % CHAINS);
         (cpt < cpt_count()).then_some(Self { cpt, chain })
     }
 
-    pub(crate) fn all() -> impl Iterator<Item = Self> {
-        (0..).map_while(Self::nth)
-    }
-
     /// Where a NID may be. LNet does not export the function that picks the partition.
-    pub(crate) fn candidates(nid: &Nid) -> impl Iterator<Item = Self> {
+    fn candidates(nid: &Nid) -> impl Iterator<Item = Self> {
         let chain = hash::peer_chain(nid, LNET_PEER_HASH_BITS);
         (0..cpt_count()).map(move |cpt| Self { cpt, chain })
     }
@@ -267,10 +267,7 @@ impl NetLock {
     }
 
     /// A bucket's peer NIs; none unless its partition is the one that is held.
-    pub(super) fn peer_nis(
-        &self,
-        bucket: Bucket,
-    ) -> impl Iterator<Item = &Shared<lnet_peer_ni, OwnCpt>> {
+    fn peer_nis(&self, bucket: Bucket) -> impl Iterator<Item = &Shared<lnet_peer_ni, OwnCpt>> {
         self.chain(bucket)
             .map_while(move |ni| self.own_peer_ni(bucket, ni))
     }
@@ -293,28 +290,56 @@ pub(crate) struct PeerNi {
     pub(crate) nid: Nid,
 }
 
-/// Copies a bucket. Each peer NI's values are [`PEER`]'s and then [`PEER_NI`]'s.
-pub(crate) fn scan(bucket: Bucket, filter: Filter, batch: &mut Batch<PeerNi>) -> Result {
+/// Visits the few peer NIs at `from` under one hold, and returns where to go on, if anywhere. With
+/// a NID, it visits only that one. Gives `EBUSY` while LNet is stopping.
+pub(super) fn visit<K: Copy>(
+    from: Position,
+    only: Option<Nid>,
+    batch: &mut Batch<K>,
+    mut visit: impl FnMut(&mut Batch<K>, &Shared<lnet_peer_ni, OwnCpt>),
+) -> Result<Option<Position>> {
+    let bucket_at = |index: u32| match only {
+        Some(nid) => Bucket::candidates(&nid).nth(index as usize),
+        None => Bucket::nth(index),
+    };
+    let mut next = None;
     batch.fill(|batch| {
-        for ni in NetLock::new(bucket.cpt)?.peer_nis(bucket) {
-            let nid = read!(ni.lpni_nid);
-            // Stock leaves out the node's own loopback peer too.
-            if nid.net.kind == LOOPBACK || !filter.admits(&nid) {
-                continue;
-            }
-            let Some(peer) = ni.peer() else { continue };
-            batch.add_with(
-                PeerNi {
-                    primary: peer.primary(),
-                    nid,
-                },
-                |sink| {
-                    (PEER.emit)(peer, sink)?;
-                    (PEER_NI.emit)(ni, sink)
-                },
-            );
-        }
+        next = None;
+        let cpt = bucket_at(from.chain).ok_or(ENODEV)?.cpt;
+        let lock = NetLock::for_peers(Some(cpt))?;
+        let chain = |index| {
+            let bucket = bucket_at(index).filter(|bucket| bucket.cpt == cpt)?;
+            let nis = lock.peer_nis(bucket);
+            Some(nis.filter(|ni| only.map_or(true, |nid| part!(ni.lpni_nid).is(&nid))))
+        };
+        let key = |ni: &Shared<lnet_peer_ni, OwnCpt>| part!(ni.lpni_nid).hash();
+        next = Some(batch.visit_table(from, chain, key, |batch, ni| {
+            visit(batch, ni);
+            batch.cost(COST)
+        }));
         Ok(())
+    })?;
+    Ok(next.filter(|next| bucket_at(next.chain).is_some()))
+}
+
+/// Copies what [`visit`] would visit. Each peer NI's values are [`PEER`]'s and then [`PEER_NI`]'s.
+pub(crate) fn scan(
+    from: Position,
+    filter: Filter,
+    batch: &mut Batch<PeerNi>,
+) -> Result<Option<Position>> {
+    visit(from, filter.nid, batch, |batch, ni| {
+        let nid = read!(ni.lpni_nid);
+        // Stock leaves out the node's own loopback peer too.
+        if nid.net.kind == LOOPBACK || !filter.admits(&nid) {
+            return;
+        }
+        let Some(peer) = ni.peer() else { return };
+        let primary = peer.primary();
+        batch.add_with(PeerNi { primary, nid }, |sink| {
+            (PEER.emit)(peer, sink)?;
+            (PEER_NI.emit)(ni, sink)
+        });
     })
 }
 

@@ -15,9 +15,10 @@ use super::{
         Shared,
     },
     net_lock::NetLock,
-    peer::Bucket,
+    peer, Batch,
 };
-use crate::os;
+use crate::{os, plain::chain::Position};
+use kernel::prelude::*;
 
 /// `zero!(object: member, member.member, ...)` zeroes counters.
 macro_rules! zero {
@@ -43,7 +44,7 @@ macro_rules! reset_mark {
 }
 
 /// Does nothing to an LNet that is not running, which has no statistics.
-pub(crate) fn reset() {
+pub(crate) fn reset() -> Result {
     for lock in (0..cpt_count()).filter_map(|cpt| NetLock::new(cpt).ok()) {
         lock.counters().into_iter().for_each(reset_counters);
         for pool in lock.router_pools().into_iter().flatten() {
@@ -56,12 +57,17 @@ pub(crate) fn reset() {
     if let Ok(lock) = NetLock::any() {
         lock.nis().for_each(reset_ni);
     }
-    for bucket in Bucket::all() {
-        if let Ok(lock) = NetLock::new(bucket.cpt) {
-            lock.peer_nis(bucket).for_each(reset_peer_ni);
-        }
+    // A peer NI's reset takes about as long as copying its values.
+    let mut batch = Batch::<()>::with_values();
+    let mut next = Some(Position::default());
+    while let Some(from) = next {
+        next = match peer::visit(from, None, &mut batch, |_, ni| reset_peer_ni(ni)) {
+            Err(error) if error == EBUSY => None,
+            next => next?,
+        };
         os::reschedule();
     }
+    Ok(())
 }
 
 fn reset_counters(counters: &Shared<lnet_counters, OwnCpt>) {

@@ -22,6 +22,12 @@ pub(crate) fn nid_key(nid: &Nid) -> u64 {
     address.into_iter().fold(nid.net.into(), fold).into()
 }
 
+/// Differs between nearly all NIDs, and is quick to make from their words in any byte order.
+pub(crate) fn of_words(words: [u32; 5]) -> u64 {
+    let mix = |hash: u64, word: u32| hash.rotate_left(13) ^ u64::from(word);
+    words.into_iter().fold(0, mix)
+}
+
 /// The bucket in which `hash_add()` puts a 64-bit key.
 pub(crate) fn bucket(key: u64, bits: u32) -> usize {
     let hash = key.wrapping_mul(GOLDEN_RATIO_64);

@@ -13,6 +13,7 @@ use crate::{
     },
     os::{self, Kobject},
     plain::{
+        chain::Position,
         name::Name,
         nid::{Filter, Nid, Pair},
         sink::Sink,
@@ -190,10 +191,9 @@ impl LndTree {
                     .into_iter()
                     .try_for_each(&mut *add),
                 };
-            for bucket in 0..usize::MAX {
-                if !tracker.scan(self.lnd, bucket, everything, &mut batch, &mut visit)? {
-                    break;
-                }
+            let mut next = Some(Position::at(0));
+            while let Some(from) = next {
+                next = tracker.scan(self.lnd, from, everything, &mut batch, &mut visit)?;
                 pass.pause();
             }
             Ok(())

@@ -35,7 +35,9 @@ impl<'a> Pass<'a> {
     }
 
     pub(super) fn note<T>(&mut self, result: Result<T>) -> Option<T> {
-        self.missing = self.missing.saturating_add(result.is_err().into());
+        self.missing = self
+            .missing
+            .saturating_add(result.as_ref().is_err_and(|error| *error != EBUSY).into());
         result.ok()
     }
 

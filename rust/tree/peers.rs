@@ -10,11 +10,12 @@ use super::{
 use crate::{
     lustre::{
         lnd::{self, LND_COUNT},
-        peer::{self, Bucket, PeerNi, PEER, PEER_NI},
+        peer::{self, PeerNi, PEER, PEER_NI},
         Batch,
     },
     os::Kobject,
     plain::{
+        chain::Position,
         name::Name,
         nid::{Filter, Nid},
     },
@@ -76,8 +77,9 @@ impl PeerTree {
         let target = |lnd: usize, nid: &Nid| lnds.get(lnd)?.as_ref()?.peer_dir(nid);
         let mut wanted = Wanted::gather(|add| {
             let mut batch = Batch::of_keys();
-            for bucket in Bucket::all() {
-                peer::scan(bucket, Filter::default(), &mut batch)?;
+            let mut next = Some(Position::at(0));
+            while let Some(from) = next {
+                next = peer::scan(from, Filter::default(), &mut batch)?;
                 for PeerNi { primary, nid } in batch.keys() {
                     add(Node {
                         primary,

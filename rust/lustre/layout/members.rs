@@ -258,7 +258,7 @@ lustre! {
         lnet_ioctl_config_data in lnet {}
 
         kib_data in ko2iblnd {
-            Unlocked { kib_global_lock: Embedded }
+            Unlocked { kib_global_lock: Embedded, kib_init: i32 }
             KibGlobalLock { kib_peers: Array<HList<kib_peer_ni>> }
         }
         kib_tunables in ko2iblnd { KibGlobalLock { kib_timeout: Ptr<i32> } }
@@ -319,7 +319,7 @@ lustre! {
         ib_device in ko2iblnd { KibGlobalLock { kobj = dev.kobj: Embedded } }
 
         ksock_nal_data in ksocklnd {
-            Unlocked { ksnd_global_lock: Embedded }
+            Unlocked { ksnd_global_lock: Embedded, ksnd_init: i32 }
             KsndGlobalLock { ksnd_peers: Array<HList<ksock_peer_ni>> }
         }
         ksock_tunables in ksocklnd { KsndGlobalLock { ksnd_timeout: Ptr<i32> } }
@@ -395,6 +395,7 @@ lustre! {
         SOCKLND = 2;
         O2IBLND = 5;
         LOLND = 9;
+        LNET_STATE_SHUTDOWN = 0;
         LNET_STATE_RUNNING = 1;
         LNET_NRBPOOLS = 3;
         LNET_NIDSTR_SIZE = 64;
@@ -406,6 +407,8 @@ lustre! {
         LNET_LATENCY_PUT_EGRESS = 0;
         LNET_LATENCY_GET_RTT = 1;
         LNET_LATENCY_PUT_ACK_RTT = 2;
+        IBLND_INIT_NOTHING = 0;
+        SOCKNAL_INIT_NOTHING = 0;
         IBLND_CONN_ACTIVE_CONNECT = 1;
         IBLND_CONN_ESTABLISHED = 3;
         SOCKLND_CONN_ANY = 0;

@@ -15,7 +15,8 @@ use crate::{
             locks::{Holds, KibGlobalLock, Unlocked},
             part, read,
             types::{Elements, Embedded, HList, LndNid},
-            Shared, Struct, Views, IBLND_CONN_ACTIVE_CONNECT, IBLND_CONN_ESTABLISHED, O2IBLND,
+            Shared, Struct, Views, IBLND_CONN_ACTIVE_CONNECT, IBLND_CONN_ESTABLISHED,
+            IBLND_INIT_NOTHING, O2IBLND,
         },
     },
     os::Module,
@@ -178,6 +179,10 @@ unsafe impl Lnd for O2ib {
 
     fn lock(globals: &Shared<kib_data, Unlocked>) -> &Shared<Embedded, Unlocked> {
         part!(globals.kib_global_lock)
+    }
+
+    fn is_started(globals: &Shared<kib_data, Unlocked>) -> bool {
+        read!(globals.kib_init) != IBLND_INIT_NOTHING as i32
     }
 
     fn buckets(globals: &Locked<kib_data>) -> Elements<'_, HList<kib_peer_ni>, KibGlobalLock> {

@@ -127,6 +127,10 @@ unsafe impl Lnd for Sock {
         part!(globals.ksnd_global_lock)
     }
 
+    fn is_started(globals: &Shared<ksock_nal_data, Unlocked>) -> bool {
+        read!(globals.ksnd_init) != layout::SOCKNAL_INIT_NOTHING as i32
+    }
+
     fn buckets(
         globals: &Locked<ksock_nal_data>,
     ) -> Elements<'_, HList<ksock_peer_ni>, KsndGlobalLock> {

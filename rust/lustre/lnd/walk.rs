@@ -10,12 +10,13 @@ use crate::{
     bindings as c,
     lustre::{
         build,
-        layout::{lnet_ni, types::HList, Shared},
+        layout::{lnet_ni, locks::Unlocked, types::HList, Shared},
         net_lock::PinnedNi,
         or_empty, Batch,
     },
     os::{Kobject, Module, Published},
     plain::{
+        chain::Position,
         hash,
         nid::{Nid, Pair},
         sink::Sink,
@@ -23,6 +24,9 @@ use crate::{
 };
 use core::marker::PhantomData;
 use kernel::prelude::*;
+
+/// Of the values of a peer or a connection: one hold copies about eight of those.
+const COST: u32 = 4;
 
 /// Addresses in the verified LND, which `_module` keeps.
 struct Symbols {
@@ -83,32 +87,56 @@ impl<L: Lnd> Walker<L> {
         Self::peers_of(globals, pair).find_map(|peer| L::conns(peer).find(is_wanted))
     }
 
-    fn copy(bucket: &Locked<L, HList<L::Peer>>, wanted: Wanted, batch: &mut Batch<Found>) {
-        for peer in L::peers(bucket) {
-            if wanted
-                .filter
-                .nid
-                .is_some_and(|nid| !L::peer_nid(peer).is(&nid))
-            {
-                continue;
-            }
-            let Some(pair) = L::pair(peer).filter(|pair| wanted.filter.admits(&pair.peer)) else {
-                continue;
-            };
-            if wanted.peers {
-                batch.add(Found { pair, conn: None }, &L::PEER, peer);
-            }
-            for conn in L::conns(peer).take_while(|_| wanted.conns) {
-                batch.add(
-                    Found {
-                        pair,
-                        conn: Some(L::key(conn)),
-                    },
-                    &L::CONN,
-                    conn,
-                );
-            }
+    fn is_started(&self) -> bool {
+        self.0.get().is_some_and(|symbols| {
+            // SAFETY: `symbols._module` keeps the LND's globals in memory, and by `Lnd` this one is
+            // an `L::Globals`. `Unlocked` claims no lock.
+            let globals = unsafe { Shared::<_, Unlocked>::at(symbols.globals) };
+            globals.is_some_and(L::is_started)
+        })
+    }
+
+    /// Returns what that cost.
+    fn copy(peer: &Locked<L, L::Peer>, wanted: Wanted, batch: &mut Batch<Found>) -> u32 {
+        let Some(pair) = L::pair(peer).filter(|pair| wanted.filter.admits(&pair.peer)) else {
+            return 1;
+        };
+        let mut objects = 1u32;
+        if wanted.peers {
+            batch.add(Found { pair, conn: None }, &L::PEER, peer);
         }
+        for conn in L::conns(peer).take_while(|_| wanted.conns) {
+            let key = Some(L::key(conn));
+            batch.add(Found { pair, conn: key }, &L::CONN, conn);
+            objects = objects.saturating_add(1);
+        }
+        batch.cost(COST).saturating_mul(objects)
+    }
+
+    fn copy_some(
+        globals: &Locked<L, L::Globals>,
+        from: Position,
+        wanted: Wanted,
+        batch: &mut Batch<Found>,
+    ) -> Option<Position> {
+        let only = wanted.filter.nid;
+        let bucket_at = |index: u32| match only {
+            Some(nid) => Self::bucket_of(globals, &nid).filter(|_| index == 0),
+            None => L::buckets(globals).get(index as usize),
+        };
+        let is_wanted =
+            |peer: &&Locked<L, L::Peer>| only.map_or(true, |nid| L::peer_nid(peer).is(&nid));
+        let key = |peer: &Locked<L, L::Peer>| {
+            let ni = L::local_ni(peer).map_or(0, Shared::address);
+            L::peer_nid(peer).hash() ^ (ni as u64).rotate_left(32)
+        };
+        let next = batch.visit_table(
+            from,
+            |index| Some(L::peers(bucket_at(index)?).filter(is_wanted)),
+            key,
+            |batch, peer| Self::copy(peer, wanted, batch),
+        );
+        bucket_at(next.chain).map(|_| next)
     }
 }
 
@@ -144,20 +172,28 @@ impl<L: Lnd> Driver for Walker<L> {
         self.0.is_present()
     }
 
-    fn scan(&self, index: usize, wanted: Wanted, batch: &mut Batch<Found>) -> Result<bool> {
-        let mut exists = false;
+    fn is_unreadable(&self) -> bool {
+        reading(self, None, |_, _| Ok(())).is_err() && self.is_started()
+    }
+
+    fn scan(
+        &self,
+        from: Position,
+        wanted: Wanted,
+        batch: &mut Batch<Found>,
+    ) -> Result<Option<Position>> {
+        let mut next = None;
         batch.fill(|batch| {
-            reading(self, None, |globals, _| {
-                let bucket = match wanted.filter.nid {
-                    Some(nid) => Self::bucket_of(globals, &nid).filter(|_| index == 0),
-                    None => L::buckets(globals).get(index),
-                };
-                Self::copy(bucket.ok_or(ENODEV)?, wanted, batch);
-                exists = true;
-                Ok(())
+            let copied = reading(self, None, |globals, _| {
+                Ok(Self::copy_some(globals, from, wanted, batch))
+            });
+            next = copied.unwrap_or(None);
+            copied.map(drop).map_err(|_| match self.is_started() {
+                true => EBUSY,
+                false => ENODEV,
             })
         })?;
-        Ok(exists)
+        Ok(next)
     }
 
     fn read_ni(&self, nid: &Nid, sink: &mut Sink<'_>) -> Result {

@@ -12,6 +12,7 @@ mod module {
 }
 use module::plain;
 
+mod chain;
 mod diff;
 mod encoding;
 mod queue;

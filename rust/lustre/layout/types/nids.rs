@@ -6,7 +6,7 @@ use super::{InPlace, Read, Type};
 use crate::{
     bindings as c,
     lustre::layout::{locks::Token, Shared},
-    plain::nid::Nid,
+    plain::{hash, nid::Nid},
 };
 
 impl InPlace for Nid {}
@@ -16,13 +16,23 @@ impl<K> Read for &Shared<Nid, K> {
 
     #[inline]
     fn read(self) -> Nid {
-        // SAFETY: By `Shared`'s invariant this is a live `struct lnet_nid`, which is five 32-bit
-        // words.
-        Nid::from_wire([0, 4, 8, 12, 16].map(|offset| unsafe { self.load(offset) }))
+        Nid::from_wire(self.words())
     }
 }
 
 impl<K> Shared<Nid, K> {
+    #[inline]
+    fn words(&self) -> [u32; 5] {
+        // SAFETY: By `Shared`'s invariant this is a live `struct lnet_nid`, which is five 32-bit
+        // words.
+        [0, 4, 8, 12, 16].map(|offset| unsafe { self.load(offset) })
+    }
+
+    #[inline]
+    pub(crate) fn hash(&self) -> u64 {
+        hash::of_words(self.words())
+    }
+
     /// For searching a chain: faster than copying each NID.
     #[inline]
     pub(crate) fn is(&self, nid: &Nid) -> bool {
@@ -69,6 +79,14 @@ impl<K> Read for LndNid<'_, K> {
 }
 
 impl<K> LndNid<'_, K> {
+    #[inline]
+    pub(crate) fn hash(&self) -> u64 {
+        match *self {
+            Self::Long(found) => found.hash(),
+            Self::Short(found) => found.read(),
+        }
+    }
+
     #[inline]
     pub(crate) fn is(&self, nid: &Nid) -> bool {
         match *self {

@@ -166,6 +166,10 @@ stats! {
     /// Peer NIDs that have no directory, in `peers` or in `failed_peers`, because of the
     /// `max_peers` parameter.
     PEERS_OMITTED peers_omitted: u64 = "peers_omitted" in ["lnd"] of [];
+    /// 1 while the LND's peers and connections cannot be read, because its last NI or all of LNet
+    /// is shutting down, or its first NI is starting. Their directories then stay but their files
+    /// give `ENODEV`, and the snapshot leaves them out.
+    PEERS_UNREADABLE peers_unreadable: u64 = "peers_unreadable" in ["lnd"] of [];
     /// LND peers whose totals were given up. The table holds 65536, and when it is full it keeps
     /// those with the latest events.
     TOTALS_EVICTED totals_evicted: Count = "totals_evicted" in ["lnd"] of [];

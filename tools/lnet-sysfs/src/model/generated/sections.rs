@@ -84,6 +84,7 @@ pub(crate) const LND: &[Section] = &[
         entry("updates", "updates", Kind::Setting, Type::Text, 0, Form::Plain),
         entry("reset_count", "reset_count", Kind::Counter, Type::Unsigned, 64, Form::Plain),
         entry("peers_omitted", "peers_omitted", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("peers_unreadable", "peers_unreadable", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
         entry("totals_evicted", "totals_evicted", Kind::Counter, Type::Unsigned, 64, Form::Plain),
     ] },
     Section { title: None, level: 0, prefix: None, entries: &[
