@@ -5,12 +5,14 @@
 #![forbid(unsafe_code)]
 
 use crate::{
+    changes::Table,
     lustre::{
-        hints::LNET_HINTS,
-        lnd::{Driver, LNDS, LND_COUNT},
+        hints::{LOCAL_HINTS, PEER_HINTS},
+        lnd::{Driver, Hook, LNDS, LND_COUNT},
         Lnet,
     },
     os::{self, Kobject, Module, Probe},
+    plain::nid::Nid,
     state::State,
     tracker::LndState,
 };
@@ -22,8 +24,10 @@ use kernel::{
 };
 
 struct Attachment {
-    /// `None` if the LND is polled.
-    probes: Option<KVec<Probe>>,
+    /// `None` if its connections are counted by polling.
+    hooks: Option<KVec<Probe>>,
+    /// `None` if its peers are found by polling.
+    hints: Option<KVec<Probe>>,
     module: Module,
     driver: &'static dyn Driver,
 }
@@ -48,7 +52,8 @@ impl Attachments {
     pub(crate) fn new(state: Arc<State>, lnet: Module) -> Result<Arc<Self>> {
         let lnet = Lnet::attach(lnet)?;
         let hints = all_or_none("lnet", |probes| {
-            place_hints(&state, lnet.module(), LNET_HINTS, probes)
+            place_local_hints(&state, lnet.module(), probes)?;
+            place_peer_hints(&state, lnet.module(), Table::Lnet, PEER_HINTS, probes)
         });
         state.status.is_hinted.store(hints.is_some(), Relaxed);
         let attachments = pin_init!(Self {
@@ -84,7 +89,7 @@ impl Attachments {
                 .lock()
                 .iter()
                 .flatten()
-                .all(|lnd| lnd.probes.is_some())
+                .all(|lnd| lnd.hooks.is_some() && lnd.hints.is_some())
     }
 
     /// Does nothing if the LND is not loaded, is attached already, or is another build.
@@ -99,25 +104,40 @@ impl Attachments {
         if driver.attach(&module).is_err() {
             return;
         }
-        let probes = all_or_none(driver.about().name, |probes| {
+        let about = driver.about();
+        let hooks = all_or_none(about.name, |probes| {
             self.place_hooks(lnd, *driver, &module, probes)
         });
+        let hints = all_or_none(about.name, |probes| {
+            place_peer_hints(
+                &self.state,
+                &module,
+                Table::Lnd(lnd as u8),
+                about.hints,
+                probes,
+            )
+        });
         if let Ok(lnd_state) = self.state.tracker.lock().lnd(lnd) {
-            lnd_state.is_hooked = probes.is_some();
+            lnd_state.is_hooked = hooks.is_some();
         }
         *slot = Some(Attachment {
-            probes,
+            hooks,
+            hints,
             module,
             driver: *driver,
         });
-        self.state.wakeup.signal();
+        self.state.changes.post_local();
     }
 
     pub(crate) fn detach(&self, lnd: usize) {
         let mut lnds = self.lnds.lock();
         drop(lnds.get_mut(lnd).and_then(Option::take));
         let mut tracked = self.state.tracker.lock();
-        tracked.sweep(lnd, u64::MAX);
+        let mut last = tracked.sweep(lnd, None, u64::MAX).last;
+        while last.is_some() {
+            last = tracked.sweep(lnd, last, u64::MAX).last;
+            os::reschedule();
+        }
         if let Ok(lnd_state) = tracked.lnd(lnd) {
             *lnd_state = LndState::new(lnd);
         }
@@ -140,12 +160,14 @@ impl Attachments {
                 },
                 move |observation| {
                     state.tracker.report(lnd, observation);
-                    state.wakeup.signal();
+                    state
+                        .changes
+                        .post(Table::Lnd(lnd as u8), observation.peer());
                 },
             );
             push_probe(probes, probe, hook.function())?;
         }
-        place_hints(&self.state, module, driver.about().hints, probes)
+        Ok(())
     }
 }
 
@@ -166,13 +188,26 @@ fn all_or_none(
     Some(probes)
 }
 
-fn place_hints(
+fn place_peer_hints(
     state: &Arc<State>,
     module: &Module,
-    functions: &[&'static str],
+    table: Table,
+    hints: &'static [Hook<Nid>],
     probes: &mut KVec<Probe>,
 ) -> Result<(), &'static str> {
-    for &function in functions {
+    hints.iter().try_for_each(|hint| {
+        let state = state.clone();
+        let probe = hint.place(module, move |nid| state.changes.post(table, nid));
+        push_probe(probes, probe, hint.function())
+    })
+}
+
+fn place_local_hints(
+    state: &Arc<State>,
+    module: &Module,
+    probes: &mut KVec<Probe>,
+) -> Result<(), &'static str> {
+    for &function in LOCAL_HINTS {
         let mut entries =
             Iterator::chain(module.clones(function), module.symbol(function)).peekable();
         entries.peek().ok_or(function)?;
@@ -180,7 +215,7 @@ fn place_hints(
             let state = state.clone();
             push_probe(
                 probes,
-                Probe::place(entry, move |_| state.wakeup.signal()),
+                Probe::place(entry, move |_| state.changes.post_local()),
                 function,
             )?;
         }

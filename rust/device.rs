@@ -101,7 +101,12 @@ impl Session for Reader {
 
 impl Reader {
     fn close(&self, nid: Nid, id: u64) -> Result {
-        let (lnd, pair, key) = self.state.tracker.lock().connection(id).ok_or(ENOENT)?;
+        let (lnd, pair, key) = self
+            .state
+            .tracker
+            .lock()
+            .connection(id, nid)
+            .ok_or(ENOENT)?;
         if pair.peer != nid {
             return Err(EXDEV);
         }

@@ -31,7 +31,7 @@ pub(crate) use batch::Batch;
 pub(crate) use layout::is_whole as is_layout_whole;
 pub(crate) use lnet::{cpt_count, is_attached, Lnet};
 pub(crate) use names::{type_name, LOOPBACK};
-pub(crate) use net_lock::is_running;
+pub(crate) use net_lock::{is_running, is_stopping};
 
 /// `Option::into_iter().flatten()`, whose types make symbols that are too long for the kernel.
 fn or_empty<I: Iterator>(mut items: Option<I>) -> impl Iterator<Item = I::Item> {

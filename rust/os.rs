@@ -55,7 +55,8 @@ nullary! {
     hooks_allowed: bool = c::shim_hooks_allowed;
 }
 
-pub(crate) const SECOND: u64 = 1_000_000_000;
+pub(crate) const MILLISECOND: u64 = 1_000_000;
+pub(crate) const SECOND: u64 = 1000 * MILLISECOND;
 
 pub(crate) fn unix_ns(monotonic_ns: u64) -> u64 {
     // SAFETY: `shim_monotonic_to_unix_ns()` only adds the kernel's clock offset to its argument.

@@ -14,7 +14,7 @@ use crate::{
     os::{self, CharDevice, Module, ModuleWatch, Thread, Watcher},
     state::State,
     sysfs::{Group, Releases},
-    tree::{Scope, Tree, Worker},
+    tree::{Tree, Worker},
 };
 use core::ffi::CStr;
 use kernel::{
@@ -67,7 +67,7 @@ impl Running {
         let tree = Tree::new(state.clone(), attachments.clone())?;
         (0..LND_COUNT).for_each(|lnd| attachments.attach(lnd));
         // Missing directories do not fail the load: the worker tries again.
-        let _ = tree.sync(Scope::Everything);
+        let _ = tree.sync();
 
         let refresh = Tree::add_refresh(&tree)?;
         let mut worker = Worker::new(state.clone(), attachments.clone(), tree.clone());

@@ -3,11 +3,11 @@
 //! What the files, the device and the worker share, and the tables that publish it.
 
 use crate::{
+    changes::Changes,
     lustre::{
         self,
         lnd::{LNDS, LND_COUNT},
     },
-    os::Wakeup,
     plain::{
         sink::Sink,
         table::{object, table, Object, Table},
@@ -21,8 +21,8 @@ use kernel::prelude::*;
 pub(crate) struct State {
     #[pin]
     pub(crate) tracker: ConnTracker,
-    /// Signalled when directories may have to change.
-    pub(crate) wakeup: Wakeup,
+    #[pin]
+    pub(crate) changes: Changes,
     pub(crate) status: Status,
 }
 
@@ -63,13 +63,13 @@ pub(crate) const NODE: Table<State> = table! { #[of(node)] |state|
     /// `POLLPRI`.
     "generation": Counter u64 = state.status.generation.load(Relaxed);
     /// 0 while the trees are whole. Otherwise the number of directories, or whole sets of them,
-    /// that could not be made for want of memory. They are tried again twice a second.
+    /// that could not be made for want of memory. They are tried again as often as `updates` would poll.
     "incomplete": Gauge u64 = state.status.incomplete.load(Relaxed);
     /// Peers that have no directory because of the `max_peers` parameter. `/dev/lnet_sysfs` still
     /// has them.
     "peers_omitted": Gauge u64 = state.status.peers_omitted.load(Relaxed);
     /// "hooks" if kprobes tell us of changes in LNet, or "polling" if it is compared with the tree
-    /// twice a second.
+    /// twice a second, or with many peers less often (docs/tree.md).
     "updates": Setting text = updates(state.status.is_hinted.load(Relaxed));
     /// Connects, closes and failures of all LNDs, which is also the sequence number of the newest.
     /// Wakes `poll()` with `POLLPRI`. No reset clears it.
@@ -95,7 +95,7 @@ pub(crate) const LND_OBJECT: Object = object! {
 
 pub(crate) const LND: Table<LndStatus> = table! { #[of(lnd)] |lnd|
     /// "hooks" if kprobes report every connect, close and failure. With "polling", connections are
-    /// compared twice a second: one that is briefer may be missed, and only connects and closes are
+    /// compared twice a second, or with many peers less often: a briefer one may be missed, and only connects and closes are
     /// counted.
     "updates": Setting text = updates(lnd.is_hooked);
     /// Writes to `reset` since the LND or `lnet_sysfs` was loaded.
@@ -116,7 +116,7 @@ impl State {
     pub(crate) fn new() -> impl PinInit<Self, Error> {
         try_pin_init!(Self {
             tracker <- ConnTracker::new(),
-            wakeup: Wakeup::new()?,
+            changes <- Changes::new(),
             status: Status::default(),
         })
     }
@@ -153,7 +153,7 @@ impl State {
     pub(crate) fn reset_lnd(&self, lnd: usize) -> Result {
         self.tracker.lock().lnd(lnd)?.reset();
         // For `failed_peers` to empty.
-        self.wakeup.signal();
+        self.changes.post_local();
         Ok(())
     }
 }

@@ -7,12 +7,11 @@
 
 mod events;
 mod lnd_state;
-mod ordered;
 mod reports;
 mod totals;
 
 pub(crate) use events::{EVENT, EVENT_OBJECT};
-pub(crate) use lnd_state::LndState;
+pub(crate) use lnd_state::{ConnPlace, LndState};
 pub(crate) use totals::{Totals, FAILED_PEER_OBJECT, TOTALS};
 
 use crate::{
@@ -21,14 +20,17 @@ use crate::{
         Batch,
     },
     os,
-    plain::{chain::Position, nid::Pair},
+    plain::{
+        chain::Position,
+        nid::{Nid, Pair},
+    },
 };
 use kernel::{
     new_mutex,
     prelude::*,
     sync::{lock::mutex::MutexGuard, Mutex},
 };
-use lnd_state::EventLog;
+use lnd_state::{EventLog, Swept};
 use reports::ReportQueue;
 
 #[pin_data]
@@ -121,18 +123,25 @@ impl TrackerState {
         self.lnds.get_mut(lnd).ok_or(ENODEV)
     }
 
-    /// Forgets the connections that a full scan, begun at `since`, did not see.
-    pub(crate) fn sweep(&mut self, lnd: usize, since: u64) {
-        if let Some(lnd_state) = self.lnds.get_mut(lnd) {
-            lnd_state.sweep(since, &mut self.log);
-        }
+    /// One step of [`LndState::sweep`].
+    pub(crate) fn sweep(&mut self, lnd: usize, after: Option<ConnPlace>, since: u64) -> Swept {
+        let lnd_state = self.lnds.get_mut(lnd);
+        lnd_state.map_or(Swept::default(), |state| {
+            state.sweep(after, since, &mut self.log)
+        })
     }
 
-    /// The LND, ends and key of the connection with this id.
-    pub(crate) fn connection(&self, id: u64) -> Option<(usize, Pair, ConnKey)> {
-        self.lnds.iter().enumerate().find_map(|(lnd, lnd_state)| {
-            let (pair, key) = lnd_state.connection(id)?;
-            Some((lnd, pair, key))
+    /// The LND, ends and key of the connection with this id. It is found quickly if it leads to
+    /// `peer`.
+    pub(crate) fn connection(&mut self, id: u64, peer: Nid) -> Option<(usize, Pair, ConnKey)> {
+        [Some(peer), None].into_iter().find_map(|peer| {
+            self.lnds
+                .iter_mut()
+                .enumerate()
+                .find_map(|(lnd, lnd_state)| {
+                    let (pair, key) = lnd_state.connection(id, peer)?;
+                    Some((lnd, pair, key))
+                })
         })
     }
 

@@ -17,7 +17,7 @@ pub(crate) use shared::Shared;
 pub(super) use shared::{has, part, read, Member, Struct};
 
 use crate::{bindings as c, os::Module, plain::nid::Nid};
-use functions::Argument;
+use functions::{Argument, IbpKref, PassedNid};
 use locks::*;
 use types::*;
 
@@ -28,7 +28,7 @@ macro_rules! lustre {
                 $lock:ident { $($member:ident $(= $($path:ident).+)?: $type:ty),* $(,)? }
             )*}
         )*}
-        hooked { $($hook:ident in $hook_home:ident ($($read:ty),*);)* }
+        hooked { $($(#[$mark:ident])? $hook:ident in $hook_home:ident ($($read:ty),*);)* }
         called { $($function:ident in $function_home:ident ($($argument:ty),*);)* }
         constants { $($constant:ident = $value:literal;)* }
     ) => {
@@ -68,15 +68,15 @@ macro_rules! lustre {
             $(
                 pub(crate) struct $hook;
 
-                // SAFETY: `is_verified` reads this function's entry in the table, which
+                // SAFETY: `entry` is this function's entry in the table, which
                 // `scripts/module/bind` sets only if it found these leading arguments.
                 unsafe impl Hooked for $hook {
                     const NAME: &'static str = stringify!($hook);
                     const MODULE: &'static str = stringify!($hook_home);
                     type Arguments = ($($read,)*);
 
-                    fn is_verified() -> bool {
-                        table().$hook.size != 0
+                    fn entry() -> &'static c::shim_member {
+                        &table().$hook
                     }
                 }
             )*

@@ -33,6 +33,7 @@ use crate::{
 use core::ffi::CStr;
 use global_lock::Masks;
 pub(crate) use hook::Hook;
+pub(super) use hook::Observe;
 use kernel::prelude::*;
 
 /// Other modules know an LND by its place here.
@@ -149,11 +150,11 @@ pub(crate) struct About {
     timed_as: u32,
     pub(crate) hooks: &'static [Hook],
     /// Functions that run about when a peer without connections comes or goes.
-    pub(crate) hints: &'static [&'static str],
+    pub(crate) hints: &'static [Hook<Nid>],
 }
 
 /// Tells a connection from every other, past and present. The address is only ever compared.
-#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Default, Eq, Ord, PartialEq, PartialOrd)]
 pub(crate) struct ConnKey {
     address: usize,
     serial: u64,
@@ -175,6 +176,19 @@ pub(crate) enum Observation {
     ConnectError(Nid, i32),
     /// A failed connect if a [`Observation::ConnectError`] came before it, and otherwise nothing new.
     PeerFailed(Pair),
+}
+
+impl Observation {
+    /// The NID whose directories it may change.
+    pub(crate) fn peer(&self) -> Nid {
+        match *self {
+            Self::Connected(pair, ..) | Self::Closed(pair, ..) | Self::Failed(pair, ..) => {
+                pair.peer
+            }
+            Self::PeerFailed(pair) => pair.peer,
+            Self::ConnectError(nid, _) => nid,
+        }
+    }
 }
 
 /// An LND peer, or one of its connections.

@@ -32,6 +32,10 @@ pub(crate) fn is_running() -> bool {
     NetLock::any().is_ok()
 }
 
+pub(crate) fn is_stopping() -> bool {
+    NetLock::for_peers(None).is_err_and(|error| error == EBUSY)
+}
+
 impl Symbols {
     /// Without the net lock, the answer may be out of date.
     fn seems_running(&self) -> bool {

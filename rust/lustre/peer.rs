@@ -343,6 +343,19 @@ pub(crate) fn scan(
     })
 }
 
+/// Copies the keys of the peer that has this NID, if there is one, as [`scan`] would give them.
+pub(crate) fn scan_peer_of(nid: &Nid, batch: &mut Batch<PeerNi>) -> Result {
+    batch.fill(|batch| {
+        let lock = NetLock::for_peers(None)?;
+        let peer = lock.peer(nid)?;
+        let primary = peer.primary();
+        for nid in peer.nids().filter(|nid| nid.net.kind != LOOPBACK) {
+            batch.add_key(PeerNi { primary, nid });
+        }
+        Ok(())
+    })
+}
+
 /// All NIDs of the peer that has this one; none if LNet does not know it.
 pub(crate) fn nids_of(nid: &Nid) -> Result<Batch<Nid>> {
     let mut batch = Batch::of_keys();

@@ -21,33 +21,3 @@ where
         self.0.peek() == Some(&key)
     }
 }
-
-/// Admits up to `limit` keys. Those that exist already always stay, so that directories are not
-/// removed and made again.
-pub(crate) struct Quota {
-    remaining: usize,
-    pub(crate) refused: usize,
-}
-
-impl Quota {
-    pub(crate) fn new(limit: usize, taken: usize) -> Self {
-        Self {
-            remaining: limit.saturating_sub(taken),
-            refused: 0,
-        }
-    }
-
-    pub(crate) fn admits(&mut self, exists: bool) -> bool {
-        if exists {
-            return true;
-        }
-        match self.remaining.checked_sub(1) {
-            Some(remaining) => self.remaining = remaining,
-            None => {
-                self.refused = self.refused.saturating_add(1);
-                return false;
-            }
-        }
-        true
-    }
-}

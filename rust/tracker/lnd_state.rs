@@ -4,15 +4,16 @@
 
 use super::{
     events::{Event, EventKind, Ring},
-    ordered::remove_where,
     reports::Missed,
     totals::{ByPair, Totals},
 };
 use crate::{
     lustre::lnd::{ConnKey, Direction, Observation},
+    ordered::{find_after, visit_from, Searched},
     os::{self, SECOND},
     plain::nid::{Nid, Pair},
 };
+use core::ops::ControlFlow;
 use kernel::{prelude::*, rbtree::RBTree};
 
 /// A hook can report a connection just before its LND lists it, so a sweep keeps connections that
@@ -39,10 +40,21 @@ impl EventLog {
     }
 }
 
+/// A connection's place in the tracker, where those of one peer NID are together.
+pub(crate) type ConnPlace = (Pair, ConnKey);
+
+/// What one step of a sweep did.
+#[derive(Default)]
+pub(crate) struct Swept {
+    /// Where to go on, if anywhere.
+    pub(crate) last: Option<ConnPlace>,
+    /// Whether it kept a connection that only a later scan can show to be gone.
+    pub(crate) is_in_doubt: bool,
+}
+
 #[derive(Clone, Copy)]
 struct Conn {
     id: u64,
-    pair: Pair,
     direction: Direction,
     /// `None` if it was established before we attached.
     opened_ns: Option<u64>,
@@ -56,7 +68,7 @@ pub(crate) struct LndState {
     /// Whether a full scan has found the connections that existed before we attached.
     has_baseline: bool,
     pub(crate) reset_count: u64,
-    conns: RBTree<ConnKey, Conn>,
+    conns: RBTree<ConnPlace, Conn>,
     /// Errors of failed connects whose local NID is still to be reported. Oldest last.
     connect_errors: [Option<(Nid, i32)>; 16],
     totals: Totals,
@@ -104,10 +116,29 @@ impl LndState {
         self.by_pair.failed_from(first, visit)
     }
 
-    pub(super) fn connection(&self, id: u64) -> Option<(Pair, ConnKey)> {
-        self.conns
-            .iter()
-            .find_map(|(key, conn)| (conn.id == id).then_some((conn.pair, *key)))
+    pub(crate) fn failed_with(&mut self, peer: Nid, visit: impl FnMut(Pair) -> Result) -> Result {
+        self.by_pair.failed_with(peer, visit)
+    }
+
+    /// Searches the connections to `peer`, or without one, all.
+    pub(super) fn connection(&mut self, id: u64, peer: Option<Nid>) -> Option<ConnPlace> {
+        let first = Pair {
+            peer: peer.unwrap_or_default(),
+            local: Nid::default(),
+        };
+        visit_from(
+            &mut self.conns,
+            &(first, ConnKey::default()),
+            |place, conn| {
+                if peer.is_some_and(|peer| peer != place.0.peer) {
+                    ControlFlow::Break(None)
+                } else if conn.id == id {
+                    ControlFlow::Break(Some(*place))
+                } else {
+                    ControlFlow::Continue(())
+                }
+            },
+        )?
     }
 
     /// Notes that a scan saw a connection, and returns its id.
@@ -118,64 +149,82 @@ impl LndState {
         now: u64,
         log: &mut EventLog,
     ) -> Result<u64> {
-        if let Some(conn) = self.conns.get_mut(&key) {
+        if let Some(conn) = self.conns.get_mut(&(pair, key)) {
             conn.seen_ns = now;
             return Ok(conn.id);
         }
         let is_inferred_connect = self.has_baseline && !self.is_hooked;
         let conn = Conn {
             opened_ns: is_inferred_connect.then_some(now),
-            ..Conn::new(log.next_id(), pair, now)
+            ..Conn::new(log.next_id(), now)
         };
-        self.conns.try_create_and_insert(key, conn, GFP_KERNEL)?;
+        self.conns
+            .try_create_and_insert((pair, key), conn, GFP_KERNEL)?;
         if is_inferred_connect {
-            self.record(EventKind::Connect, conn, now, 0, log);
+            self.record(EventKind::Connect, (pair, conn), now, 0, log);
         }
         Ok(conn.id)
     }
 
-    pub(super) fn sweep(&mut self, since: u64, log: &mut EventLog) {
-        let cutoff = since.saturating_sub(if self.is_hooked { HOOKED_GRACE_NS } else { 0 });
-        let mut conns = core::mem::replace(&mut self.conns, RBTree::new());
-        remove_where(
-            &mut conns,
-            |conn| conn.seen_ns < cutoff,
-            |conn| {
-                if !self.is_hooked {
-                    self.record(EventKind::Close, conn, os::now_ns(), 0, log);
-                }
-            },
-        );
-        self.conns = conns;
-        self.has_baseline = true;
+    /// Forgets one of the next few connections, if a whole scan that began at `since` did not see it.
+    pub(super) fn sweep(
+        &mut self,
+        after: Option<ConnPlace>,
+        since: u64,
+        log: &mut EventLog,
+    ) -> Swept {
+        let unseen = |conn: &Conn| (conn.seen_ns < since).then_some(*conn);
+        let Some(Searched { last, found }) = find_after(&mut self.conns, after, unseen) else {
+            self.has_baseline = true;
+            return Swept::default();
+        };
+        let is_recent = |conn: Conn| since.saturating_sub(conn.seen_ns) < HOOKED_GRACE_NS;
+        let is_in_doubt = self.is_hooked && found.is_some_and(is_recent);
+        if let Some(conn) = found.filter(|_| !is_in_doubt) {
+            self.conns.remove(&last);
+            if !self.is_hooked {
+                self.record(EventKind::Close, (last.0, conn), os::now_ns(), 0, log);
+            }
+        }
+        Swept {
+            last: Some(last),
+            is_in_doubt,
+        }
     }
 
     pub(super) fn apply(&mut self, observation: Observation, time_ns: u64, log: &mut EventLog) {
-        let attempt = |pair, direction| Conn {
-            direction,
-            ..Conn::new(0, pair, time_ns)
+        let attempt = |pair, direction| {
+            (
+                pair,
+                Conn {
+                    direction,
+                    ..Conn::new(0, time_ns)
+                },
+            )
         };
         let (kind, conn, errno) = match observation {
             Observation::Connected(pair, key, direction) => {
                 // A scan may have given it an id already.
                 let id = self
                     .conns
-                    .get(&key)
+                    .get(&(pair, key))
                     .map_or_else(|| log.next_id(), |conn| conn.id);
                 let conn = Conn {
                     id,
                     opened_ns: Some(time_ns),
-                    ..attempt(pair, direction)
+                    ..attempt(pair, direction).1
                 };
                 // If the allocation fails, the next scan gives it another id.
-                let _ = self.conns.try_create_and_insert(key, conn, GFP_KERNEL);
-                (EventKind::Connect, conn, 0)
+                let _ = self
+                    .conns
+                    .try_create_and_insert((pair, key), conn, GFP_KERNEL);
+                (EventKind::Connect, (pair, conn), 0)
             }
             Observation::Closed(pair, key, errno) => {
-                let unseen = || Conn::new(log.next_id(), pair, time_ns);
+                let unseen = || Conn::new(log.next_id(), time_ns);
                 (
                     EventKind::Close,
-                    self.conns.remove(&key).unwrap_or_else(unseen),
+                    (pair, self.conns.remove(&(pair, key)).unwrap_or_else(unseen)),
                     errno,
                 )
             }
@@ -216,14 +265,13 @@ impl LndState {
     fn record(
         &mut self,
         kind: EventKind,
-        conn: Conn,
+        (pair, conn): (Pair, Conn),
         time_ns: u64,
         errno: i32,
         log: &mut EventLog,
     ) {
         let Conn {
             id,
-            pair,
             direction,
             opened_ns,
             ..
@@ -248,10 +296,9 @@ impl LndState {
 }
 
 impl Conn {
-    fn new(id: u64, pair: Pair, seen_ns: u64) -> Self {
+    fn new(id: u64, seen_ns: u64) -> Self {
         Self {
             id,
-            pair,
             direction: Direction::Unknown,
             opened_ns: None,
             seen_ns,

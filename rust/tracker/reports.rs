@@ -3,6 +3,7 @@
 //! Carries reports from the hooks, which cannot wait, to the tracker.
 
 use crate::{
+    changes::empty_slots,
     lustre::lnd::{Direction, Observation, LND_COUNT},
     os,
     plain::queue::{Queue, Slot},
@@ -35,12 +36,8 @@ pub(super) struct ReportQueue {
 
 impl ReportQueue {
     pub(super) fn new() -> Result<Self> {
-        let mut slots = KVVec::with_capacity(CAPACITY, GFP_KERNEL)?;
-        for _ in 0..CAPACITY {
-            slots.push(Slot::default(), GFP_KERNEL)?;
-        }
         Ok(Self {
-            queue: Queue::new(slots),
+            queue: Queue::new(empty_slots(CAPACITY)?),
             missed: Default::default(),
         })
     }

@@ -4,14 +4,14 @@
 
 use super::{
     events::{Event, EventKind},
-    ordered::{remove_where, visit_from},
     reports::Missed,
 };
 use crate::{
     lustre::lnd::Direction,
+    ordered::{remove_where, visit_from},
     os::{self, SECOND},
     plain::{
-        nid::Pair,
+        nid::{Nid, Pair},
         table::{object, table, Object, Table},
     },
 };
@@ -194,6 +194,25 @@ impl ByPair {
                 add(&mut self.evicted, &[1]);
             },
         );
+    }
+
+    /// Visits the pairs with this peer NID that have had errors.
+    pub(super) fn failed_with(
+        &mut self,
+        peer: Nid,
+        mut visit: impl FnMut(Pair) -> Result,
+    ) -> Result {
+        let local = Nid::default();
+        let stop = visit_from(&mut self.tree, &Pair { peer, local }, |pair, kept| {
+            if pair.peer != peer {
+                return ControlFlow::Break(Ok(()));
+            }
+            match (kept.totals.errors > 0).then(|| visit(*pair)) {
+                Some(Err(error)) => ControlFlow::Break(Err(error)),
+                _ => ControlFlow::Continue(()),
+            }
+        });
+        stop.unwrap_or(Ok(()))
     }
 
     /// Visits some of the peers that have had errors, and returns where to go on.

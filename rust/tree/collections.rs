@@ -4,7 +4,8 @@
 
 use super::{
     files::WithTable,
-    mirror::{Entry, Mirror, Pass, Wanted},
+    mirror::{Entry, Mirror, Wanted},
+    pass::Pass,
 };
 use crate::{
     lustre::{

@@ -4,82 +4,60 @@
 
 use super::{
     files::WithTable,
-    mirror::{Entry, Mirror, Pass, Wanted},
+    lnd_peers::{LndPeers, Node, Part},
+    mirror::Wanted,
+    pass::Pass,
+    peers::{PeerTree, Targets},
 };
 use crate::{
     lustre::{
-        lnd::{self, ConnKey, Found, LNDS},
+        lnd::{self, Found, LNDS, LND_COUNT},
         Batch,
     },
-    os::{self, Kobject},
+    os::Kobject,
     plain::{
         chain::Position,
-        name::Name,
         nid::{Filter, Nid, Pair},
         sink::Sink,
     },
     state::{State, LND},
-    sysfs::{Dir, FileList, Files},
-    tracker::{self, TOTALS},
+    sysfs::{Dir, FileList},
+    tracker::{self, ConnPlace, TOTALS},
 };
-use core::sync::atomic::Ordering::Relaxed;
 use kernel::{prelude::*, sync::Arc};
 
-#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-struct Node {
-    peer: Nid,
-    /// Something of one local NID, rather than the peer NID's own directory.
-    below: Option<(Nid, Part)>,
-}
+/// A slot for each LND, which is filled while that is attached.
+pub(super) type LndTrees = [Option<LndTree>; LND_COUNT];
 
-#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-enum Part {
-    Pair,
-    Conns,
-    Conn(u64, ConnKey),
-}
-
-impl Node {
-    fn of_peer(peer: Nid) -> Self {
-        Self { peer, below: None }
-    }
-
-    fn of(pair: Pair, part: Part) -> Self {
-        Self {
-            peer: pair.peer,
-            below: Some((pair.local, part)),
-        }
-    }
-
-    fn object(&self) -> Result<Found> {
-        let (local, part) = self.below.ok_or(ENODEV)?;
-        let conn = if let Part::Conn(_, key) = part {
-            Some(key)
-        } else {
-            None
-        };
-        Ok(Found {
-            pair: Pair {
-                peer: self.peer,
-                local,
-            },
-            conn,
-        })
+impl Targets for LndTrees {
+    fn of(&self, nid: &Nid) -> Option<&Kobject> {
+        self.iter()
+            .flatten()
+            .find_map(|tree| tree.live.peer_dir(nid))
     }
 }
 
-/// `peers` or `failed_peers`.
-struct Subtree {
-    mirror: Mirror<Node>,
-    dir: Dir<()>,
-    pair_files: Arc<Files<Node>>,
+/// The steps of a scan, in their order.
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    Failed(Option<Pair>),
+    UnseenFailed(Option<Nid>),
+    Live(Position),
+    UnseenLive(Option<Nid>),
+    UnseenConns(Option<ConnPlace>),
+}
+
+impl Step {
+    pub(super) const FIRST: Self = Self::Failed(None);
 }
 
 pub(super) struct LndTree {
     lnd: usize,
-    live: Subtree,
-    failed: Subtree,
-    conn_files: Arc<Files<Node>>,
+    live: LndPeers,
+    failed: LndPeers,
+    /// The LND's `reset_count` and `totals_evicted`, when `failed` last caught up with them.
+    totals_dropped: (u64, u64),
+    batch: Batch<Found>,
     _root: Dir<()>,
 }
 
@@ -117,138 +95,214 @@ impl LndTree {
             .finish()?;
 
         let root = Dir::new(module_dir, c"statistics", (), Some(&root_files))?;
-        let subtree = |name, pair_files| -> Result<Subtree> {
-            Ok(Subtree {
-                mirror: Mirror::new(),
-                dir: Dir::new(&root, name, (), None)?,
-                pair_files,
-            })
-        };
-        let (live, failed) = (
-            subtree(c"peers", live_files)?,
-            subtree(c"failed_peers", failed_files)?,
-        );
         Ok(Self {
             lnd,
-            live,
-            failed,
-            conn_files,
+            live: LndPeers::new(&root, c"peers", live_files, conn_files.clone())?,
+            failed: LndPeers::new(&root, c"failed_peers", failed_files, conn_files)?,
+            totals_dropped: (0, 0),
+            batch: Batch::of_keys(),
             _root: root,
         })
     }
 
-    pub(super) fn peer_dir(&self, nid: &Nid) -> Option<&Kobject> {
-        self.live.mirror.dir(&Node::of_peer(*nid)).ok()
+    pub(super) fn omitted(&self) -> u64 {
+        let [live, failed] = [&self.live, &self.failed].map(|peers| peers.quota.omitted_count());
+        live.saturating_add(failed)
     }
 
-    /// Before directories go, `unlink` is told which peer NIDs stay, to remove the links to the rest.
-    pub(super) fn sync(
-        &mut self,
-        unlink: impl FnOnce(&dyn Fn(&Nid) -> bool, &mut Pass<'_>),
-        pass: &mut Pass<'_>,
-    ) -> Result {
-        let is_peer = |node: &Node| node.below.is_none();
-
-        let mut live = self.live_nodes(pass)?;
-        let omitted = self.live.mirror.limit_peers(&mut live, is_peer);
-        if !self.live.mirror.matches(&live) {
-            unlink(&|nid| live.contains(&Node::of_peer(*nid)), pass);
-            self.live.sync(&live, &self.conn_files, pass)?;
-        }
-        drop(live);
-
-        let mut failed = self.failed_nodes(pass)?;
-        let omitted = omitted.saturating_add(self.failed.mirror.limit_peers(&mut failed, is_peer));
-        pass.state
-            .status
-            .lnd_peers_omitted
-            .get(self.lnd)
-            .ok_or(ENODEV)?
-            .store(omitted, Relaxed);
-        self.failed.sync(&failed, &self.conn_files, pass)
+    /// Removes every link to this tree.
+    pub(super) fn unlink(&self, peers: &mut PeerTree, pass: &mut Pass<'_>) {
+        self.live.nids().for_each(|nid| peers.link(nid, None, pass));
     }
 
-    fn live_nodes(&self, pass: &Pass<'_>) -> Result<Wanted<Node>> {
-        let tracker = &pass.state.tracker;
-        let everything = lnd::Wanted {
-            filter: Filter::default(),
-            peers: true,
-            conns: true,
+    /// Makes the directories of a peer NID right, and the link to them.
+    pub(super) fn check(&mut self, nid: Nid, peers: &mut PeerTree, pass: &mut Pass<'_>) -> Result {
+        self.check_failed(nid, pass)?;
+        self.check_live(nid, peers, pass)
+    }
+
+    /// Removes the failed peers whose totals were reset or evicted, of which no kprobe tells.
+    pub(super) fn follow_totals(&mut self, pass: &mut Pass<'_>) -> Result {
+        let dropped = {
+            let mut tracked = pass.state.tracker.lock();
+            let lnd_state = tracked.lnd(self.lnd)?;
+            (lnd_state.reset_count, lnd_state.totals_evicted())
         };
-        let began = os::now_ns();
-        let nodes = Wanted::gather(|add| {
-            let mut batch = Batch::of_keys();
-            let mut visit =
-                |Found { pair, conn }, entry: tracker::Entry<'_>, _: &[u8]| match (conn, entry) {
-                    (Some(key), tracker::Entry::Conn(id)) => {
-                        add(Node::of(pair, Part::Conn(id, key)))
-                    }
-                    _ => [
-                        Node::of_peer(pair.peer),
-                        Node::of(pair, Part::Pair),
-                        Node::of(pair, Part::Conns),
-                    ]
-                    .into_iter()
-                    .try_for_each(&mut *add),
-                };
-            let mut next = Some(Position::at(0));
-            while let Some(from) = next {
-                next = tracker.scan(self.lnd, from, everything, &mut batch, &mut visit)?;
-                pass.pause();
+        if dropped != self.totals_dropped {
+            let mut nids = KVVec::new();
+            self.failed
+                .nids()
+                .try_for_each(|nid| nids.push(*nid, GFP_KERNEL))?;
+            nids.iter()
+                .try_for_each(|&nid| self.check_failed(nid, pass))?;
+            self.totals_dropped = dropped;
+        }
+        Ok(())
+    }
+
+    /// Takes one step of the scan that began at `began`, and returns the next.
+    pub(super) fn scan(
+        &mut self,
+        step: Step,
+        began: u64,
+        peers: &mut PeerTree,
+        pass: &mut Pass<'_>,
+    ) -> Result<Option<Step>> {
+        Ok(Some(match step {
+            Step::Failed(first) => match self.scan_failed(first.unwrap_or_default(), pass)? {
+                None => Step::UnseenFailed(None),
+                next => Step::Failed(next),
+            },
+            Step::UnseenFailed(after) => match self.failed.find_unseen(after, pass.scan) {
+                None => Step::Live(Position::at(0)),
+                Some(searched) => {
+                    searched
+                        .found
+                        .map_or(Ok(()), |()| self.check_failed(searched.last, pass))?;
+                    Step::UnseenFailed(Some(searched.last))
+                }
+            },
+            Step::Live(from) => {
+                let next = self.scan_live(from, peers, pass)?;
+                next.map_or(Step::UnseenLive(None), Step::Live)
+            }
+            Step::UnseenLive(after) => match self.live.find_unseen(after, pass.scan) {
+                None => Step::UnseenConns(None),
+                Some(searched) => {
+                    searched
+                        .found
+                        .map_or(Ok(()), |()| self.check_live(searched.last, peers, pass))?;
+                    Step::UnseenLive(Some(searched.last))
+                }
+            },
+            Step::UnseenConns(after) => {
+                let swept = pass.state.tracker.lock().sweep(self.lnd, after, began);
+                if swept.is_in_doubt {
+                    pass.state.changes.post_unknown();
+                }
+                return Ok(swept.last.map(|last| Step::UnseenConns(Some(last))));
+            }
+        }))
+    }
+
+    fn check_live(&mut self, nid: Nid, peers: &mut PeerTree, pass: &mut Pass<'_>) -> Result {
+        let mut next = Some(nid);
+        while let Some(nid) = next {
+            let wanted = Wanted::gather(|add| {
+                let mut next = Some(Position::at(0));
+                while let Some(from) = next {
+                    next = visit_live(
+                        self.lnd,
+                        from,
+                        Some(nid),
+                        &mut self.batch,
+                        pass,
+                        |_, nodes| {
+                            add(Node::of_peer(nid))?;
+                            nodes.iter().copied().try_for_each(&mut *add)
+                        },
+                    )?;
+                }
+                Ok(())
+            })?;
+            if wanted.is_empty() {
+                peers.link(&nid, None, pass);
+            }
+            self.live.sync(nid, &wanted, pass)?;
+            peers.link(&nid, self.live.peer_dir(&nid), pass);
+            next = self.live.quota.next_to_admit();
+        }
+        Ok(())
+    }
+
+    fn check_failed(&mut self, nid: Nid, pass: &mut Pass<'_>) -> Result {
+        let mut next = Some(nid);
+        while let Some(nid) = next {
+            let wanted = Wanted::gather(|add| {
+                pass.state
+                    .tracker
+                    .lock()
+                    .lnd(self.lnd)?
+                    .failed_with(nid, |pair| {
+                        add(Node::of_peer(nid))?;
+                        add(Node::of(pair, Part::Pair))
+                    })
+            })?;
+            self.failed.sync(nid, &wanted, pass)?;
+            next = self.failed.quota.next_to_admit();
+            pass.pause();
+        }
+        Ok(())
+    }
+
+    fn scan_live(
+        &mut self,
+        from: Position,
+        peers: &mut PeerTree,
+        pass: &mut Pass<'_>,
+    ) -> Result<Option<Position>> {
+        let mut wrong = KVec::new();
+        let next = visit_live(self.lnd, from, None, &mut self.batch, pass, |nid, nodes| {
+            if !self.live.note_seen(&nid, nodes, pass.scan) && wrong.last() != Some(&nid) {
+                wrong.push(nid, GFP_KERNEL)?;
             }
             Ok(())
         })?;
-        tracker.lock().sweep(self.lnd, began);
-        Ok(nodes)
+        wrong
+            .iter()
+            .try_for_each(|&nid| self.check_live(nid, peers, pass))?;
+        Ok(next)
     }
 
-    fn failed_nodes(&self, pass: &Pass<'_>) -> Result<Wanted<Node>> {
-        Wanted::gather(|add| {
-            let mut next = Some(Pair::default());
-            while let Some(first) = next {
-                next =
-                    pass.state
-                        .tracker
-                        .lock()
-                        .lnd(self.lnd)?
-                        .failed_from(first, |&pair, _| {
-                            add(Node::of_peer(pair.peer))?;
-                            add(Node::of(pair, Part::Pair))
-                        })?;
-                pass.pause();
+    fn scan_failed(&mut self, first: Pair, pass: &mut Pass<'_>) -> Result<Option<Pair>> {
+        let mut wrong = KVec::new();
+        let mut tracked = pass.state.tracker.lock();
+        let next = tracked.lnd(self.lnd)?.failed_from(first, |&pair, _| {
+            if !self
+                .failed
+                .note_seen(&pair.peer, &[Node::of(pair, Part::Pair)], pass.scan)
+            {
+                wrong.push(pair.peer, GFP_KERNEL)?;
             }
             Ok(())
-        })
+        })?;
+        drop(tracked);
+        wrong
+            .iter()
+            .try_for_each(|&nid| self.check_failed(nid, pass))?;
+        Ok(next)
     }
 }
 
-impl Subtree {
-    fn sync(
-        &mut self,
-        wanted: &Wanted<Node>,
-        conn_files: &Arc<Files<Node>>,
-        pass: &mut Pass<'_>,
-    ) -> Result {
-        self.mirror.sync(wanted, pass, |&node, made| {
-            let within = |local, part| {
-                made.dir(&Node {
-                    below: Some((local, part)),
-                    ..node
-                })
-            };
-            let (parent, name, files) = match node.below {
-                None => (&*self.dir, Name::of(node.peer), None),
-                Some((local, Part::Pair)) => (
-                    made.dir(&Node::of_peer(node.peer))?,
-                    Name::of(local),
-                    Some(&self.pair_files),
-                ),
-                Some((local, Part::Conns)) => (within(local, Part::Pair)?, Name::of("conns"), None),
-                Some((local, Part::Conn(id, _))) => {
-                    (within(local, Part::Conns)?, Name::of(id), Some(conn_files))
-                }
-            };
-            Dir::new(parent, name.as_c_str(), node, files).map(Entry::Dir)
-        })
-    }
+/// Gives `visit` the peer NID and the nodes of each of the few objects at `from`, with the tracker
+/// locked. Returns where to go on.
+fn visit_live(
+    lnd: usize,
+    from: Position,
+    nid: Option<Nid>,
+    batch: &mut Batch<Found>,
+    pass: &Pass<'_>,
+    mut visit: impl FnMut(Nid, &[Node]) -> Result,
+) -> Result<Option<Position>> {
+    let wanted = lnd::Wanted {
+        filter: Filter { nid, net: None },
+        peers: true,
+        conns: true,
+    };
+    let tracker = &pass.state.tracker;
+    tracker.scan(
+        lnd,
+        from,
+        wanted,
+        batch,
+        |Found { pair, conn }, entry, _| match (conn, entry) {
+            (Some(key), tracker::Entry::Conn(id)) => {
+                visit(pair.peer, &[Node::of(pair, Part::Conn(id, key))])
+            }
+            _ => visit(
+                pair.peer,
+                &[Part::Pair, Part::Conns].map(|part| Node::of(pair, part)),
+            ),
+        },
+    )
 }

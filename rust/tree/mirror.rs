@@ -5,48 +5,14 @@
 //! Nodes sort after their parents and after the targets of their links. They are made in that
 //! order and removed in the reverse, one at a time, as sysfs has one lock for the whole machine.
 
+use super::pass::Pass;
 use crate::{
     os::{self, Kobject},
-    plain::{
-        diff::{Cursor, Quota},
-        sort::sort,
-    },
-    state::State,
+    plain::{diff::Cursor, sort::sort},
     sysfs::{Dir, Link},
 };
 use core::{cmp::Reverse, ffi::CStr};
 use kernel::prelude::*;
-
-/// What one round of updates did.
-pub(super) struct Pass<'a> {
-    pub(super) state: &'a State,
-    pub(super) changed: bool,
-    /// Nodes, or whole lists of them, that could not be made.
-    pub(super) missing: u64,
-}
-
-impl<'a> Pass<'a> {
-    pub(super) fn new(state: &'a State) -> Self {
-        Self {
-            state,
-            changed: false,
-            missing: 0,
-        }
-    }
-
-    pub(super) fn note<T>(&mut self, result: Result<T>) -> Option<T> {
-        self.missing = self
-            .missing
-            .saturating_add(result.as_ref().is_err_and(|error| *error != EBUSY).into());
-        result.ok()
-    }
-
-    /// Drains the kprobes' reports and reschedules, as a pass can take seconds.
-    pub(super) fn pause(&self) {
-        self.state.tracker.drain_reports();
-        os::reschedule();
-    }
-}
 
 /// Kept small, as there are several for each peer: a directory already holds its node.
 pub(super) enum Entry<N> {
@@ -84,8 +50,8 @@ impl<N: Copy + Ord> Wanted<N> {
         Ok(Self(nodes))
     }
 
-    pub(super) fn contains(&self, node: &N) -> bool {
-        self.0.binary_search(node).is_ok()
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 }
 
@@ -101,7 +67,11 @@ impl<N: Copy + Ord> Mirror<N> {
         self.0.iter().flatten().map(Entry::node)
     }
 
-    pub(super) fn matches(&self, wanted: &Wanted<N>) -> bool {
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    fn matches(&self, wanted: &Wanted<N>) -> bool {
         self.nodes().eq(wanted.0.iter())
     }
 
@@ -116,38 +86,12 @@ impl<N: Copy + Ord> Mirror<N> {
         }
     }
 
-    /// Takes out of `wanted` the peers beyond `max_peers`, and returns how many.
-    ///
-    /// All that belongs to a peer must follow its own node directly.
-    pub(super) fn limit_peers(&self, wanted: &mut Wanted<N>, is_peer: impl Fn(&N) -> bool) -> u64 {
-        let peers = || wanted.0.iter().filter(|node| is_peer(node));
-        let limit = os::max_peers() as usize;
-        if peers().count() <= limit {
-            return 0;
-        }
-        let mut present = Cursor::new(self.nodes().copied());
-        let mut quota = Quota::new(
-            limit,
-            peers().filter(|peer| present.contains(**peer)).count(),
-        );
-        let mut present = Cursor::new(self.nodes().copied());
-        let mut is_admitted = true;
-        wanted.0.retain(|node| {
-            if is_peer(node) {
-                is_admitted = quota.admits(present.contains(*node));
-            }
-            is_admitted
-        });
-        quota.refused as u64
-    }
-
     /// Removes the nodes for which `keep` is false, in reverse order.
     pub(super) fn retain(&mut self, pass: &mut Pass<'_>, mut keep: impl FnMut(&N) -> bool) {
         for slot in self.0.iter_mut().rev() {
             if slot.as_ref().is_some_and(|entry| !keep(entry.node())) {
                 *slot = None;
-                pass.changed = true;
-                pass.pause();
+                pass.count_change();
             }
         }
         self.0.retain(|slot| slot.is_some());
@@ -171,10 +115,7 @@ impl<N: Copy + Ord> Mirror<N> {
         let mut existing = self.0.drain_all().flatten().peekable();
         for node in &wanted.0 {
             let entry = existing.next_if(|entry| entry.node() == node).or_else(|| {
-                pass.pause();
-                let made = make(node, &grown);
-                pass.changed |= made.is_ok();
-                match made {
+                match make(node, &grown).inspect(|_| pass.count_change()) {
                     Err(error) if error == ENOENT => None,
                     made => pass.note(made),
                 }

@@ -1,109 +1,179 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Decides when the directories are compared with Lustre.
+//! Decides when the directories are compared with Lustre. It has three kinds of work:
 //!
-//! A kprobe fires just before a change, so it opens a window of frequent polls. Outside such a
-//! window, polling is only a fallback: the longer a comparison takes the rarer it is, and its timer
-//! wakes no idle CPU.
+//! - A check of one NID, soon after a kprobe has named it.
+//! - A comparison of the nets, NIs and collections, which are few. Their kprobes fire before the
+//!   change, so each opens a window of frequent comparisons.
+//! - A scan of every peer: for a change that has no NID, and at intervals. The longer one takes,
+//!   the longer the wait for the next.
+//!
+//! While kprobes report every change, the timer of the last two wakes no idle CPU.
 
-use super::{Scope, Tree};
+use super::Tree;
 use crate::{
     attach::Attachments,
-    os::{self, SECOND},
+    os::{self, MILLISECOND, SECOND},
     state::State,
 };
 use kernel::sync::Arc;
 
-const MILLISECOND: u64 = SECOND / 1000;
-
-/// From a kprobe to the first comparison.
+/// From a kprobe to the first comparison of the nets and NIs.
 const KPROBE_DELAY: u64 = 20 * MILLISECOND;
-/// The least time between comparisons, however often kprobes fire.
-const MIN_INTERVAL: u64 = 200 * MILLISECOND;
-/// The time between comparisons within the window, or without hooks.
-const POLL_INTERVAL: u64 = 500 * MILLISECOND;
 const FAST_POLL_WINDOW: u64 = 2 * SECOND;
-/// When idle, the wait is this many times as long as the last comparison took, up to
-/// `MAX_INTERVAL`.
-const IDLE_BACKOFF_FACTOR: u64 = 3000;
+/// The least and the most time between two polls of either kind.
+const POLL_INTERVAL: u64 = 500 * MILLISECOND;
 const MAX_INTERVAL: u64 = 3600 * SECOND;
+/// Waits, as multiples of the time that the work took. Polling thus takes 1/80 + 1/400 of a CPU.
+const SCAN_BACKOFF_FACTOR: u64 = 80;
+const LOCAL_BACKOFF_FACTOR: u64 = 400;
+const IDLE_BACKOFF_FACTOR: u64 = 3000;
 
-/// Times are monotonic nanoseconds.
+/// When some work last ended, and how long it took. Times are monotonic nanoseconds.
+#[derive(Clone, Copy)]
+struct Done {
+    at: u64,
+    cost: u64,
+}
+
+impl Done {
+    fn next(self, factor: u64) -> u64 {
+        let wait = self.cost.saturating_mul(factor);
+        self.at
+            .saturating_add(wait.clamp(POLL_INTERVAL, MAX_INTERVAL))
+    }
+}
+
 pub(crate) struct Worker {
     state: Arc<State>,
     attachments: Arc<Attachments>,
     tree: Arc<Tree>,
-    due: u64,
-    local_due: u64,
-    not_before: u64,
+    local: Done,
+    /// When a kprobe wants the nets and NIs compared.
+    local_asked: Option<u64>,
     window_ends: u64,
-    /// Whether every change fires a kprobe, and none has happened lately.
-    is_idle: bool,
+    scan: Done,
+    is_scan_asked: bool,
+    is_scanning: bool,
     events_notified: u64,
 }
 
 impl Worker {
     pub(crate) fn new(state: Arc<State>, attachments: Arc<Attachments>, tree: Arc<Tree>) -> Self {
-        let due = os::now_ns().saturating_add(POLL_INTERVAL);
+        let done = Done {
+            at: os::now_ns(),
+            cost: 0,
+        };
         Self {
             state,
             attachments,
             tree,
-            due,
-            local_due: due,
-            not_before: 0,
+            local: done,
+            local_asked: None,
             window_ends: 0,
-            is_idle: false,
+            scan: done,
+            is_scan_asked: false,
+            is_scanning: false,
             events_notified: 0,
         }
     }
 
     pub(crate) fn step(&mut self) {
-        let wait = self.due.min(self.local_due).saturating_sub(os::now_ns());
-        let was_signalled = self
-            .state
-            .wakeup
-            .wait(wait.div_ceil(MILLISECOND) as u32, self.is_idle);
+        let is_hooked = self.attachments.are_all_hooked();
+        self.sleep(is_hooked);
         if os::should_stop() {
             return;
         }
-        let now = os::now_ns();
-        if was_signalled {
-            self.is_idle = false;
-            self.window_ends = now.saturating_add(FAST_POLL_WINDOW);
-            self.due = self
-                .due
-                .min(now.saturating_add(KPROBE_DELAY).max(self.not_before));
-        }
-
         self.announce_events();
-        if now >= self.due {
-            self.compare(now);
-            self.announce_events();
-        } else if now >= self.local_due {
-            if self.tree.sync(Scope::Local) != Ok(false) {
-                self.state.wakeup.signal();
-            }
-            self.local_due = self.next_after(now);
+        let changes = &self.state.changes;
+        changes.collect();
+        let now = os::now_ns();
+        self.is_scan_asked |= changes.scan.take();
+        if changes.local.take() {
+            self.window_ends = now.saturating_add(FAST_POLL_WINDOW);
+            self.local_asked = self.local_asked.or(now.checked_add(KPROBE_DELAY));
+        }
+
+        if now >= self.local_due(is_hooked) {
+            self.compare_local();
+        }
+        self.tree.check_due_nids();
+        if !self.is_scanning && now >= self.scan_due(is_hooked) {
+            self.begin_scan();
+        }
+        if self.is_scanning {
+            self.continue_scan();
+        }
+        os::reschedule();
+    }
+
+    fn sleep(&self, is_hooked: bool) {
+        let changes = &self.state.changes;
+        let check = changes.next_due();
+        let due = match self.is_scanning {
+            true => 0,
+            false => self.local_due(is_hooked).min(self.scan_due(is_hooked)),
+        };
+        let wait = due.min(check.unwrap_or(due)).saturating_sub(os::now_ns());
+        let is_asked = check.is_some() || self.is_scan_asked || self.is_in_window();
+        let is_deferrable = is_hooked && !is_asked && wait > 0;
+        changes
+            .wakeup
+            .wait(wait.div_ceil(MILLISECOND) as u32, is_deferrable);
+    }
+
+    /// The window lasts until a comparison has ended after it.
+    fn is_in_window(&self) -> bool {
+        self.local.at < self.window_ends
+    }
+
+    fn local_due(&self, is_hooked: bool) -> u64 {
+        let polled = self.local.next(match (self.is_in_window(), is_hooked) {
+            (true, _) => 0,
+            (false, false) => LOCAL_BACKOFF_FACTOR,
+            (false, true) => IDLE_BACKOFF_FACTOR,
+        });
+        polled.min(self.local_asked.unwrap_or(polled))
+    }
+
+    fn scan_due(&self, is_hooked: bool) -> u64 {
+        self.scan.next(match is_hooked && !self.is_scan_asked {
+            true => IDLE_BACKOFF_FACTOR,
+            false => SCAN_BACKOFF_FACTOR,
+        })
+    }
+
+    fn compare_local(&mut self) {
+        let began = os::now_ns();
+        let outcome = self.tree.sync_local();
+        let at = os::now_ns();
+        // A comparison that was preempted must not put the next one off for long.
+        let limit = self.local.cost.max(MILLISECOND).saturating_mul(2);
+        self.local = Done {
+            at,
+            cost: at.saturating_sub(began).min(limit),
+        };
+        self.local_asked = None;
+        if outcome.is_changing {
+            self.window_ends = at.saturating_add(FAST_POLL_WINDOW);
+        }
+        if outcome.needs_scan {
+            self.begin_scan();
         }
     }
 
-    fn compare(&mut self, began: u64) {
-        let is_unchanged = self.tree.sync(Scope::Everything) == Ok(false);
-        let now = os::now_ns();
-        self.is_idle =
-            is_unchanged && began >= self.window_ends && self.attachments.are_all_hooked();
-        self.due = self.next_after(began);
-        self.local_due = now.saturating_add(POLL_INTERVAL);
-        self.not_before = now.saturating_add(MIN_INTERVAL);
+    fn begin_scan(&mut self) {
+        self.tree.begin_scan();
+        (self.is_scan_asked, self.is_scanning) = (false, true);
     }
 
-    /// When to repeat a comparison that began at that time and has just ended.
-    fn next_after(&self, began: u64) -> u64 {
-        let now = os::now_ns();
-        let backoff = if self.is_idle { IDLE_BACKOFF_FACTOR } else { 0 };
-        let wait = now.saturating_sub(began).saturating_mul(backoff);
-        now.saturating_add(wait.clamp(POLL_INTERVAL, MAX_INTERVAL))
+    fn continue_scan(&mut self) {
+        if let Some(cost) = self.tree.continue_scan() {
+            let at = os::now_ns();
+            (self.scan, self.is_scanning) = (Done { at, cost }, false);
+        }
+        // Without hooks, the scan makes the events.
+        self.announce_events();
     }
 
     fn announce_events(&mut self) {

@@ -3,6 +3,7 @@
 
 import ipaddress
 import os
+import re
 import statistics
 import subprocess
 import time
@@ -46,6 +47,28 @@ def module_thread():
     return int(output("pgrep", "-x", "lnet_sysfs"))
 
 
+def wait_until_calm(thread):
+    """Until the worker has caught up with every change."""
+    while True:
+        before = cpu_seconds(thread)
+        time.sleep(3)
+        if cpu_seconds(thread) - before < 0.03:
+            return
+
+
+def kernel_bytes():
+    """What cannot be reclaimed, once RCU has freed what it holds."""
+    time.sleep(1)
+    Path("/proc/sys/vm/drop_caches").write_text("2")
+    time.sleep(1)
+    fields = dict(re.findall(r"(\w+): +(\d+)", Path("/proc/meminfo").read_text()))
+    return 1024 * (int(fields["SUnreclaim"]) + int(fields["VmallocUsed"]))
+
+
+def standin(command):
+    Path("/proc/standin").write_text(f"{command}\n")
+
+
 def on_node(function):
     """Runs a function of tests/lib/node.sh."""
     subprocess.run(["bash", "-c", f". $LAB_TOP/tests/lib/node.sh; {function}"], check=True)
@@ -80,7 +103,7 @@ def add_peers(first, end):
             subprocess.run([STOCK, "import", "--add"], input="peer:\n" + "".join(peers), text=True, check=True)
         return
     for command in (f"peer_add {address(first)}@o2ib", f"fake {address(first)}@o2ib {LOCAL_NID}"):
-        Path("/proc/standin").write_text(f"each {end - first} {command}\n")
+        standin(f"each {end - first} {command}")
 
 
 def refresh():

@@ -18,28 +18,19 @@ from measure import (
     announce,
     cpu_seconds,
     figure,
+    kernel_bytes,
     module_thread,
     output,
     paired,
-    refresh,
     seconds,
     spread,
+    wait_until_calm,
 )
 from top import key_seconds
 
-PARAMETERS = Path("/sys/module/lnet_sysfs/parameters")
 BARE_FILES = 100_000
 IDLE_SECONDS = 30
 DUMP = ("lnetstat", "peer", "show", "-v", "4", "--connections")
-
-
-def kernel_bytes():
-    """What cannot be reclaimed, once RCU has freed what it holds."""
-    time.sleep(1)
-    Path("/proc/sys/vm/drop_caches").write_text("2")
-    time.sleep(1)
-    fields = dict(re.findall(r"(\w+): +(\d+)", Path("/proc/meminfo").read_text()))
-    return 1024 * (int(fields["SUnreclaim"]) + int(fields["VmallocUsed"]))
 
 
 def bytes_per_bare(*parameters):
@@ -85,20 +76,6 @@ def snapshot_seconds():
     return seconds("read_snapshot", "all")
 
 
-def longest_holds(size):
-    (PARAMETERS / "time_locks").write_text("1")
-    rounds = []
-    for _ in range(3):
-        (PARAMETERS / "longest_hold_ns").write_text("0,0,0")
-        snapshot_seconds()
-        refresh()
-        (LNET / "reset").write_text("\n")
-        rounds.append([int(ns) / 1000 for ns in (PARAMETERS / "longest_hold_ns").read_text().split(",")])
-    (PARAMETERS / "time_locks").write_text("0")
-    for lock, holds in zip(("lnet", "ko2iblnd", "ksocklnd"), zip(*rounds, strict=True), strict=True):
-        spread(f"longest_hold_us.{lock}.{size}", holds)
-
-
 def timer_interrupts():
     line = re.search(r"LOC:([ \d]+)", Path("/proc/interrupts").read_text())
     return sum(map(int, line[1].split()))
@@ -108,15 +85,6 @@ def idle_interrupts():
     before = timer_interrupts()
     time.sleep(IDLE_SECONDS)
     return timer_interrupts() - before
-
-
-def wait_until_calm(thread):
-    """The worker watches closely for a while after any change, and holds a list of all nodes as it looks."""
-    while True:
-        before = cpu_seconds(thread)
-        time.sleep(3)
-        if cpu_seconds(thread) - before < 0.03:
-            return
 
 
 def idle_with_module():
@@ -165,7 +133,6 @@ def at_size(size, bare_file, bare_directory):
     figure(f"dump_peak_mib.{size}", int(Path("/tmp/peak").read_text()) / 1024)
     growing["top_key"] = key_seconds(nids[0])
     figure(f"top_key_ms.{size}", growing["top_key"] * 1000)
-    longest_holds(size)
 
     interrupts = idle_with_module() if size == SIZES[-1] else None
     growing["unload"] = seconds("rmmod", "lnet_sysfs") / size

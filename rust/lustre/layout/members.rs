@@ -189,8 +189,9 @@ lustre! {
 
         lnet_peer_table in lnet { AnyCpt { pt_hash: Ptr<List<lnet_peer_ni, lnet_peer_table>> } }
         lnet_peer in lnet {
+            // LNet rewrites it without the net lock.
+            Unlocked { lp_primary_nid: Nid }
             AnyCpt {
-                lp_primary_nid: Nid,
                 lp_state: u32,
                 lp_rtr_refcount: i32,
                 lp_peer_nets: List<lnet_peer_net, lnet_peer>,
@@ -205,10 +206,10 @@ lustre! {
             }
         }
         lnet_peer_ni in lnet {
+            Unlocked { lpni_nid: Nid }
             AnyCpt {
                 lpni_hashlist: Link<lnet_peer_table>,
                 lpni_peer_nis: Link<lnet_peer_net>,
-                lpni_nid: Nid,
                 lpni_peer_net: Ptr<lnet_peer_net>,
                 // A net is freed only after its peer NIs have been unhashed.
                 lpni_net: Ptr<lnet_net>,
@@ -318,6 +319,7 @@ lustre! {
         ib_cq in ko2iblnd { Unlocked { id = res.id: u32 } }
         ib_device in ko2iblnd { KibGlobalLock { kobj = dev.kobj: Embedded } }
 
+        lnet_processid in ksocklnd { Unlocked { nid: Optional<Nid> } }
         ksock_nal_data in ksocklnd {
             Unlocked { ksnd_global_lock: Embedded, ksnd_init: i32 }
             KsndGlobalLock { ksnd_peers: Array<HList<ksock_peer_ni>> }
@@ -361,7 +363,8 @@ lustre! {
         }
     }
 
-    // Functions with a kprobe, and the leading arguments that its handler reads.
+    // Functions with a kprobe, and the leading arguments that its handler reads. A `#[hint]` only
+    // tells which directories to check.
     hooked {
         lnet_connect_console_error in lnet (i32, Ptr<Nid>);
         kiblnd_connreq_done in ko2iblnd (Ptr<kib_conn>, i32);
@@ -370,6 +373,14 @@ lustre! {
         ksocknal_lib_zc_capable in ksocklnd (Ptr<ksock_conn>);
         ksocknal_peer_failed in ksocklnd (Ptr<ksock_peer_ni>);
         ksocknal_close_conn_locked in ksocklnd (Ptr<ksock_conn>, i32);
+
+        #[hint] lnet_udsp_apply_policies_on_lpni in lnet (Ptr<lnet_peer_ni>);
+        #[hint] lnet_peer_ni_del_locked in lnet (Ptr<lnet_peer_ni>);
+        #[hint] lnet_peer_discovery_complete in lnet (Ptr<lnet_peer>);
+        #[hint] kiblnd_create_peer in ko2iblnd (Address, Address, PassedNid);
+        #[hint] kiblnd_destroy_peer in ko2iblnd (IbpKref);
+        #[hint] ksocknal_create_peer in ksocklnd (Address, Ptr<lnet_processid>);
+        #[hint] ksocknal_destroy_peer in ksocklnd (Ptr<ksock_peer_ni>);
     }
 
     // Functions that we call, with all their arguments. Up to 2.15.5 the first three are libcfs's.

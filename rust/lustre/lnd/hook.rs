@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Kprobes on the functions that set connections up and tear them down.
+//! Kprobes on the functions that set peers and connections up and tear them down.
 
 use super::Observation;
 use crate::{
@@ -9,37 +9,37 @@ use crate::{
 };
 use kernel::prelude::*;
 
-/// Turns the arguments of a hooked function into an [`Observation`]. It may run as an NMI.
-pub(super) trait Observe: Hooked + Sized {
-    fn observe(arguments: Views<'_, Self>) -> Option<Observation>;
+/// Turns the arguments of a hooked function into a `T`. It may run as an NMI.
+pub(in crate::lustre) trait Observe<T = Observation>: Hooked + Sized {
+    fn observe(arguments: Views<'_, Self>) -> Option<T>;
 }
 
-pub(crate) struct Hook {
+pub(crate) struct Hook<T = Observation> {
     function: &'static str,
     /// `lnet`, or the LND's name.
     pub(crate) module: &'static str,
     is_verified: fn() -> bool,
     /// To be called only if `is_verified`, on entry to `function`, with its arguments.
-    on_entry: unsafe fn([usize; 3]) -> Option<Observation>,
+    on_entry: unsafe fn([usize; 3]) -> Option<T>,
 }
 
 /// # Safety
 ///
 /// `F::is_verified()` is true, and `F` is being entered with these arguments.
-unsafe fn on_entry<F: Observe>(registers: [usize; 3]) -> Option<Observation> {
+unsafe fn on_entry<F: Observe<T>, T>(registers: [usize; 3]) -> Option<T> {
     // SAFETY: The caller guarantees that `F` is verified and is being entered, so by `Hooked` the
     // registers hold `F::Arguments`. `F`'s own caller keeps their targets live until `F` returns,
     // which is after `observe` does.
-    F::observe(unsafe { F::Arguments::views(registers) })
+    F::observe(unsafe { F::Arguments::views(registers, F::entry()) })
 }
 
-impl Hook {
-    pub(super) const fn of<F: Observe>() -> Self {
+impl<T> Hook<T> {
+    pub(in crate::lustre) const fn of<F: Observe<T>>() -> Self {
         Self {
             function: F::NAME,
             module: F::MODULE,
             is_verified: F::is_verified,
-            on_entry: on_entry::<F>,
+            on_entry: on_entry::<F, T>,
         }
     }
 
@@ -52,7 +52,7 @@ impl Hook {
     pub(crate) fn place(
         &'static self,
         owner: &Module,
-        report: impl Fn(Observation) + Send + Sync + 'static,
+        report: impl Fn(T) + Send + Sync + 'static,
     ) -> Result<Probe> {
         // Callers of a clone would bypass the probe.
         if !(self.is_verified)() || owner.clones(self.function).next().is_some() {

@@ -9,6 +9,7 @@ use super::{
 use crate::{
     lustre::{
         build,
+        hints::O2IB_HINTS,
         layout::{
             called, has, hooked, kib_conn, kib_data, kib_hca_dev, kib_peer_ni, kib_tunables,
             lnet_ni,
@@ -64,7 +65,7 @@ unsafe impl Lnd for O2ib {
             Hook::of::<hooked::kiblnd_peer_connect_failed>(),
             Hook::of::<hooked::kiblnd_close_conn_locked>(),
         ],
-        hints: &["kiblnd_create_peer", "kiblnd_destroy_peer"],
+        hints: O2IB_HINTS,
     };
     const MASKS: Masks = Masks::Interrupts;
 

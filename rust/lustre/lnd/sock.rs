@@ -13,6 +13,7 @@ use crate::{
     bindings as c,
     lustre::{
         build,
+        hints::SOCK_HINTS,
         layout::{
             self, called, has, hooked, ksock_conn, ksock_nal_data, ksock_peer_ni, ksock_tunables,
             lnet_ni,
@@ -62,7 +63,7 @@ unsafe impl Lnd for Sock {
             Hook::of::<hooked::ksocknal_peer_failed>(),
             Hook::of::<hooked::ksocknal_close_conn_locked>(),
         ],
-        hints: &["ksocknal_create_peer", "ksocknal_destroy_peer"],
+        hints: SOCK_HINTS,
     };
     const MASKS: Masks = Masks::BottomHalves;
 

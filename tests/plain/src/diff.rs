@@ -2,15 +2,12 @@
 
 //! Sorting and comparing lists of directories.
 
-use crate::plain::{
-    diff::{Cursor, Quota},
-    sort::sort,
-};
+use crate::plain::{diff::Cursor, sort::sort};
 use proptest::{
     collection::{btree_set, vec},
     prelude::*,
 };
-use std::{cmp::Reverse, collections::BTreeSet};
+use std::cmp::Reverse;
 
 proptest! {
     #![proptest_config(crate::seeded())]
@@ -33,24 +30,5 @@ proptest! {
         let mut expected: Vec<_> = present.difference(&wanted).collect();
         expected.reverse();
         prop_assert_eq!(removed, expected);
-    }
-
-    #[test]
-    fn a_quota_is_filled_without_evicting_anyone(
-        rounds in vec(btree_set(0u8..30, 0..30), 1..8),
-        limit in 0usize..20,
-    ) {
-        let mut present = BTreeSet::new();
-        for wanted in rounds {
-            let staying: BTreeSet<_> = present.intersection(&wanted).copied().collect();
-            let mut quota = Quota::new(limit, staying.len());
-            let mut existing = Cursor::new(present.iter());
-            let admitted: BTreeSet<_> =
-                wanted.iter().filter(|key| quota.admits(existing.contains(key))).copied().collect();
-            prop_assert!(admitted.is_superset(&staying));
-            prop_assert_eq!(admitted.len(), wanted.len().min(limit));
-            prop_assert_eq!(quota.refused, wanted.len() - admitted.len());
-            present = admitted;
-        }
     }
 }

@@ -63,6 +63,8 @@ impl Expected {
                 name == "lnet_nid" && matches!(*size, 0 | NID_SIZE)
             }
             (Self::EitherNid, _) => Self::Nid.accepts(ty) || Self::Integer(8).accepts(ty),
+            (Self::PassedNid, Type::Pointer(target)) => Self::Nid.accepts(target),
+            (Self::PassedNid, _) => Self::Integer(8).accepts(ty),
             (Self::Struct(expected), Type::Struct { name, .. }) => name == expected,
             (Self::Pointer(expected), Type::Pointer(target)) => expected.accepts(target),
             (Self::PointerToEither(first, second), Type::Pointer(target)) => {
@@ -85,6 +87,7 @@ impl fmt::Display for Expected {
             Self::BitField => write!(f, "a bit field within {MAX_BIT_FIELD_BYTES} bytes"),
             Self::Nid => write!(f, "struct lnet_nid of {NID_SIZE} bytes"),
             Self::EitherNid => write!(f, "{} or {}", Self::Nid, Self::Integer(8)),
+            Self::PassedNid => write!(f, "a pointer to {} or {}", Self::Nid, Self::Integer(8)),
             Self::Struct(name) => write!(f, "struct {name}"),
             Self::AnyPointer => write!(f, "a pointer"),
             Self::Pointer(target) => write!(f, "a pointer to {target}"),
@@ -193,7 +196,10 @@ pub fn check_hooked(
     let name = listed.name;
     let definition = found.functions.get(name);
     if let Some(definition) = definition {
-        check_leading_arguments(listed, &definition.arguments)?;
+        match check_leading_arguments(listed, &definition.arguments) {
+            Err(_) if listed.is_hint => return Ok(Some("has other arguments".to_owned())),
+            checked => checked?,
+        }
     }
     // GCC calls these instead of the function, and with other arguments.
     let clone = symbols.keys().filter(|symbol| {
@@ -211,6 +217,19 @@ pub fn check_hooked(
     } else {
         return Ok(None);
     }))
+}
+
+/// The entry of a function that `check_hooked` has passed. Its `pointee` is set if it takes a
+/// `PassedNid` as a pointer.
+pub fn hooked_entry(listed: &Function, found: &Declarations) -> Entry {
+    let definition = found.functions.get(listed.name);
+    let arguments = definition.iter().flat_map(|found| &found.arguments);
+    let is_pointer = (listed.arguments.iter().zip(arguments))
+        .any(|argument| matches!(argument, (Expected::PassedNid, Type::Pointer(_))));
+    Entry {
+        pointee: if is_pointer { NID_SIZE } else { 0 },
+        ..Entry::new(listed.name, 1)
+    }
 }
 
 pub fn check_constants(listed: &[(&str, i128)], found: &Declarations) -> Result<()> {

@@ -30,6 +30,8 @@ pub enum Expected {
     BitField,
     Nid,
     EitherNid,
+    /// A pointer to a NID, or a 64-bit one.
+    PassedNid,
     Struct(&'static str),
     AnyPointer,
     Pointer(Box<Expected>),
@@ -62,6 +64,8 @@ pub struct Function {
     pub name: &'static str,
     pub module: Module,
     pub arguments: Vec<Expected>,
+    /// Whether its kprobe only tells which directories to check, and counts nothing.
+    pub is_hint: bool,
 }
 
 pub struct List {
@@ -101,6 +105,8 @@ pub fn expected(written: &'static str) -> Expected {
         "Bits" => Expected::BitField,
         "Nid" => Expected::Nid,
         "EitherNid" => Expected::EitherNid,
+        "PassedNid" => Expected::PassedNid,
+        "IbpKref" => Expected::Pointer(Box::new(Expected::Struct("kref"))),
         "Address" | "CString" | "VoidPtr" => Expected::AnyPointer,
         "Ptr" => Expected::Pointer(parameter()),
         "PerCpt" => Expected::Pointer(Box::new(Expected::Pointer(parameter()))),
@@ -143,11 +149,12 @@ macro_rules! lustre {
             }
         }
     };
-    (@functions $($name:ident in $module:ident ($($type:ty),* $(,)?);)*) => {
+    (@functions $($(#[$mark:ident])? $name:ident in $module:ident ($($type:ty),* $(,)?);)*) => {
         vec![$($crate::list::Function {
             name: stringify!($name),
             module: lustre!(@module $module),
             arguments: vec![$($crate::list::expected(stringify!($type))),*],
+            is_hint: stringify!($($mark)?) == "hint",
         }),*]
     };
     (@path $member:ident) => { vec![stringify!($member)] };

@@ -132,13 +132,17 @@ fn check_functions(list: &List, modules: &Modules, found: &Found) -> Result<Vec<
     for listed in &list.hooked {
         let mut entry = Entry::new(listed.name, 0);
         if let Some(elf) = modules.get(&listed.module) {
-            // lnet's one hooked function reports the socket LND's failed connects.
-            let lnd = listed.module.max(Module::Sock).name();
+            // Apart from its hints, lnet's one hooked function reports ksocklnd's failed connects.
+            let polled = match listed.is_hint {
+                true => "the directories",
+                false => listed.module.max(Module::Sock).name(),
+            };
             match layout::check_hooked(listed, &found[&listed.module], &elf.symbols)? {
-                Some(reason) => {
-                    notices.push(format!("{} {reason}, so {lnd} will be polled", listed.name))
-                }
-                None => entry.size = 1,
+                Some(reason) => notices.push(format!(
+                    "{} {reason}, so {polled} will be polled",
+                    listed.name
+                )),
+                None => entry = layout::hooked_entry(listed, &found[&listed.module]),
             }
         }
         entries.push(entry);

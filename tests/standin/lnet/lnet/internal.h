@@ -44,13 +44,13 @@ int set_peer(struct lnet_nid *nid, const char *field, u64 value);
 
 /* hints.c */
 void lnet_clear_lazy_portal(void);
-void lnet_peer_discovery_complete(void);
-void lnet_peer_ni_del_locked(void);
+void lnet_peer_discovery_complete(struct lnet_peer *peer);
+void lnet_peer_ni_del_locked(struct lnet_peer_ni *lpni);
 void lnet_router_debugfs_fini(void);
 void lnet_router_debugfs_init(void);
 void lnet_rtrpools_enable(void);
 void lnet_rtrpools_free(void);
-void lnet_udsp_apply_policies_on_lpni(void);
+void lnet_udsp_apply_policies_on_lpni(struct lnet_peer_ni *lpni);
 void lnet_udsp_apply_policies_on_ni(void);
 
 /* module.c */

@@ -116,8 +116,8 @@ static void attach(struct lnet_peer_net *lpn, struct lnet_peer_ni *lpni, unsigne
 
 	guard(net_lock)();
 	if (lpni->lpni_peer_net) {
+		lnet_peer_discovery_complete(peer_of(lpni));
 		detach(lpni);
-		lnet_peer_discovery_complete();
 	} else {
 		list_add_tail(&lpni->lpni_hashlist, bucket_of(&lpni->lpni_nid));
 		the_lnet.ln_peer_tables[lpni->lpni_cpt]->pt_version++;
@@ -130,7 +130,7 @@ static void attach(struct lnet_peer_net *lpn, struct lnet_peer_ni *lpni, unsigne
 		list_add_tail(&lpn->lpn_peer_nets, &peer->lp_peer_nets);
 	list_add_tail(&lpni->lpni_peer_nis, &lpn->lpn_peer_nis);
 	lpni->lpni_peer_net = lpn;
-	lnet_udsp_apply_policies_on_lpni();
+	lnet_udsp_apply_policies_on_lpni(lpni);
 
 	guard(spinlock)(&peer->lp_lock);
 	peer->lp_state |= state;
@@ -139,7 +139,7 @@ static void attach(struct lnet_peer_net *lpn, struct lnet_peer_ni *lpni, unsigne
 static void destroy(struct lnet_peer_ni *lpni)
 {
 	scoped_guard(net_lock) {
-		lnet_peer_ni_del_locked();
+		lnet_peer_ni_del_locked(lpni);
 		list_del(&lpni->lpni_hashlist);
 		detach(lpni);
 	}

@@ -73,8 +73,12 @@ struct kib_conn {
 	struct list_head ibc_tx_noops, ibc_active_txs;
 };
 
+#ifdef STANDIN_2_15
+int kiblnd_create_peer(struct lnet_ni *ni, struct kib_peer_ni **peer, u64 nid);
+#else
 int kiblnd_create_peer(struct lnet_ni *ni, struct kib_peer_ni **peer, struct lnet_nid *nid);
-void kiblnd_destroy_peer(struct kib_peer_ni *peer);
+#endif
+void kiblnd_destroy_peer(struct kref *kref);
 void kiblnd_close_conn_locked(struct kib_conn *conn, int error);
 
 #endif

@@ -45,7 +45,7 @@ static atomic_t *peer_count(struct lnet_ni *ni)
 	return &((struct kib_net *)ni->ni_data)->ibn_npeers;
 }
 
-__probed int kiblnd_create_peer(struct lnet_ni *ni, struct kib_peer_ni **made, struct lnet_nid *nid)
+static int make_peer(struct lnet_ni *ni, struct kib_peer_ni **made, struct lnet_nid *nid)
 {
 	struct kib_peer_ni *peer = kzalloc(sizeof(*peer), GFP_KERNEL | __GFP_NOFAIL);
 
@@ -59,8 +59,25 @@ __probed int kiblnd_create_peer(struct lnet_ni *ni, struct kib_peer_ni **made, s
 	return 0;
 }
 
-__probed void kiblnd_destroy_peer(struct kib_peer_ni *peer)
+#ifdef STANDIN_2_15
+__probed int kiblnd_create_peer(struct lnet_ni *ni, struct kib_peer_ni **made, u64 nid)
 {
+	struct lnet_nid wide = standin_widen_nid(nid);
+
+	return make_peer(ni, made, &wide);
+}
+#define passed_nid(nid) to_ibp_nid(nid)
+#else
+__probed int kiblnd_create_peer(struct lnet_ni *ni, struct kib_peer_ni **made, struct lnet_nid *nid)
+{
+	return make_peer(ni, made, nid);
+}
+#define passed_nid(nid) (nid)
+#endif
+
+__probed void kiblnd_destroy_peer(struct kref *kref)
+{
+	struct kib_peer_ni *peer = container_of(kref, struct kib_peer_ni, ibp_kref);
 	atomic_t *count = peer_count(peer->ibp_ni);
 
 	standin_empty_queues(peer, peer_fields);
@@ -68,17 +85,12 @@ __probed void kiblnd_destroy_peer(struct kib_peer_ni *peer)
 	atomic_dec(count);
 }
 
-static void release_peer(struct kref *kref)
-{
-	kiblnd_destroy_peer(container_of(kref, struct kib_peer_ni, ibp_kref));
-}
-
 static void unhash_peer(struct kib_peer_ni *peer)
 {
 	if (!hash_hashed(&peer->ibp_list))
 		return;
 	hash_del(&peer->ibp_list);
-	kref_put(&peer->ibp_kref, release_peer);
+	kref_put(&peer->ibp_kref, kiblnd_destroy_peer);
 }
 
 static bool has_nid(struct kib_peer_ni *peer, struct lnet_nid *nid)
@@ -118,7 +130,7 @@ static struct kib_peer_ni *hold_peer(struct lnet_ni *ni, struct lnet_nid *nid, b
 	if (peer == spare)
 		hash_add(kiblnd_data.kib_peers, &peer->ibp_list, key_of(nid));
 	else if (spare)
-		kref_put(&spare->ibp_kref, release_peer);
+		kref_put(&spare->ibp_kref, kiblnd_destroy_peer);
 	kref_get(&peer->ibp_kref);
 	++*(active ? &peer->ibp_connecting : &peer->ibp_accepting);
 	return peer;
@@ -141,7 +153,7 @@ static void destroy_connection(struct work_struct *work)
 		kfree(container_of(conn->ibc_cmid, struct fake_rdma, cmid));
 	else
 		release_rdma(connection);
-	kref_put(&conn->ibc_peer->ibp_kref, release_peer);
+	kref_put(&conn->ibc_peer->ibp_kref, kiblnd_destroy_peer);
 	kfree(connection);
 }
 
@@ -154,7 +166,7 @@ struct connection *begin_connection(struct lnet_ni *ni, struct lnet_nid *nid, bo
 
 	conn->ibc_peer = hold_peer(ni, nid, active, NULL);
 	if (!conn->ibc_peer) {
-		kiblnd_create_peer(ni, &spare, nid);
+		kiblnd_create_peer(ni, &spare, passed_nid(nid));
 		conn->ibc_peer = hold_peer(ni, nid, active, spare);
 	}
 	conn->ibc_state = active ? IBLND_CONN_ACTIVE_CONNECT : IBLND_CONN_PASSIVE_WAIT;
@@ -223,7 +235,7 @@ static void delete_peer(struct kib_peer_ni *peer)
 	list_for_each_entry_safe(conn, next, &peer->ibp_conns, ibc_list)
 		kiblnd_close_conn_locked(conn, 0);
 	unhash_peer(peer);
-	kref_put(&peer->ibp_kref, release_peer);
+	kref_put(&peer->ibp_kref, kiblnd_destroy_peer);
 }
 
 /* Deletes the NI's peer with @nid, or all of its peers if that is NULL. */
