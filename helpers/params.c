@@ -26,6 +26,16 @@ static unsigned long longest_hold_ns[3];
 module_param_array(longest_hold_ns, ulong, NULL, 0644);
 MODULE_PARM_DESC(longest_hold_ns, "What time_locks found for lnet, ko2iblnd and ksocklnd");
 
+static unsigned long scans;
+module_param(scans, ulong, 0444);
+MODULE_PARM_DESC(scans, "How often every peer has been compared with its directories");
+
+/* Called with the directories locked. */
+void shim_count_scan(void)
+{
+	WRITE_ONCE(scans, scans + 1);
+}
+
 unsigned int shim_max_peers(void)
 {
 	return max_peers;

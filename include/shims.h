@@ -96,6 +96,7 @@ __u64 shim_socket_cookie(void *socket);
 __u16 shim_sockaddr_port(const void *address);
 
 /* params.c */
+void shim_count_scan(void);
 unsigned int shim_max_peers(void);
 bool shim_root_only(void);
 bool shim_hooks_allowed(void);

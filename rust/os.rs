@@ -51,6 +51,8 @@ nullary! {
     max_peers: u32 = c::shim_max_peers;
     /// The module parameter.
     root_only: bool = c::shim_root_only;
+    /// Adds one to the module parameter `scans`.
+    count_scan: () = c::shim_count_scan;
     /// The module parameter `hooks`.
     hooks_allowed: bool = c::shim_hooks_allowed;
 }

@@ -54,8 +54,37 @@ connections_that_live_through_a_snapshot_appear_exactly_once() {
 		"standin each 200 fake ${churn[*]}" "standin each 200 close ${churn[*]}"
 }
 
+# On one CPU, the module's thread cannot drain the kprobes' queues until this returns.
+standin_alone() {
+	local thread
+	thread=$(pgrep --exact lnet_sysfs)
+	taskset --pid 1 "$thread" >/dev/null
+	# shellcheck disable=SC2016
+	taskset 1 chrt --fifo 1 bash -c 'for command; do echo "$command" >/proc/standin || exit; done' _ "$@"
+	taskset --pid 3 "$thread" >/dev/null
+}
+
+omitted_and_shown() { equal $(($(<"$1/peers_omitted") + $(subdirectories "$1/peers" | wc -w))) "$2" "peers of $1"; }
+
+a_storm_that_overflows_the_queues_leaves_exact_totals_and_directories() {
+	local count=4500
+	start_afresh
+	defer standin each $count peer_del "$FIRST"
+	standin_alone "each $count peer_add $FIRST" "each $count fake $FIRST $A_NID" "each $count close $FIRST $A_NID" \
+		"each 3000 fake $FIRST $A_NID"
+	eventually omitted_and_shown "$LNET" $((count + 1))
+	eventually omitted_and_shown "$O2IB" 3002
+	file_is "$O2IB/connects" $((count + 3000))
+	file_is "$O2IB/closes" $count
+	# These chains take several holds of their locks.
+	records conn peer_nid | grep '^10\.' | sort >/tmp/conns
+	equal "$(uniq /tmp/conns | wc -l) $(wc -l </tmp/conns)" "3000 3000" "connections in the snapshot"
+	equal "$(lnetstat peer show | grep -c 'primary nid')" $((count + 1)) "peers in the snapshot"
+}
+
 test_case a_full_ring_keeps_the_newest_events_and_counts_the_rest
 test_case the_table_of_totals_is_bounded_and_the_lnds_own_stay_exact
 test_case past_max_peers_lnd_peers_are_left_out_and_counted
 test_case connections_that_live_through_a_snapshot_appear_exactly_once
+test_case a_storm_that_overflows_the_queues_leaves_exact_totals_and_directories
 run_cases

@@ -44,6 +44,7 @@ impl Step {
 
 impl Scan {
     pub(super) fn new() -> Self {
+        os::count_scan();
         Self {
             step: Step::first_of_table(0),
             began: os::now_ns(),

@@ -347,6 +347,15 @@ an_inlined_hook_means_polling() {
 	grep -qF '{ 0, 1, 0, 0, 0 }, /* ksocknal_peer_failed */' "$table"
 }
 
+an_inlined_hint_means_polling_for_directories() {
+	begin
+	build_variant 's/^__probed \(void ksocknal_destroy_peer(.*\)/\1 { kfree(peer); }\nstatic __maybe_unused void unused(struct ksock_peer_ni *peer)/'
+	matches "$(lay_out LUSTRE="$VARIANT" 2>&1)" \
+		'^lnet_sysfs: ksocknal_destroy_peer is inlined into [a-z_]+, so the directories will be polled$'
+	grep -qF '{ 0, 0, 0, 0, 0 }, /* ksocknal_destroy_peer */' "$table"
+	grep -qF '{ 0, 1, 20, 0, 0 }, /* kiblnd_create_peer */' "$table"
+}
+
 mkdir -p "$BUILD"
 flock "$BUILD/stage.lock" make -s -j"$(nproc)" -C "$TOP" standin KDIR="$KERNEL" O="$STANDIN" SHAPE=master >&2
 export SHAPE=master
@@ -371,4 +380,5 @@ test_case a_changed_width_is_named
 test_case a_missing_member_is_named
 test_case a_changed_argument_of_a_hook_is_named
 test_case an_inlined_hook_means_polling
+test_case an_inlined_hint_means_polling_for_directories
 run_cases

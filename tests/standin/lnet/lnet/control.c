@@ -15,7 +15,7 @@ struct arguments {
 enum command {
 	CONFIGURE, UNCONFIGURE, ROUTING, NET_ADD, NET_DEL, PEER_ADD, PEER_DEL, HOLD,
 	PREFER_GATEWAY, PREFER_SOURCE, SET_COUNTER, SET_POOL, SET_NI, SET_CREDITS, SET_PEER,
-	CONNECT, PING, FAKE, CLOSE, DROP, SET_LND,
+	CONNECT, PING, FAKE, CLOSE, DROP, SET_LND, HOLD_NI,
 };
 
 /* In a syntax, N is a NID, # a number and W a word; what follows a [ may be left out. */
@@ -43,6 +43,7 @@ static const struct {
 	[CLOSE] = { "close", "NN[#" },
 	[DROP] = { "drop", "N" },
 	[SET_LND] = { "set_lnd", "NNW#" },
+	[HOLD_NI] = { "hold_ni", "N#" },
 };
 
 static int parse_number(const char *text, u64 *number)
@@ -88,6 +89,9 @@ static int run_in_lnd(enum command command, struct lnet_ni *ni, struct arguments
 		return lnd->fake(ni, args->nid, args->number[0]);
 	case CLOSE:
 		return lnd->close(ni, args->nid, args->number[0]);
+	case HOLD_NI:
+		msleep_interruptible(args->number[0]);
+		return 0;
 	case DROP:
 		return ni->ni_net->net_lnd->lnd_ctl(ni, IOC_LIBCFS_DEL_PEER, &all_peers);
 	default:

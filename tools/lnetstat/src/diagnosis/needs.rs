@@ -46,6 +46,9 @@ impl Source {
                 Some("the lnet_sysfs module is not loaded".into())
             }
             Self::Module => None,
+            Self::LndTree if sample.lnds().any(|lnd| lnd.peers_unreadable() == Some(1)) => {
+                Some("an LND is shutting down or starting, so its peers cannot be read".into())
+            }
             Self::LndTree if sample.lnds.is_empty() => {
                 nets.next().map(|_| "no LND has a statistics tree".into())
             }
@@ -139,6 +142,16 @@ mod tests {
                 [format!("{rule}: {object}.{name} could not be read")]
             );
         }
+    }
+
+    #[test]
+    fn an_lnd_that_shuts_down_is_not_taken_for_one_without_peers() {
+        let lack = |flag| {
+            let lines = format!("ko2iblnd/lnd peers_unreadable={flag}");
+            Source::LndTree.lack(&sample(0, &lines))
+        };
+        assert_eq!(lack(0), None);
+        assert!(lack(1).unwrap().contains("cannot be read"));
     }
 
     #[test]

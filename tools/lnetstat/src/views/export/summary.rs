@@ -32,7 +32,10 @@ pub fn of_node(sample: &Sample) -> [Family; 5] {
             1,
         )
     });
-    let conns = sample.lnds.iter().map(|lnd| {
+    let readable = sample
+        .lnds()
+        .filter(|lnd| lnd.peers_unreadable() != Some(1));
+    let conns = readable.map(|lnd| {
         let module = lnd.schema().module();
         let count = sample
             .conns

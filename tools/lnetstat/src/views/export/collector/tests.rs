@@ -32,6 +32,18 @@ fn sent(texts: &[&str]) -> String {
 }
 
 #[test]
+fn connections_that_cannot_be_read_are_not_0() {
+    let with = |flag| Some(sample(0, &format!("ko2iblnd/lnd peers_unreadable={flag}")));
+    assert_eq!(
+        history(
+            r#"lnet_lnd_connections{lnd="ko2iblnd"}"#,
+            [with(1), with(0)]
+        ),
+        "- 0"
+    );
+}
+
+#[test]
 fn a_wrap_adds_its_difference() {
     assert_eq!(
         sent(&[

@@ -1,0 +1,78 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# While a shutdown waits, the LND's table cannot be read. Its connections are not written off.
+# shellcheck source=tests/lib/test.sh
+. "$LAB_TOP/tests/lib/test.sh"
+# shellcheck source=tests/lib/readers.sh
+. "$LAB_TOP/tests/lib/readers.sh"
+
+sockets() { ss -Htn state established '( sport = :988 or dport = :988 )' | wc -l; }
+
+has_a_delayed_message() { matches "$(lctl net_delay_list)" 'GET [1-9]'; }
+
+# Takes a reference to the tcp NI. On real Lustre a delayed message has it, until its time is up.
+hold_the_ni() {
+	if real_lustre; then
+		silently lctl net_delay_add --source "$B_TCP" --dest "$A_TCP" --rate 1 --message GET --latency $((5 + 3 * LAB_SLOW))
+		on_b "stock_lnetctl ping --timeout 1 --source $B_TCP $A_TCP &>/dev/null </dev/null &"
+		eventually has_a_delayed_message
+	else
+		echo "hold_ni $A_TCP 3600000" >/proc/standin &
+		holder=$!
+		defer eval "kill $holder 2>/dev/null || true"
+		eventually grep -q msleep_interruptible "/proc/$holder/stack"
+	fi
+}
+
+release_the_ni() { real_lustre || kill "$holder"; }
+
+has_as_many_ids_as_sockets() { equal "$(connection_ids "$SOCK" | wc -l)" "$(sockets)"; }
+
+# connections_outlast COMMAND...: it shuts the tcp NI down. Sets $ids to the connections that it closed.
+connections_outlast() {
+	local closes job
+	eventually has_as_many_ids_as_sockets
+	file_is "$SOCK/peers_unreadable" 0
+	ids=$(connection_ids "$SOCK")
+	closes=$(<"$SOCK/closes")
+	hold_the_ni
+	"$@" &
+	job=$!
+	eventually file_is "$SOCK/peers_unreadable" 1
+	refresh
+	file_is "$SOCK/closes" "$closes"
+	same "$(connection_ids "$SOCK")" "$ids"
+	has_as_many_ids_as_sockets
+	fails_with 'No such device' cat "$SOCK/peers/$B_TCP/$A_TCP/active_conns"
+	matches "$(lnetstat lnd show 2>&1 || true)" 'ksocklnd.*cannot be read'
+
+	release_the_ni
+	wait "$job"
+	eventually has_subdirectories "$SOCK/peers"
+	file_is "$SOCK/peers_unreadable" 0
+	eventually file_is "$SOCK/closes" $((closes + $(wc -l <<<"$ids")))
+	same "$(records event lnd type id | sed -n 's/^ksocklnd close //p' | tail -n "$(wc -l <<<"$ids")" | sort -n)" "$ids" "closed"
+}
+
+connections_keep_their_ids_while_net_del_waits() {
+	defer example_restore
+	connections_outlast net_del tcp
+}
+
+polling_does_not_count_them_as_closed_meanwhile() {
+	defer example_restore
+	reload_with hooks=0
+	connections_outlast net_del tcp
+}
+
+peers_and_connections_stay_while_unconfigure_waits() {
+	! real_lustre || skip "LNet deletes its delay rules before it stops, so nothing here can make that wait"
+	defer example_restore
+	connections_outlast lnet_unconfigure
+	eventually has_subdirectories "$LNET/peers"
+}
+
+test_case connections_keep_their_ids_while_net_del_waits
+test_case polling_does_not_count_them_as_closed_meanwhile
+test_case peers_and_connections_stay_while_unconfigure_waits
+run_cases
