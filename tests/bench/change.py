@@ -62,7 +62,7 @@ def reconnect():
         directory = TCP_CONNS
         old = conn_ids(directory)
         output("lctl", "--net", "tcp", "disconnect", B_TCP)
-        output("lctl", "ping", B_TCP)
+        output(STOCK, "ping", "--source", A_TCP, B_TCP)
     else:
         nid = f"{address(0)}@o2ib"
         directory = O2IB / "peers" / nid / LOCAL_NID / "conns"
