@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """What the module's thread costs while peers and connections change, and how soon the directories follow."""
 
-import os
-import statistics
 import threading
 import time
 from pathlib import Path
@@ -17,9 +15,9 @@ from measure import (
     add_peers,
     address,
     announce,
+    conn_ids,
     cpu_seconds,
     figure,
-    kernel_bytes,
     module_thread,
     output,
     standin,
@@ -27,18 +25,10 @@ from measure import (
 )
 
 SECONDS = 20
-# Several scans at the largest size.
-POLLED_SECONDS = 60
+SCANS = Path("/sys/module/lnet_sysfs/parameters/scans")
 PEER = "10.9.0.1@o2ib"
 B_TCP, A_TCP = "192.168.8.3@tcp", "192.168.8.2@tcp"
 TCP_CONNS = Path("/sys/module/ksocklnd/statistics/peers", B_TCP, A_TCP, "conns")
-
-
-def conn_ids(directory):
-    try:
-        return set(os.listdir(directory))
-    except FileNotFoundError:
-        return set()
 
 
 def has_only_new(directory, old):
@@ -91,87 +81,58 @@ def each_second(seconds, act):
     return 100 * (cpu_seconds(thread) - before) / seconds
 
 
-def loopback_seconds():
-    """The CPU time of a fixed piece of work, as the host's speed drifts between the sizes."""
-    before = time.thread_time()
-    for _ in range(20):
-        Path("/sys/class/net/lo/statistics/rx_bytes").read_bytes()
-    return time.thread_time() - before
-
-
 def hooked(size, change):
-    """Returns the cost relative to `loopback_seconds`."""
     lag_of(change), lag_of(change)
-    lags, yardsticks = [], []
-    percent = each_second(SECONDS, lambda: (lags.append(lag_of(change)), yardsticks.append(loopback_seconds())))
+    lags = []
+    percent = each_second(SECONDS, lambda: lags.append(lag_of(change)))
     figure(f"{change.__name__}.cpu_percent.{size}", percent)
     figure(f"{change.__name__}.longest_lag_s.{size}", max(lags))
-    return percent / statistics.median(yardsticks)
+    return percent
+
+
+def over_whole_intervals(act):
+    """Returns the thread's percentage of a CPU from the start of one scan to that of another, with an act each second."""
+    thread = module_thread()
+    marks = []
+    scans, next_act = SCANS.read_text(), time.monotonic()
+    while len(marks) < 3 or marks[-1][0] - marks[0][0] < SECONDS:
+        before = cpu_seconds(thread)
+        time.sleep(0.02)
+        if SCANS.read_text() != scans:
+            scans = SCANS.read_text()
+            marks.append((time.monotonic(), before))
+        if time.monotonic() >= next_act:
+            act()
+            next_act += 1
+    return 100 * (marks[-1][1] - marks[0][1]) / (marks[-1][0] - marks[0][0])
 
 
 def polled(size):
     output("modprobe", "lnet_sysfs", "hooks=0")
-    # The first scan after the load sets the interval.
-    time.sleep(3)
-    figure(f"polled.at_rest.cpu_percent.{size}", each_second(POLLED_SECONDS, lambda: None))
+    figure(f"polled.at_rest.cpu_percent.{size}", over_whole_intervals(lambda: None))
     lags = []
     follower = threading.Thread(target=lambda: lags.extend(lag_of(toggle_peer) for _ in range(2)))
     follower.start()
-    figure(f"polled.changing.cpu_percent.{size}", each_second(POLLED_SECONDS, reconnect))
+    figure(f"polled.changing.cpu_percent.{size}", over_whole_intervals(reconnect))
     follower.join()
     # The second change comes just after a scan, and so waits the longest.
     figure(f"polled.longest_lag_s.{size}", max(lags))
     output("rmmod", "lnet_sysfs")
 
 
-def storm(size):
-    """Closes every connection and makes it again. Returns the thread's CPU seconds for each."""
-    thread = module_thread()
-    totals = [int((O2IB / name).read_text()) for name in ("closes", "connects")]
-    directories = [O2IB / "peers" / f"{address(index)}@o2ib" / LOCAL_NID / "conns" for index in range(size)]
-    newest = max(int(name) for directory in directories for name in conn_ids(directory))
-    before = cpu_seconds(thread)
-    for command in ("close", "fake"):
-        standin(f"each {size} {command} {address(0)}@o2ib {LOCAL_NID}")
-    wait_until_calm(thread)
-    for directory in directories:
-        while [int(name) > newest for name in conn_ids(directory)] != [True]:
-            time.sleep(1)
-    wait_until_calm(thread)
-    for name, total in zip(("closes", "connects"), totals, strict=True):
-        figure(f"storm.{name}.{size}", int((O2IB / name).read_text()) - total)
-    return (cpu_seconds(thread) - before) / size
-
-
-def storms(size):
-    # The first also fills the table of totals, which is kept.
-    before = kernel_bytes()
-    storm(size)
-    after_first = kernel_bytes()
-    cost = storm(size)
-    figure(f"storm.first.memory_after_vs_before.{size}", after_first / before)
-    figure(f"storm.second.memory_after_vs_before.{size}", kernel_bytes() / after_first)
-    figure(f"storm.cpu_us_each.{size}", cost * 1e6)
-    return cost / statistics.median(loopback_seconds() for _ in range(9))
-
-
 def main():
     announce()
     output("rmmod", "lnet_sysfs")
     costs = []
-    for have, size in zip([0, *SIZES], SIZES, strict=False):
+    for have, size in ((0, SIZES[0]), (SIZES[0], SIZES[-1])):
         add_peers(have, size)
         output("modprobe", "lnet_sysfs")
         wait_until_calm(module_thread())
         costs.append({change.__name__: hooked(size, change) for change in (toggle_peer, reconnect)})
-        if not REAL_LUSTRE:
-            costs[-1]["storm_each"] = storms(size)
         output("rmmod", "lnet_sysfs")
-        if size in (SIZES[0], SIZES[-1]):
-            polled(size)
+        polled(size)
     for name, largest in costs[-1].items():
-        for size, smaller in zip(SIZES[:-1], costs, strict=False):
-            figure(f"{name}.{SIZES[-1]}_vs_{size}", largest / smaller[name])
+        figure(f"{name}.{SIZES[-1]}_vs_{SIZES[0]}", largest / costs[0][name])
 
 
 main()

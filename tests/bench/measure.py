@@ -65,6 +65,13 @@ def kernel_bytes():
     return 1024 * (int(fields["SUnreclaim"]) + int(fields["VmallocUsed"]))
 
 
+def conn_ids(directory):
+    try:
+        return set(os.listdir(directory))
+    except FileNotFoundError:
+        return set()
+
+
 def standin(command):
     Path("/proc/standin").write_text(f"{command}\n")
 
