@@ -76,15 +76,25 @@ discover_b() { stock_lnetctl set discovery 1 && silently stock_lnetctl discover 
 # LNet can cancel a ping while discovery is still merging the peer.
 peer_merge() { with_rare_timeout_checks eventually discover_b; }
 
-# idle_peers --add|--del COUNT [FIRST]: lnetctl fails on a list of more than about 100.
-idle_peers() {
-	local index first=${3:-0}
-	for ((index = first; index < first + $2; index++)); do idle_nid "$index"; done |
-		sed -e '1~50i peer:' -e 's/^/  - primary nid: /' | silently stock_lnetctl import "$1"
+# idle_nids COUNT [FIRST]
+idle_nids() {
+	local index first=${2:-0}
+	for ((index = first; index < first + $1; index++)); do idle_nid "$index"; done
 }
 
-idle_peers_add() { idle_peers --add "$@"; }
-idle_peers_del() { idle_peers --del "$@"; }
+# import_peers --add|--del <NIDS: lnetctl fails on a list of more than about 100.
+import_peers() { sed -e '1~50i peer:' -e 's/^/  - primary nid: /' | silently stock_lnetctl import "$1"; }
+
+# An import of many thousands runs out of memory.
+idle_peers_add() {
+	if [ "$1" -le 1000 ]; then
+		idle_nids "$@" | import_peers --add
+	else
+		idle_nids "$@" | python3 "$LAB_TOP/tests/lib/add_peers.py"
+	fi
+}
+
+idle_peers_del() { idle_nids "$@" | import_peers --del; }
 
 ping_peer() {
 	local options=(--timeout $((10 * LAB_SLOW)) ${2:+--source "$2"})
