@@ -83,21 +83,35 @@ example_nis() {
 # single_ni KEY=VALUE...: leaves the node one o2ib NI, with those settings.
 single_ni() { net_del o2ib && net_del tcp && ni_add o2ib ib0 "$@"; }
 
-# A datagram of the connection manager that finds its link down breaks a soft-RoCE device's GSI queue
-# pair for good, and RHEL 8 goes on showing that as ready. So each device whose link has been down is
-# made anew. LNet must not be using it.
-renew_downed_devices() {
-	local path device
+# RHEL 8's soft-RoCE goes on showing a failed QP1 as ready.
+kernel_hides_failed_qp1() { [[ $(uname -r) == *.el8[._]* ]]; }
+
+# Prints the interfaces whose soft-RoCE device has its QP1 in error, and so never connects again. A datagram
+# of the connection manager that finds its link down does that. Where the kernel does not show it, this prints
+# all whose link has been down.
+failed_devices() {
+	local path
+	if ! kernel_hides_failed_qp1; then
+		rdma resource show qp | sed -n 's|^link rxe_\([^/]*\)/1 lqpn 1 type GSI state ERR .*|\1|p'
+		return
+	fi
 	for path in /sys/class/infiniband/rxe_*; do
-		[ "$(<"$path/ports/1/hw_counters/link_downed")" != 0 ] || continue
-		device=${path##*/}
-		rdma link delete "$device" && rdma link add "$device" type rxe netdev "${device#rxe_}" || return
+		[ "$(<"$path/ports/1/hw_counters/link_downed")" = 0 ] || echo "${path##*/rxe_}"
+	done
+}
+
+# Makes those devices anew, and lists them in /run/renewed-devices. LNet must not be using them.
+renew_failed_devices() {
+	local interface
+	for interface in $(failed_devices); do
+		rdma link delete "rxe_$interface" && rdma link add "rxe_$interface" type rxe netdev "$interface" || return
+		echo "$interface" >>/run/renewed-devices
 	done
 }
 
 # example_restore [KEY=VALUE...]: on A, builds the example anew on both nodes, from any state.
 example_restore() {
 	traffic_stop
-	on_both "lnet_unconfigure 2>/dev/null; renew_downed_devices; example_nis ${*@Q}" && example_connect &&
+	on_both "lnet_unconfigure 2>/dev/null; renew_failed_devices; example_nis ${*@Q}" && example_connect &&
 		{ [ -d /sys/module/lnet_sysfs ] || modprobe lnet_sysfs; } && refresh
 }

@@ -14,6 +14,32 @@ shorten_timeouts() {
 		echo options lnet_selftest rpc_timeout=$seconds >/etc/modprobe.d/selftest.conf"
 }
 
+# Lustre's defaults, until the next shorten_timeouts.
+health_on() {
+	on_both "echo 100 >/sys/module/lnet/parameters/lnet_health_sensitivity &&
+		echo 2 >/sys/module/lnet/parameters/lnet_retry_count"
+}
+
+# Of this node's o2ib NIs and of B's, as the stock tool gives it.
+lowest_health() {
+	{ stock_lnetctl net show -v 3 --net o2ib && stock_lnetctl peer show -v 3 --nid "$B_NID"; } |
+		awk '/health value:/ { print $3 }' | sort -n | head -n 1 | grep .
+}
+
+# Without a restart of LNet, which would cure most reasons why it does not. Only a failed QP1 is an excuse.
+example_still_connects() { failed_devices >/run/failed-devices && example_ping unless_device_failed; }
+
+# unless_device_failed ping_peer NID LOCAL_NID
+unless_device_failed() {
+	local interface
+	while read -r interface; do
+		[ "$3" != "${ADDRESS_A[$interface]%/*}@o2ib" ] || return 0
+	done </run/failed-devices
+	eventually "$@"
+}
+
+report_devices() { touch /run/renewed-devices && echo "devices_renewed $(wc -l </run/renewed-devices)"; }
+
 fabric_bytes() { cat /sys/class/net/fabric/statistics/rx_bytes; }
 
 fabric_is_past() { [ "$(fabric_bytes)" -gt "$1" ]; }
@@ -36,9 +62,12 @@ report_traffic() { echo "megabytes_received $(($(fabric_bytes) / 1000000))"; }
 # Lockdep stops at its first report, which on real Lustre may be Lustre's own. The lab judges the report.
 report_lockdep() {
 	[ "$LAB_KERNEL" = debug ] || return 0
-	awk '$1 == "debug_locks:" { print "lockdep_still_on", $2; exit !$2 }' /proc/lockdep_stats ||
-		{ real_lustre && grep 'possible circular locking dependency' <(dmesg); }
+	lockdep_is_on && echo "lockdep_still_on 1" && return
+	echo "lockdep_still_on 0"
+	real_lustre && grep -E 'possible (circular locking dependency|recursive locking) detected' <(dmesg)
 }
+
+lockdep_is_on() { grep -qs 'debug_locks: *1' /proc/lockdep_stats; }
 
 # kmemleak suspects only what two scans found unchanged and is five seconds old.
 find_leaks() {

@@ -49,6 +49,10 @@ class Operations:
             self.undo[do] = undo
         return True
 
+    def put_nis_back(self):
+        for do in [do for do in self.undo if do.startswith("ni_del")]:
+            self.shell.must(self.undo.pop(do))
+
     def through_device(self, errors, function):
         def call():
             with device.Device() as opened:

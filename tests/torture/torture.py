@@ -32,11 +32,14 @@ ROUGH = GENTLE | {
     "net_add_or_del": 2,
     "link_down_and_up": 2,
 }
-if os.environ["LAB_BACKEND"] == "standin":
+REAL_LUSTRE = os.environ["LAB_BACKEND"] == "lustre"
+if not REAL_LUSTRE:
     ROUGH["fake_connection"] = 40
 ENDINGS = ["kill_node_b", "unload_lnet", "unload_lnds", "unconfigure", "split_and_merge_peer"]
 # How many operations race with each unloading and loading of the module.
 RACING_OPERATIONS = 6
+# The share of each round, at its end, in which real Lustre has its default health sensitivity and retries.
+WITH_HEALTH = 0.2
 
 
 def reload_module(errors):
@@ -61,7 +64,8 @@ class Torture:
         self.shell = Shell(self.note)
         self.operations = Operations(self.shell, self.chance)
         self.done, self.seconds = collections.Counter(), collections.Counter()
-        self.cycles = 0
+        self.cycles = self.with_health = self.under_lockdep = 0
+        self.healths = []
 
     def note(self, text):
         print(f"{time.monotonic():.3f} {text}", file=self.log)
@@ -97,6 +101,17 @@ class Torture:
                     self.cycle_module(weights)
             self.perform_any(weights)
             self.readers.check()
+        if self.shell.run("lockdep_is_on"):
+            self.under_lockdep = self.done.total()
+
+    def mix_with_health(self, until):
+        """Failed messages now lower the health of NIs, are sent again, and start recovery."""
+        start = self.done.total()
+        self.shell.must("health_on")
+        while (done := self.done.total()) < until:
+            self.mix(ROUGH, min(until, done + 25))
+            self.healths.append(int(self.shell.must("lowest_health")))
+        self.with_health += self.done.total() - start
 
     def check_tree(self):
         if self.options.without_module:
@@ -113,8 +128,14 @@ class Torture:
         self.shell.must("shorten_timeouts && traffic_start 1")
         self.mix(GENTLE, start + length // 2)
         self.shell.must("traffic_is_unharmed")
-        self.mix(ROUGH, start + length)
+        if REAL_LUSTRE:
+            self.mix(ROUGH, start + length - int(length * WITH_HEALTH))
+            self.mix_with_health(start + length)
+        else:
+            self.mix(ROUGH, start + length)
         self.check_tree()
+        self.operations.put_nis_back()
+        self.shell.must("example_still_connects")
         self.shell.must("data_is_intact && on_b '. tests/torture/checks.sh && data_is_intact'")
 
         ending = ENDINGS[number % len(ENDINGS)]
@@ -145,7 +166,11 @@ class Torture:
             print(f"  {name:24}{self.done[name]:6} in {self.seconds[name]:.1f} s")
         print(f"operations {self.done.total()}\nload_cycles {self.cycles}\nrounds {rounds}")
         print(f"files_read {files}\nsnapshots_read {snapshots}")
-        print(self.shell.must("report_traffic && report_lockdep && check_for_leaks"))
+        if self.healths:
+            print(f"operations_with_default_health {self.with_health}\nlowest_health_seen {min(self.healths)}")
+        if os.environ["LAB_KERNEL"] == "debug":
+            print(f"operations_under_lockdep_at_least {self.under_lockdep}")
+        print(self.shell.must("report_devices && report_traffic && report_lockdep && check_for_leaks"))
 
 
 if __name__ == "__main__":
