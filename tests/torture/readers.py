@@ -23,6 +23,7 @@ LNET_UNLOADING = "/run/lnet-unloading"
 GONE = (errno.ENOENT, errno.ENODEV, errno.ENXIO)
 VALUE = re.compile(rb"[ -~]*\n")
 HELD_FILES = 400
+SLICE_SECONDS, REST_FACTOR = 0.002, 6
 
 
 def files():
@@ -96,14 +97,15 @@ def stream():
 
 def run(kind, reads, stop):
     """Rests for longer than it works, so that a small machine still has time for LNet."""
-    next_rest = 0
+    rested = time.process_time()
     for step in kind():
         reads.value += step
         if stop.value:
             return
-        if time.process_time() > next_rest:
-            time.sleep(0.012)
-            next_rest = time.process_time() + 0.002
+        # On the debug kernel, one step alone can take many times the slice.
+        if (worked := time.process_time() - rested) > SLICE_SECONDS:
+            time.sleep(REST_FACTOR * worked)
+            rested = time.process_time()
 
 
 class Readers:
