@@ -36,6 +36,23 @@ inversion() {
 	return 1
 }
 
+# With --debug.
+service_locks() {
+	example_nis
+	modprobe lnet_selftest
+	rmmod lnet_selftest
+}
+
+# With --debug. Two NIDs of B are two peers, until discovery of the second finds the first.
+peer_locks() {
+	on_both example_nis
+	stock_lnetctl set discovery 0
+	ping_peer "$B_NID"
+	ping_peer "${B_NIDS[1]}"
+	stock_lnetctl set discovery 1
+	silently stock_lnetctl discover --force "${B_NIDS[1]}"
+}
+
 # With --memory 256.
 selftest() {
 	example_nis
@@ -66,8 +83,26 @@ shutdown() {
 	return 1
 }
 
+# A's push to B waits in ko2iblnd for a connection that never comes. B's push arrives over tcp, and discovery then
+# takes B off its queue. So nothing waits for the MD of A's push when LNet stops.
+handler() {
+	on_both 'modprobe lnet && lnet_configure && ni_add tcp eth0'
+	silently stock_lnetctl discover "$B_TCP"
+	on_b 'stock_lnetctl udsp add --src tcp --priority 0 && ni_add o2ib ib0'
+	eventually eval "stock_lnetctl peer show | grep $B_NID"
+	ip neighbour replace "${B_NID%@*}" lladdr 02:00:00:00:00:01 dev ib0
+	stock_lnetctl udsp add --src o2ib --priority 0
+	ni_add o2ib ib0
+	eventually eval 'rdma resource show cm_id | grep "state CONNECT"'
+	on_b ni_add tcp1 eth1
+	eventually eval 'stock_lnetctl peer show | grep @tcp1'
+	lnet_unconfigure
+	echo "no assertion failed" >&2
+	return 1
+}
+
 if ! real_lustre || [ -z "$LAB_BARE" ]; then echo "this needs LUSTRE and --bare" >&2 && exit 2; fi
 case ${1:-} in
-peer_show | rtnl | inversion | selftest | fortify | shutdown) "$1" ;;
-*) echo "name a fault: peer_show, rtnl, inversion, selftest, fortify or shutdown" >&2 && exit 2 ;;
+peer_show | rtnl | inversion | service_locks | peer_locks | selftest | fortify | shutdown | handler) "$1" ;;
+*) echo "name a fault: peer_show, rtnl, inversion, service_locks, peer_locks, selftest, fortify, shutdown or handler" >&2 && exit 2 ;;
 esac
