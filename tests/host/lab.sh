@@ -58,6 +58,30 @@ only_lustres_own_reports_are_let_pass() {
 	fails_with other judge lustre '</TASK>' 'WARNING: CPU: 0 PID: 0 at apic.c:2084 other+0xf/0x2b'
 }
 
+# judge_edited BACKEND REPORT SED_SCRIPT: of one of the real reports in consoles/, edited.
+judge_edited() { sed -E "$3" "$(dirname "$0")/consoles/$2.txt" | "${lab%lab}judge-console" "$1" /dev/stdin; }
+
+lustres_nested_locks_pass_only_with_their_exact_signature() {
+	local report edit first
+	for report in lp_lock scd_lock; do
+		matches "$(judge_edited lustre "$report" '')" "a known fault of Lustre's: .* $report "
+		fails_with WARNING judge_edited standin "$report" ''
+		first=$(grep -m 1 -oE 'ffff[0-9a-f]{12}' "$(dirname "$0")/consoles/$report.txt")
+		for edit in \
+			'/<TASK>/a show+0x10/0x20 [lnet_sysfs]' \
+			'/<TASK>/a BUG: KASAN: slab-use-after-free' \
+			'/<.TASK>/a BUG: KASAN: slab-use-after-free' \
+			's/recursive locking/circular locking dependency/' \
+			"s/$report/other_lock/" \
+			'/is trying to acquire/{n;s/at: /at: other_/}' \
+			'/is already holding/{n;s/at: /at: other_/}' \
+			's/\[lnet(_selftest)?\]/[other]/' \
+			"s/ffff[0-9a-f]{12}/$first/"; do
+			fails_with 'WARNING|KASAN' judge_edited lustre "$report" "$edit"
+		done
+	done
+}
+
 a_hung_run_is_timed_out_and_its_console_shown() {
 	run --bare --timeout 3 <<<'sleep infinity'
 	equal "$status" 124
@@ -78,6 +102,7 @@ bad_arguments_are_named() {
 test_case a_script_gets_both_nodes_and_returns_its_output_and_status
 test_case a_warning_in_node_bs_log_fails_the_run
 test_case only_lustres_own_reports_are_let_pass
+test_case lustres_nested_locks_pass_only_with_their_exact_signature
 test_case a_hung_run_is_timed_out_and_its_console_shown
 test_case bad_arguments_are_named
 run_cases
