@@ -4,6 +4,7 @@
 #include <linux/err.h>
 #include <linux/kprobes.h>
 #include <linux/slab.h>
+#include <linux/string.h>
 
 #include "shims.h"
 #include "x86_64.h"
@@ -12,6 +13,7 @@ struct shim_probe {
 	struct kprobe kprobe;
 	void (*handler)(const void *context, size_t first, size_t second, size_t third);
 	const void *context;
+	const char *name;
 };
 
 static int on_entry(struct kprobe *kprobe, struct pt_regs *regs)
@@ -23,7 +25,8 @@ static int on_entry(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
-struct shim_probe *shim_probe_register(size_t address,
+/* Takes the function's @address, or 0 and its @name. */
+struct shim_probe *shim_probe_register(size_t address, const char *name,
 				       void (*handler)(const void *, size_t, size_t, size_t),
 				       const void *context)
 {
@@ -33,12 +36,20 @@ struct shim_probe *shim_probe_register(size_t address,
 	if (!probe)
 		return ERR_PTR(-ENOMEM);
 
+	probe->name = kstrdup(name, GFP_KERNEL);
+	if (name && !probe->name) {
+		kfree(probe);
+		return ERR_PTR(-ENOMEM);
+	}
+
 	probe->kprobe.addr = (kprobe_opcode_t *)address;
+	probe->kprobe.symbol_name = probe->name;
 	probe->kprobe.pre_handler = on_entry;
 	probe->handler = handler;
 	probe->context = context;
 	rc = register_kprobe(&probe->kprobe);
 	if (rc) {
+		kfree(probe->name);
 		kfree(probe);
 		return ERR_PTR(rc);
 	}
@@ -49,5 +60,6 @@ struct shim_probe *shim_probe_register(size_t address,
 void shim_probe_unregister(struct shim_probe *probe)
 {
 	unregister_kprobe(&probe->kprobe);
+	kfree(probe->name);
 	kfree(probe);
 }

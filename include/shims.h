@@ -106,7 +106,7 @@ void shim_hold_end(unsigned int lock, __u64 begin);
 /* probe.c */
 struct shim_probe;
 
-struct shim_probe *shim_probe_register(size_t address,
+struct shim_probe *shim_probe_register(size_t address, const char *name,
 				       void (*handler)(const void *, size_t, size_t, size_t),
 				       const void *context);
 void shim_probe_unregister(struct shim_probe *probe);

@@ -7,6 +7,7 @@ pub(crate) mod diff;
 pub(crate) mod hash;
 pub(crate) mod name;
 pub(crate) mod nid;
+pub(crate) mod notes;
 pub(crate) mod queue;
 pub(crate) mod sink;
 pub(crate) mod sort;

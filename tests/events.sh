@@ -5,26 +5,8 @@
 . "$LAB_TOP/tests/lib/test.sh"
 # shellcheck source=tests/lib/readers.sh
 . "$LAB_TOP/tests/lib/readers.sh"
-
-# Both nodes have only one NI on each net, so that a ping makes exactly the connections that it needs.
-one_rail() {
-	local renew='lnet_unconfigure && lnet_configure && ni_add o2ib ib0 && ni_add tcp eth0'
-	defer example_restore
-	eval "$renew"
-	on_b "$renew"
-	if real_lustre; then
-		defer eval 'stock_lnetctl set discovery 1; on_b stock_lnetctl set discovery 1'
-		stock_lnetctl set discovery 0
-		on_b stock_lnetctl set discovery 0
-	fi
-	refresh
-	echo >"$O2IB/reset"
-	echo >"$SOCK/reset"
-}
-
-totals() { (cd "$1" && cat connects active_connects passive_connects closes errors | xargs); }
-
-totals_are() { equal "$(totals "$1")" "${*:2}" "connects, active, passive, closes and errors"; }
+# shellcheck source=tests/lib/totals.sh
+. "$LAB_TOP/tests/lib/totals.sh"
 
 # events_of ID FIELD...
 events_of() { records event id "${@:2}" | sed -n "s/^$1 //p" | paste -sd,; }

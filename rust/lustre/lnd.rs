@@ -172,6 +172,8 @@ pub(crate) enum Observation {
     Connected(Pair, ConnKey, Direction),
     Closed(Pair, ConnKey, i32),
     Failed(Pair, Direction, i32),
+    /// We refused a request whose NIDs could not be read, with this errno.
+    RefusedUnnamed(i32),
     /// A connect to this NID failed with this errno; [`Observation::PeerFailed`] will say from where.
     ConnectError(Nid, i32),
     /// A failed connect if a [`Observation::ConnectError`] came before it, and otherwise nothing new.
@@ -187,6 +189,8 @@ impl Observation {
             }
             Self::PeerFailed(pair) => pair.peer,
             Self::ConnectError(nid, _) => nid,
+            // No peer has this NID, but a change makes the worker drain the reports.
+            Self::RefusedUnnamed(_) => Nid::default(),
         }
     }
 }

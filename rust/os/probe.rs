@@ -3,7 +3,8 @@
 //! Kprobes on the entry of a function.
 
 use super::Symbol;
-use crate::bindings as c;
+use crate::{bindings as c, plain::name::Name};
+use core::ptr::null;
 use kernel::{error::from_err_ptr, prelude::*, sync::Arc};
 
 /// # Invariants
@@ -28,12 +29,29 @@ impl Probe {
     where
         H: Fn([usize; 3]) + Send + Sync + 'static,
     {
+        Self::register(function.address, None, handler)
+    }
+
+    /// The same for a function that the kernel or any module exports.
+    pub(crate) fn place_on_export<H>(function: &str, handler: H) -> Result<Self>
+    where
+        H: Fn([usize; 3]) + Send + Sync + 'static,
+    {
+        Self::register(0, Some(&Name::of(function)), handler)
+    }
+
+    fn register<H>(address: usize, name: Option<&Name>, handler: H) -> Result<Self>
+    where
+        H: Fn([usize; 3]) + Send + Sync + 'static,
+    {
+        let name = name.map_or(null(), |name| name.as_c_str().as_ptr().cast());
         let handler = Arc::new(handler, GFP_KERNEL)?;
         let context: *const H = &*handler;
         // SAFETY: `context` is the `H` that `on_entry::<H>` expects, and the result holds a
-        // reference to it until `drop`. `register_kprobe()` checks the address.
+        // reference to it until `drop`. `register_kprobe()` checks the address. `name` is null,
+        // or a C string that is borrowed until the call returns.
         let probe = from_err_ptr(unsafe {
-            c::shim_probe_register(function.address, Some(on_entry::<H>), context.cast())
+            c::shim_probe_register(address, name, Some(on_entry::<H>), context.cast())
         })?;
         Ok(Self {
             probe,

@@ -231,6 +231,7 @@ impl LndState {
             Observation::Failed(pair, direction, errno) => {
                 (EventKind::Failure, attempt(pair, direction), errno)
             }
+            Observation::RefusedUnnamed(errno) => return self.totals.count_error(errno, time_ns),
             Observation::ConnectError(nid, errno) => return self.save_connect_error(nid, errno),
             Observation::PeerFailed(pair) => match self.take_connect_error(pair.peer) {
                 Some(errno) => (EventKind::Failure, attempt(pair, Direction::Active), errno),

@@ -59,6 +59,7 @@ impl ReportQueue {
             Observation::Closed(.., 0) => &missed.clean_closes,
             Observation::Closed(..) => &missed.failed_closes,
             Observation::Failed(..) | Observation::ConnectError(..) => &missed.failures,
+            Observation::RefusedUnnamed(_) => &missed.failures,
             Observation::PeerFailed(_) => return,
         };
         count.fetch_add(1, Ordering::Relaxed);

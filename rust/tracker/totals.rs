@@ -36,6 +36,7 @@ pub(crate) struct Totals {
 
 pub(crate) const FAILED_PEER_OBJECT: Object = object! {
     /// The totals of an LND peer that has had an error, whether or not the LND still knows it.
+    /// If this node refused it, the local NID is the one that it asked for, which may not exist.
     #[lnd_directory("failed_peers/<peer NID>/<local NID>")]
     #[sections(totals = 0)]
     #[read_as(lnd_peer)]
@@ -56,7 +57,9 @@ pub(crate) const TOTALS: Table<Totals> = table! { #[of(lnd, lnd_peer, failed_pee
     #[metric("lnet_lnd_closes")]
     "closes": Counter u64 = totals.closes;
     /// Failed attempts, and connections closed by an error.
-    /// ksocklnd's failed attempts are counted only if they were ours.
+    /// ko2iblnd's failed attempts include those that this node refused. A refusal that is a step in
+    /// negotiation is not counted at either end: a lost race, a stale incarnation, or a smaller
+    /// queue depth or number of fragments. ksocklnd's are counted only if they were ours.
     #[metric("lnet_lnd_errors")]
     "errors": Counter u64 = totals.errors;
     /// The errno of the last error, negative; 0 for none.
@@ -93,10 +96,14 @@ impl Totals {
             _ => {}
         }
         if event.errno != 0 {
-            add(&mut self.errors, &[1]);
-            self.last_error = event.errno;
-            self.last_error_time = os::unix_ns(event.time_ns) / SECOND;
+            self.count_error(event.errno, event.time_ns);
         }
+    }
+
+    pub(super) fn count_error(&mut self, errno: i32, time_ns: u64) {
+        add(&mut self.errors, &[1]);
+        self.last_error = errno;
+        self.last_error_time = os::unix_ns(time_ns) / SECOND;
     }
 
     /// Returns how many events that was.

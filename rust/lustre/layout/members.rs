@@ -269,8 +269,13 @@ lustre! {
             KibGlobalLock { ibh_ibdev: Ptr<ib_device>, ibh_max_qp_wr: i32 }
         }
         kib_peer_ni in ko2iblnd {
-            // An NI's shutdown waits for its peers to be freed.
-            Unlocked { ibp_nid: EitherNid, ibp_ni: Ptr<lnet_ni> }
+            Unlocked {
+                ibp_nid: EitherNid,
+                // An NI's shutdown waits for its peers to be freed.
+                ibp_ni: Ptr<lnet_ni>,
+                // Null once the peer has left the table, to which it never returns.
+                hashed_at = ibp_list.pprev: Address,
+            }
             KibGlobalLock {
                 ibp_list: HLink,
                 ibp_conns: List<kib_conn, kib_peer_ni>,
@@ -290,12 +295,15 @@ lustre! {
                 ibc_cmid: Ptr<rdma_cm_id>,
                 ibc_cq: Ptr<ib_cq>,
                 ibc_state: u32,
+                // Single words, read without their writers' `kib_global_lock`.
+                ibc_comms_error: i32,
+                ibc_max_frags: u16,
+                ibc_reconnect: Bits<u32>,
             }
             KibGlobalLock {
                 ibc_list: Link<kib_peer_ni>,
                 ibc_lock: SpinLock<IbcLock>,
                 ibc_refcount: i32,
-                ibc_comms_error: i32,
                 ibc_queue_depth: u16,
                 // Single words, read without their writers' `ibc_lock`.
                 ibc_nsends_posted: i32,
@@ -313,8 +321,28 @@ lustre! {
                 ibc_active_txs: Queue,
             }
         }
+        // Private data, which can be shorter than these. `handshake.rs` checks each member's end.
+        kib_msg in ko2iblnd {
+            Unlocked {
+                ibm_magic: u32,
+                ibm_srcnid: u64,
+                ibm_dstnid: u64,
+                max_frags = ibm_u.connparams.ibcp_max_frags: u16,
+            }
+        }
+        kib_rej in ko2iblnd {
+            Unlocked { ibr_magic: u32, ibr_why: u8, max_frags = ibr_cp.ibcp_max_frags: u16 }
+        }
         // As ko2iblnd sees them, which may be through a vendor's OFED.
-        rdma_cm_id in ko2iblnd { Unlocked { qp: Ptr<ib_qp> } }
+        rdma_cm_id in ko2iblnd { Unlocked { qp: Ptr<ib_qp>, event_handler: Address } }
+        rdma_cm_event in ko2iblnd {
+            Unlocked {
+                event: u32,
+                status: i32,
+                private_data = param.conn.private_data: Address,
+                private_data_len = param.conn.private_data_len: u8,
+            }
+        }
         ib_qp in ko2iblnd { Unlocked { qp_num: u32 } }
         ib_cq in ko2iblnd { Unlocked { id = res.id: u32 } }
         ib_device in ko2iblnd { KibGlobalLock { kobj = dev.kobj: Embedded } }
@@ -367,6 +395,7 @@ lustre! {
     // tells which directories to check.
     hooked {
         lnet_connect_console_error in lnet (i32, Ptr<Nid>);
+        kiblnd_cm_callback in ko2iblnd (Ptr<rdma_cm_id>, Ptr<rdma_cm_event>);
         kiblnd_connreq_done in ko2iblnd (Ptr<kib_conn>, i32);
         kiblnd_peer_connect_failed in ko2iblnd (Ptr<kib_peer_ni>, i32, i32);
         kiblnd_close_conn_locked in ko2iblnd (Ptr<kib_conn>, i32);
@@ -422,6 +451,17 @@ lustre! {
         SOCKNAL_INIT_NOTHING = 0;
         IBLND_CONN_ACTIVE_CONNECT = 1;
         IBLND_CONN_ESTABLISHED = 3;
+        IBLND_MSG_MAGIC = 0x0be9_1b91;
+        IBLND_REJECT_CONN_RACE = 1;
+        IBLND_REJECT_NO_RESOURCES = 2;
+        IBLND_REJECT_CONN_UNCOMPAT = 4;
+        IBLND_REJECT_CONN_STALE = 5;
+        IBLND_REJECT_RDMA_FRAGS = 6;
+        IBLND_REJECT_MSG_QUEUE_SIZE = 7;
+        RDMA_CM_EVENT_CONNECT_REQUEST = 4;
+        RDMA_CM_EVENT_REJECTED = 8;
+        IB_CM_REJ_STALE_CONN = 10;
+        IB_CM_REJ_CONSUMER_DEFINED = 28;
         SOCKLND_CONN_ANY = 0;
         SOCKLND_CONN_CONTROL = 1;
         SOCKLND_CONN_BULK_IN = 2;

@@ -16,8 +16,10 @@ pub(in crate::lustre) trait Observe<T = Observation>: Hooked + Sized {
 
 pub(crate) struct Hook<T = Observation> {
     function: &'static str,
-    /// `lnet`, or the LND's name.
+    /// The name of the module that defines it.
     pub(crate) module: &'static str,
+    /// Whether it is not Lustre's, but one that the LND imports.
+    is_imported: bool,
     is_verified: fn() -> bool,
     /// To be called only if `is_verified`, on entry to `function`, with its arguments.
     on_entry: unsafe fn([usize; 3]) -> Option<T>,
@@ -38,8 +40,17 @@ impl<T> Hook<T> {
         Self {
             function: F::NAME,
             module: F::MODULE,
+            is_imported: false,
             is_verified: F::is_verified,
             on_entry: on_entry::<F, T>,
+        }
+    }
+
+    /// For a function that the LND imports. The kernel may have it built in.
+    pub(super) const fn imported<F: Observe<T>>() -> Self {
+        Self {
+            is_imported: true,
+            ..Self::of::<F>()
         }
     }
 
@@ -48,7 +59,7 @@ impl<T> Hook<T> {
     }
 
     /// Places the kprobe, which passes each observation to `report`. `owner` is the verified module
-    /// that defines the function.
+    /// that defines the function, or that imports it and so keeps it loaded.
     pub(crate) fn place(
         &'static self,
         owner: &Module,
@@ -58,13 +69,16 @@ impl<T> Hook<T> {
         if !(self.is_verified)() || owner.clones(self.function).next().is_some() {
             return Err(ENOENT);
         }
-        let entry = owner.symbol(self.function).ok_or(ENOENT)?;
-        Probe::place(entry, move |registers| {
+        let handler = move |registers| {
             // SAFETY: `is_verified` was checked above, and this closure runs only from the kprobe
             // on the entry of `self.function`, with that call's registers.
             if let Some(observation) = unsafe { (self.on_entry)(registers) } {
                 report(observation);
             }
-        })
+        };
+        match self.is_imported {
+            true => Probe::place_on_export(self.function, handler),
+            false => Probe::place(owner.symbol(self.function).ok_or(ENOENT)?, handler),
+        }
     }
 }

@@ -2,28 +2,27 @@
 
 //! ko2iblnd.
 
-use super::{
-    global_lock::Masks, hook::Observe, timeout, unix_seconds, walk::Walker, About, Direction, Hook,
-    Lnd, Observation,
-};
+mod handshake;
+mod hooks;
+
+use super::{global_lock::Masks, timeout, unix_seconds, walk::Walker, About, Lnd};
 use crate::{
     lustre::{
         build,
         hints::O2IB_HINTS,
         layout::{
-            called, has, hooked, kib_conn, kib_data, kib_hca_dev, kib_peer_ni, kib_tunables,
+            called, has, kib_conn, kib_data, kib_hca_dev, kib_peer_ni, kib_tunables,
             lnet_ni,
             locks::{Holds, KibGlobalLock, Unlocked},
             part, read,
             types::{Elements, Embedded, HList, LndNid},
-            Shared, Struct, Views, IBLND_CONN_ACTIVE_CONNECT, IBLND_CONN_ESTABLISHED,
-            IBLND_INIT_NOTHING, O2IBLND,
+            Shared, Struct, IBLND_CONN_ESTABLISHED, IBLND_INIT_NOTHING, O2IBLND,
         },
     },
     os::Module,
     plain::{
         hash,
-        nid::{Nid, Pair},
+        nid::Nid,
         table::{table, Table},
     },
     sysfs::Kobject,
@@ -60,11 +59,7 @@ unsafe impl Lnd for O2ib {
         globals: "kiblnd_data",
         tunables: "kiblnd_tunables",
         timed_as: 1,
-        hooks: &[
-            Hook::of::<hooked::kiblnd_connreq_done>(),
-            Hook::of::<hooked::kiblnd_peer_connect_failed>(),
-            Hook::of::<hooked::kiblnd_close_conn_locked>(),
-        ],
+        hooks: hooks::HOOKS,
         hints: O2IB_HINTS,
     };
     const MASKS: Masks = Masks::Interrupts;
@@ -257,43 +252,5 @@ fn state_name(state: u32) -> &'static str {
         IBLND_CONN_ESTABLISHED => "established",
         ..IBLND_CONN_ESTABLISHED => "connecting",
         _ => "closing",
-    }
-}
-
-fn pair_of(conn: &Shared<kib_conn, Unlocked>) -> Option<Pair> {
-    O2ib::pair(read!(conn.ibc_peer)?)
-}
-
-impl Observe for hooked::kiblnd_connreq_done {
-    fn observe((conn, status): Views<'_, Self>) -> Option<Observation> {
-        // A failure goes on to the next hook.
-        let conn = conn.filter(|_| status == 0)?;
-        let direction = match read!(conn.ibc_state) {
-            IBLND_CONN_ACTIVE_CONNECT => Direction::Active,
-            _ => Direction::Passive,
-        };
-        Some(Observation::Connected(
-            pair_of(conn)?,
-            O2ib::key(conn),
-            direction,
-        ))
-    }
-}
-
-impl Observe for hooked::kiblnd_peer_connect_failed {
-    fn observe((peer, active, errno): Views<'_, Self>) -> Option<Observation> {
-        let direction = match active {
-            0 => Direction::Passive,
-            _ => Direction::Active,
-        };
-        Some(Observation::Failed(O2ib::pair(peer?)?, direction, errno))
-    }
-}
-
-impl Observe for hooked::kiblnd_close_conn_locked {
-    fn observe((conn, errno): Views<'_, Self>) -> Option<Observation> {
-        // It is called again for each error that a closing connection meets.
-        let conn = conn.filter(|conn| read!(conn.ibc_state) == IBLND_CONN_ESTABLISHED)?;
-        Some(Observation::Closed(pair_of(conn)?, O2ib::key(conn), errno))
     }
 }

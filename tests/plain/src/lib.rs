@@ -15,6 +15,7 @@ use module::plain;
 mod chain;
 mod diff;
 mod encoding;
+mod notes;
 mod queue;
 
 fn seeded() -> proptest::test_runner::Config {

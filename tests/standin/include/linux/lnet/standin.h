@@ -26,7 +26,7 @@
 /* A message has a type and no payload. */
 enum standin_message { STANDIN_NOTHING, STANDIN_GET, STANDIN_REPLY };
 
-/* The first message on a connection. */
+/* The first message on a TCP connection. */
 struct standin_hello {
 	struct lnet_nid from, to;
 	u8 type;

@@ -13,6 +13,7 @@ struct connection {
 	bool fake;
 	bool disconnected;		/* by the other end, perhaps before it was listed */
 	int status;			/* of the last step of connecting */
+	struct kib_connparams offered;	/* for the next attempt, if ibc_reconnect is set */
 	struct completion stepped;
 	struct work_struct accept, destroy;
 	struct ib_pd *pd;
@@ -53,8 +54,17 @@ static inline bool is_supported(const struct lnet_nid *nid)
 #endif
 }
 
+static inline struct kib_connparams limits_of(struct lnet_ni *ni)
+{
+	return (struct kib_connparams){
+		.ibcp_queue_depth = ni->ni_net->net_tunables.lct_peer_tx_credits,
+		.ibcp_max_frags = IBLND_MAX_RDMA_FRAGS,
+	};
+}
+
 /* peer.c */
-struct connection *begin_connection(struct lnet_ni *ni, struct lnet_nid *nid, bool active);
+struct connection *begin_connection(struct lnet_ni *ni, struct lnet_nid *nid, bool active,
+				    struct kib_connparams parameters);
 void kiblnd_connreq_done(struct kib_conn *conn, int status);
 void kiblnd_peer_connect_failed(struct kib_peer_ni *peer, int active, int error);
 int delete_peers(struct lnet_ni *ni, struct lnet_nid *nid);
@@ -62,6 +72,12 @@ int fake_connection(struct lnet_ni *ni, struct lnet_nid *nid, int error);
 int close_newest(struct lnet_ni *ni, struct lnet_nid *nid, int error);
 int send_on_newest(struct lnet_ni *ni, struct lnet_nid *nid, enum standin_message message);
 int set_in_newest(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u64 value);
+
+/* handshake.c */
+struct kib_msg make_message(struct kib_conn *conn, u8 type);
+struct connection *take_request(struct rdma_cm_id *cmid, const struct kib_msg *request);
+void check_reply(struct kib_conn *conn, const struct kib_msg *reply);
+int check_refusal(struct kib_conn *conn, int reason, const struct kib_rej *refusal);
 
 /* rdma.c */
 struct rdma_cm_id *bind_address(struct sockaddr_storage address);

@@ -4,6 +4,7 @@
 #define STANDIN_O2IBLND_H
 
 #include <linux/lnet/lib-lnet.h>
+#include <rdma/ib_cm.h>
 #include <rdma/rdma_cm.h>
 
 #define IBLND_PEER_HASH_BITS		7
@@ -15,6 +16,41 @@
 #define IBLND_CONN_ESTABLISHED		3
 #define IBLND_CONN_CLOSING		4
 #define IBLND_CONN_DISCONNECTED		5
+
+#define IBLND_MSG_MAGIC			0x0be91b91
+#define IBLND_MSG_VERSION		0x12
+#define IBLND_MSG_CONNREQ		0xc0
+#define IBLND_MSG_CONNACK		0xc1
+#define IBLND_MAX_RDMA_FRAGS		257
+
+#define IBLND_REJECT_CONN_RACE		1
+#define IBLND_REJECT_FATAL		3
+#define IBLND_REJECT_CONN_STALE		5
+#define IBLND_REJECT_RDMA_FRAGS		6
+#define IBLND_REJECT_MSG_QUEUE_SIZE	7
+
+/* These three have the layout of the wire, so that one mock peer can test Lustre and this. */
+struct kib_connparams {
+	u16 ibcp_queue_depth, ibcp_max_frags;
+	u32 unused;
+} __packed;
+
+struct kib_msg {
+	u32 ibm_magic;
+	u16 ibm_version;
+	u8 ibm_type, unused[9];
+	u64 ibm_srcnid, ibm_srcstamp, ibm_dstnid, ibm_dststamp;
+	union {
+		struct kib_connparams connparams;
+	} ibm_u;
+} __packed;
+
+struct kib_rej {
+	u32 ibr_magic;
+	u16 ibr_version;
+	u8 ibr_why, unused[9];
+	struct kib_connparams ibr_cp;
+} __packed;
 
 struct kib_data {
 	DECLARE_HASHTABLE(kib_peers, IBLND_PEER_HASH_BITS);
@@ -64,7 +100,8 @@ struct kib_conn {
 	struct ib_cq *ibc_cq;
 	atomic_t ibc_refcount;
 	int ibc_state, ibc_comms_error;
-	u16 ibc_queue_depth;
+	u16 ibc_queue_depth, ibc_max_frags;
+	u16 ibc_reconnect:1;
 	spinlock_t ibc_lock;	/* guards the rest */
 	int ibc_nsends_posted, ibc_noops_posted;
 	int ibc_credits, ibc_outstanding_credits, ibc_reserved_credits;
@@ -79,6 +116,7 @@ int kiblnd_create_peer(struct lnet_ni *ni, struct kib_peer_ni **peer, u64 nid);
 int kiblnd_create_peer(struct lnet_ni *ni, struct kib_peer_ni **peer, struct lnet_nid *nid);
 #endif
 void kiblnd_destroy_peer(struct kref *kref);
+int kiblnd_cm_callback(struct rdma_cm_id *cmid, struct rdma_cm_event *event);
 void kiblnd_close_conn_locked(struct kib_conn *conn, int error);
 
 #endif

@@ -158,7 +158,8 @@ static void destroy_connection(struct work_struct *work)
 }
 
 /* The attempt must end in kiblnd_connreq_done(). */
-struct connection *begin_connection(struct lnet_ni *ni, struct lnet_nid *nid, bool active)
+struct connection *begin_connection(struct lnet_ni *ni, struct lnet_nid *nid, bool active,
+				    struct kib_connparams parameters)
 {
 	struct connection *connection = kzalloc(sizeof(*connection), GFP_KERNEL | __GFP_NOFAIL);
 	struct kib_conn *conn = &connection->conn;
@@ -170,9 +171,10 @@ struct connection *begin_connection(struct lnet_ni *ni, struct lnet_nid *nid, bo
 		conn->ibc_peer = hold_peer(ni, nid, active, spare);
 	}
 	conn->ibc_state = active ? IBLND_CONN_ACTIVE_CONNECT : IBLND_CONN_PASSIVE_WAIT;
-	conn->ibc_queue_depth = QUEUE_DEPTH;
-	conn->ibc_credits = QUEUE_DEPTH;
-	conn->ibc_reserved_credits = QUEUE_DEPTH;
+	conn->ibc_max_frags = parameters.ibcp_max_frags;
+	conn->ibc_queue_depth = parameters.ibcp_queue_depth;
+	conn->ibc_credits = conn->ibc_queue_depth;
+	conn->ibc_reserved_credits = conn->ibc_queue_depth;
 	atomic_set(&conn->ibc_refcount, 1);
 	spin_lock_init(&conn->ibc_lock);
 	INIT_LIST_HEAD(&conn->ibc_active_txs);
@@ -208,7 +210,7 @@ __probed void kiblnd_connreq_done(struct kib_conn *conn, int status)
 	conn->ibc_last_send = ktime_get();
 	conn->ibc_state = IBLND_CONN_ESTABLISHED;
 	list_add(&conn->ibc_list, &peer->ibp_conns);
-	if (!hash_hashed(&peer->ibp_list))
+	if (!hash_hashed(&peer->ibp_list) || conn->ibc_comms_error)
 		kiblnd_close_conn_locked(conn, -ECONNABORTED);
 	else if (to_connection(conn)->disconnected)
 		kiblnd_close_conn_locked(conn, 0);
@@ -267,7 +269,7 @@ int fake_connection(struct lnet_ni *ni, struct lnet_nid *nid, int error)
 	if (!is_supported(nid))
 		return -EAFNOSUPPORT;
 	rdma = kzalloc(sizeof(*rdma), GFP_KERNEL | __GFP_NOFAIL);
-	connection = begin_connection(ni, nid, true);
+	connection = begin_connection(ni, nid, true, limits_of(ni));
 	rdma->cmid.qp = &rdma->qp;
 	rdma->qp.qp_num = atomic_inc_return(&last_number);
 	rdma->cq.res.id = rdma->qp.qp_num;

@@ -102,7 +102,12 @@ static int await_step(struct connection *connection)
 static void cm_accept(struct work_struct *work)
 {
 	struct connection *connection = container_of(work, struct connection, accept);
-	struct rdma_conn_param parameters = { .rnr_retry_count = 7 };
+	struct kib_msg reply = make_message(&connection->conn, IBLND_MSG_CONNACK);
+	struct rdma_conn_param parameters = {
+		.private_data = &reply,
+		.private_data_len = sizeof(reply),
+		.rnr_retry_count = 7,
+	};
 	struct rdma_cm_id *cmid = connection->conn.ibc_cmid;
 	int rc;
 
@@ -112,15 +117,12 @@ static void cm_accept(struct work_struct *work)
 	kiblnd_connreq_done(&connection->conn, rc ?: await_step(connection));
 }
 
-static int take_request(struct rdma_cm_id *cmid, struct standin_hello hello)
+static int begin_accepting(struct rdma_cm_id *cmid, const struct kib_msg *request)
 {
-	struct lnet_ni *ni = standin_get_ni(&hello.to);
-	struct connection *connection;
+	struct connection *connection = take_request(cmid, request);
 
-	if (!ni)
+	if (!connection)
 		return -ECONNREFUSED;
-	connection = begin_connection(ni, &hello.from, false);
-	standin_put_ni(ni);
 	connection->conn.ibc_cmid = cmid;
 	cmid->context = connection;
 	INIT_WORK(&connection->accept, cm_accept);
@@ -128,19 +130,24 @@ static int take_request(struct rdma_cm_id *cmid, struct standin_hello hello)
 	return 0;
 }
 
-static int handle_event(struct rdma_cm_id *cmid, struct rdma_cm_event *event)
+/* RoCE pads private data to at least the size of a kib_msg. */
+__probed int kiblnd_cm_callback(struct rdma_cm_id *cmid, struct rdma_cm_event *event)
 {
+	const void *data = event->param.conn.private_data;
 	struct connection *connection = cmid->context;
 
 	if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST)
-		return take_request(cmid, *(struct standin_hello *)event->param.conn.private_data);
+		return begin_accepting(cmid, data);
 	if (!connection)
 		return 0;
 
 	switch (event->event) {
 	case RDMA_CM_EVENT_ADDR_RESOLVED:
 	case RDMA_CM_EVENT_ROUTE_RESOLVED:
+		break;
 	case RDMA_CM_EVENT_ESTABLISHED:
+		if (connection->conn.ibc_state == IBLND_CONN_ACTIVE_CONNECT)
+			check_reply(&connection->conn, data);
 		break;
 	case RDMA_CM_EVENT_DISCONNECTED:
 		scoped_guard(table) {
@@ -149,7 +156,7 @@ static int handle_event(struct rdma_cm_id *cmid, struct rdma_cm_event *event)
 		}
 		break;
 	case RDMA_CM_EVENT_REJECTED:
-		connection->status = -EHOSTUNREACH;
+		connection->status = check_refusal(&connection->conn, event->status, data);
 		break;
 	default:
 		connection->status = -EHOSTUNREACH;
@@ -158,20 +165,21 @@ static int handle_event(struct rdma_cm_id *cmid, struct rdma_cm_event *event)
 	return 0;
 }
 
-static int active_connect(struct connection *connection, struct standin_hello *hello)
+static int active_connect(struct connection *connection, struct lnet_nid *own, struct lnet_nid *nid)
 {
-	struct sockaddr_storage from = standin_address(&hello->from, 0);
-	struct sockaddr_storage to = standin_address(&hello->to, SERVICE_PORT);
+	struct kib_msg request = make_message(&connection->conn, IBLND_MSG_CONNREQ);
+	struct sockaddr_storage from = standin_address(own, 0);
+	struct sockaddr_storage to = standin_address(nid, SERVICE_PORT);
 	unsigned int timeout = jiffies_to_msecs(STANDIN_TIMEOUT) / 2;
 	struct rdma_conn_param parameters = {
-		.private_data = hello,
-		.private_data_len = sizeof(*hello),
+		.private_data = &request,
+		.private_data_len = sizeof(request),
 		.retry_count = 5,
 		.rnr_retry_count = 7,
 	};
 	struct rdma_cm_id *cmid;
 
-	cmid = rdma_create_id(&init_net, handle_event, connection, RDMA_PS_TCP, IB_QPT_RC);
+	cmid = rdma_create_id(&init_net, kiblnd_cm_callback, connection, RDMA_PS_TCP, IB_QPT_RC);
 	if (IS_ERR(cmid))
 		return PTR_ERR(cmid);
 	connection->conn.ibc_cmid = cmid;
@@ -186,15 +194,22 @@ static int active_connect(struct connection *connection, struct standin_hello *h
 
 int cm_connect(struct lnet_ni *ni, struct lnet_nid *nid)
 {
-	struct standin_hello hello = { .from = ni->ni_nid, .to = *nid };
+	struct kib_connparams parameters = limits_of(ni);
 	struct connection *connection;
+	bool again;
 	int rc;
 
 	if (!is_supported(nid))
 		return -EAFNOSUPPORT;
-	connection = begin_connection(ni, nid, true);
-	rc = active_connect(connection, &hello);
-	kiblnd_connreq_done(&connection->conn, rc);
+	do {
+		connection = begin_connection(ni, nid, true, parameters);
+		rc = active_connect(connection, &ni->ni_nid, nid);
+		scoped_guard(table_read) {
+			again = rc == -ECONNREFUSED && connection->conn.ibc_reconnect;
+			parameters = connection->offered;
+		}
+		kiblnd_connreq_done(&connection->conn, rc);
+	} while (again);
 	return rc;
 }
 
@@ -210,7 +225,7 @@ struct rdma_cm_id *bind_address(struct sockaddr_storage address)
 {
 	struct rdma_cm_id *cmid;
 
-	cmid = rdma_create_id(&init_net, handle_event, NULL, RDMA_PS_TCP, IB_QPT_RC);
+	cmid = rdma_create_id(&init_net, kiblnd_cm_callback, NULL, RDMA_PS_TCP, IB_QPT_RC);
 	if (IS_ERR(cmid))
 		return cmid;
 	return destroy_on_error(rdma_bind_addr(cmid, (void *)&address), cmid);

@@ -69,7 +69,10 @@ pub fn unreachable_peer(window: &Window) -> Vec<Finding> {
         subject: Subject::Path { peer, local },
         size,
         evidence,
-        remedy: format!("Check that the peer is up and has LNet configured with this NID: lnetctl ping {peer}"),
+        remedy: format!(
+            "If lnetstat events shows the failures as passive, this node refused them, and its kernel log says why. \
+             Otherwise check that the peer is up and has LNet configured with this NID: lnetctl ping {peer}"
+        ),
     });
     findings.collect()
 }
