@@ -85,6 +85,41 @@ a_refused_connection_is_remembered_until_a_reset() {
 	refusal_is_remembered "$SOCK" "$B_TCP" "$A_TCP" -111
 }
 
+has_no_tcp_socket() { equal "$(ss -Htn state established 'dport = :988')" ''; }
+
+# set_until_the_end FILE VALUE
+set_until_the_end() {
+	defer eval "echo $(<"$1") >$1"
+	echo "$2" >"$1"
+}
+
+a_tcp_peer_keeps_the_error_of_its_last_close_until_it_connects() {
+	local peer=$SOCK/peers/$B_TCP/$A_TCP silence="blackhole ${A_TCP%@*}"
+	one_rail
+	ping_peer "$B_TCP" "$A_TCP"
+	eventually file_is "$peer/active_conns" 3
+	file_is "$peer/error" 0
+
+	# B's answers are lost, and both TCP and the LND give up soon.
+	set_until_the_end /proc/sys/net/ipv4/tcp_retries2 1
+	set_until_the_end /sys/module/ksocklnd/parameters/sock_timeout 4
+	await_pings_at_the_end
+	defer on_b "ip route flush type $silence"
+	on_b "ip route add $silence"
+	ping_in_background "$B_TCP" "$A_TCP"
+	eventually file_is "$peer/active_conns" 0
+	# The LND releases the sockets only after it has cleared its own copy of the error.
+	eventually has_no_tcp_socket
+	file_is "$peer/error" -110
+	equal "$(python3 -c "
+import device
+print(*(found['error'] for found in device.Device().records(device.LND_PEERS) if 'error' in found))")" -110
+
+	on_b "ip route del $silence"
+	eventually ping_peer "$B_TCP" "$A_TCP"
+	file_is "$peer/error" 0
+}
+
 without_hooks_polling_sees_connections_come_and_go() {
 	local id
 	reload_with hooks=0
@@ -124,6 +159,7 @@ event_count_wakes_poll_on_a_connection() {
 test_case an_o2ib_connection_is_counted_with_its_id_and_lifetime
 test_case tcp_connections_are_counted_by_direction
 test_case a_refused_connection_is_remembered_until_a_reset
+test_case a_tcp_peer_keeps_the_error_of_its_last_close_until_it_connects
 test_case without_hooks_polling_sees_connections_come_and_go
 test_case a_thousand_quick_connections_are_each_counted
 test_case generation_wakes_poll_when_a_directory_comes

@@ -144,7 +144,7 @@ a_tcp_peer_and_connection_show_their_fields() {
 	local peer=$SOCK/peers/$TCP_PEER/$A_TCP set="set_lnd $TCP_PEER $A_TCP"
 	defer example_restore
 	standin fake "$TCP_PEER" "$A_TCP"
-	each_shows "$peer" "$set" $(prefixed '' ksnp_ accepting error waiting_msgs=tx_queue) \
+	each_shows "$peer" "$set" $(prefixed '' ksnp_ accepting waiting_msgs=tx_queue) \
 		$(prefixed '' ksnr_ retry_interval max_conns $(! since 2.17 || echo retry_count))
 	each_shows "$(echo "$peer"/conns/*)" "$set" \
 		$(prefixed '' ksnc_ refcount=conn_refcount tx_queue tx_queued_bytes=tx_nob rx_state)

@@ -86,25 +86,30 @@ pub(super) fn write_head(chunk: &mut Chunk) -> Result {
 
     for (index, lnd) in LNDS.iter().enumerate() {
         let (module, fields) = (lnd.about().name, lnd.fields());
-        let mut own = |schema: Schema, object: &Object, module, [first, second]: [_; 2]| {
-            let parts = [(KEY, object.keys), (FILE, first), (FILE, second)];
+        let mut own = |schema: Schema, object: &Object, module, [first, second, third]: [_; 3]| {
+            let parts = [
+                (KEY, object.keys),
+                (FILE, first),
+                (FILE, second),
+                (FILE, third),
+            ];
             describe(chunk, schema.tag(Some(index)), object.name, module, &parts)
         };
         let totals = TOTALS.fields;
-        own(Schema::Ni, &NI_OBJECT, "lnet", [NI.fields, fields.ni])?;
-        own(Schema::Lnd, &LND_OBJECT, module, [LND.fields, totals])?;
+        own(Schema::Ni, &NI_OBJECT, "lnet", [NI.fields, fields.ni, &[]])?;
+        own(Schema::Lnd, &LND_OBJECT, module, [LND.fields, totals, &[]])?;
         own(
             Schema::LndPeer,
             &LND_PEER_OBJECT,
             module,
-            [fields.peer, totals],
+            [fields.peer, lnd.about().history.fields, totals],
         )?;
-        own(Schema::Conn, &CONN_OBJECT, module, [fields.conn, &[]])?;
+        own(Schema::Conn, &CONN_OBJECT, module, [fields.conn, &[], &[]])?;
         own(
             Schema::FailedPeer,
             &FAILED_PEER_OBJECT,
             module,
-            [totals, &[]],
+            [totals, &[], &[]],
         )?;
     }
     Ok(())

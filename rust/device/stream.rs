@@ -204,6 +204,8 @@ impl Stream {
             Entry::Peer(totals) => self.chunk.frame(Schema::LndPeer.tag(Some(lnd)), |sink| {
                 write_pair(&found.pair, sink);
                 sink.raw(values);
+                let history = &LNDS.get(lnd).ok_or(ENODEV)?.about().history;
+                (history.emit)(&totals.history, sink).ok_or(ENODEV)?;
                 (TOTALS.emit)(totals, sink).ok_or(ENODEV)
             }),
             Entry::Conn(id) => self.chunk.frame(Schema::Conn.tag(Some(lnd)), |sink| {

@@ -151,6 +151,20 @@ pub(crate) struct About {
     pub(crate) hooks: &'static [Hook],
     /// Functions that run about when a peer without connections comes or goes.
     pub(crate) hints: &'static [Hook<Nid>],
+    /// The LND's own files in the directory of a peer that the tracker fills.
+    pub(crate) history: Table<History>,
+}
+
+/// What the tracker remembers of an LND peer because the LND does not.
+pub(crate) struct History {
+    pub(crate) close_error: i32,
+}
+
+impl History {
+    const UNPUBLISHED: Table<Self> = Table {
+        fields: &[],
+        emit: |_, _| Some(()),
+    };
 }
 
 /// Tells a connection from every other, past and present. The address is only ever compared.

@@ -7,7 +7,7 @@ use super::{
     reports::Missed,
 };
 use crate::{
-    lustre::lnd::Direction,
+    lustre::lnd::{Direction, History},
     ordered::{remove_where, visit_from},
     os::{self, SECOND},
     plain::{
@@ -32,6 +32,7 @@ pub(crate) struct Totals {
     errors: u64,
     last_error: i32,
     last_error_time: u64,
+    pub(crate) history: History,
 }
 
 pub(crate) const FAILED_PEER_OBJECT: Object = object! {
@@ -82,6 +83,7 @@ impl Totals {
         errors: 0,
         last_error: 0,
         last_error_time: 0,
+        history: History { close_error: 0 },
     };
 
     pub(super) fn count(&mut self, event: &Event) {
@@ -89,6 +91,10 @@ impl Totals {
             EventKind::Connect => add(&mut self.connects, &[1]),
             EventKind::Close => add(&mut self.closes, &[1]),
             EventKind::Failure => {}
+        }
+        // A connect's errno is 0.
+        if !matches!(event.kind, EventKind::Failure) {
+            self.history.close_error = event.errno;
         }
         match (event.kind, event.direction) {
             (EventKind::Connect, Direction::Active) => add(&mut self.active_connects, &[1]),

@@ -64,7 +64,7 @@ pub(super) struct LndTree {
 impl LndTree {
     pub(super) fn new(lnd: usize, module_dir: &Kobject, state: &Arc<State>) -> Result<Self> {
         let driver = *LNDS.get(lnd).ok_or(ENODEV)?;
-        let [status, totals, resetter, of_live, of_failed] =
+        let [status, totals, resetter, of_history, of_live, of_failed] =
             core::array::from_fn(|_| state.clone());
         let root_files = FileList::new()
             .table(LND.fields, move |(), sink| status.read_lnd(lnd, sink))?
@@ -80,6 +80,12 @@ impl LndTree {
         };
         let live_files = FileList::new()
             .table(driver.fields().peer, read_object)?
+            .table(driver.about().history.fields, move |node, sink| {
+                let pair = Some(node.object()?.pair).filter(|&pair| driver.has_peer(pair));
+                let mut tracked = of_history.tracker.lock();
+                let totals = tracked.lnd(lnd)?.totals_of(&pair.ok_or(ENODEV)?);
+                (driver.about().history.emit)(&totals.history, sink).ok_or(ENODEV)
+            })?
             .table(TOTALS.fields, move |node, sink| {
                 let pair = Some(node.object()?.pair).filter(|&pair| driver.has_peer(pair));
                 read_totals(&of_live, pair.ok_or(ENODEV)?, sink)

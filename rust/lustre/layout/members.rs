@@ -370,7 +370,6 @@ lustre! {
                 ksnp_tx_queue: Queue,
                 ksnp_conn_cb: Ptr<ksock_conn_cb>,
                 ksnp_accepting: i32,
-                ksnp_error: i32,
                 ksnp_last_alive: i64,
                 ksnp_refcount: i32,
             }

@@ -5,14 +5,13 @@
 mod handshake;
 mod hooks;
 
-use super::{global_lock::Masks, timeout, unix_seconds, walk::Walker, About, Lnd};
+use super::{global_lock::Masks, timeout, unix_seconds, walk::Walker, About, History, Lnd};
 use crate::{
     lustre::{
         build,
         hints::O2IB_HINTS,
         layout::{
-            called, has, kib_conn, kib_data, kib_hca_dev, kib_peer_ni, kib_tunables,
-            lnet_ni,
+            called, has, kib_conn, kib_data, kib_hca_dev, kib_peer_ni, kib_tunables, lnet_ni,
             locks::{Holds, KibGlobalLock, Unlocked},
             part, read,
             types::{Elements, Embedded, HList, LndNid},
@@ -59,6 +58,7 @@ unsafe impl Lnd for O2ib {
         globals: "kiblnd_data",
         tunables: "kiblnd_tunables",
         timed_as: 1,
+        history: History::UNPUBLISHED,
         hooks: hooks::HOOKS,
         hints: O2IB_HINTS,
     };

@@ -7,7 +7,7 @@ use super::{
     hook::Observe,
     timeout, unix_seconds,
     walk::Walker,
-    About, Direction, Hook, Lnd, Observation,
+    About, Direction, History, Hook, Lnd, Observation,
 };
 use crate::{
     bindings as c,
@@ -56,6 +56,7 @@ unsafe impl Lnd for Sock {
         globals: "ksocknal_data",
         tunables: "ksocknal_tunables",
         timed_as: 2,
+        history: HISTORY,
         hooks: &[
             // It is called once for each connection, under the same hold that lists it.
             Hook::of::<hooked::ksocknal_lib_zc_capable>(),
@@ -85,8 +86,6 @@ unsafe impl Lnd for Sock {
         "connecting": Gauge u32 = read!(peer.ksnp_conn_cb).map_or(0, |cb| read!(cb.ksnr_connecting));
         "last_alive": Gauge u64 = unix_seconds(read!(peer.ksnp_last_alive));
         "refcount": Gauge i32 = read!(peer.ksnp_refcount);
-        /// The negative errno with which its last connection closed, until the next is made.
-        "error": Gauge i32 = read!(peer.ksnp_error);
         /// Attempts in a row that had to be repeated; 0 if we have never connected to this peer.
         /// Absent before Lustre 2.17.
         // A peer that only ever connected to us has no `conn_cb`.
@@ -168,6 +167,14 @@ unsafe impl Lnd for Sock {
         Some(unsafe { c::shim_socket_cookie(read!(conn.ksnc_sock)) })
     }
 }
+
+// ksocklnd's reaper clears its own `ksnp_error` just after the close.
+const HISTORY: Table<History> = table! {
+    #[of(lnd_peer)] #[lnd("ksocklnd", "tcp")] |history|
+    /// The negative errno with which its last connection closed, until the next is made.
+    /// Like the totals, it is kept by `lnet_sysfs` and cleared by a reset. With polling it is 0.
+    "error": Gauge i32 = history.close_error;
+};
 
 fn timeout_of(tunables: &Locked<ksock_tunables>) -> Option<i32> {
     let parameter = read!(tunables.ksnd_timeout)?;

@@ -4,7 +4,6 @@
 
 static const struct standin_field peer_fields[] = {
 	FIELD(ksock_peer_ni, ksnp_accepting),
-	FIELD(ksock_peer_ni, ksnp_error),
 	FIELD(ksock_peer_ni, ksnp_last_alive),
 	QUEUE(ksock_peer_ni, ksnp_tx_queue),
 	{}
@@ -145,13 +144,17 @@ static void destroy_connection(struct work_struct *work)
 {
 	struct connection *connection = container_of(work, struct connection, destroy);
 	struct ksock_conn *conn = &connection->conn;
+	int error = 0;
 
 	kernel_sock_shutdown(conn->ksnc_sock, SHUT_RDWR);
 	cancel_work_sync(&connection->receive);
 	scoped_guard(mutex, &send_mutex)
 		standin_empty_queues(conn, conn_fields);
 	sock_release(conn->ksnc_sock);
-	if (conn->ksnc_peer->ksnp_error)
+	/* Like Lustre's reaper, it clears the error as it tells of it. */
+	scoped_guard(table)
+		swap(error, conn->ksnc_peer->ksnp_error);
+	if (error)
 		ksocknal_peer_failed(conn->ksnc_peer);
 	put_peer(conn->ksnc_peer);
 	kfree(connection);

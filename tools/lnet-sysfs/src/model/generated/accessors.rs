@@ -183,7 +183,9 @@ stats! {
     /// Connections closed.
     CLOSES closes: Count = "closes" in ["lnd"] of [];
     /// Failed attempts, and connections closed by an error.
-    /// ksocklnd's failed attempts are counted only if they were ours.
+    /// ko2iblnd's failed attempts include those that this node refused. A refusal that is a step in
+    /// negotiation is not counted at either end: a lost race, a stale incarnation, or a smaller
+    /// queue depth or number of fragments. ksocklnd's are counted only if they were ours.
     ERRORS errors: Count = "errors" in ["lnd"] of [];
     /// The errno of the last error, negative; 0 for none.
     LAST_ERROR last_error: i64 = "last_error" in ["lnd"] of [];
@@ -212,8 +214,6 @@ stats! {
     LAST_ALIVE last_alive: u64 = "last_alive" in ["lnd_peer"] of ["ko2iblnd", "ksocklnd"];
     /// The LND's references to its peer. We hold none.
     REFCOUNT refcount: i64 = "refcount" in ["lnd_peer"] of ["ko2iblnd", "ksocklnd"];
-    /// The negative errno with which its last connection closed, until the next is made.
-    ERROR error: i64 = "error" in ["lnd_peer"] of ["ksocklnd"];
     /// Attempts in a row that had to be repeated; 0 if we have never connected to this peer.
     /// Absent before Lustre 2.17.
     RETRY_COUNT retry_count: u64 = "retry_count" in ["lnd_peer"] of ["ksocklnd"];
@@ -226,6 +226,9 @@ stats! {
     TX_QUEUE_NOOP tx_queue_noop: u64 = "tx_queue_noop" in ["lnd_peer"] of ["ko2iblnd"];
     /// Sends queued for a credit: the sum of the connections' `tx_queue`.
     TX_QUEUE_CR tx_queue_cr: u64 = "tx_queue_cr" in ["lnd_peer"] of ["ko2iblnd"];
+    /// The negative errno with which its last connection closed, until the next is made.
+    /// Like the totals, it is kept by `lnet_sysfs` and cleared by a reset. With polling it is 0.
+    ERROR error: i64 = "error" in ["lnd_peer"] of ["ksocklnd"];
     /// Connections made.
     /// `lnet_sysfs` keeps this and the other totals from when it is loaded.
     CONNECTS connects: Count = "connects" in ["lnd_peer", "failed_peer"] of [];
@@ -236,7 +239,9 @@ stats! {
     /// Connections closed.
     CLOSES closes: Count = "closes" in ["lnd_peer", "failed_peer"] of [];
     /// Failed attempts, and connections closed by an error.
-    /// ksocklnd's failed attempts are counted only if they were ours.
+    /// ko2iblnd's failed attempts include those that this node refused. A refusal that is a step in
+    /// negotiation is not counted at either end: a lost race, a stale incarnation, or a smaller
+    /// queue depth or number of fragments. ksocklnd's are counted only if they were ours.
     ERRORS errors: Count = "errors" in ["lnd_peer", "failed_peer"] of [];
     /// The errno of the last error, negative; 0 for none.
     LAST_ERROR last_error: i64 = "last_error" in ["lnd_peer", "failed_peer"] of [];

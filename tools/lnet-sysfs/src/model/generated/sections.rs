@@ -108,12 +108,12 @@ pub(crate) const LND_PEER: &[Section] = &[
         entry("reconnected", "reconnected", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
         entry("last_alive", "last_alive", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
         entry("refcount", "refcount", Kind::Gauge, Type::Signed, 32, Form::Plain),
-        entry("error", "error", Kind::Gauge, Type::Signed, 32, Form::Plain),
         entry("retry_count", "retry_count", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
         entry("retry_interval", "retry_interval", Kind::Gauge, Type::Signed, 64, Form::Plain),
         entry("max_conns", "max_conns", Kind::Setting, Type::Unsigned, 32, Form::Plain),
         entry("tx_queue_noop", "tx_queue_noop", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
         entry("tx_queue_cr", "tx_queue_cr", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("error", "error", Kind::Gauge, Type::Signed, 32, Form::Plain),
     ] },
     Section { title: None, level: 0, prefix: None, entries: &[
         entry("connects", "connects", Kind::Counter, Type::Unsigned, 64, Form::Plain),
