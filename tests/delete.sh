@@ -3,6 +3,8 @@
 # lnetstat's deletions. Node B says which connections are left.
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
+# shellcheck source=tests/lib/readers.sh
+. "$LAB_TOP/tests/lib/readers.sh"
 
 tcp_of_b() { on_b "ss --tcp --no-header state established '( sport = 988 or dport = 988 )'" | wc -l; }
 
@@ -101,6 +103,34 @@ long_nids_are_deleted_through_the_stock_lnetctl() {
 	has_nids 2001:db8::2@tcp
 }
 
+# Of the LNDs that the lab can run, only lo has no lnd_ctl.
+a_disconnect_fails_only_if_the_lnd_cannot_close() {
+	fails_with 'Operation not supported' through_device close_conns 0@lo
+	through_device close_conns "$(idle_nid 0)"
+}
+
+a_deletion_names_the_nids_whose_lnd_closed_nothing() {
+	! real_lustre || skip "needs kfi and gni"
+	local result=/sys/module/lnet/parameters/gni_ctl_result
+	begin
+	standin net_add 1@kfi cxi0
+	standin net_add 1@gni ipogif0
+	peer_add "$B_NID" 2@kfi 3@kfi 4@kfi 2@gni 3@gni
+	lnetctl peer del --prim_nid "$B_NID" --nid 2@gni
+	defer eval "echo $(<$result) >$result"
+	echo -12 >$result
+	refuses 'deleted what was asked, but the connections to 3@gni were not closed: their LND failed' \
+		lnetctl peer del --prim_nid "$B_NID" --nid 3@gni
+	refuses 'connections to 2@kfi, 3@kfi were not closed: their LND offers no way' \
+		lnetctl peer del --prim_nid "$B_NID" --nid "[2-3]@kfi,$B_TCP"
+	has_nids "${B_NIDS[@]:0:3}" 4@kfi
+	eventually b_sees "$EXAMPLE_RDMA" 0
+	standin set_peer "$B_NID" lp_state 0x100009
+	refuses "all but the peer's locked primary NID, but the connections to 4@kfi were not" lnetctl peer del --prim_nid "$B_NID"
+	has_nids "$B_NID"
+	eventually b_sees '2.2-1.2 2.2-1.2 2.2-1.3' 0
+}
+
 one_o2ib_connection_closes_and_its_siblings_stay() {
 	local first second other
 	begin
@@ -169,6 +199,8 @@ test_case peer_del_of_some_nids_closes_only_theirs ctl-08
 test_case a_refused_deletion_touches_nothing ctl-08
 test_case a_locked_primary_is_reported_as_kept ctl-08
 test_case long_nids_are_deleted_through_the_stock_lnetctl
+test_case a_disconnect_fails_only_if_the_lnd_cannot_close
+test_case a_deletion_names_the_nids_whose_lnd_closed_nothing
 test_case one_o2ib_connection_closes_and_its_siblings_stay ctl-09
 test_case a_tcp_connection_takes_its_siblings_and_says_so ctl-09
 test_case closes_are_events

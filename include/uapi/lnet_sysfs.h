@@ -44,7 +44,7 @@ struct lnet_sysfs_select {
 
 /*
  * Deletes a peer, or one NID of it, and then closes the connections to what was
- * deleted. Needs CAP_SYS_ADMIN. On an error nothing is closed:
+ * deleted. Needs CAP_SYS_ADMIN. After these errors nothing is deleted or closed:
  *
  * ENOENT        no such peer or NID
  * ENODEV        @primary belongs to a peer but is not its primary NID
@@ -53,6 +53,13 @@ struct lnet_sysfs_select {
  * ENETDOWN      LNet is not configured
  * EAFNOSUPPORT  a NID is longer than 64 bits, and LNet offers modules no way to
  *               delete those: delete it over netlink, then use CONNS_ONLY
+ *
+ * After these two the deletion is done, and all other connections are closed:
+ *
+ * EOPNOTSUPP    an LND, such as kfilnd or efalnd, offers no way to close any
+ * EREMOTEIO     an LND failed to close them; the kernel's log has its errno
+ *
+ * An attempt to connect that is under way is not stopped.
  */
 struct lnet_sysfs_del_peer {
 	__u32 version;

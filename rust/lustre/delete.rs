@@ -2,7 +2,7 @@
 
 //! Deletes peers and closes their connections.
 
-use super::{ioctl, is_running, lnd, net_lock::PinnedNi, ni, peer};
+use super::{ioctl, is_running, lnd, net_lock::PinnedNi, ni, peer, LOOPBACK};
 use crate::{
     bindings as c,
     os::errno,
@@ -17,6 +17,8 @@ pub(crate) enum Deleted {
 }
 
 /// Deletes a peer or one of its NIDs, and if that succeeds, closes their connections.
+///
+/// After `EOPNOTSUPP` or `EREMOTEIO` the deletion is done, and so is every close that could be.
 pub(crate) fn delete_peer(primary: Nid, nid: Option<Nid>, force: bool) -> Result<Deleted> {
     let nid = nid.unwrap_or(primary);
     let (short_primary, short_nid) = primary
@@ -38,9 +40,12 @@ pub(crate) fn delete_peer(primary: Nid, nid: Option<Nid>, force: bool) -> Result
         true => !keeps_primary,
         false => is_whole_peer,
     };
-    for deleted in nids.keys().filter(is_deleted) {
-        disconnect_from(local_nis.keys(), deleted)?;
+    let can_be_connected = |member: &Nid| member.net.kind != LOOPBACK;
+    let mut outcome = Ok(());
+    for deleted in nids.keys().filter(is_deleted).filter(can_be_connected) {
+        outcome = outcome.and(disconnect_from(local_nis.keys(), deleted));
     }
+    outcome?;
     Ok(if keeps_primary {
         Deleted::AllButThePrimary
     } else {
@@ -53,22 +58,30 @@ pub(crate) fn disconnect(nid: Nid) -> Result {
     disconnect_from(ni::scan()?.keys(), nid)
 }
 
+/// Tries every local NI, even after an error. That is `EOPNOTSUPP` or `EREMOTEIO`, neither of which
+/// LNet gives for a deletion.
 fn disconnect_from(local_nis: impl Iterator<Item = ni::Ni>, peer: Nid) -> Result {
-    let on_its_net = local_nis.filter(|local| local.nid.net == peer.net);
-    for local in on_its_net {
-        if let Some(short) = peer.to_short() {
-            if let Ok(ni) = PinnedNi::new(&local.nid) {
-                ioctl::del_lnd_peer(&ni, short)?;
+    let mut outcome = Ok(());
+    for local in local_nis.filter(|local| local.nid.net == peer.net) {
+        let local = local.nid;
+        match disconnect_pair(Pair { peer, local }) {
+            Ok(()) => {}
+            Err(error) if error == errno(c::EOPNOTSUPP) => outcome = Err(error),
+            Err(error) => {
+                pr_notice!("an LND failed to close connections (error {})\n", error.to_errno());
+                outcome = Err(errno(c::EREMOTEIO));
             }
-        } else if let Some(lnd) = lnd::of_net(peer.net) {
-            lnd.close(
-                Pair {
-                    peer,
-                    local: local.nid,
-                },
-                None,
-            );
         }
     }
-    Ok(())
+    outcome
+}
+
+fn disconnect_pair(pair: Pair) -> Result {
+    let Some(short) = pair.peer.to_short() else {
+        // `lnd_ctl` takes no such NID, so only an LND that we can walk will do.
+        lnd::of_net(pair.peer.net).ok_or(errno(c::EOPNOTSUPP))?.close(pair, None);
+        return Ok(());
+    };
+    // An NI that is being deleted closes its connections by itself.
+    PinnedNi::new(&pair.local).map_or(Ok(()), |ni| ioctl::del_lnd_peer(&ni, short))
 }

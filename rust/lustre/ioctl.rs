@@ -94,12 +94,21 @@ pub(super) fn del_lnet_peer(primary: u64, nid: u64, force: bool) -> Result {
     }
 }
 
-/// `IOC_LIBCFS_DEL_PEER`, with a 64-bit NID that is not a wildcard.
+/// `IOC_LIBCFS_DEL_PEER`, with a 64-bit NID that is not a wildcard. Gives `EOPNOTSUPP` if the LND
+/// has no `lnd_ctl`, as kfilnd and efalnd have none.
+///
+/// The LND closes the peer's connections, and fails the messages that wait for one. It does not
+/// stop an attempt that is under way: ko2iblnd only takes the peer out of its table, after which
+/// the connection manager alone times the attempt out, and aborts the connection if it is made.
 pub(super) fn del_lnd_peer(ni: &PinnedNi, nid: u64) -> Result {
     let mut request = Request::<libcfs_ioctl_data>::new()?;
     request.set(|data| &data.ioc_nid, nid);
     // SAFETY: `request` is the `libcfs_ioctl_data` that this command takes, and the only caller,
-    // `disconnect_from`, holds no lock. The call fails if there is no such peer.
-    unsafe { ni.ctl(command(74, size_of::<c_long>()), request.as_ptr()) };
-    Ok(())
+    // `disconnect_pair`, holds no lock. `ni` owns a reference to the NI.
+    let result = unsafe { ni.ctl(command(74, size_of::<c_long>()), request.as_ptr()) };
+    match to_result(result.ok_or(errno(c::EOPNOTSUPP))?) {
+        // The LND has no such peer, and so no connection to close.
+        Err(error) if error == ENOENT => Ok(()),
+        result => result,
+    }
 }

@@ -17,7 +17,7 @@ LOCAL, PEERS, LND_PEERS, CONNS, EVENTS = 1, 2, 4, 8, 16
 EVERYTHING = LOCAL | PEERS | LND_PEERS | CONNS | EVENTS
 FORCE, CONNS_ONLY = 1, 2
 NO_NID = bytes(20)
-NET_TYPES = {"tcp": 2, "o2ib": 5, "gni": 13}
+NET_TYPES = {"tcp": 2, "o2ib": 5, "lo": 9, "gni": 13}
 
 SELECT = struct.Struct("=IIQ20sI")
 DEL_PEER = struct.Struct("=II20s20s")
@@ -29,8 +29,8 @@ REQUESTS = {
 
 
 def nid(text):
-    address, net, number = re.fullmatch(r"(.+)@(tcp|o2ib|gni)(\d*)", text).groups()
-    packed = ipaddress.ip_address(int(address) if net == "gni" else address).packed
+    address, net, number = re.fullmatch(r"(.+)@(tcp|o2ib|lo|gni)(\d*)", text).groups()
+    packed = ipaddress.ip_address(int(address) if net in ("lo", "gni") else address).packed
     return struct.pack(">BBH16s", len(packed) - 4, NET_TYPES[net], int(number or 0), packed)
 
 

@@ -361,6 +361,7 @@ int lnet_sysfs_reset(void);
  * Deletes a list of NIDs from a peer, or with NULL the whole peer, and closes their connections.
  *
  * Returns one of `LNET_SYSFS_DELETED_*`. A non-zero `force` deletes a locked primary NID too.
+ * With -EOPNOTSUPP or -EREMOTEIO the NIDs are deleted, but an LND left its connections open.
  */
 int lnet_sysfs_delete_peer(lnet_sysfs_text primary, lnet_sysfs_text nids, int force);
 

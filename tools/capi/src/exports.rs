@@ -318,6 +318,7 @@ pub extern "C" fn lnet_sysfs_reset() -> c_int {
 /// Deletes a list of NIDs from a peer, or with NULL the whole peer, and closes their connections.
 ///
 /// Returns one of `LNET_SYSFS_DELETED_*`. A non-zero `force` deletes a locked primary NID too.
+/// With -EOPNOTSUPP or -EREMOTEIO the NIDs are deleted, but an LND left its connections open.
 #[unsafe(no_mangle)]
 pub extern "C" fn lnet_sysfs_delete_peer(primary: Text, nids: Text, force: c_int) -> c_int {
     status(|| {

@@ -40,6 +40,10 @@ impl From<Error> for Failure {
             Error::NotPermitted(_) => Errno::PERM,
             Error::NotConfigured => Errno::NETDOWN,
             Error::Gateway(_) => Errno::BUSY,
+            Error::NotClosed {
+                unsupported: true, ..
+            } => Errno::OPNOTSUPP,
+            Error::NotClosed { .. } => Errno::REMOTEIO,
             Error::Io { cause, .. } => Errno::from_io_error(cause).unwrap_or(Errno::IO),
             _ => Errno::IO,
         };

@@ -41,6 +41,17 @@ pub enum Error {
     ForeignNid { nid: Nid, primary: Nid },
     #[error("LNet refuses to delete {0}: it is a gateway; delete its routes first")]
     Gateway(Nid),
+    #[error(
+        "LNet deleted {}, but the connections to {} were not closed: {}",
+        if *primary_kept { "all but the peer's locked primary NID" } else { "what was asked" },
+        nids.iter().map(Nid::to_string).collect::<Vec<_>>().join(", "),
+        if *unsupported { "their LND offers no way to close them" } else { "their LND failed, and the kernel's log has its error" },
+    )]
+    NotClosed {
+        nids: Vec<Nid>,
+        primary_kept: bool,
+        unsupported: bool,
+    },
     #[error("no connection has the id {0}")]
     NoSuchConn(u64),
     #[error("connection {id} does not lead to {nid}")]

@@ -4,10 +4,21 @@
 #include <linux/kmod.h>
 #include "internal.h"
 
-/* Serves lo, and gni as a net whose LND lnet_sysfs knows nothing of. */
-static const struct lnet_lnd idle_lnd;
+static int gni_ctl_result = -ENOENT;
+module_param(gni_ctl_result, int, 0644);
+MODULE_PARM_DESC(gni_ctl_result, "What gni's lnd_ctl returns; by default, that it has no such peer");
 
-static const struct lnet_lnd *lnds[NUM_LNDS] = { [LOLND] = &idle_lnd, [GNILND] = &idle_lnd };
+static int gni_ctl(struct lnet_ni *ni, unsigned int cmd, void *arg)
+{
+	return gni_ctl_result;
+}
+
+/* lnet_sysfs knows nothing of these LNDs. As in Lustre, those of lo and kfi have no lnd_ctl. */
+static const struct lnet_lnd idle_lnd, gni_lnd = { .lnd_ctl = gni_ctl };
+
+static const struct lnet_lnd *lnds[NUM_LNDS] = {
+	[LOLND] = &idle_lnd, [GNILND] = &gni_lnd, [KFILND] = &idle_lnd,
+};
 
 void lnet_register_lnd(const struct lnet_lnd *lnd)
 {

@@ -5,6 +5,7 @@
 
 static const char *const type_names[NUM_LNDS] = {
 	[SOCKLND] = "tcp", [O2IBLND] = "o2ib", [LOLND] = "lo", [GNILND] = "gni",
+	[KFILND] = "kfi",
 };
 
 static bool has_ip_address(const struct lnet_nid *nid)

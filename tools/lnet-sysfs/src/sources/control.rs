@@ -64,6 +64,8 @@ impl Source {
     /// them, and closes every connection to what was deleted. `force` overrides a locked primary.
     ///
     /// If one of `nids` is not the peer's, or LNet refuses the first, nothing is changed.
+    /// After [`Error::NotClosed`] the deletion is done, and only the NIDs that it names may still
+    /// have connections.
     pub fn delete_peer(&self, primary: Nid, nids: &[Nid], force: bool) -> Result<Deleted> {
         let device = self.device(DELETING)?;
         let sample = Self::new().sample(&Filter {
@@ -87,19 +89,30 @@ impl Source {
         if let Some(&nid) = nids.iter().find(|nid| !is_peers(**nid)) {
             return Err(Error::ForeignNid { nid, primary });
         }
-        let deletion = Deletion {
+        let mut deletion = Deletion {
             device,
             primary,
             peer,
             force,
+            not_closed: Vec::new(),
         };
+        let mut deleted = Deleted::All;
         if nids.is_empty() || nids.contains(&primary) {
-            return deletion.delete(None);
+            deleted = deletion.delete(None)?;
+        } else {
+            for peer_ni in peer.iter().filter(|peer_ni| nids.contains(&peer_ni.nid)) {
+                let _ = deletion.delete(Some(peer_ni.nid))?;
+            }
         }
-        for peer_ni in peer.iter().filter(|peer_ni| nids.contains(&peer_ni.nid)) {
-            let _ = deletion.delete(Some(peer_ni.nid))?;
+        let not_closed = deletion.not_closed;
+        if not_closed.is_empty() {
+            return Ok(deleted);
         }
-        Ok(Deleted::All)
+        Err(Error::NotClosed {
+            nids: not_closed.iter().map(|&(nid, _)| nid).collect(),
+            primary_kept: deleted == Deleted::PrimaryKept,
+            unsupported: not_closed.iter().all(|&(_, errno)| errno == Errno::OPNOTSUPP),
+        })
     }
 
     /// Closes the connection `id`, which must lead to `nid`, or to the peer whose primary that is.
@@ -137,16 +150,23 @@ struct Deletion<'a> {
     primary: Nid,
     peer: &'a [PeerNi],
     force: bool,
+    not_closed: Vec<(Nid, Errno)>,
 }
 
 impl Deletion<'_> {
     /// Deletes one NID, or with `None` the peer.
-    fn delete(&self, nid: Option<Nid>) -> Result<Deleted> {
+    fn delete(&mut self, nid: Option<Nid>) -> Result<Deleted> {
         let primary = self.primary;
         match (self.device.delete_peer(primary, nid, self.force), nid) {
             (Ok(false), _) => Ok(Deleted::All),
             (Ok(true), _) => Ok(Deleted::PrimaryKept),
             (Err(Errno::AFNOSUPPORT), _) => self.delete_long(nid),
+            // The errno does not say which NID it is for, so each is asked alone. Those that are
+            // sure to have been closed are not, as they may have connected again.
+            (Err(Errno::OPNOTSUPP), _) => self.disconnect(nid, |nid| {
+                nid.is_long() || !matches!(nid.net().type_name(), Some("tcp" | "o2ib"))
+            }),
+            (Err(Errno::REMOTEIO), _) => self.disconnect(nid, |_| true),
             (Err(Errno::BUSY), _) => Err(Error::Gateway(primary)),
             (Err(Errno::NOENT | Errno::CHILD), Some(nid)) => {
                 Err(Error::ForeignNid { nid, primary })
@@ -157,13 +177,8 @@ impl Deletion<'_> {
     }
 
     /// LNet lets no module delete a NID longer than 64 bits, but the stock `lnetctl` can.
-    fn delete_long(&self, nid: Option<Nid>) -> Result<Deleted> {
-        let has = |field, mask: u64| {
-            self.peer
-                .iter()
-                .any(|ni| ni.unsigned(field).is_some_and(|bits| bits & mask != 0))
-        };
-        if has("gateway", 1) {
+    fn delete_long(&mut self, nid: Option<Nid>) -> Result<Deleted> {
+        if self.has("gateway", 1) {
             return Err(Error::Gateway(self.primary));
         }
         let (primary, secondary) = (self.primary.to_string(), nid.map(|nid| nid.to_string()));
@@ -171,21 +186,29 @@ impl Deletion<'_> {
         arguments.extend(secondary.iter().flat_map(|nid| ["--nid", nid]));
         arguments.extend(self.force.then_some("--force"));
         stock::run(&arguments)?;
+        self.disconnect(nid, |_| true)
+    }
 
+    fn has(&self, field: &str, mask: u64) -> bool {
+        let mut values = self.peer.iter().filter_map(|ni| ni.unsigned(field));
+        values.any(|bits| bits & mask != 0)
+    }
+
+    /// Closes the connections to the chosen NIDs among those that deleting `nid` has deleted.
+    fn disconnect(&mut self, nid: Option<Nid>, is_chosen: fn(Nid) -> bool) -> Result<Deleted> {
         // The stock lnetctl reports success either way, and traffic can make the peer anew.
-        let kept = nid.is_none() && !self.force && has("peer_state", PRIMARY_IS_LOCKED);
-        let was_deleted = |candidate: &Nid| {
-            nid.map_or(!kept || *candidate != self.primary, |nid| nid == *candidate)
-        };
-        for deleted in self
-            .peer
-            .iter()
-            .map(|peer_ni| peer_ni.nid)
-            .filter(was_deleted)
-        {
-            self.device
-                .disconnect(deleted)
-                .map_err(|errno| refusal(errno, DELETING))?;
+        let kept = nid.is_none() && !self.force && self.has("peer_state", PRIMARY_IS_LOCKED);
+        for member in self.peer.iter().map(|peer_ni| peer_ni.nid) {
+            let was_deleted = nid.map_or(!kept || member != self.primary, |nid| nid == member);
+            if !was_deleted || member.is_loopback() || !is_chosen(member) {
+                continue;
+            }
+            match self.device.disconnect(member) {
+                Err(errno @ (Errno::OPNOTSUPP | Errno::REMOTEIO)) => {
+                    self.not_closed.push((member, errno));
+                }
+                result => result.map_err(|errno| refusal(errno, DELETING))?,
+            }
         }
         Ok(if kept {
             Deleted::PrimaryKept

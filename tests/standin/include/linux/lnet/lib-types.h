@@ -16,6 +16,7 @@ enum {
 	O2IBLND = 5,
 	LOLND = 9,
 	GNILND = 13,
+	KFILND = 16,
 	NUM_LNDS
 };
 
