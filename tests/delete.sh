@@ -5,6 +5,8 @@
 . "$LAB_TOP/tests/lib/command.sh"
 # shellcheck source=tests/lib/readers.sh
 . "$LAB_TOP/tests/lib/readers.sh"
+# shellcheck source=tests/lib/totals.sh
+. "$LAB_TOP/tests/lib/totals.sh"
 
 tcp_of_b() { on_b "ss --tcp --no-header state established '( sport = 988 or dport = 988 )'" | wc -l; }
 
@@ -33,7 +35,7 @@ begin() {
 
 peer_del_closes_every_connection() {
 	begin
-	lnetctl peer del --prim_nid "$B_NID"
+	equal "$(lnetctl peer del --prim_nid "$B_NID" 2>&1)" '' "the output with nothing queued"
 	eventually b_sees '' 0
 	has_nids
 }
@@ -116,7 +118,7 @@ a_deletion_names_the_nids_whose_lnd_closed_nothing() {
 	standin net_add 1@kfi cxi0
 	standin net_add 1@gni ipogif0
 	peer_add "$B_NID" 2@kfi 3@kfi 4@kfi 2@gni 3@gni
-	lnetctl peer del --prim_nid "$B_NID" --nid 2@gni
+	matches "$(lnetctl peer del --prim_nid "$B_NID" --nid 2@gni 2>&1)" 'not known how many sends fail'
 	defer eval "echo $(<$result) >$result"
 	echo -12 >$result
 	refuses 'deleted what was asked, but the connections to 3@gni were not closed: their LND failed' \
@@ -161,6 +163,82 @@ a_tcp_connection_takes_its_siblings_and_says_so() {
 	eventually b_sees "$EXAMPLE_RDMA" 0
 }
 
+NI=$LNET/o2ib/ib0
+PAIR=$O2IB/peers/$B_NID/$A_NID
+
+local_errors_are() {
+	if real_lustre; then
+		equal "$(stock_lnetctl net show --net o2ib -v 3 | sed -n 's/^ *error: //p')" "$1" "the stock tool's local errors"
+	else
+		file_is "$NI/health_error" "$1"
+	fi
+}
+
+# LNet's own pings soon raise the health again, so this does not sleep.
+await_lower_health() {
+	local health deadline=$((SECONDS + 10 * LAB_SLOW))
+	until read -r health <"$NI/health_value" && [ "$health" -lt 1000 ]; do
+		[ $SECONDS -lt $deadline ] || return 1
+	done
+}
+
+# costs_health COMMAND...: leaves its standard error in $warning.
+costs_health() {
+	file_is "$NI/health_value" 1000
+	if real_lustre; then file_is /sys/module/lnet/parameters/lnet_health_sensitivity 100; fi
+	await_lower_health &
+	warning=$("$@" 2>&1 >/dev/null)
+	wait $!
+}
+
+# sends_are COUNT CREDITS: that many are queued, or have each used one of those credits.
+sends_are() { equal $(($(total "$PAIR/conns/*/tx_queue") + $2 - $(total "$PAIR/conns/*/credits"))) "$1"; }
+
+a_close_says_how_many_sends_it_fails() {
+	local credits
+	one_rail
+	check_timeouts_rarely
+	ping_peer "$B_NID" "$A_NID"
+	refresh
+	credits=$(total "$PAIR/conns/*/credits")
+	if real_lustre; then
+		# B returns no credit for a message that it delays.
+		await_pings_at_the_end
+		defer on_b silently lctl net_delay_del --all
+		on_b silently lctl net_delay_add --source "$A_NID" --dest "$B_NID" --rate 1 --latency 600 --message GET
+		for _ in {1..11}; do ping_in_background "$B_NID"; done
+	else
+		standin set_lnd "$B_NID" "$A_NID" ibc_credits $((credits - 7))
+		standin set_lnd "$B_NID" "$A_NID" ibc_tx_queue 4
+	fi
+	eventually sends_are 11 "$credits"
+	costs_health lnetstat peer del connection --nid "$B_NID" --id "$(connection_ids "$O2IB")"
+	matches "$warning" "^lnetstat: sends that fail: ([3-9]) queued and [0-9]+ under way; .*local NI's health"
+	eventually local_errors_are "${BASH_REMATCH[1]}"
+}
+
+a_deletion_fails_the_waiting_sends_and_the_attempt_goes_on() {
+	local before
+	one_rail
+	check_timeouts_rarely
+	# So that A knows B's address.
+	ping_peer "$B_NID" "$A_NID"
+	through_device close_conns "$B_NID"
+	eventually b_sees '' 0
+	before=$(<"$LNET/event_count")
+	await_pings_at_the_end
+	node_b pause
+	defer node_b resume
+	ping_in_background "$B_NID"
+	eventually file_is "$PAIR/connecting" 1
+	real_lustre || standin set_lnd "$B_NID" "$A_NID" ibp_tx_queue 1
+	costs_health lnetstat peer del --prim_nid "$B_NID"
+	node_b resume
+	matches "$warning" 'sends that fail: 1 queued and 0 under way; .*; attempts to connect that go on: 1$'
+	local_errors_are 1
+	eventually o2ib_events_are "$before" "$B_NID" 'failure active -103'
+}
+
 closes_are_events() {
 	local first after
 	begin
@@ -203,6 +281,8 @@ test_case a_disconnect_fails_only_if_the_lnd_cannot_close
 test_case a_deletion_names_the_nids_whose_lnd_closed_nothing
 test_case one_o2ib_connection_closes_and_its_siblings_stay ctl-09
 test_case a_tcp_connection_takes_its_siblings_and_says_so ctl-09
+test_case a_close_says_how_many_sends_it_fails
+test_case a_deletion_fails_the_waiting_sends_and_the_attempt_goes_on
 test_case closes_are_events
 test_case a_close_wakes_a_c_program
 run_cases

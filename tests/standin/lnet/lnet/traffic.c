@@ -58,6 +58,21 @@ enum standin_message standin_receive(struct lnet_ni *ni, struct lnet_nid *from,
 }
 EXPORT_SYMBOL(standin_receive);
 
+/* What Lustre's default health sensitivity takes for each failure. Here it never comes back. */
+#define HEALTH_STEP 100
+
+/* Counts each send in @queue as a local error. */
+void standin_fail_sends(struct lnet_ni *ni, struct list_head *queue)
+{
+	struct list_head *send;
+
+	list_for_each(send, queue) {
+		atomic_inc(&ni->ni_hstats.hlt_local_error);
+		atomic_set(&ni->ni_healthv, max(atomic_read(&ni->ni_healthv) - HEALTH_STEP, 0));
+	}
+}
+EXPORT_SYMBOL(standin_fail_sends);
+
 int ping(struct lnet_ni *ni, struct lnet_nid *nid)
 {
 	const struct standin_lnd *lnd = ni->ni_net->net_lnd->standin;

@@ -111,11 +111,16 @@ impl Source {
         Err(Error::NotClosed {
             nids: not_closed.iter().map(|&(nid, _)| nid).collect(),
             primary_kept: deleted == Deleted::PrimaryKept,
-            unsupported: not_closed.iter().all(|&(_, errno)| errno == Errno::OPNOTSUPP),
+            unsupported: not_closed
+                .iter()
+                .all(|&(_, errno)| errno == Errno::OPNOTSUPP),
         })
     }
 
     /// Closes the connection `id`, which must lead to `nid`, or to the peer whose primary that is.
+    ///
+    /// Its queued sends fail, and LNet can lower the local NI's health for each. The same goes for
+    /// the connections that [`Source::delete_peer`] closes.
     pub fn close_connection(&self, nid: Nid, id: u64) -> Result<Closed> {
         const ACTION: &str = "closing a connection";
         let device = self.device(ACTION)?;

@@ -38,7 +38,7 @@ struct standin_lnd {
 	int (*connect)(struct lnet_ni *ni, struct lnet_nid *nid);
 	/* Goes through the steps of a connect that ends with @error, without using the network. */
 	int (*fake)(struct lnet_ni *ni, struct lnet_nid *nid, int error);
-	/* These three act on the newest connection, and give -ENOTCONN without one. */
+	/* These act on the newest connection, and give -ENOTCONN without one. */
 	int (*close)(struct lnet_ni *ni, struct lnet_nid *nid, int error);
 	int (*send)(struct lnet_ni *ni, struct lnet_nid *nid, enum standin_message message);
 	int (*set)(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u64 value);
@@ -66,6 +66,7 @@ struct lnet_ni *standin_get_ni(const struct lnet_nid *nid);
 void standin_put_ni(struct lnet_ni *ni);
 enum standin_message standin_receive(struct lnet_ni *ni, struct lnet_nid *from,
 				     enum standin_message message);
+void standin_fail_sends(struct lnet_ni *ni, struct list_head *queue);
 struct lnet_nid standin_widen_nid(u64 nid);
 struct sockaddr_storage standin_address(const struct lnet_nid *nid, u16 port);
 

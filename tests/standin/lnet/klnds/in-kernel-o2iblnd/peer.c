@@ -147,6 +147,9 @@ static void destroy_connection(struct work_struct *work)
 	struct connection *connection = container_of(work, struct connection, destroy);
 	struct kib_conn *conn = &connection->conn;
 
+	standin_fail_sends(conn->ibc_peer->ibp_ni, &conn->ibc_tx_queue);
+	standin_fail_sends(conn->ibc_peer->ibp_ni, &conn->ibc_tx_queue_nocred);
+	standin_fail_sends(conn->ibc_peer->ibp_ni, &conn->ibc_tx_queue_rsrvd);
 	scoped_guard(mutex, &send_mutex)
 		standin_empty_queues(conn, conn_fields);
 	if (connection->fake)
@@ -233,6 +236,7 @@ static void delete_peer(struct kib_peer_ni *peer)
 {
 	struct kib_conn *conn, *next;
 
+	standin_fail_sends(peer->ibp_ni, &peer->ibp_tx_queue);
 	kref_get(&peer->ibp_kref);
 	list_for_each_entry_safe(conn, next, &peer->ibp_conns, ibc_list)
 		kiblnd_close_conn_locked(conn, 0);
@@ -306,12 +310,14 @@ int send_on_newest(struct lnet_ni *ni, struct lnet_nid *nid, enum standin_messag
 
 int set_in_newest(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u64 value)
 {
+	struct kib_peer_ni *peer;
 	struct kib_conn *conn;
 
 	guard(table)();
+	peer = find_peer(ni, nid);
 	conn = find_newest(ni, nid);
 	if (!conn)
-		return -ENOTCONN;
+		return peer ? standin_set(peer, peer_fields, field, value) : -ENOTCONN;
 	guard(spinlock)(&conn->ibc_lock);
 	return standin_set(conn, conn_fields, field, value) &&
 	       standin_set(conn->ibc_peer, peer_fields, field, value);

@@ -148,6 +148,7 @@ static void destroy_connection(struct work_struct *work)
 
 	kernel_sock_shutdown(conn->ksnc_sock, SHUT_RDWR);
 	cancel_work_sync(&connection->receive);
+	standin_fail_sends(conn->ksnc_peer->ksnp_ni, &conn->ksnc_tx_queue);
 	scoped_guard(mutex, &send_mutex)
 		standin_empty_queues(conn, conn_fields);
 	sock_release(conn->ksnc_sock);

@@ -26,7 +26,9 @@ pub fn races(window: &Window) -> Vec<Finding> {
                 window.seconds()
             ),
             remedy: format!(
-                "Check that each end can reach the other. Then drop the attempt: lnetstat peer del --prim_nid {}",
+                "Check that each end can reach the other. Deleting the peer lets a new attempt begin, \
+                 but fails the sends that wait for it, and LNet can lower the local NI's health for each. \
+                 To delete it: lnetstat peer del --prim_nid {}",
                 primary_of(window, peer)
             ),
         })

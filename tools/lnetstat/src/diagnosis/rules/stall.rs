@@ -6,7 +6,7 @@ use lnet_sysfs::{Conn, LndPeer};
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::{Track, Window};
-use crate::model::levels::{count, is_positive, or_unknown, total};
+use crate::model::levels::{count, is_positive, or_unknown, queued_on, total};
 
 /// `last_alive` counts whole seconds, so it stands still for up to one on a busy peer too.
 const SHORTEST_SILENCE: f64 = 2.0;
@@ -26,7 +26,9 @@ pub fn stalled_connection(window: &Window) -> Vec<Finding> {
                 evidence,
                 remedy: format!(
                     "Check the peer and the fabric; more credits will not help. \
-                 Then: lnetstat peer del connection --nid {peer} --id {id}"
+                     Closing the connection fails its queued sends, now {}, and LNet can lower the local NI's health for each. \
+                     To close it: lnetstat peer del connection --nid {peer} --id {id}",
+                    or_unknown(queued_on(track.last()))
                 ),
             })
         });

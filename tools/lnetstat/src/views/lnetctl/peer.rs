@@ -4,6 +4,7 @@
 
 mod delete;
 mod list;
+mod losses;
 
 use clap::Subcommand;
 
@@ -18,7 +19,8 @@ pub enum Command {
     Show(list::Show),
     /// Delete a peer, or some of its NIDs, and close the connections to them
     ///
-    /// If LNet refuses, no connection is touched. This needs root.
+    /// If LNet refuses, no connection is touched. Closing one fails its queued sends, and LNet can
+    /// lower the local NI's health for each. This needs root.
     Del(delete::Delete),
 }
 
