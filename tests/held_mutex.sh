@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# While LNet holds its configuration mutex, reads go on, and what has to wait can be killed.
+# While LNet holds its configuration mutex, reads go on, and a deletion that begins then can be killed.
 # lab: standin-only
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
@@ -27,7 +27,7 @@ reading_refreshing_and_resetting_do_not_wait() {
 	waits_in "$holder" msleep_interruptible
 }
 
-a_deletion_that_waits_can_be_killed_and_deletes_nothing() {
+a_deletion_that_finds_it_held_can_be_killed_and_deletes_nothing() {
 	local deleter
 	hold_mutex
 	python3 -c "import device; device.Device().del_peer('$B_NID')" &
@@ -41,5 +41,5 @@ a_deletion_that_waits_can_be_killed_and_deletes_nothing() {
 }
 
 test_case reading_refreshing_and_resetting_do_not_wait
-test_case a_deletion_that_waits_can_be_killed_and_deletes_nothing
+test_case a_deletion_that_finds_it_held_can_be_killed_and_deletes_nothing
 run_cases

@@ -25,7 +25,8 @@ pub(crate) fn delete_peer(primary: Nid, nid: Option<Nid>, force: bool) -> Result
         .to_short()
         .zip(nid.to_short())
         .ok_or(errno(c::EAFNOSUPPORT))?;
-    // LNet takes `ln_api_mutex` uninterruptibly, so first wait for it interruptibly.
+    // This wait can be interrupted, so a deletion that finds LNet hung can be killed. It keeps
+    // nobody out: LNet then takes `ln_api_mutex` itself, and those waits cannot be interrupted.
     ioctl::wait_for_api_mutex()?;
     if !is_running() {
         return Err(errno(c::ENETDOWN));
@@ -68,7 +69,10 @@ fn disconnect_from(local_nis: impl Iterator<Item = ni::Ni>, peer: Nid) -> Result
             Ok(()) => {}
             Err(error) if error == errno(c::EOPNOTSUPP) => outcome = Err(error),
             Err(error) => {
-                pr_notice!("an LND failed to close connections (error {})\n", error.to_errno());
+                pr_notice!(
+                    "an LND failed to close connections (error {})\n",
+                    error.to_errno()
+                );
                 outcome = Err(errno(c::EREMOTEIO));
             }
         }
@@ -79,7 +83,9 @@ fn disconnect_from(local_nis: impl Iterator<Item = ni::Ni>, peer: Nid) -> Result
 fn disconnect_pair(pair: Pair) -> Result {
     let Some(short) = pair.peer.to_short() else {
         // `lnd_ctl` takes no such NID, so only an LND that we can walk will do.
-        lnd::of_net(pair.peer.net).ok_or(errno(c::EOPNOTSUPP))?.close(pair, None);
+        lnd::of_net(pair.peer.net)
+            .ok_or(errno(c::EOPNOTSUPP))?
+            .close(pair, None);
         return Ok(());
     };
     // An NI that is being deleted closes its connections by itself.

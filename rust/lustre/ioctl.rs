@@ -60,7 +60,7 @@ fn pinned<T>(pick: impl FnOnce(&Symbols) -> T) -> Result<(ModuleRef, T)> {
     found.map_err(|_| errno(c::ENETDOWN))
 }
 
-/// Waits, interruptibly, until nobody holds `ln_api_mutex`.
+/// Waits, interruptibly, until `ln_api_mutex` is free. It may be taken again at once.
 pub(super) fn wait_for_api_mutex() -> Result {
     let (_pin, mutex) = pinned(|symbols| {
         let lnet = symbols.the_lnet();
