@@ -119,8 +119,8 @@ a_deletion_names_the_nids_whose_lnd_closed_nothing() {
 	standin net_add 1@gni ipogif0
 	peer_add "$B_NID" 2@kfi 3@kfi 4@kfi 2@gni 3@gni
 	matches "$(lnetctl peer del --prim_nid "$B_NID" --nid 2@gni 2>&1)" 'not known how many sends fail'
-	defer eval "echo $(<$result) >$result"
-	echo -12 >$result
+	defer eval "echo $(<"$result") >$result"
+	echo -12 >"$result"
 	refuses 'deleted what was asked, but the connections to 3@gni were not closed: their LND failed' \
 		lnetctl peer del --prim_nid "$B_NID" --nid 3@gni
 	refuses 'connections to 2@kfi, 3@kfi were not closed: their LND offers no way' \
@@ -178,7 +178,7 @@ local_errors_are() {
 await_lower_health() {
 	local health deadline=$((SECONDS + 10 * LAB_SLOW))
 	until read -r health <"$NI/health_value" && [ "$health" -lt 1000 ]; do
-		[ $SECONDS -lt $deadline ] || return 1
+		[ "$SECONDS" -lt "$deadline" ] || return 1
 	done
 }
 
