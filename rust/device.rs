@@ -27,7 +27,7 @@ use kernel::{
 use request::{Request, Selection};
 use stream::Stream;
 
-/// The limit for all unprivileged users together, as each descriptor can buffer one hash bucket.
+/// The limit for all unprivileged users together, as each descriptor has buffers of its own.
 const UNPRIVILEGED_DESCRIPTORS: usize = 128;
 
 static UNPRIVILEGED_OPEN: AtomicUsize = AtomicUsize::new(0);

@@ -5,6 +5,7 @@
 pub(crate) mod chain;
 pub(crate) mod diff;
 pub(crate) mod hash;
+pub(crate) mod ipv4;
 pub(crate) mod name;
 pub(crate) mod nid;
 pub(crate) mod notes;

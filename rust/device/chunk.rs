@@ -48,6 +48,15 @@ impl Chunk {
         self.sent == self.made
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.made
+    }
+
+    /// Drops what was added since it had this length. None of that has been sent.
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.made = self.made.min(len);
+    }
+
     pub(super) fn clear(&mut self) {
         (self.made, self.sent) = (0, 0);
     }

@@ -20,7 +20,6 @@ use crate::{
     os,
     plain::{
         chain::Position,
-        name::Name,
         nid::{Filter, Nid, Pair},
         sink::Sink,
     },
@@ -30,6 +29,10 @@ use crate::{
 use kernel::{prelude::*, uaccess::UserSliceWriter};
 
 const EVENTS_AT_ONCE: usize = 128;
+/// For one copy to user space.
+const BYTES_AT_ONCE: usize = 4096;
+/// Between two checks for a signal.
+const STEPS_AT_ONCE: usize = 16;
 
 /// What comes next. `Peers` to `Failed` are gone through for each NID of a selected peer.
 #[derive(Clone, Copy)]
@@ -92,13 +95,25 @@ impl Stream {
             if os::is_interrupted() {
                 return Err(ERESTARTSYS);
             }
-            os::reschedule();
             self.chunk.clear();
+            self.make(state, out.len().min(BYTES_AT_ONCE))?;
+        }
+        Ok(())
+    }
+
+    /// Takes steps until the chunk has that many bytes, or the snapshot is whole.
+    fn make(&mut self, state: &State, bytes: usize) -> Result {
+        for _ in 0..STEPS_AT_ONCE {
+            let made = self.chunk.len();
+            if made >= bytes || matches!(self.step, Step::Done) {
+                break;
+            }
+            os::reschedule();
             // What was made while `lnet` went away would pass for an empty node.
             let next = self
                 .take_step(state)
                 .and_then(|next| check_attached().map(|()| next));
-            self.step = next.inspect_err(|_| self.chunk.clear())?;
+            self.step = next.inspect_err(|_| self.chunk.truncate(made))?;
         }
         Ok(())
     }
@@ -179,14 +194,8 @@ impl Stream {
         }
         let next = unless_unreadable(peer::scan(from, self.filter(), &mut self.peer_nis))?;
         for (PeerNi { primary, nid }, values) in self.peer_nis.iter() {
-            let name = Name::of(nid);
             self.chunk.frame(Schema::PeerNi.tag(None), |sink| {
-                sink.text(if primary == nid {
-                    name
-                } else {
-                    Name::of(primary)
-                });
-                sink.text(name);
+                primary.write_with(&nid, sink);
                 sink.raw(values);
                 Ok(())
             })?;

@@ -10,6 +10,7 @@ use super::layout::{
     Shared,
 };
 
+#[inline(always)]
 pub(super) fn total<K: Holds<AnyCpt>>(counts: &Shared<lnet_comm_count, K>) -> u32 {
     let by_type = [
         read!(counts.co_put_count),

@@ -138,9 +138,19 @@ macro_rules! table {
                 ).only_if(|| $crate::plain::table::condition!($([$($attribute)*])*)),
             )*],
             emit: |$row, sink| {
+                let Some(wanted) = sink.only_field() else {
+                    return sink.encode(|encoder| {
+                        $(
+                            if $crate::plain::table::condition!($([$($attribute)*])*) {
+                                encoder.$type($reader);
+                            }
+                        )*
+                        Some(())
+                    });
+                };
                 let mut index = 0..;
                 $(
-                    if sink.wants(index.next()?)
+                    if index.next()? == wanted
                         && $crate::plain::table::condition!($([$($attribute)*])*)
                     {
                         sink.$type($reader);

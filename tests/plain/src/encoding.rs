@@ -3,6 +3,7 @@
 //! Tables, their lines and their encoding; names and NIDs.
 
 use crate::plain::{
+    ipv4::Ipv4Text,
     name::Name,
     nid::{Net, Nid},
     sink::{Joined, Sink},
@@ -105,6 +106,34 @@ fn only_some_names_can_be_a_directory() {
     for name in ["", ".", "..", "a/b"] {
         assert!(!Name::of(name).is_file_name(), "{name:?}");
     }
+}
+
+/// The encoded text, if it fits in `room` bytes.
+fn ipv4_text(address: u32, suffix: &str, number: u16, room: usize) -> Option<String> {
+    let mut padded = [0; 8];
+    padded[..suffix.len()].copy_from_slice(suffix.as_bytes());
+    let mut bytes = vec![0; room];
+    let mut sink = Sink::wire(&mut bytes);
+    sink.text(&Ipv4Text::new(address, u64::from_le_bytes(padded), number));
+    let written = sink.written()?;
+    assert_eq!(bytes[..2], (written as u16 - 2).to_le_bytes());
+    Some(String::from_utf8(bytes[2..written].to_vec()).unwrap())
+}
+
+#[test]
+fn every_octet_and_net_number_is_printed_in_decimal() {
+    for number in 1..=u16::MAX {
+        let [a, b] = number.to_be_bytes();
+        let text = ipv4_text(u32::from_be_bytes([a, b, !a, !b]), "@longest", number, 64);
+        let expected = format!("{a}.{b}.{}.{}@longest{number}", !a, !b);
+        assert_eq!(text, Some(expected));
+    }
+}
+
+#[test]
+fn an_ipv4_nid_needs_only_the_room_of_its_text() {
+    assert_eq!(ipv4_text(0, "@tcp", 0, 13).unwrap(), "0.0.0.0@tcp");
+    assert_eq!(ipv4_text(0, "@tcp", 0, 12), None);
 }
 
 proptest! {
