@@ -41,6 +41,7 @@ pub use model::sample::{Origin, Sample};
 pub use model::schema::{Field, Kind, Object, Role, Schema, Type};
 pub use model::stat::{Count, Stat, StatId, StatType, Text, View};
 pub use sources::control::{Closed, Deleted};
+pub use sources::sampler::Sampler;
 pub use sources::series::Samples;
 pub use sources::source::{Report, Source};
 pub use sources::stock;

@@ -5,6 +5,7 @@
 mod assemble;
 pub(crate) mod control;
 mod device;
+pub(crate) mod sampler;
 pub(crate) mod series;
 pub(crate) mod source;
 pub mod stock;

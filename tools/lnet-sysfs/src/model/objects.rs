@@ -85,3 +85,63 @@ macro_rules! deref_to_record {
 }
 
 deref_to_record!(Ni, NiCpt, RouterPool, PeerNi, LndPeer, Conn, crate::Event);
+
+/// An object of one of a sample's long lists.
+pub(crate) trait Keyed: Clone + Deref<Target = Record> {
+    type Key: Ord;
+
+    /// `None` if the record's keys cannot be read.
+    fn parse(record: &Record) -> Option<Self>;
+
+    /// What the list is sorted by.
+    fn key(&self) -> Self::Key;
+}
+
+impl Keyed for PeerNi {
+    type Key = (Nid, Nid);
+
+    fn parse(record: &Record) -> Option<Self> {
+        Some(Self {
+            primary: record.nid("primary_nid")?,
+            nid: record.nid("peer_nid")?,
+            record: record.clone(),
+        })
+    }
+
+    fn key(&self) -> Self::Key {
+        (self.primary, self.nid)
+    }
+}
+
+impl Keyed for LndPeer {
+    type Key = (Nid, Nid);
+
+    fn parse(record: &Record) -> Option<Self> {
+        Some(Self {
+            peer: record.nid("peer_nid")?,
+            local: record.nid("local_nid")?,
+            record: record.clone(),
+        })
+    }
+
+    fn key(&self) -> Self::Key {
+        (self.peer, self.local)
+    }
+}
+
+impl Keyed for Conn {
+    type Key = (Nid, Nid, u64);
+
+    fn parse(record: &Record) -> Option<Self> {
+        Some(Self {
+            peer: record.nid("peer_nid")?,
+            local: record.nid("local_nid")?,
+            id: record.unsigned("id")?,
+            record: record.clone(),
+        })
+    }
+
+    fn key(&self) -> Self::Key {
+        (self.peer, self.local, self.id)
+    }
+}

@@ -55,11 +55,16 @@ impl fmt::Display for Value<'_> {
     }
 }
 
-/// The keys and files of one object.
+/// The keys and files of one object. Its clones share their memory.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Record {
+pub struct Record(Arc<Values>);
+
+/// What a record holds. It is filled with one value for each field, in their order.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Values {
     schema: Arc<Schema>,
-    /// One for each field: the bits of a number, or where a text starts and ends in `texts`.
+    /// One for each field: a number as the snapshot has it, which is zigzag if it is signed; or
+    /// where a text starts and ends in `texts`.
     slots: Vec<u64>,
     texts: String,
 }
@@ -82,29 +87,30 @@ impl Record {
     pub fn builder(object: &str, module: &str) -> RecordBuilder {
         RecordBuilder {
             fields: Vec::new(),
-            record: Self::empty(Schema::new(object, module, Vec::new()).into()),
+            values: Values::new(Schema::new(object, module, Vec::new()).into()),
         }
     }
 
     /// The description of the fields. Records that were read together share one.
     pub fn schema(&self) -> &Arc<Schema> {
-        &self.schema
+        &self.0.schema
     }
 
     /// The value of the field called `name`.
     pub fn get(&self, name: &str) -> Option<Value<'_>> {
-        self.at(self.schema.position(name)?)
+        self.at(self.0.schema.position(name)?)
     }
 
     /// The value at a [position](Schema::position), which spares loops the look-up by name.
     #[inline]
     pub fn at(&self, position: usize) -> Option<Value<'_>> {
-        let slot = *self.slots.get(position)?;
-        Some(match self.schema.fields().get(position)?.ty {
+        let slot = *self.0.slots.get(position)?;
+        Some(match self.0.schema.fields().get(position)?.ty {
             Type::Unsigned => Value::Unsigned(slot),
-            Type::Signed => Value::Signed(slot as i64),
+            Type::Signed => Value::Signed((slot >> 1) as i64 ^ -((slot & 1) as i64)),
             Type::Text => Value::Text(
-                self.texts
+                self.0
+                    .texts
                     .get((slot >> 32) as usize..slot as u32 as usize)?,
             ),
         })
@@ -132,12 +138,28 @@ impl Record {
 
     /// Every field with its value, keys included.
     pub fn fields(&self) -> impl Iterator<Item = (&Field, Value<'_>)> {
-        let fields = self.schema.fields().iter().enumerate();
+        let fields = self.0.schema.fields().iter().enumerate();
         fields.filter_map(|(position, field)| Some((field, self.at(position)?)))
     }
 
-    /// A record to be filled with [`push`](Self::push), one value for each field.
-    pub(crate) fn empty(schema: Arc<Schema>) -> Self {
+    /// Has `fill` replace the values, in the same memory unless a clone shares that.
+    #[inline]
+    pub(crate) fn refill<R>(&mut self, fill: impl FnOnce(&mut Values) -> R) -> R {
+        if let Some(values) = Arc::get_mut(&mut self.0) {
+            values.slots.clear();
+            values.texts.clear();
+            return fill(values);
+        }
+        let mut values = Values::new(Arc::clone(self.schema()));
+        values.texts.reserve(self.0.texts.len());
+        let result = fill(&mut values);
+        *self = values.into();
+        result
+    }
+}
+
+impl Values {
+    pub(crate) fn new(schema: Arc<Schema>) -> Self {
         Self {
             slots: Vec::with_capacity(schema.fields().len()),
             schema,
@@ -145,17 +167,11 @@ impl Record {
         }
     }
 
-    /// Drops the values and keeps their memory.
-    pub(crate) fn clear(&mut self) {
-        self.slots.clear();
-        self.texts.clear();
-    }
-
     #[inline]
     pub(crate) fn push(&mut self, value: Value<'_>) {
         self.slots.push(match value {
             Value::Unsigned(number) => number,
-            Value::Signed(number) => number as u64,
+            Value::Signed(number) => ((number << 1) ^ (number >> 63)) as u64,
             Value::Text(text) => {
                 let start = self.texts.len() as u64;
                 self.texts.push_str(text);
@@ -163,11 +179,23 @@ impl Record {
             }
         });
     }
+
+    /// Adds numbers of either type, as the snapshot has them.
+    #[inline]
+    pub(crate) fn push_encoded<const N: usize>(&mut self, numbers: [u64; N]) {
+        self.slots.extend(numbers);
+    }
+}
+
+impl From<Values> for Record {
+    fn from(values: Values) -> Self {
+        Self(Arc::new(values))
+    }
 }
 
 impl fmt::Debug for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{} ", self.schema.module(), self.schema.name())?;
+        write!(f, "{}/{} ", self.schema().module(), self.schema().name())?;
         f.debug_map()
             .entries(self.fields().map(|(field, value)| (&field.name, value)))
             .finish()
@@ -178,7 +206,7 @@ impl fmt::Debug for Record {
 #[must_use]
 pub struct RecordBuilder {
     fields: Vec<Field>,
-    record: Record,
+    values: Values,
 }
 
 impl RecordBuilder {
@@ -191,7 +219,7 @@ impl RecordBuilder {
             ty: value.ty(),
             bits,
         });
-        self.record.push(value);
+        self.values.push(value);
         self
     }
 
@@ -228,11 +256,11 @@ impl RecordBuilder {
 
     /// The record.
     pub fn build(self) -> Record {
-        let unnamed = &self.record.schema;
+        let unnamed = &self.values.schema;
         let schema = Schema::new(unnamed.name(), unnamed.module(), self.fields).into();
-        Record {
+        Record::from(Values {
             schema,
-            ..self.record
-        }
+            ..self.values
+        })
     }
 }

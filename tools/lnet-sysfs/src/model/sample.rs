@@ -5,6 +5,7 @@
 use std::ops::Deref;
 use std::time::{Duration, SystemTime};
 
+use crate::model::objects::Keyed;
 use crate::{
     Conn, Counters, Event, Filter, Lnd, LndPeer, Ni, NiCpt, Nid, Node, Object, PeerNi, Record,
     RouterPool, View,
@@ -97,60 +98,36 @@ impl Sample {
     }
 
     fn push_keyed(&mut self, from: &Record) -> Option<()> {
-        let record = from.clone();
-        let peer = || from.nid("peer_nid");
+        let record = || from.clone();
         let local = || from.nid("local_nid");
         match from.schema().object() {
-            Object::Node => self.node = Some(record),
-            Object::Counters => self.counters = Some(record),
+            Object::Node => self.node = Some(record()),
+            Object::Counters => self.counters = Some(record()),
             Object::Ni => self.nis.push(Ni {
                 nid: local()?,
-                record,
+                record: record(),
             }),
             Object::NiCpt => self.ni_cpts.push(NiCpt {
                 nid: local()?,
                 cpt: from.unsigned("cpt")?,
-                record,
+                record: record(),
             }),
             Object::RouterPool => {
                 let pool = from.text("pool")?.into();
                 self.router_pools.push(RouterPool {
                     cpt: from.unsigned("cpt")?,
                     pool,
-                    record,
+                    record: record(),
                 });
             }
-            Object::PeerNi => {
-                let primary = from.nid("primary_nid")?;
-                self.peer_nis.push(PeerNi {
-                    primary,
-                    nid: peer()?,
-                    record,
-                });
-            }
-            Object::Lnd => self.lnds.push(record),
-            Object::LndPeer => self.lnd_peers.push(LndPeer {
-                peer: peer()?,
-                local: local()?,
-                record,
-            }),
-            Object::Conn => {
-                let id = from.unsigned("id")?;
-                self.conns.push(Conn {
-                    peer: peer()?,
-                    local: local()?,
-                    id,
-                    record,
-                });
-            }
-            Object::FailedPeer => self.failed_peers.push(LndPeer {
-                peer: peer()?,
-                local: local()?,
-                record,
-            }),
+            Object::PeerNi => self.peer_nis.push(PeerNi::parse(from)?),
+            Object::Lnd => self.lnds.push(record()),
+            Object::LndPeer => self.lnd_peers.push(LndPeer::parse(from)?),
+            Object::Conn => self.conns.push(Conn::parse(from)?),
+            Object::FailedPeer => self.failed_peers.push(LndPeer::parse(from)?),
             Object::Event => self.events.push(Event {
                 sequence: from.unsigned("sequence")?,
-                record,
+                record: record(),
             }),
             Object::Other => return None,
         }
@@ -165,16 +142,12 @@ impl Sample {
         // From tiny to large, which is the alphabet backwards.
         self.router_pools
             .sort_unstable_by(|a, b| (a.cpt, &b.pool).cmp(&(b.cpt, &a.pool)));
-        self.peer_nis
-            .sort_by_cached_key(|peer_ni| (peer_ni.primary, peer_ni.nid));
+        self.peer_nis.sort_by_cached_key(Keyed::key);
         self.lnds
             .sort_unstable_by(|a, b| a.schema().module().cmp(b.schema().module()));
-        self.lnd_peers
-            .sort_by_cached_key(|pair| (pair.peer, pair.local));
-        self.conns
-            .sort_by_cached_key(|conn| (conn.peer, conn.local, conn.id));
-        self.failed_peers
-            .sort_by_cached_key(|pair| (pair.peer, pair.local));
+        self.lnd_peers.sort_by_cached_key(Keyed::key);
+        self.conns.sort_by_cached_key(Keyed::key);
+        self.failed_peers.sort_by_cached_key(Keyed::key);
         self.events.sort_unstable_by_key(|event| event.sequence);
     }
 

@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use crate::model::layout::Entry;
+use crate::model::record::Values;
 use crate::{Field, Kind, Record, Role, Schema, Type, Value};
 
 /// Real nodes have a dozen schemas; the limit keeps odd input from making the search quadratic.
@@ -116,8 +117,8 @@ impl Assembler {
             self.schemas.push(Arc::clone(&schema));
             schema
         });
-        let mut record = Record::empty(schema);
-        cells().for_each(|cell| record.push(cell.value()));
-        record
+        let mut values = Values::new(schema);
+        cells().for_each(|cell| values.push(cell.value()));
+        values.into()
     }
 }

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::storage::recording::Playback;
-use crate::{Filter, Result, Sample, Source};
+use crate::{Filter, Result, Sample, Sampler, Source};
 
 /// Samples an interval apart: of a node without end, and of a recording without waiting.
 ///
@@ -24,7 +24,7 @@ impl Source {
         Ok(Samples(match self.recording() {
             Some(recording) => Series::Recorded(recording.play(filter, interval)?),
             None => Series::Live(Live {
-                source: self.clone(),
+                sampler: self.sampler(),
                 filter,
                 interval,
                 due: Instant::now(),
@@ -45,7 +45,7 @@ impl Iterator for Samples {
 }
 
 struct Live {
-    source: Source,
+    sampler: Sampler,
     filter: Filter,
     interval: Duration,
     due: Instant,
@@ -58,7 +58,7 @@ impl Live {
         thread::sleep(self.due.saturating_duration_since(Instant::now()));
         self.due += self.interval;
 
-        let sample = self.source.sample(&self.filter)?;
+        let sample = self.sampler.sample(&self.filter)?;
         if let Some(seen) = &mut self.filter.events_after {
             let newest = sample
                 .node

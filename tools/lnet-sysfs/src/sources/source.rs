@@ -2,6 +2,7 @@
 
 //! Where samples come from.
 
+use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -12,7 +13,7 @@ use rustix::time::{ClockId, clock_gettime};
 use crate::sources::device::{self, Device};
 use crate::sources::{stock, tree};
 use crate::storage::recording::Recording;
-use crate::storage::snapshot::Decoder;
+use crate::storage::snapshot::{Decoder, SampleDecoder};
 use crate::{Error, Filter, Origin, Record, Result, Sample};
 
 pub(crate) const SYS_MODULE: &str = "/sys/module";
@@ -76,15 +77,31 @@ impl Source {
 
     /// Reads what `filter` selects. An LNet that is not configured gives a sample that says so.
     pub fn sample(&self, filter: &Filter) -> Result<Sample> {
-        if let Some(recording) = &self.recording {
-            return recording.sample(filter);
-        }
-        let mut sample = Sample::new(SystemTime::now(), Origin::Snapshot);
-        sample.uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
-        let report = self.stream(filter, |record| sample.push(record))?;
-        (sample.origin, sample.warnings) = (report.origin, report.warnings);
-        sample.sort();
-        Ok(sample)
+        self.sample_with(filter, None)
+    }
+
+    /// With a `decoder` that has read an earlier snapshot, the same sample costs less.
+    pub(crate) fn sample_with(
+        &self,
+        filter: &Filter,
+        decoder: Option<&mut SampleDecoder>,
+    ) -> Result<Sample> {
+        let time = SystemTime::now();
+        let uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
+        let sample = match (self.kind()?, decoder) {
+            (SourceKind::Recording(recording), _) => return recording.sample(filter),
+            (SourceKind::Snapshot(device), Some(decoder)) if selects_anything(filter) => {
+                decoder.decode(time, select(device, filter)?)?
+            }
+            (kind, _) => {
+                let mut sample = Sample::new(time, Origin::Snapshot);
+                let report = kind.stream(filter, |record| sample.push(record))?;
+                (sample.origin, sample.warnings) = (report.origin, report.warnings);
+                sample.sort();
+                sample
+            }
+        };
+        Ok(Sample { uptime, ..sample })
     }
 
     /// Gives `visit` each record that `filter` selects, in no order, and keeps none.
@@ -99,26 +116,8 @@ impl Source {
     /// })?;
     /// # Ok::<(), lnet_sysfs::Error>(())
     /// ```
-    pub fn stream(&self, filter: &Filter, mut visit: impl FnMut(&Record)) -> Result<Report> {
-        let (origin, mut warnings) = match self.kind()? {
-            SourceKind::Recording(recording) => {
-                let sample = recording.sample(filter)?;
-                sample.records().for_each(visit);
-                return Ok(Report {
-                    origin: sample.origin,
-                    warnings: sample.warnings,
-                });
-            }
-            SourceKind::Snapshot(device) => {
-                (Origin::Snapshot, read_snapshot(device, filter, &mut visit)?)
-            }
-            SourceKind::Tree(modules) => (Origin::Tree, tree::walk(modules, filter, &mut visit)?),
-            SourceKind::Stock => (Origin::Stock, stock::read(filter, &mut visit)?),
-        };
-        if origin == Origin::Tree && filter.events_after.is_some() {
-            warnings.push("there are no events: only the snapshot has them".into());
-        }
-        Ok(Report { origin, warnings })
+    pub fn stream(&self, filter: &Filter, visit: impl FnMut(&Record)) -> Result<Report> {
+        self.kind()?.stream(filter, visit)
     }
 
     /// Whether samples would have LND peers and connections now.
@@ -179,6 +178,30 @@ enum SourceKind<'a> {
     Recording(&'a Recording),
 }
 
+impl SourceKind<'_> {
+    fn stream(self, filter: &Filter, mut visit: impl FnMut(&Record)) -> Result<Report> {
+        let (origin, mut warnings) = match self {
+            Self::Recording(recording) => {
+                let sample = recording.sample(filter)?;
+                sample.records().for_each(visit);
+                return Ok(Report {
+                    origin: sample.origin,
+                    warnings: sample.warnings,
+                });
+            }
+            Self::Snapshot(device) => {
+                (Origin::Snapshot, read_snapshot(device, filter, &mut visit)?)
+            }
+            Self::Tree(modules) => (Origin::Tree, tree::walk(modules, filter, &mut visit)?),
+            Self::Stock => (Origin::Stock, stock::read(filter, &mut visit)?),
+        };
+        if origin == Origin::Tree && filter.events_after.is_some() {
+            warnings.push("there are no events: only the snapshot has them".into());
+        }
+        Ok(Report { origin, warnings })
+    }
+}
+
 fn has_tree() -> bool {
     tree::tree_of(Path::new(SYS_MODULE), "lnet").is_dir()
 }
@@ -197,24 +220,31 @@ pub(crate) fn why_no_tree() -> Option<Error> {
     }
 }
 
+fn selects_anything(filter: &Filter) -> bool {
+    let objects = Filter {
+        peer: None,
+        net: None,
+        ..*filter
+    };
+    objects != Filter::default()
+}
+
+fn select(device: Device, filter: &Filter) -> Result<File> {
+    device.select(filter).map_err(|errno| match errno {
+        Errno::PROTONOSUPPORT => Error::Snapshot("the module speaks another version".into()),
+        _ => Error::io(device::PATH, errno),
+    })
+}
+
 fn read_snapshot(
     device: Device,
     filter: &Filter,
     visit: &mut impl FnMut(&Record),
 ) -> Result<Vec<String>> {
-    if (Filter {
-        peer: None,
-        net: None,
-        ..*filter
-    }) == Filter::default()
-    {
+    if !selects_anything(filter) {
         return Ok(Vec::new());
     }
-    let stream = device.select(filter).map_err(|errno| match errno {
-        Errno::PROTONOSUPPORT => Error::Snapshot("the module speaks another version".into()),
-        _ => Error::io(device::PATH, errno),
-    })?;
-    let mut decoder = Decoder::new(stream)?;
+    let mut decoder = Decoder::new(select(device, filter)?)?;
     while let Some(record) = decoder.next_record()? {
         visit(record);
     }

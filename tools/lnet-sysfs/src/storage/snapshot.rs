@@ -17,9 +17,12 @@
 
 mod decode;
 mod encode;
+mod kept;
+mod repeat;
 
 pub use decode::Decoder;
 pub use encode::encode;
+pub use repeat::SampleDecoder;
 
 const MAGIC: &[u8; 8] = b"LNETSTAT";
 const VERSION: u32 = 1;

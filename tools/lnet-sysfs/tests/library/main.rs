@@ -5,6 +5,7 @@
 mod interval;
 mod nid;
 mod released;
+mod repeat;
 mod serialize;
 mod snapshot;
 mod stock;

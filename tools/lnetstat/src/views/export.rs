@@ -92,8 +92,9 @@ impl Args {
             listener.local_addr()?
         ));
         let mut outage = Outage::default();
+        let mut sampler = source.sampler();
         let page =
-            || prometheus::render(collector.collect(outage.watch(source.sample(&Filter::all()))));
+            || prometheus::render(collector.collect(outage.watch(sampler.sample(&Filter::all()))));
         Ok(server::serve(listener, server::TIMEOUTS, page)?)
     }
 

@@ -7,6 +7,7 @@ use std::io::{ErrorKind, Read};
 use std::sync::Arc;
 
 use super::{END_TAG, FIRST_RECORD_TAG, MAGIC, SCHEMA_TAG, VERSION};
+use crate::model::record::Values;
 use crate::{Error, Field, Kind, Record, Result, Role, Schema, Type, Value};
 
 const READ_SIZE: usize = 64 << 10;
@@ -17,8 +18,12 @@ const MAX_SCHEMA_BYTES: usize = 1 << 20;
 /// Gives the records of a snapshot one by one. It buffers, and may read past the snapshot's end.
 pub struct Decoder<R> {
     input: Input<R>,
-    /// For each tag that has a schema, the record that is refilled. Sorted by tag.
-    records: Vec<(u16, Record)>,
+    /// One for each tag that has a schema. Sorted by tag.
+    readers: Vec<(u16, RecordReader)>,
+    /// Those of an earlier snapshot, to be used again if their schemas come again.
+    earlier: Vec<(u16, RecordReader)>,
+    /// Where in `readers` the last record's is.
+    last: usize,
     schema_bytes: usize,
     ended: bool,
 }
@@ -38,7 +43,9 @@ impl<R: Read> Decoder<R> {
         match Bytes(input.take(4)?).array().map(u32::from_le_bytes) {
             Some(VERSION) => Ok(Self {
                 input,
-                records: Vec::new(),
+                readers: Vec::new(),
+                earlier: Vec::new(),
+                last: 0,
                 schema_bytes: 0,
                 ended: false,
             }),
@@ -49,42 +56,115 @@ impl<R: Read> Decoder<R> {
         }
     }
 
+    /// Like [`new`](Self::new), but a schema that has not changed is shared with its earlier records.
+    pub(super) fn after(reader: R, earlier: Schemas) -> Result<Self> {
+        Ok(Self {
+            earlier: earlier.0,
+            ..Self::new(reader)?
+        })
+    }
+
+    pub(super) fn into_schemas(self) -> Schemas {
+        Schemas(self.readers)
+    }
+
     /// The next record, or `None` at the end. Clone a record to keep it.
     pub fn next_record(&mut self) -> Result<Option<&Record>> {
+        let next = self.next_encoded()?;
+        next.map(|(reader, body)| reader.read(body)).transpose()
+    }
+
+    /// The bytes of the next record, and what decodes them.
+    #[inline]
+    pub(super) fn next_encoded(&mut self) -> Result<Option<(&mut RecordReader, &[u8])>> {
         while !self.ended {
-            let (tag, body) = self.input.frame()?;
-            match tag {
-                END_TAG => self.ended = true,
-                SCHEMA_TAG => {
-                    self.schema_bytes += body.len();
-                    if self.schema_bytes > MAX_SCHEMA_BYTES {
-                        return Err(damaged("it has too many schemas"));
-                    }
-                    let (tag, schema) = Bytes(body)
-                        .schema()
-                        .ok_or_else(|| damaged("a schema is malformed"))?;
-                    let record = Record::empty(Arc::new(schema));
-                    match self.records.binary_search_by_key(&tag, |(tag, _)| *tag) {
-                        Ok(index) => self.records[index].1 = record,
-                        Err(index) => self.records.insert(index, (tag, record)),
-                    }
+            let (tag, length) = self.input.frame_head()?;
+            if tag >= FIRST_RECORD_TAG {
+                let body = self.input.take(length)?;
+                if self.readers.get(self.last).is_none_or(|last| last.0 != tag) {
+                    let index = position(&self.readers, tag);
+                    self.last = index.map_err(|_| damaged(format!("tag {tag} has no schema")))?;
                 }
-                ..FIRST_RECORD_TAG => {}
-                _ => {
-                    let index = self.records.binary_search_by_key(&tag, |(tag, _)| *tag);
-                    let index = index.map_err(|_| damaged(format!("tag {tag} has no schema")))?;
-                    let record = &mut self.records[index].1;
-                    return match Bytes(body).fill(record) {
-                        Some(()) => Ok(Some(record)),
-                        None => Err(damaged(format!(
-                            "a {:?} record does not match its schema",
-                            record.schema().name()
-                        ))),
-                    };
-                }
+                return Ok(Some((&mut self.readers[self.last].1, body)));
             }
+            self.take_other_frame(tag, length)?;
         }
         Ok(None)
+    }
+
+    #[cold]
+    fn take_other_frame(&mut self, tag: u16, length: usize) -> Result<()> {
+        let body = self.input.take(length)?;
+        self.ended = tag == END_TAG;
+        if tag != SCHEMA_TAG {
+            return Ok(());
+        }
+        self.schema_bytes += body.len();
+        if self.schema_bytes > MAX_SCHEMA_BYTES {
+            return Err(damaged("it has too many schemas"));
+        }
+        let earlier = Bytes(body).short().and_then(|tag| {
+            let (_, reader) = &self.earlier[position(&self.earlier, tag).ok()?];
+            (*reader.frame == *body).then(|| (tag, reader.clone()))
+        });
+        let (tag, reader) = earlier
+            .or_else(|| RecordReader::new(body))
+            .ok_or_else(|| damaged("a schema is malformed"))?;
+        match position(&self.readers, tag) {
+            Ok(index) => self.readers[index].1 = reader,
+            Err(index) => self.readers.insert(index, (tag, reader)),
+        }
+        Ok(())
+    }
+}
+
+fn position(readers: &[(u16, RecordReader)], tag: u16) -> std::result::Result<usize, usize> {
+    readers.binary_search_by_key(&tag, |(tag, _)| *tag)
+}
+
+/// The schemas of a snapshot that has been read.
+#[derive(Default)]
+pub(super) struct Schemas(Vec<(u16, RecordReader)>);
+
+/// Decodes the records of one schema.
+#[derive(Clone)]
+pub(super) struct RecordReader {
+    /// The body of the schema's frame.
+    frame: Box<[u8]>,
+    /// How many numbers come before each text, and after the last.
+    runs: Vec<usize>,
+    record: Record,
+}
+
+impl RecordReader {
+    /// Also gives the tag of its records.
+    fn new(frame: &[u8]) -> Option<(u16, Self)> {
+        let (tag, schema) = Bytes(frame).schema()?;
+        let runs = schema.fields().split(|field| field.ty == Type::Text);
+        let reader = Self {
+            frame: frame.into(),
+            runs: runs.map(<[_]>::len).collect(),
+            record: Values::new(Arc::new(schema)).into(),
+        };
+        Some((tag, reader))
+    }
+
+    #[inline]
+    pub(super) fn schema(&self) -> &Arc<Schema> {
+        self.record.schema()
+    }
+
+    pub(super) fn read(&mut self, body: &[u8]) -> Result<&Record> {
+        match self
+            .record
+            .refill(|values| Bytes(body).fill(&self.runs, values))
+        {
+            Some(()) => Ok(&self.record),
+            None => Err(damaged(format!(
+                "a {:?} record does not match its schema",
+                self.schema().name()
+            ))),
+        }
     }
 }
 
@@ -101,16 +181,19 @@ struct Input<R> {
 }
 
 impl<R: Read> Input<R> {
-    fn frame(&mut self) -> Result<(u16, &[u8])> {
+    /// The next frame's tag and length.
+    #[inline]
+    fn frame_head(&mut self) -> Result<(u16, usize)> {
         let header = self.take(6)?;
         let tag = u16::from_le_bytes([header[0], header[1]]);
         let length = u32::from_le_bytes([header[2], header[3], header[4], header[5]]) as usize;
         if length > MAX_FRAME {
             return Err(damaged(format!("a frame claims {length} bytes")));
         }
-        Ok((tag, self.take(length)?))
+        Ok((tag, length))
     }
 
+    #[inline]
     fn take(&mut self, length: usize) -> Result<&[u8]> {
         if self.end - self.start < length {
             self.refill(length)?;
@@ -142,20 +225,34 @@ impl<R: Read> Input<R> {
 struct Bytes<'a>(&'a [u8]);
 
 impl<'a> Bytes<'a> {
-    fn fill(mut self, record: &mut Record) -> Option<()> {
-        record.clear();
-        let schema = Arc::clone(record.schema());
-        for field in schema.fields() {
-            match field.ty {
-                Type::Unsigned => record.push(Value::Unsigned(self.unsigned()?)),
-                Type::Signed => {
-                    let zigzag = self.unsigned()?;
-                    record.push(Value::Signed((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64)));
+    fn fill(mut self, runs: &[usize], values: &mut Values) -> Option<()> {
+        let (last, others) = runs.split_last()?;
+        for &count in others {
+            self.numbers(count, values)?;
+            values.push(Value::Text(&self.text()?));
+        }
+        self.numbers(*last, values)?;
+        self.0.is_empty().then_some(())
+    }
+
+    #[inline(always)]
+    fn numbers(&mut self, mut count: usize, values: &mut Values) -> Option<()> {
+        while count > 0 {
+            // Most values take one byte.
+            match self.0.split_first_chunk::<8>() {
+                Some((bytes, rest))
+                    if count >= 8 && u64::from_ne_bytes(*bytes) & 0x8080_8080_8080_8080 == 0 =>
+                {
+                    values.push_encoded(bytes.map(u64::from));
+                    (self.0, count) = (rest, count - 8);
                 }
-                Type::Text => record.push(Value::Text(&self.text()?)),
+                _ => {
+                    values.push_encoded([self.unsigned()?]);
+                    count -= 1;
+                }
             }
         }
-        self.0.is_empty().then_some(())
+        Some(())
     }
 
     fn schema(mut self) -> Option<(u16, Schema)> {
@@ -205,11 +302,14 @@ impl<'a> Bytes<'a> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&mut self) -> Option<Cow<'a, str>> {
         let length = self.short()?;
         let (text, rest) = self.0.split_at_checked(length.into())?;
         self.0 = rest;
+        if text.is_empty() {
+            return Some(Cow::Borrowed(""));
+        }
         // The strict check is the faster one.
         Some(
             std::str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Cow::Borrowed),
