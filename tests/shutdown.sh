@@ -44,7 +44,7 @@ connections_outlast() {
 	same "$(connection_ids "$SOCK")" "$ids"
 	has_as_many_ids_as_sockets
 	fails_with 'No such device' cat "$SOCK/peers/$B_TCP/$A_TCP/active_conns"
-	matches "$(lnetstat lnd show 2>&1 || true)" 'ksocklnd.*cannot be read'
+	matches "$(lnetstat peer show --connections 2>&1 || true)" 'ksocklnd is shutting down'
 
 	release_the_ni
 	wait "$job"

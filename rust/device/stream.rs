@@ -42,6 +42,8 @@ enum Step {
     Peers(Position),
     Lnd(usize, Position),
     Failed(usize, Option<Pair>),
+    /// After the peers, so that `peers_unreadable` covers a shutdown that began meanwhile.
+    LndRoots,
     Events { after: u64, until: Option<u64> },
     End,
     Done,
@@ -129,6 +131,7 @@ impl Stream {
             Step::Lnd(LND_COUNT.., _) => Ok(self.next_nid()),
             Step::Lnd(lnd, from) => self.write_lnd(state, lnd, from),
             Step::Failed(lnd, first) => self.write_failed(state, lnd, first),
+            Step::LndRoots => self.write_lnd_roots(state),
             Step::Events { after, until } => self.write_events(state, after, until),
             Step::End => self
                 .chunk
@@ -149,10 +152,7 @@ impl Stream {
         self.current = self.current.saturating_add(1);
         match self.nids.get(self.current) {
             Some(_) => Step::Peers(Position::at(0)),
-            None => Step::Events {
-                after: self.selection.after,
-                until: None,
-            },
+            None => Step::LndRoots,
         }
     }
 
@@ -178,13 +178,23 @@ impl Stream {
                 })
             })?;
         }
-        for (lnd, _) in LNDS.iter().enumerate().filter(|(_, lnd)| lnd.is_attached()) {
-            chunk.frame(Schema::Lnd.tag(Some(lnd)), |sink| {
-                state.read_lnd(lnd, sink)?;
-                state.read_lnd_totals(lnd, sink)
-            })?;
-        }
         Ok(())
+    }
+
+    fn write_lnd_roots(&mut self, state: &State) -> Result<Step> {
+        let is_selected = self.selection.has(c::LNET_SYSFS_SELECT_LOCAL);
+        for (lnd, driver) in LNDS.iter().enumerate() {
+            if is_selected && driver.is_attached() {
+                self.chunk.frame(Schema::Lnd.tag(Some(lnd)), |sink| {
+                    state.read_lnd(lnd, sink)?;
+                    state.read_lnd_totals(lnd, sink)
+                })?;
+            }
+        }
+        Ok(Step::Events {
+            after: self.selection.after,
+            until: None,
+        })
     }
 
     fn write_peers(&mut self, from: Position) -> Result<Step> {

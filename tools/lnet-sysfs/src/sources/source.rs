@@ -14,7 +14,7 @@ use crate::sources::device::{self, Device};
 use crate::sources::{stock, tree};
 use crate::storage::recording::Recording;
 use crate::storage::snapshot::{Decoder, SampleDecoder};
-use crate::{Error, Filter, Origin, Record, Result, Sample};
+use crate::{Error, Filter, Object, Origin, Record, Result, Sample};
 
 pub(crate) const SYS_MODULE: &str = "/sys/module";
 
@@ -91,7 +91,10 @@ impl Source {
         let sample = match (self.kind()?, decoder) {
             (SourceKind::Recording(recording), _) => return recording.sample(filter),
             (SourceKind::Snapshot(device), Some(decoder)) if selects_anything(filter) => {
-                decoder.decode(time, select(device, filter)?)?
+                let mut sample = decoder.decode(time, select(device, filter)?)?;
+                let unreadable = sample.lnds.iter().filter_map(|lnd| unreadable(filter, lnd));
+                sample.warnings.extend(unreadable);
+                sample
             }
             (kind, _) => {
                 let mut sample = Sample::new(time, Origin::Snapshot);
@@ -180,6 +183,11 @@ enum SourceKind<'a> {
 
 impl SourceKind<'_> {
     fn stream(self, filter: &Filter, mut visit: impl FnMut(&Record)) -> Result<Report> {
+        let mut unreadable_lnds = Vec::new();
+        let mut visit = |record: &Record| {
+            unreadable_lnds.extend(unreadable(filter, record));
+            visit(record);
+        };
         let (origin, mut warnings) = match self {
             Self::Recording(recording) => {
                 let sample = recording.sample(filter)?;
@@ -195,11 +203,24 @@ impl SourceKind<'_> {
             Self::Tree(modules) => (Origin::Tree, tree::walk(modules, filter, &mut visit)?),
             Self::Stock => (Origin::Stock, stock::read(filter, &mut visit)?),
         };
+        warnings.append(&mut unreadable_lnds);
         if origin == Origin::Tree && filter.events_after.is_some() {
             warnings.push("there are no events: only the snapshot has them".into());
         }
         Ok(Report { origin, warnings })
     }
+}
+
+/// A warning, if this is the record of an LND whose peers are wanted and are left out.
+#[inline]
+fn unreadable(filter: &Filter, record: &Record) -> Option<String> {
+    let is_left_out = record.schema().object() == Object::Lnd
+        && (filter.lnd_peers || filter.conns)
+        && record.unsigned("peers_unreadable") == Some(1);
+    is_left_out.then(|| {
+        let lnd = record.schema().module();
+        format!("{lnd} is shutting down or starting, so its peers and connections cannot be read")
+    })
 }
 
 fn has_tree() -> bool {

@@ -42,6 +42,8 @@ impl Show {
         let nid = self.nid.as_deref().map(Nid::resolve).transpose()?;
         let net: Option<Net> = self.net.as_deref().map(str::parse).transpose()?;
         let filter = Filter {
+            // For the warning about an LND whose peers cannot be read.
+            local: self.lnd_peer || self.connections,
             peers: true,
             lnd_peers: self.lnd_peer || self.connections,
             conns: self.connections,
