@@ -62,8 +62,10 @@ pub(crate) struct Changes {
     schedule: Mutex<Schedule>,
     /// The nets, NIs, router buffers or LNDs may have changed.
     pub(crate) local: Request,
-    /// Some change is not known by its NID, so everything must be compared.
-    pub(crate) scan: Request,
+    /// There were too many changes to keep their NIDs. A scan costs less than so many checks.
+    pub(crate) overflow: Request,
+    /// Something is to be tried again by a scan, which need not be soon.
+    pub(crate) retry: Request,
     pub(crate) wakeup: Wakeup,
 }
 
@@ -83,7 +85,8 @@ impl Changes {
             posted: Queue::new(empty_slots(POSTED_CAPACITY)?),
             schedule <- new_mutex!(Schedule { checks: RBTree::new(), len: 0 }),
             local: Request::default(),
-            scan: Request::default(),
+            overflow: Request::default(),
+            retry: Request::default(),
             wakeup: Wakeup::new()?,
         })
     }
@@ -92,7 +95,7 @@ impl Changes {
     /// two.
     pub(crate) fn post(&self, table: Table, nid: Nid) {
         if !self.posted.push((table, nid)) {
-            self.scan.set();
+            self.overflow.set();
         }
         self.wakeup.signal();
     }
@@ -102,8 +105,8 @@ impl Changes {
         self.wakeup.signal();
     }
 
-    pub(crate) fn post_unknown(&self) {
-        self.scan.set();
+    pub(crate) fn post_retry(&self) {
+        self.retry.set();
         self.wakeup.signal();
     }
 
@@ -155,11 +158,13 @@ impl Changes {
             return;
         }
         let checks = &mut schedule.checks;
-        if schedule.len < MAX_CHECKS && checks.try_create_and_insert(check, (), GFP_KERNEL).is_ok()
-        {
+        if schedule.len >= MAX_CHECKS {
+            self.overflow.set();
+            self.wakeup.signal();
+        } else if checks.try_create_and_insert(check, (), GFP_KERNEL).is_ok() {
             schedule.len = schedule.len.saturating_add(1);
         } else {
-            self.post_unknown();
+            self.post_retry();
         }
     }
 }

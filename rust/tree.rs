@@ -226,7 +226,7 @@ impl Tree {
             .incomplete
             .store(branches.missing.max(at_least), Relaxed);
         if pass.missing > 0 {
-            changes.post_unknown();
+            changes.post_retry();
             if before == 0 {
                 pr_warn!("out of memory: some directories are missing, and will be tried again\n");
             }

@@ -8,8 +8,8 @@ SCANS=/sys/module/lnet_sysfs/parameters/scans
 PEERS=$LNET/peers
 PRIMARY=10.9.0.1@o2ib SECOND=10.9.0.2@o2ib
 
-begin_watch() { refresh && scans=$(<$SCANS); }
-end_watch() { scans=$(($(<$SCANS) - scans)); }
+begin_watch() { refresh && scans=$(<"$SCANS"); }
+end_watch() { scans=$(($(<"$SCANS") - scans)); }
 
 # needs_no_scan ROUND: the function ROUND changes something and waits for the tree, between begin_watch
 # and end_watch. A periodic scan can fall into some rounds, but not into all.
@@ -24,9 +24,9 @@ needs_no_scan() {
 
 a_refresh_counts_as_a_scan() {
 	local scans
-	scans=$(<$SCANS)
+	scans=$(<"$SCANS")
 	refresh
-	file_is $SCANS -gt "$scans"
+	file_is "$SCANS" -gt "$scans"
 }
 
 peer_round() {

@@ -69,13 +69,14 @@ omitted_and_shown() { equal $(($(<"$1/peers_omitted") + $(subdirectories "$1/pee
 a_storm_that_overflows_the_queues_leaves_exact_totals_and_directories() {
 	local count=4500
 	start_afresh
-	defer standin each $count peer_del "$FIRST"
+	defer standin each "$count" peer_del "$FIRST"
+	defer standin drop "$A_NID"
 	standin_alone "each $count peer_add $FIRST" "each $count fake $FIRST $A_NID" "each $count close $FIRST $A_NID" \
 		"each 3000 fake $FIRST $A_NID"
 	eventually omitted_and_shown "$LNET" $((count + 1))
 	eventually omitted_and_shown "$O2IB" 3002
 	file_is "$O2IB/connects" $((count + 3000))
-	file_is "$O2IB/closes" $count
+	file_is "$O2IB/closes" "$count"
 	# These chains take several holds of their locks.
 	records conn peer_nid | grep '^10\.' | sort >/tmp/conns
 	equal "$(uniq /tmp/conns | wc -l) $(wc -l </tmp/conns)" "3000 3000" "connections in the snapshot"

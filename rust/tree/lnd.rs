@@ -184,7 +184,7 @@ impl LndTree {
             Step::UnseenConns(after) => {
                 let swept = pass.state.tracker.lock().sweep(self.lnd, after, began);
                 if swept.is_in_doubt {
-                    pass.state.changes.post_unknown();
+                    pass.state.changes.post_retry();
                 }
                 return Ok(swept.last.map(|last| Step::UnseenConns(Some(last))));
             }

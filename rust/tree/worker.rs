@@ -5,8 +5,8 @@
 //! - A check of one NID, soon after a kprobe has named it.
 //! - A comparison of the nets, NIs and collections, which are few. Their kprobes fire before the
 //!   change, so each opens a window of frequent comparisons.
-//! - A scan of every peer: for a change that has no NID, and at intervals. The longer one takes,
-//!   the longer the wait for the next.
+//! - A scan of every peer: after a storm of changes, and at intervals. The longer one takes, the
+//!   longer the interval.
 //!
 //! While kprobes report every change, the timer of the last two wakes no idle CPU.
 
@@ -26,6 +26,7 @@ const POLL_INTERVAL: u64 = 500 * MILLISECOND;
 const MAX_INTERVAL: u64 = 3600 * SECOND;
 /// Waits, as multiples of the time that the work took. Polling thus takes 1/80 + 1/400 of a CPU.
 const SCAN_BACKOFF_FACTOR: u64 = 80;
+const STORM_BACKOFF_FACTOR: u64 = 1;
 const LOCAL_BACKOFF_FACTOR: u64 = 400;
 const IDLE_BACKOFF_FACTOR: u64 = 3000;
 
@@ -53,7 +54,8 @@ pub(crate) struct Worker {
     local_asked: Option<u64>,
     window_ends: u64,
     scan: Done,
-    is_scan_asked: bool,
+    /// The backoff factor that a request has asked for.
+    scan_asked: Option<u64>,
     is_scanning: bool,
     events_notified: u64,
 }
@@ -72,7 +74,7 @@ impl Worker {
             local_asked: None,
             window_ends: 0,
             scan: done,
-            is_scan_asked: false,
+            scan_asked: None,
             is_scanning: false,
             events_notified: 0,
         }
@@ -88,7 +90,12 @@ impl Worker {
         let changes = &self.state.changes;
         changes.collect();
         let now = os::now_ns();
-        self.is_scan_asked |= changes.scan.take();
+        if changes.retry.take() {
+            self.scan_asked = self.scan_asked.or(Some(SCAN_BACKOFF_FACTOR));
+        }
+        if changes.overflow.take() {
+            self.scan_asked = Some(STORM_BACKOFF_FACTOR);
+        }
         if changes.local.take() {
             self.window_ends = now.saturating_add(FAST_POLL_WINDOW);
             self.local_asked = self.local_asked.or(now.checked_add(KPROBE_DELAY));
@@ -115,7 +122,7 @@ impl Worker {
             false => self.local_due(is_hooked).min(self.scan_due(is_hooked)),
         };
         let wait = due.min(check.unwrap_or(due)).saturating_sub(os::now_ns());
-        let is_asked = check.is_some() || self.is_scan_asked || self.is_in_window();
+        let is_asked = check.is_some() || self.scan_asked.is_some() || self.is_in_window();
         let is_deferrable = is_hooked && !is_asked && wait > 0;
         changes
             .wakeup
@@ -137,10 +144,11 @@ impl Worker {
     }
 
     fn scan_due(&self, is_hooked: bool) -> u64 {
-        self.scan.next(match is_hooked && !self.is_scan_asked {
+        let polled = match is_hooked {
             true => IDLE_BACKOFF_FACTOR,
             false => SCAN_BACKOFF_FACTOR,
-        })
+        };
+        self.scan.next(self.scan_asked.unwrap_or(polled))
     }
 
     fn compare_local(&mut self) {
@@ -164,7 +172,7 @@ impl Worker {
 
     fn begin_scan(&mut self) {
         self.tree.begin_scan();
-        (self.is_scan_asked, self.is_scanning) = (false, true);
+        (self.scan_asked, self.is_scanning) = (None, true);
     }
 
     fn continue_scan(&mut self) {

@@ -72,10 +72,6 @@ def one_peer_against_starting(nid):
     )
 
 
-def snapshot_seconds():
-    return seconds("read_snapshot", "all")
-
-
 def timer_interrupts():
     line = re.search(r"LOC:([ \d]+)", Path("/proc/interrupts").read_text())
     return sum(map(int, line[1].split()))
@@ -126,9 +122,6 @@ def at_size(size, bare_file, bare_directory):
     growing["one_peer"] = statistics.median(one_peer)
     # The best of several: the sizes cannot be interleaved, and noise only ever adds.
     growing["dump"] = min(seconds(*DUMP) for _ in range(3)) / size
-    if REAL_LUSTRE:
-        debugfs = paired(5, snapshot_seconds, lambda: seconds("cat", "/sys/kernel/debug/lnet/peers"))
-        spread(f"snapshot_vs_debugfs.{size}", debugfs)
     seconds("/usr/bin/time", "-f", "%M", "-o", "/tmp/peak", *DUMP)
     figure(f"dump_peak_mib.{size}", int(Path("/tmp/peak").read_text()) / 1024)
     growing["top_key"] = key_seconds(nids[0])

@@ -325,7 +325,7 @@ fn the_modules_list_has_only_known_types() {
         .structs
         .iter()
         .map(|listed| listed.name)
-        .chain(["spinlock"])
+        .chain(["spinlock", "kref"])
         .collect();
     let members = list.structs.iter().flat_map(|listed| &listed.members);
     let arguments = list.functions().flat_map(|function| &function.arguments);

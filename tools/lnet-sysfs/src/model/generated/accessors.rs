@@ -158,7 +158,7 @@ view! {
 stats! {
     Lnd;
     /// "hooks" if kprobes report every connect, close and failure. With "polling", connections are
-    /// compared twice a second: one that is briefer may be missed, and only connects and closes are
+    /// compared twice a second, or with many peers less often: a briefer one may be missed, and only connects and closes are
     /// counted.
     UPDATES updates: Text = "updates" in ["lnd"] of [];
     /// Writes to `reset` since the LND or `lnet_sysfs` was loaded.
@@ -433,13 +433,13 @@ stats! {
     /// `POLLPRI`.
     GENERATION generation: Count = "generation" in ["node"] of [];
     /// 0 while the trees are whole. Otherwise the number of directories, or whole sets of them,
-    /// that could not be made for want of memory. They are tried again twice a second.
+    /// that could not be made for want of memory. They are tried again as often as `updates` would poll.
     INCOMPLETE incomplete: u64 = "incomplete" in ["node"] of [];
     /// Peers that have no directory because of the `max_peers` parameter. `/dev/lnet_sysfs` still
     /// has them.
     PEERS_OMITTED peers_omitted: u64 = "peers_omitted" in ["node"] of [];
     /// "hooks" if kprobes tell us of changes in LNet, or "polling" if it is compared with the tree
-    /// twice a second.
+    /// twice a second, or with many peers less often (docs/tree.md).
     UPDATES updates: Text = "updates" in ["node"] of [];
     /// Connects, closes and failures of all LNDs, which is also the sequence number of the newest.
     /// Wakes `poll()` with `POLLPRI`. No reset clears it.
