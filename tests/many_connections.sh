@@ -77,7 +77,11 @@ a_storm_that_overflows_the_queues_leaves_exact_totals_and_directories() {
 	eventually omitted_and_shown "$O2IB" 3002
 	file_is "$O2IB/connects" $((count + 3000))
 	file_is "$O2IB/closes" "$count"
-	# These chains take several holds of their locks.
+	# These chains take several holds of their locks, and one scan must find all that is in them.
+	rmmod lnet_sysfs
+	modprobe lnet_sysfs max_peers=10
+	omitted_and_shown "$LNET" $((count + 1))
+	omitted_and_shown "$O2IB" 3002
 	records conn peer_nid | grep '^10\.' | sort >/tmp/conns
 	equal "$(uniq /tmp/conns | wc -l) $(wc -l </tmp/conns)" "3000 3000" "connections in the snapshot"
 	equal "$(lnetstat peer show | grep -c 'primary nid')" $((count + 1)) "peers in the snapshot"

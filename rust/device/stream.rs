@@ -44,7 +44,10 @@ enum Step {
     Failed(usize, Option<Pair>),
     /// After the peers, so that `peers_unreadable` covers a shutdown that began meanwhile.
     LndRoots,
-    Events { after: u64, until: Option<u64> },
+    Events {
+        after: u64,
+        until: Option<u64>,
+    },
     End,
     Done,
 }

@@ -57,7 +57,9 @@ pub(super) struct LndTree {
     failed: LndPeers,
     /// The LND's `reset_count` and `totals_evicted`, when `failed` last caught up with them.
     totals_dropped: (u64, u64),
-    batch: Batch<Found>,
+    /// A batch keeps its place in a hash chain, and checks come between the steps of a scan.
+    for_scan: Batch<Found>,
+    for_check: Batch<Found>,
     _root: Dir<()>,
 }
 
@@ -106,7 +108,8 @@ impl LndTree {
             live: LndPeers::new(&root, c"peers", live_files, conn_files.clone())?,
             failed: LndPeers::new(&root, c"failed_peers", failed_files, conn_files)?,
             totals_dropped: (0, 0),
-            batch: Batch::of_keys(),
+            for_scan: Batch::of_keys(),
+            for_check: Batch::of_keys(),
             _root: root,
         })
     }
@@ -201,7 +204,7 @@ impl LndTree {
                         self.lnd,
                         from,
                         Some(nid),
-                        &mut self.batch,
+                        &mut self.for_check,
                         pass,
                         |_, nodes| {
                             add(Node::of_peer(nid))?;
@@ -248,12 +251,19 @@ impl LndTree {
         pass: &mut Pass<'_>,
     ) -> Result<Option<Position>> {
         let mut wrong = KVec::new();
-        let next = visit_live(self.lnd, from, None, &mut self.batch, pass, |nid, nodes| {
-            if !self.live.note_seen(&nid, nodes, pass.scan) && wrong.last() != Some(&nid) {
-                wrong.push(nid, GFP_KERNEL)?;
-            }
-            Ok(())
-        })?;
+        let next = visit_live(
+            self.lnd,
+            from,
+            None,
+            &mut self.for_scan,
+            pass,
+            |nid, nodes| {
+                if !self.live.note_seen(&nid, nodes, pass.scan) && wrong.last() != Some(&nid) {
+                    wrong.push(nid, GFP_KERNEL)?;
+                }
+                Ok(())
+            },
+        )?;
         wrong
             .iter()
             .try_for_each(|&nid| self.check_live(nid, peers, pass))?;

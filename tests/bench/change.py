@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """What the module's thread costs while peers and connections change, and how soon the directories follow."""
 
+import os
 import threading
 import time
 from pathlib import Path
@@ -127,6 +128,7 @@ def main():
     for have, size in ((0, SIZES[0]), (SIZES[0], SIZES[-1])):
         add_peers(have, size)
         output("modprobe", "lnet_sysfs")
+        assert REAL_LUSTRE or len(os.listdir(O2IB / "peers")) > size
         wait_until_calm(module_thread())
         costs.append({change.__name__: hooked(size, change) for change in (toggle_peer, reconnect)})
         output("rmmod", "lnet_sysfs")
