@@ -6,7 +6,7 @@
 # shellcheck source=tests/lib/readers.sh
 . "$LAB_TOP/tests/lib/readers.sh"
 
-sockets() { ss -Htn state established '( sport = :988 or dport = :988 )' | wc -l; }
+sockets() { ss -Htn state established '( sport = :988 or dport = :988 )' | grep -c .; }
 
 has_a_delayed_message() { matches "$(lctl net_delay_list)" 'GET [1-9]'; }
 
@@ -26,7 +26,7 @@ hold_the_ni() {
 
 release_the_ni() { real_lustre || kill "$holder"; }
 
-has_as_many_ids_as_sockets() { equal "$(connection_ids "$SOCK" | wc -l)" "$(sockets)"; }
+has_as_many_ids_as_sockets() { same "$(connection_ids "$SOCK" | wc -l)" "$(sockets)"; }
 
 # connections_outlast COMMAND...: it shuts the tcp NI down. Sets $ids to the connections that it closed.
 connections_outlast() {

@@ -104,13 +104,13 @@ the_table_has_the_compilers_offsets_and_the_modules_ids() {
 	same "$(macro BUILD_ID_SOCK)" "$(build_id "$(module_of "$STANDIN" ksocklnd)")"
 	same "$(macro BUILD_ID_O2IB)" "$(build_id "$(module_of "$STANDIN" ko2iblnd)")"
 	equal "$(macro MODULE_NAME_O2IB)" ko2iblnd
-	equal "$(tail -n 1 "$table")" $'\t{ 0, 1, 0, 0, 0 }, /* ksocknal_close_conn_locked */'
+	equal "$(tail -n 1 "$table")" $'\t{ 0, 1, 0, 0, 0 }, /* ksocknal_destroy_peer */'
 
 	local entry='.*\{ ([0-9]+), ([1-9][0-9]*), [0-9]+, 0, 0 \}, /\* (\w+)\.(\S+) .*'
 	local assertion='static_assert(offsetof(struct \3, \4) == \1 \&\& sizeof_field(struct \3, \4) == \2);'
 	# A member that the list renames gets its path back. offsetof() cannot take a bit field.
-	grep -oE '\w+ = \w+\.[a-z0-9_.]+' "$TOP/rust/lustre/layout/members.rs" |
-		sed -E 's|(.*) = (.*)|s/\\.\1 /.\2 /; t|' >"$scratch/paths.sed"
+	grep -oE '\w+ in \w+ \{|\w+ = \w+\.[a-z0-9_.]+' "$TOP/rust/lustre/layout/members.rs" |
+		awk '$2 == "in" { struct = $1; next } { printf "s/ %s\\.%s / %s.%s /; t\n", struct, $1, struct, $3 }' >"$scratch/paths.sed"
 	{
 		printf '#include "%s"\n' "$STANDIN"/{config.h,lnet/klnds/in-kernel-o2iblnd/o2iblnd.h,"$SOCKLND"/socklnd.h}
 		sed -f "$scratch/paths.sed" "$table" | sed -nE "s|$entry|$assertion|p"
