@@ -19,6 +19,7 @@ from measure import (
     conn_ids,
     cpu_seconds,
     figure,
+    kernel_bytes,
     module_thread,
     output,
     standin,
@@ -127,7 +128,9 @@ def main():
     costs = []
     for have, size in ((0, SIZES[0]), (SIZES[0], SIZES[-1])):
         add_peers(have, size)
+        unloaded = kernel_bytes()
         output("modprobe", "lnet_sysfs")
+        figure(f"bytes_per_peer.{size}", round((kernel_bytes() - unloaded) / size))
         assert REAL_LUSTRE or len(os.listdir(O2IB / "peers")) > size
         wait_until_calm(module_thread())
         costs.append({change.__name__: hooked(size, change) for change in (toggle_peer, reconnect)})
