@@ -31,7 +31,8 @@ a_device_whose_qp1_has_failed_is_made_anew_and_no_other() {
 	kernel_hides_failed_qp1 || flap ib3
 	example_still_connects
 	example_restore
-	equal "$(comm -13 <(echo "$before") <(devices) | cut -d: -f1)" rxe_ib0 "new devices"
+	devices | comm -13 <(echo "$before") - | cut -d: -f1 >/tmp/new-devices
+	equal "$(</tmp/new-devices)" rxe_ib0 "new devices"
 	equal "$(failed_devices)" ''
 }
 
