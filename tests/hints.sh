@@ -19,7 +19,7 @@ needs_no_scan() {
 		"$1"
 		[ "$scans" != 0 ] || return 0
 	done
-	fail "each round of $1 had a scan"
+	fail "each round of $1 had a scan, or did not see the change"
 }
 
 a_refresh_counts_as_a_scan() {
@@ -76,21 +76,25 @@ connections_and_their_links() {
 	needs_no_scan connection_round
 }
 
-# Nothing in the lab has these addresses, so each LND peer lasts for some seconds with no connection.
+# Nothing in the lab has this address, so the LND peer lasts for some seconds with no connection.
 attempt_round() {
-	local o2ib=192.168.2.$((++attempts + 100))@o2ib tcp=192.168.8.$((attempts + 100))@tcp
+	local nid=$network.$((++attempts + 100))@${local_nid#*@} was_seen=''
 	begin_watch
-	ping_peer "$o2ib" "$A_NID" 2>/dev/null &
-	ping_peer "$tcp" "$A_TCP" 2>/dev/null &
-	eventually test -d "$O2IB/peers/$o2ib" -a -d "$SOCK/peers/$tcp"
+	ping_peer "$nid" "$local_nid" 2>/dev/null &
+	until [ -n "$was_seen" ] || [ -d "$tree/failed_peers/$nid" ] || [ ! -d "/proc/$!" ]; do
+		sleep 0.05
+		[ ! -d "$tree/peers/$nid" ] || was_seen=1
+	done
 	end_watch
+	[ -n "$was_seen" ] || scans=missed
 	wait
 }
 
 lnd_peers_that_have_no_connection_yet() {
 	local attempts=0
 	defer example_restore
-	needs_no_scan attempt_round
+	tree=$O2IB local_nid=$A_NID network=192.168.2 needs_no_scan attempt_round
+	tree=$SOCK local_nid=$A_TCP network=192.168.8 needs_no_scan attempt_round
 }
 
 test_case a_refresh_counts_as_a_scan

@@ -28,15 +28,15 @@ release_the_ni() { real_lustre || kill "$holder"; }
 
 has_as_many_ids_as_sockets() { same "$(connection_ids "$SOCK" | wc -l)" "$(sockets)"; }
 
-# connections_outlast COMMAND...: it shuts the tcp NI down. Sets $ids to the connections that it closed.
+# connections_outlast MESSAGE COMMAND...: the command shuts the tcp NI down, and lnetstat says that meanwhile.
 connections_outlast() {
-	local closes job
+	local closes job ids
 	eventually has_as_many_ids_as_sockets
 	file_is "$SOCK/peers_unreadable" 0
 	ids=$(connection_ids "$SOCK")
 	closes=$(<"$SOCK/closes")
 	hold_the_ni
-	"$@" &
+	"${@:2}" &
 	job=$!
 	eventually file_is "$SOCK/peers_unreadable" 1
 	refresh
@@ -44,7 +44,7 @@ connections_outlast() {
 	same "$(connection_ids "$SOCK")" "$ids"
 	has_as_many_ids_as_sockets
 	fails_with 'No such device' cat "$SOCK/peers/$B_TCP/$A_TCP/active_conns"
-	matches "$(lnetstat peer show --connections 2>&1 || true)" 'ksocklnd is shutting down'
+	matches "$(lnetstat peer show --connections 2>&1 || true)" "$1"
 
 	release_the_ni
 	wait "$job"
@@ -56,19 +56,19 @@ connections_outlast() {
 
 connections_keep_their_ids_while_net_del_waits() {
 	defer example_restore
-	connections_outlast net_del tcp
+	connections_outlast 'ksocklnd is shutting down' net_del tcp
 }
 
 polling_does_not_count_them_as_closed_meanwhile() {
 	defer example_restore
 	reload_with hooks=0
-	connections_outlast net_del tcp
+	connections_outlast 'ksocklnd is shutting down' net_del tcp
 }
 
 peers_and_connections_stay_while_unconfigure_waits() {
 	! real_lustre || skip "LNet deletes its delay rules before it stops, so nothing here can make that wait"
 	defer example_restore
-	connections_outlast lnet_unconfigure
+	connections_outlast 'LNet is not configured' lnet_unconfigure
 	eventually has_subdirectories "$LNET/peers"
 }
 
