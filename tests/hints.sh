@@ -91,10 +91,11 @@ attempt_round() {
 }
 
 lnd_peers_that_have_no_connection_yet() {
-	local attempts=0
+	local attempts=0 tree=$O2IB local_nid=$A_NID network=192.168.2
 	defer example_restore
-	tree=$O2IB local_nid=$A_NID network=192.168.2 needs_no_scan attempt_round
-	tree=$SOCK local_nid=$A_TCP network=192.168.8 needs_no_scan attempt_round
+	needs_no_scan attempt_round
+	tree=$SOCK local_nid=$A_TCP network=192.168.8
+	needs_no_scan attempt_round
 }
 
 test_case a_refresh_counts_as_a_scan

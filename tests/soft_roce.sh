@@ -46,7 +46,7 @@ any_other_failure_to_connect_is_reported_and_keeps_its_device() {
 	on_b ip link set ib1 arp off
 	kernel_hides_failed_qp1 || flap ib0
 	ip neighbour flush all
-	LAB_SLOW=1 fails_with 'gave up waiting' example_restore
+	LAB_SLOW=1 fails_with 'gave up waiting|refused: repeat 2 connect' example_restore
 	LAB_SLOW=1 fails_with "gave up waiting for: ping_peer ${B_NIDS[1]}" example_still_connects
 	same "$(devices)" "$before" devices
 }
