@@ -8,14 +8,13 @@
 
 sockets() { ss -Htn state established '( sport = :988 or dport = :988 )' | grep -c .; }
 
-has_a_delayed_message() { matches "$(lctl net_delay_list)" 'GET [1-9]'; }
-
 # Takes a reference to the tcp NI. On real Lustre a delayed message has it, until its time is up.
 hold_the_ni() {
 	if real_lustre; then
+		eventually file_is "$LNET/msgs_alloc" 0
 		silently lctl net_delay_add --source "$B_TCP" --dest "$A_TCP" --rate 1 --message GET --latency $((5 + 3 * LAB_SLOW))
 		on_b "stock_lnetctl ping --timeout 1 --source $B_TCP $A_TCP &>/dev/null </dev/null &"
-		eventually has_a_delayed_message
+		eventually file_is "$LNET/msgs_alloc" -gt 0
 	else
 		echo "hold_ni $A_TCP 3600000" >/proc/standin &
 		holder=$!
