@@ -94,7 +94,7 @@ mod tests {
     const IDLE: &str = "tx_queue=0 tx_queue_nocred=0 tx_queue_rsrvd=0 active_txs=0";
 
     fn deleting_b(lines: &str) -> Option<String> {
-        let sample = sample(0, &format!("ni nid=A\n{lines}"));
+        let sample = sample(0, &format!("ni local_nid=A\n{lines}"));
         Losses::of_nids(&sample, &["10.0.1.1@o2ib".parse().unwrap()]).warning()
     }
 
