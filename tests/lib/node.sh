@@ -83,8 +83,8 @@ example_nis() {
 # single_ni KEY=VALUE...: leaves the node one o2ib NI, with those settings.
 single_ni() { net_del o2ib && net_del tcp && ni_add o2ib ib0 "$@"; }
 
-# RHEL 8's soft-RoCE goes on showing a failed QP1 as ready.
-kernel_hides_failed_qp1() { [[ $(uname -r) == *.el8[._]* ]]; }
+# Before Linux 6.4, soft-RoCE keeps the requester's error to itself, and goes on showing a failed QP1 as ready.
+kernel_hides_failed_qp1() { printf '%s\n' "$(uname -r)" 6.4 | sort --version-sort --check=quiet; }
 
 # Prints the interfaces whose soft-RoCE device has its QP1 in error, and so never connects again. A datagram
 # of the connection manager that finds its link down does that. Where the kernel does not show it, this prints
