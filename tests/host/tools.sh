@@ -7,6 +7,12 @@ top=$(cd "$(dirname "$0")/../.." && pwd)
 . "$top/tests/lib/ktap.sh"
 cd "$top" || exit
 
+# scripts/stage-guests and packaging/make-dist link the same files, and another run of the tests may call them meanwhile.
+build=$(dirname "$CARGO_TARGET_DIR")
+mkdir -p "$build"
+exec 9>"$build/stage.lock"
+flock 9
+
 # Makes $scratch, with a tree that has one peer in $scratch/tree.
 begin() {
 	scratch=$(mktemp -d)
