@@ -57,8 +57,9 @@ peers_that_merge() {
 	needs_no_scan merge_round
 }
 
+# After `lctl disconnect`, ksocklnd keeps a peer to which this node has ever connected.
 close_tcp() {
-	if real_lustre; then silently lctl --net tcp disconnect "$B_TCP"; else standin drop "$A_TCP"; fi
+	if real_lustre; then silently lctl --net tcp del_peer "$B_TCP"; else standin drop "$A_TCP"; fi
 }
 
 connection_round() {
