@@ -47,7 +47,8 @@ merge_round() {
 	eventually has_subdirectories "$PEERS/${B_NIDS[1]}" "${B_NIDS[1]}"
 	begin_watch
 	peer_merge
-	eventually has_subdirectories "$PEERS" "$B_NID"
+	# There can be other peers: to restore an NI's health, LNet makes one of its NID.
+	eventually absent "$PEERS/${B_NIDS[1]}"
 	eventually links_to "$PEERS/$B_NID/${B_NIDS[1]}/LND_peers" "$O2IB/peers/${B_NIDS[1]}"
 	end_watch
 }
