@@ -83,6 +83,8 @@ resolve_inputs() {
 
 real_lustre_is_given() { [ -n "${LUSTRE:-}${LUSTRE_MODULES:-}" ]; }
 
+has_in_memory_osd() { real_lustre_is_given && [ -n "$(find_module "${LUSTRE_MODULES:-$LUSTRE}" osd_wbcfs)" ]; }
+
 # find_module DIRECTORY NAME: prints its path, or nothing. Of two ko2iblnd, the lab needs the in-kernel one.
 find_module() {
 	find -H "$1" -type f -regextype posix-extended -regex ".*/(in-kernel-)?$2\.ko(\.xz|\.zst)?" |

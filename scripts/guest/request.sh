@@ -1,16 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Node A's side of the requests that scripts/run-guests describes.
+# A guest's side of the requests that scripts/run-guests describes.
 
-# request PORT TEXT: returns with the answer's output and status.
+# request NODE ACTION [TEXT]: returns with the answer's output and status.
 request() {
-	local name=$$${EPOCHREALTIME/./} status deadline=$((SECONDS + ${ON_B_TIMEOUT:-120} * LAB_SLOW))
+	local name=$$${EPOCHREALTIME/./} status deadline=$((SECONDS + ${ON_TIMEOUT:-${ON_B_TIMEOUT:-120}} * LAB_SLOW))
 	local answer=/lab/run/answers/$name
+	if [[ $1 == *' '* || " $LAB_NODES " != *" $1 "* ]]; then
+		echo "${0##*/}: this site has no node '$1', only: $LAB_NODES" >&2
+		return 2
+	fi
+	[ $# = 2 ] || printf %s "$3" >"$answer.text" || return
 	# A serial port can be open only once.
-	{ flock 9 && printf '%s %s\n' "$name" "${2@Q}" >"$1"; } 9>/run/request.lock || return
+	{ flock 9 && echo "$name $1 $2" >/dev/lab-host; } 9>/run/request.lock || return
 	until read -r status 2>/dev/null <"$answer"; do
 		if [ "$SECONDS" -ge "$deadline" ]; then
-			echo "${0##*/}: no answer to: $2" >&2
+			echo "${0##*/}: no answer to: ${3:-$2}" >&2
 			return 124
 		fi
 		sleep 0.1

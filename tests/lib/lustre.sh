@@ -206,6 +206,18 @@ set_routing() {
 routing_on() { set_routing 1; }
 routing_off() { set_routing 0; }
 
+route_add() { silently stock_lnetctl route add --net "$1" --gateway "$2" ${3:+--hop "$3"} ${4:+--priority "$4"}; }
+route_del() { silently stock_lnetctl route del --net "$1" --gateway "$2"; }
+
+check_gateways() {
+	local gateway
+	for gateway in $(stock_lnetctl route show | sed -n 's/^ *gateway: //p' | sort -u); do
+		stock_lnetctl discover --force "$gateway" &>/dev/null || true
+	done
+}
+
+no_route_is_down() { [[ $(stock_lnetctl route show -v) =~ state:\ up && ! $(stock_lnetctl route show -v) =~ state:\ down ]]; }
+
 example_connect() { with_rare_timeout_checks eval 'eventually discover_b && example_ping eventually'; }
 
 # with_rare_timeout_checks COMMAND...: 2.15's ko2iblnd sets no deadline for a message that waits for

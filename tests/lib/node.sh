@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# How to drive the node that this runs on, whichever the back end. `on_b` knows all of it too.
+# How to drive the node that this runs on, whichever the back end. `on` and `on_b` know all of it too.
 #
 # lustre.sh and standin.sh each define the following. They return once the change is made in
 # LNet (the tree may be a moment behind), print nothing, and fail if LNet refuses.
@@ -21,6 +21,9 @@
 #	traffic_stop				ends either, if running; fails if a transfer failed
 #	drop_connections			closes all of this node's o2ib and tcp connections
 #	routing_on, routing_off
+#	route_add NET GATEWAY [HOPS [PRIORITY]], route_del NET GATEWAY
+#	check_gateways				has LNet ask its gateways now, and ignores their answers
+#	no_route_is_down			by LNet's own account
 #	example_connect				on A, once both nodes have their NIs: makes the
 #						peer and the connections, with a little traffic
 #	backend_unload				removes every module of the back end; LNet is unconfigured
@@ -29,6 +32,10 @@
 . "$LAB_TOP/tests/lib/wait.sh"
 # shellcheck source=tests/lib/example.sh
 . "$LAB_TOP/tests/lib/example.sh"
+# shellcheck source=tests/lib/routed.sh
+. "$LAB_TOP/tests/lib/routed.sh"
+# shellcheck source=tests/lib/filesystem.sh
+[ -z "${LAB_FILESYSTEM:-}" ] || . "$LAB_TOP/tests/lib/filesystem.sh"
 # shellcheck source=/dev/null
 . "$LAB_TOP/tests/lib/$LAB_BACKEND.sh"
 
@@ -70,7 +77,7 @@ on_both() {
 
 # example_nis [KEY=VALUE...]: configures LNet with this node's NIs, passing the keys to ni_add.
 example_nis() {
-	local -n nis=EXAMPLE_${LAB_NODE^}
+	local -n nis=EXAMPLE_${LAB_NODE^^}
 	local ni
 	[ -d /sys/module/lnet ] || modprobe lnet || return
 	lnet_configure || return

@@ -19,7 +19,7 @@ local_nids() {
 
 # nid_on NET INTERFACE
 nid_on() {
-	local -n addresses=ADDRESS_${LAB_NODE^}
+	local -n addresses=ADDRESS_${LAB_NODE^^}
 	echo "${addresses[$2]%/*}@$1"
 }
 
@@ -136,6 +136,26 @@ drop_connections() {
 
 routing_on() { standin routing 1; }
 routing_off() { standin routing 0; }
+
+# The stand-in has no discovery, so a gateway is given a NID on the remote net. A command names a net by a NID on it.
+route_add() {
+	standin route_add "$2" "$(far_nid "$@")" "${3:--1}" "${4:-0}" && standin peer_add "$2" "$(far_nid "$@")"
+}
+route_del() { standin route_del "$2" "$(far_nid "$@")"; }
+
+# far_nid NET GATEWAY
+far_nid() {
+	case $2:$1 in
+	"$ROUTER1_TCP:o2ib") echo "$ROUTER1_O2IB" ;;
+	"$ROUTER2_TCP:o2ib") echo "$ROUTER2_O2IB" ;;
+	"$ROUTER1_O2IB:tcp") echo "$ROUTER1_TCP" ;;
+	"$ROUTER2_O2IB:tcp") echo "$ROUTER2_TCP" ;;
+	*) echo "${2%@*}@$1" ;;
+	esac
+}
+
+check_gateways() { standin check_routers; }
+no_route_is_down() { standin check_routes; }
 
 example_connect() {
 	peer_merge && on_b peer_add "${A_NIDS[@]}" &&

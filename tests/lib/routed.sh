@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# The routed site: a client on tcp, two routers, and a server with two NIs on o2ib.
+
+declare -gA ADDRESS_CLIENT=([eth0]=192.168.8.2/24)
+declare -gA ADDRESS_ROUTER1=([eth0]=192.168.8.11/24 [ib0]=192.168.1.11/22)
+declare -gA ADDRESS_ROUTER2=([eth0]=192.168.8.12/24 [ib0]=192.168.1.12/22)
+declare -gA ADDRESS_SERVER=([ib0]=192.168.2.2/22 [ib1]=192.168.2.3/22)
+
+EXAMPLE_CLIENT=("tcp eth0")
+EXAMPLE_ROUTER1=("tcp eth0" "o2ib ib0")
+EXAMPLE_ROUTER2=("tcp eth0" "o2ib ib0")
+EXAMPLE_SERVER=("o2ib ib0" "o2ib ib1")
+
+CLIENT_NID=192.168.8.2@tcp
+SERVER_NIDS=(192.168.2.2@o2ib 192.168.2.3@o2ib)
+SERVER_NID=${SERVER_NIDS[0]}
+ROUTER1_TCP=192.168.8.11@tcp ROUTER1_O2IB=192.168.1.11@o2ib
+ROUTER2_TCP=192.168.8.12@tcp ROUTER2_O2IB=192.168.1.12@o2ib
+
+# routed_nis [KEY=VALUE...]: configures LNet with this node's NIs. A router then routes.
+routed_nis() {
+	example_nis "$@" || return
+	[[ $LAB_NODE != router* ]] || routing_on
+}
+
+# Gives the client or the server a route through each router.
+routed_routes() {
+	case $LAB_NODE in
+	client) route_add o2ib "$ROUTER1_TCP" 1 && route_add o2ib "$ROUTER2_TCP" 1 ;;
+	server) route_add tcp "$ROUTER1_O2IB" 1 && route_add tcp "$ROUTER2_O2IB" 1 ;;
+	esac
+}
+
+# On the client, once every node has its NIs: returns when all four routes are up.
+routed_connect() {
+	on server routed_routes && routed_routes && routes_come_up
+}
+
+routes_come_up() {
+	within 60 eval 'check_gateways && on server "check_gateways; no_route_is_down" && check_gateways && no_route_is_down'
+}
+
+# on_each "NODE..." TEXT: on all of them at once.
+on_each() {
+	local node job jobs=() status=0
+	for node in $1; do
+		on "$node" "$2" &
+		jobs+=($!)
+	done
+	for job in "${jobs[@]}"; do wait "$job" || status=$?; done
+	return $status
+}
+
+# Builds the site anew, on nodes that are running. No file system may be mounted.
+routed_restore() {
+	on_each "$LAB_NODES" 'lnet_unconfigure 2>/dev/null; renew_failed_devices; routed_nis' && routed_connect &&
+		{ [ -d /sys/module/lnet_sysfs ] || modprobe lnet_sysfs; } && refresh
+}
