@@ -5,6 +5,7 @@
 #include <linux/in6.h>
 #include <linux/netdevice.h>
 #include <linux/sock_diag.h>
+#include <linux/tcp.h>
 
 #include "shims.h"
 
@@ -32,6 +33,19 @@ u64 shim_socket_cookie(void *socket)
 
 	sock_diag_save_cookie(((struct socket *)socket)->sk, cookie);
 	return (u64)cookie[1] << 32 | cookie[0];
+}
+
+/* Single words, as tcp_get_info() can sleep. */
+void shim_socket_tcp(void *socket, struct shim_tcp *state)
+{
+	struct sock *sk = ((struct socket *)socket)->sk;
+	struct tcp_sock *tcp = tcp_sk(sk);
+	u32 acked = READ_ONCE(tcp->snd_una);
+
+	state->unacked_bytes = max_t(s32, READ_ONCE(tcp->write_seq) - acked, 0);
+	state->retransmits = READ_ONCE(tcp->total_retrans);
+	state->rtt_us = READ_ONCE(tcp->srtt_us) >> 3;
+	state->backoff = READ_ONCE(inet_csk(sk)->icsk_backoff);
 }
 
 u16 shim_sockaddr_port(const void *address)

@@ -19,6 +19,11 @@ bool shim_should_stop(void)
 	return current->flags & PF_KTHREAD && kthread_should_stop();
 }
 
+size_t shim_current_task(void)
+{
+	return (size_t)current;
+}
+
 bool shim_signal_pending(void)
 {
 	return signal_pending(current);

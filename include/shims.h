@@ -90,6 +90,11 @@ void shim_call(void *object, int error);
 void shim_call_finish(void);
 
 /* net.c */
+struct shim_tcp {
+	__u32 unacked_bytes, retransmits, rtt_us, backoff;
+};
+
+void shim_socket_tcp(void *socket, struct shim_tcp *state);
 struct kobject *shim_get_netdev_kobject(const char *name);
 bool shim_is_init_net(const void *net);
 __u64 shim_socket_cookie(void *socket);
@@ -137,6 +142,7 @@ void shim_notify(struct kobject *dir, const char *name);
 /* task.c */
 void shim_cond_resched(void);
 bool shim_should_stop(void);
+size_t shim_current_task(void);
 bool shim_signal_pending(void);
 bool shim_capable_sys_admin(void);
 bool shim_capable_sys_admin_noaudit(void);

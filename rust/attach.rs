@@ -7,6 +7,7 @@
 use crate::{
     changes::Table,
     lustre::{
+        deletion,
         hints::{LOCAL_HINTS, PEER_HINTS},
         lnd::{Driver, Hook, LNDS, LND_COUNT},
         Lnet,
@@ -34,6 +35,7 @@ struct Attachment {
 
 impl Drop for Attachment {
     fn drop(&mut self) {
+        deletion::set_followed(self.driver.about().net_type, false);
         self.driver.detach();
     }
 }
@@ -51,11 +53,19 @@ impl Attachments {
     /// Fails, having read nothing of it, unless `lnet` is the build that we were made for.
     pub(crate) fn new(state: Arc<State>, lnet: Module) -> Result<Arc<Self>> {
         let lnet = Lnet::attach(lnet)?;
+        deletion::forget_all();
         let hints = all_or_none("lnet", |probes| {
             place_local_hints(&state, lnet.module(), probes)?;
+            // The first step comes last, so that the end of each deletion that is noted is seen.
+            place_deletion_steps(&state, lnet.module(), deletion::LATER_STEPS, probes)?;
+            let first = deletion::FIRST_STEP.place(lnet.module(), deletion::begin);
+            push_probe(probes, first, deletion::FIRST_STEP.function())?;
             place_peer_hints(&state, lnet.module(), Table::Lnet, PEER_HINTS, probes)
         });
         state.status.is_hinted.store(hints.is_some(), Relaxed);
+        if hints.is_none() {
+            deletion::forget_all();
+        }
         let attachments = pin_init!(Self {
             lnds <- new_mutex!([const { None::<Attachment> }; LND_COUNT]),
             hints,
@@ -109,6 +119,8 @@ impl Attachments {
             self.place_hooks(lnd, *driver, &module, probes)
         });
         let hints = all_or_none(about.name, |probes| {
+            let shutdown: deletion::Step = (about.shutdown, deletion::shut_down_lnd);
+            place_deletion_steps(&self.state, &module, &[shutdown], probes)?;
             place_peer_hints(
                 &self.state,
                 &module,
@@ -117,6 +129,7 @@ impl Attachments {
                 probes,
             )
         });
+        deletion::set_followed(about.net_type, hints.is_some());
         if let Ok(lnd_state) = self.state.tracker.lock().lnd(lnd) {
             lnd_state.is_hooked = hooks.is_some();
         }
@@ -221,6 +234,25 @@ fn place_local_hints(
         }
     }
     Ok(())
+}
+
+fn place_deletion_steps(
+    state: &Arc<State>,
+    module: &Module,
+    steps: &[deletion::Step],
+    probes: &mut KVec<Probe>,
+) -> Result<(), &'static str> {
+    steps.iter().try_for_each(|&(function, note)| {
+        let state = state.clone();
+        let probe = Probe::place(
+            module.symbol(function).ok_or(function)?,
+            move |[object, ..]| {
+                note(object);
+                state.changes.post_local();
+            },
+        );
+        push_probe(probes, probe, function)
+    })
 }
 
 fn push_probe(

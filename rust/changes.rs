@@ -60,7 +60,7 @@ pub(crate) struct Changes {
     posted: Queue<KVVec<Slot<(Table, Nid)>>>,
     #[pin]
     schedule: Mutex<Schedule>,
-    /// The nets, NIs, router buffers or LNDs may have changed.
+    /// The nets, NIs, collections or LNDs may have changed.
     pub(crate) local: Request,
     /// There were too many changes to keep their NIDs. A scan costs less than so many checks.
     pub(crate) overflow: Request,

@@ -15,21 +15,31 @@ mod ioctl;
 mod layout;
 pub(crate) mod lnd;
 mod lnet;
+mod message;
 mod names;
 mod net_lock;
 pub(crate) mod ni;
 pub(crate) mod peer;
+mod peer_flags;
 pub(crate) mod reset;
+mod time;
 mod traffic;
 
-// Tags from 32 to 255 are free.
+// Tags from 38 to 255 are free.
 collection::collections! {
     router = 20,
+    route = 32,
+    gateway = 33,
+    partition = 34,
+    portal = 35,
+    lnd_queue = 36,
+    deletion = 37,
 }
 
 pub(crate) use batch::Batch;
+pub(crate) use gateway::has_routes;
 pub(crate) use layout::is_whole as is_layout_whole;
-pub(crate) use lnet::{cpt_count, is_attached, Lnet};
+pub(crate) use lnet::{cpt_count, is_attached, refcount, state_name, Lnet};
 pub(crate) use names::{type_name, LOOPBACK};
 pub(crate) use net_lock::{is_running, is_stopping};
 

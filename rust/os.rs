@@ -41,6 +41,8 @@ nullary! {
     reschedule: () = c::shim_cond_resched;
     /// Whether this [`Thread`] is being stopped. False for any other task.
     should_stop: bool = c::shim_should_stop;
+    /// Tells the caller from every other task that exists. It is only ever compared.
+    current_task: usize = c::shim_current_task;
     /// Whether the caller has a signal pending.
     is_interrupted: bool = c::shim_signal_pending;
     /// Whether the caller has `CAP_SYS_ADMIN`.

@@ -71,11 +71,18 @@ pub(crate) const NODE: Table<State> = table! { #[of(node)] |state|
     /// "hooks" if kprobes tell us of changes in LNet, or "polling" if it is compared with the tree
     /// twice a second, or with many peers less often (docs/tree.md).
     "updates": Setting text = updates(state.status.is_hinted.load(Relaxed));
-    /// Connects, closes and failures of all LNDs, which is also the sequence number of the newest.
+    /// Connects, closes, failures and rejects of all LNDs, which is also the sequence number of the newest.
     /// Wakes `poll()` with `POLLPRI`. No reset clears it.
     "event_count": Counter u64 = state.tracker.lock().events().count();
     /// Those of `event_count` that can no longer be read: the ring keeps the newest 4096.
     "events_dropped": Counter u64 = state.tracker.lock().events().dropped();
+    /// "shutdown", "running", or "stopping" until an unconfigure has ended.
+    "lnet_state": Gauge text = lustre::state_name()?;
+    /// LNet's users, such as a mounted file system. `lnet unconfigure` stops LNet only if it drops
+    /// the last.
+    "lnet_refcount": Gauge i32 = lustre::refcount()?;
+    /// 1 while LNet is configured and has a route, else 0.
+    "has_routes": Gauge u32 = lustre::has_routes();
 };
 
 pub(crate) struct LndStatus {
@@ -89,7 +96,7 @@ pub(crate) struct LndStatus {
 pub(crate) const LND_OBJECT: Object = object! {
     /// An LND, while it is loaded and is the build that `lnet_sysfs` was made for.
     #[lnd_directory("")]
-    #[sections(top = 0, totals = 0)]
+    #[sections(top = 0, totals = 0, rejects = 0)]
     lnd()
 };
 
@@ -141,6 +148,11 @@ impl State {
 
     pub(crate) fn read_lnd_totals(&self, lnd: usize, sink: &mut Sink<'_>) -> Result {
         (TOTALS.emit)(self.tracker.lock().lnd(lnd)?.totals(), sink).ok_or(ENODEV)
+    }
+
+    pub(crate) fn read_lnd_rejects(&self, lnd: usize, sink: &mut Sink<'_>) -> Result {
+        let rejects = &LNDS.get(lnd).ok_or(ENODEV)?.about().rejects;
+        (rejects.emit)(&self.tracker.lock().lnd(lnd)?.totals().history, sink).ok_or(ENODEV)
     }
 
     /// One that fails for lack of memory has reset some counters, so it is counted too.

@@ -86,30 +86,39 @@ pub(super) fn write_head(chunk: &mut Chunk) -> Result {
 
     for (index, lnd) in LNDS.iter().enumerate() {
         let (module, fields) = (lnd.about().name, lnd.fields());
-        let mut own = |schema: Schema, object: &Object, module, [first, second, third]: [_; 3]| {
-            let parts = [
+        let mut own = |schema: Schema, object: &Object, module, runs: &[&'static [Field]]| {
+            let mut parts: [(u8, &[Field]); 5] = [
                 (KEY, object.keys),
-                (FILE, first),
-                (FILE, second),
-                (FILE, third),
+                (FILE, &[]),
+                (FILE, &[]),
+                (FILE, &[]),
+                (FILE, &[]),
             ];
+            for ((_, part), run) in parts.iter_mut().skip(1).zip(runs) {
+                *part = run;
+            }
             describe(chunk, schema.tag(Some(index)), object.name, module, &parts)
         };
-        let totals = TOTALS.fields;
-        own(Schema::Ni, &NI_OBJECT, "lnet", [NI.fields, fields.ni, &[]])?;
-        own(Schema::Lnd, &LND_OBJECT, module, [LND.fields, totals, &[]])?;
+        let (totals, rejects) = (TOTALS.fields, lnd.about().rejects.fields);
+        own(Schema::Ni, &NI_OBJECT, "lnet", &[NI.fields, fields.ni])?;
+        own(
+            Schema::Lnd,
+            &LND_OBJECT,
+            module,
+            &[LND.fields, totals, rejects],
+        )?;
         own(
             Schema::LndPeer,
             &LND_PEER_OBJECT,
             module,
-            [fields.peer, lnd.about().history.fields, totals],
+            &[fields.peer, lnd.about().history.fields, totals, rejects],
         )?;
-        own(Schema::Conn, &CONN_OBJECT, module, [fields.conn, &[], &[]])?;
+        own(Schema::Conn, &CONN_OBJECT, module, &[fields.conn])?;
         own(
             Schema::FailedPeer,
             &FAILED_PEER_OBJECT,
             module,
-            [totals, &[], &[]],
+            &[totals, rejects],
         )?;
     }
     Ok(())

@@ -24,7 +24,7 @@ use crate::{
         sink::Sink,
     },
     state::{State, NODE},
-    tracker::{Entry, EVENT, TOTALS},
+    tracker::{Entry, Totals, EVENT, TOTALS},
 };
 use kernel::{prelude::*, uaccess::UserSliceWriter};
 
@@ -190,7 +190,8 @@ impl Stream {
             if is_selected && driver.is_attached() {
                 self.chunk.frame(Schema::Lnd.tag(Some(lnd)), |sink| {
                     state.read_lnd(lnd, sink)?;
-                    state.read_lnd_totals(lnd, sink)
+                    state.read_lnd_totals(lnd, sink)?;
+                    state.read_lnd_rejects(lnd, sink)
                 })?;
             }
         }
@@ -228,7 +229,7 @@ impl Stream {
                 sink.raw(values);
                 let history = &LNDS.get(lnd).ok_or(ENODEV)?.about().history;
                 (history.emit)(&totals.history, sink).ok_or(ENODEV)?;
-                (TOTALS.emit)(totals, sink).ok_or(ENODEV)
+                write_totals(lnd, totals, sink)
             }),
             Entry::Conn(id) => self.chunk.frame(Schema::Conn.tag(Some(lnd)), |sink| {
                 write_pair(&found.pair, sink);
@@ -267,7 +268,7 @@ impl Stream {
                 }
                 self.chunk.frame(Schema::FailedPeer.tag(Some(lnd)), |sink| {
                     write_pair(pair, sink);
-                    (TOTALS.emit)(totals, sink).ok_or(ENODEV)
+                    write_totals(lnd, totals, sink)
                 })
             })?;
         Ok(Step::Failed(lnd, next))
@@ -335,4 +336,10 @@ fn write_ni(chunk: &mut Chunk, nid: Nid) -> Result {
 fn write_pair(pair: &Pair, sink: &mut Sink<'_>) {
     sink.text(pair.peer);
     sink.text(pair.local);
+}
+
+fn write_totals(lnd: usize, totals: &Totals, sink: &mut Sink<'_>) -> Result {
+    (TOTALS.emit)(totals, sink).ok_or(ENODEV)?;
+    let rejects = &LNDS.get(lnd).ok_or(ENODEV)?.about().rejects;
+    (rejects.emit)(&totals.history, sink).ok_or(ENODEV)
 }

@@ -7,6 +7,7 @@
 
 use crate::plain::{
     name::Name,
+    nid::{Net, Nid},
     sink::Sink,
     table::{Field, Object},
 };
@@ -20,6 +21,9 @@ pub(crate) const MAX_KEYS: usize = 3;
 pub(crate) enum Key {
     U32(u32),
     Text(Name),
+    // These two are published as text.
+    Net(Net),
+    Nid(Nid),
 }
 
 impl Key {
@@ -27,6 +31,8 @@ impl Key {
         match self {
             Self::U32(number) => Name::of(u64::from(number)),
             Self::Text(name) => name,
+            Self::Net(net) => Name::of(net),
+            Self::Nid(nid) => Name::of(nid),
         }
     }
 
@@ -34,6 +40,8 @@ impl Key {
         match self {
             Self::U32(number) => sink.u32(number),
             Self::Text(name) => sink.text(name),
+            Self::Net(net) => sink.text(net),
+            Self::Nid(nid) => sink.text(nid),
         }
     }
 }
@@ -54,7 +62,7 @@ pub(crate) struct Collection {
 /// Declares modules that each have a `COLLECTION`, with its tag in the snapshot.
 macro_rules! collections {
     ($($module:ident = $tag:literal,)*) => {
-        $(mod $module;)*
+        $(pub(crate) mod $module;)*
 
         pub(crate) static COLLECTIONS: &[(u16, collection::Collection)] =
             &[$(($tag, $module::COLLECTION)),*];

@@ -4,7 +4,11 @@
 
 use super::{
     cpt_count,
-    layout::{has, lnet_counters, locks::OwnCpt, part, read, Shared},
+    layout::{
+        has, lnet, lnet_counters,
+        locks::{AnyCpt, OwnCpt},
+        part, read, Shared, LNET_DC_STATE_RUNNING,
+    },
     net_lock::NetLock,
 };
 use crate::plain::table::{object, table, Object, Table};
@@ -30,10 +34,15 @@ macro_rules! sum {
     };
 }
 
-fn routing() -> Option<i32> {
-    let lock = NetLock::any().ok()?;
-    let lnet = lock.lnet();
-    Some(read!(lnet.ln_routing))
+fn of_lnet<R>(read: impl FnOnce(&Shared<lnet, AnyCpt>) -> R) -> Option<R> {
+    Some(read(NetLock::any().ok()?.lnet()))
+}
+
+fn zombie_peer_nis(lnet: &Shared<lnet, AnyCpt>) -> i32 {
+    let tables = (0..cpt_count()).filter_map(|cpt| part!(lnet.ln_peer_tables).get(cpt));
+    tables
+        .map(|table| read!(table.pt_zombies))
+        .fold(0, i32::wrapping_add)
 }
 
 pub(crate) const COUNTERS_OBJECT: Object = object! {
@@ -41,6 +50,8 @@ pub(crate) const COUNTERS_OBJECT: Object = object! {
     #[directory("")]
     #[sections(top = 0, unprinted = never)]
     #[family("lnet_failures", "cause", "Messages that failed.")]
+    #[family("lnet_fault_rules", "action", "Rules in place that drop or delay messages on purpose.")]
+    #[family("lnet_discovery_peers", "queue", "Peers in discovery; 256 stands for that or more.")]
     counters()
 };
 
@@ -131,5 +142,29 @@ pub(crate) const COUNTERS: Table<()> = table! { #[of(counters)] |_node|
     [unprinted]
     /// 0 if the node does not route, 1 if it does, 2 while it is ceasing to and 3 while it is
     /// starting to.
-    "routing": Setting i32 = routing()?;
+    "routing": Setting i32 = of_lnet(|lnet| read!(lnet.ln_routing))?;
+    /// Rules of `lctl net_drop_add` that are in place.
+    #[metric("lnet_fault_rules", "drop")]
+    "drop_rules": Gauge u32 = of_lnet(|lnet| part!(lnet.ln_drop_rules).bounded_len())?;
+    /// Rules of `lctl net_delay_add` that are in place.
+    #[metric("lnet_fault_rules", "delay")]
+    "delay_rules": Gauge u32 = of_lnet(|lnet| part!(lnet.ln_delay_rules).bounded_len())?;
+    /// 1 while the discovery thread runs, else 0.
+    "discovery_running": Gauge u32 = of_lnet(|lnet| read!(lnet.ln_dc_state) == LNET_DC_STATE_RUNNING as i32)?;
+    /// Peers that wait for the discovery thread; 256 stands for that or more.
+    #[metric("lnet_discovery_peers", "requested")]
+    "discovery_requests": Gauge u32 = of_lnet(|lnet| part!(lnet.ln_dc_request).bounded_len())?;
+    /// Peers whose answer discovery awaits; 256 stands for that or more.
+    #[metric("lnet_discovery_peers", "working")]
+    "discovery_working": Gauge u32 = of_lnet(|lnet| part!(lnet.ln_dc_working).bounded_len())?;
+    /// Peer NIs that are deleted, and still in use. Deleting a net waits until there are none.
+    "zombie_peer_nis": Gauge i32 = of_lnet(zombie_peer_nis)?;
+    /// Messages that ended after their deadline. LNet zeroes it every one to five minutes. Absent
+    /// before Lustre 2.16.
+    #[only_if(has!(lnet.ln_late_msg_count))]
+    "late_msgs": Gauge u32 = of_lnet(|lnet| read!(lnet.ln_late_msg_count))??;
+    /// How late those were, in all. Absent before Lustre 2.16.
+    #[unit("nanoseconds")]
+    #[only_if(has!(lnet.ln_late_msg_nsecs))]
+    "late_msgs_nsec": Gauge u64 = of_lnet(|lnet| read!(lnet.ln_late_msg_nsecs))??;
 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Functions that run just before or after a change to nets, NIs, peers or routing, and never on the
+//! Functions that run just before or after a change to nets, NIs, peers, routes or services, and never on the
 //! data path. A kprobe on one is a hint that some directories are out of date.
 //!
 //! Lustre has no notifier for these changes.
@@ -22,6 +22,12 @@ pub(crate) const LOCAL_HINTS: &[&str] = &[
     // Routing starts, or has stopped.
     "lnet_rtrpools_enable",
     "lnet_rtrpools_free",
+    // A route is added, deleted, or moved to another peer.
+    "lnet_add_route",
+    "lnet_del_route",
+    "lnet_rtr_transfer_to_peer",
+    // A service starts. `lnet_clear_lazy_portal` also runs when one stops.
+    "LNetSetLazyPortal",
 ];
 
 /// Of `lnet`. Each runs with every partition of the net lock held, and gives a NID of the peer.

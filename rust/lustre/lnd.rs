@@ -6,6 +6,7 @@
 mod global_lock;
 mod hook;
 mod o2ib;
+mod reject;
 mod sock;
 mod walk;
 
@@ -21,7 +22,7 @@ use super::{
     Batch,
 };
 use crate::{
-    os::{self, Module, SECOND},
+    os::Module,
     plain::{
         chain::Position,
         nid::{Filter, Net, Nid, Pair},
@@ -35,6 +36,7 @@ use global_lock::Masks;
 pub(crate) use hook::Hook;
 pub(super) use hook::Observe;
 use kernel::prelude::*;
+pub(crate) use reject::{Reason, Reject};
 
 /// Other modules know an LND by its place here.
 pub(crate) static LNDS: [&dyn Driver; LND_COUNT] = [&o2ib::WALKER, &sock::WALKER];
@@ -45,7 +47,7 @@ pub(crate) const LND_PEER_OBJECT: Object = object! {
     /// An LND peer: one peer NID as seen from one local NID. Its totals outlast the LND's
     /// forgetting it.
     #[lnd_directory("peers/<peer NID>/<local NID>")]
-    #[sections(top = 0, totals = 0)]
+    #[sections(top = 0, totals = 0, rejects = 0)]
     lnd_peer(peer_nid: text, local_nid: text)
 };
 
@@ -75,7 +77,7 @@ pub(crate) fn of_net(net: Net) -> Option<&'static dyn Driver> {
 ///   frees anything.
 /// - [`Lnd::find_close`] finds a function that takes a listed connection off its list, and needs
 ///   only that write lock.
-unsafe trait Lnd: Sync + 'static {
+unsafe trait Lnd: Sized + Sync + 'static {
     type Lock: Token<Beyond = Self::Lock> + Holds<Unlocked>;
     type Globals: Element + 'static;
     type Tunables: Element + 'static;
@@ -89,6 +91,7 @@ unsafe trait Lnd: Sync + 'static {
     const NI: Table<Shared<lnet_ni, Self::Lock>>;
     const PEER: Table<Shared<Self::Peer, Self::Lock>>;
     const CONN: Table<Shared<Self::Conn, Self::Lock>>;
+    const QUEUES: &'static [ThreadQueue<Self>];
 
     fn find_close(module: &Module) -> Option<unsafe extern "C" fn(*mut c_void, c_int)>;
     fn lock(globals: &Shared<Self::Globals, Unlocked>) -> &Shared<Embedded, Unlocked>;
@@ -136,6 +139,21 @@ unsafe trait Lnd: Sync + 'static {
     }
 }
 
+/// A queue of work for an LND's threads.
+struct ThreadQueue<L: Lnd> {
+    name: &'static str,
+    is_per_cpt: bool,
+    /// Is given the partition, or 0.
+    read: fn(&Globals<L>, u32) -> Option<Backlog>,
+}
+
+type Globals<L> = Shared<<L as Lnd>::Globals, <L as Lnd>::Lock>;
+
+pub(crate) struct Backlog {
+    pub(super) length: u32,
+    pub(super) threads: u32,
+}
+
 /// An LND's names.
 pub(crate) struct About {
     /// What the snapshot and the events call it.
@@ -146,6 +164,8 @@ pub(crate) struct About {
     build_id: fn() -> &'static CStr,
     globals: &'static str,
     tunables: &'static str,
+    /// Its `lnd_shutdown`.
+    pub(crate) shutdown: &'static str,
     /// Its place in the `longest_hold_ns` parameter.
     timed_as: u32,
     pub(crate) hooks: &'static [Hook],
@@ -153,11 +173,16 @@ pub(crate) struct About {
     pub(crate) hints: &'static [Hook<Nid>],
     /// The LND's own files in the directory of a peer that the tracker fills.
     pub(crate) history: Table<History>,
+    /// The same in each directory that has totals.
+    pub(crate) rejects: Table<History>,
 }
 
 /// What the tracker remembers of an LND peer because the LND does not.
 pub(crate) struct History {
     pub(crate) close_error: i32,
+    pub(crate) rejects_sent: u64,
+    pub(crate) rejects_received: u64,
+    pub(crate) last_reject: Option<Reason>,
 }
 
 impl History {
@@ -185,9 +210,11 @@ pub(crate) enum Direction {
 pub(crate) enum Observation {
     Connected(Pair, ConnKey, Direction),
     Closed(Pair, ConnKey, i32),
-    Failed(Pair, Direction, i32),
+    Failed(Pair, Direction, i32, Option<Reject>),
+    /// A reject that is a step in negotiation, and no error.
+    Negotiated(Pair, Direction, Reject),
     /// We refused a request whose NIDs could not be read, with this errno.
-    RefusedUnnamed(i32),
+    RefusedUnnamed(i32, Reject),
     /// A connect to this NID failed with this errno; [`Observation::PeerFailed`] will say from where.
     ConnectError(Nid, i32),
     /// A failed connect if a [`Observation::ConnectError`] came before it, and otherwise nothing new.
@@ -201,10 +228,10 @@ impl Observation {
             Self::Connected(pair, ..) | Self::Closed(pair, ..) | Self::Failed(pair, ..) => {
                 pair.peer
             }
-            Self::PeerFailed(pair) => pair.peer,
+            Self::Negotiated(pair, ..) | Self::PeerFailed(pair) => pair.peer,
             Self::ConnectError(nid, _) => nid,
             // No peer has this NID, but a change makes the worker drain the reports.
-            Self::RefusedUnnamed(_) => Nid::default(),
+            Self::RefusedUnnamed(..) => Nid::default(),
         }
     }
 }
@@ -241,6 +268,11 @@ pub(crate) trait Driver: Sync {
     fn detach(&self);
     fn is_attached(&self) -> bool;
 
+    fn has_ni(&self) -> bool;
+    /// The name of a queue of its threads, and whether each partition has one.
+    fn queue(&self, index: usize) -> Option<(&'static str, bool)>;
+    fn backlog(&self, index: usize, cpt: u32) -> Result<Backlog>;
+
     /// Whether it may have peers although it has no NI through which to lock them, as while it
     /// shuts down.
     fn is_unreadable(&self) -> bool;
@@ -259,14 +291,6 @@ pub(crate) trait Driver: Sync {
 
     /// Closes one connection of a pair, or all of them, and says whether there was any.
     fn close(&self, pair: Pair, only: Option<ConnKey>) -> bool;
-}
-
-/// Turns an LND's monotonic seconds into Unix seconds. 0 stays "never".
-fn unix_seconds(monotonic: i64) -> u64 {
-    match u64::try_from(monotonic) {
-        Ok(0) | Err(_) => 0,
-        Ok(seconds) => os::unix_ns(seconds.saturating_mul(SECOND)) / SECOND,
-    }
 }
 
 /// An LND's timeout, given its module parameter. 0 there stands for LNet's.

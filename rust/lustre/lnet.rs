@@ -20,6 +20,10 @@ pub(super) struct Symbols {
     the_lnet: usize,
     /// `None` from 2.17 on, where LNet ignores it.
     router_sensitivity_percentage: Option<usize>,
+    avoid_asym_router_failure: usize,
+    discovery_disabled: usize,
+    transaction_timeout: usize,
+    retry_count: usize,
     pub(super) cpt_current: called::cfs_cpt_current::Pointer<c_int>,
     pub(super) percpt_lock: called::cfs_percpt_lock::Pointer<()>,
     pub(super) percpt_unlock: called::cfs_percpt_unlock::Pointer<()>,
@@ -80,6 +84,10 @@ impl Symbols {
             router_sensitivity_percentage: layout::is_before_2_17()
                 .then(sensitivity)
                 .transpose()?,
+            avoid_asym_router_failure: global::<u32>(module, "avoid_asym_router_failure")?,
+            discovery_disabled: global::<u32>(module, "lnet_peer_discovery_disabled")?,
+            transaction_timeout: global::<u32>(module, "lnet_transaction_timeout")?,
+            retry_count: global::<u32>(module, "lnet_retry_count")?,
             cpt_current: function!(cfs_cpt_current),
             percpt_lock: function!(cfs_percpt_lock),
             percpt_unlock: function!(cfs_percpt_unlock),
@@ -101,13 +109,37 @@ impl Symbols {
         unsafe { Shared::at(self.the_lnet).unwrap_unchecked() }
     }
 
-    /// The health below which a peer NI counts as down.
-    pub(super) fn least_alive_health(&self) -> u32 {
+    /// `address` is one of the fields of `self` that have the address of a module parameter.
+    fn parameter(&self, address: usize) -> u32 {
         // SAFETY: `self.module` keeps `lnet`'s globals in memory, and `find` checked that this one
         // has the size of a `u32`.
-        let at = |address| unsafe { Shared::<u32, Unlocked>::at(address) };
-        let percentage = self.router_sensitivity_percentage.and_then(at);
-        layout::LNET_MAX_HEALTH_VALUE.saturating_mul(read!(percentage).unwrap_or(0)) / 100
+        let parameter = unsafe { Shared::<u32, Unlocked>::at(address) };
+        read!(parameter).unwrap_or(0)
+    }
+
+    /// The health below which a peer NI counts as down.
+    pub(super) fn least_alive_health(&self) -> u32 {
+        let percentage = self
+            .router_sensitivity_percentage
+            .map_or(0, |address| self.parameter(address));
+        layout::LNET_MAX_HEALTH_VALUE.saturating_mul(percentage) / 100
+    }
+
+    pub(super) fn avoids_asym_router_failure(&self) -> bool {
+        self.parameter(self.avoid_asym_router_failure) != 0
+    }
+
+    pub(super) fn is_discovery_disabled(&self) -> bool {
+        self.parameter(self.discovery_disabled) != 0
+    }
+
+    /// In seconds.
+    pub(super) fn transaction_timeout(&self) -> u32 {
+        self.parameter(self.transaction_timeout)
+    }
+
+    pub(super) fn retry_count(&self) -> u32 {
+        self.parameter(self.retry_count)
     }
 
     pub(super) fn is_acceptor_port(&self, port: u16) -> bool {
@@ -140,4 +172,21 @@ pub(crate) fn is_attached() -> bool {
 #[inline]
 pub(crate) fn cpt_count() -> u32 {
     CPT_COUNT.load(Relaxed)
+}
+
+/// `ln_state`, which is read without a lock, as there is none to take while LNet stops.
+pub(crate) fn state_name() -> Option<&'static str> {
+    let symbols = symbols().ok()?;
+    let lnet = symbols.the_lnet();
+    Some(match read!(lnet.ln_state) as u32 {
+        layout::LNET_STATE_SHUTDOWN => "shutdown",
+        layout::LNET_STATE_RUNNING => "running",
+        _ => "stopping",
+    })
+}
+
+pub(crate) fn refcount() -> Option<i32> {
+    let symbols = symbols().ok()?;
+    let lnet = symbols.the_lnet();
+    Some(read!(lnet.ln_refcount))
 }

@@ -15,7 +15,7 @@ use super::{
 use crate::plain::{
     ipv4::Ipv4Text,
     name::Name,
-    nid::Nid,
+    nid::{Net, Nid},
     sink::{Joined, Sink, Text},
 };
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -105,6 +105,15 @@ impl Text for Nid {
             Some(text) => text.write(sink),
             None => write_by_lustre(&self, sink),
         }
+    }
+}
+
+impl Text for Net {
+    fn write(self, sink: &mut Sink<'_>) {
+        type_name(self.kind).write(sink);
+        (self.number != 0)
+            .then_some(u64::from(self.number))
+            .write(sink);
     }
 }
 

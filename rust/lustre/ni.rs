@@ -5,12 +5,17 @@
 use super::{
     cpt_count,
     layout::{
-        self, lnet_ni, lnet_tx_queue, locks::AnyCpt, part, read, types::Either, Shared,
-        LNET_NI_STATUS_UP,
+        self, lnet_ni, lnet_tx_queue,
+        locks::{AnyCpt, OwnCpt},
+        part, read,
+        types::Either,
+        Shared, LNET_NI_RECOVERY_PENDING, LNET_NI_STATUS_UP,
     },
+    message,
     names::{listed_nids, spaced},
     net_lock::NetLock,
-    traffic::{table_with_traffic, total},
+    time::unix_seconds,
+    traffic::{latency_sum, table_with_traffic, total},
     Batch, LOOPBACK,
 };
 use crate::{
@@ -42,6 +47,8 @@ pub(crate) const NI_OBJECT: Object = object! {
         cpts = 1,
         credits = 4,
         device = 4,
+        pools = 4,
+        ours = 4,
         unprinted = never,
     )]
     #[family("lnet_ni_failures", "cause", "Failures that LNet blames on the NI.")]
@@ -153,9 +160,33 @@ pub(crate) const NI: Table<Shared<lnet_ni, AnyCpt>> = table_with_traffic! {
     /// The fewest free send credits since a reset, summed over the NI's CPU partitions.
     "min_tx_credits": LowWater i32 = ni.sum_credits(|queue| read!(queue.tq_credits_min));
 
+    [ours]
+    /// 1 while LNet pings the NI to restore its health, else 0.
+    #[metric("lnet_ni_in_recovery")]
+    "in_recovery": Gauge u32 =
+        read!(ni.ni_recovery) || read!(ni.ni_recovery_state) & LNET_NI_RECOVERY_PENDING != 0;
+    /// On a router, when its net last received a ping. Otherwise when the net was added, or routing
+    /// ended.
+    #[unit("Unix seconds")]
+    "net_last_alive": Gauge u64 = read!(ni.ni_net).map(|net| unix_seconds(read!(net.net_last_alive)))?;
+    /// LNet's references to the NI. Deleting it waits for all but one.
+    "refcount": Gauge i32 = ni.refcount();
+
     [unprinted]
     /// The same as `recv_count`.
     "rcv_count": Counter u32 = total(part!(ni.ni_stats.el_recv_stats));
+    /// The sum of the times that `put_egress_samples` counts. Absent on a Lustre that does not measure them.
+    #[unit("nanoseconds")]
+    #[only_if(has!(lnet_ni.ni_latency))]
+    "put_egress_sum_nsec": Counter u64 = latency_sum(part!(ni.ni_latency), PUT_EGRESS)?;
+    /// The sum of the times that `get_rtt_samples` counts. Absent on a Lustre that does not measure them.
+    #[unit("nanoseconds")]
+    #[only_if(has!(lnet_ni.ni_latency))]
+    "get_rtt_sum_nsec": Counter u64 = latency_sum(part!(ni.ni_latency), GET_RTT)?;
+    /// The sum of the times that `put_ack_samples` counts. Absent on a Lustre that does not measure them.
+    #[unit("nanoseconds")]
+    #[only_if(has!(lnet_ni.ni_latency))]
+    "put_ack_sum_nsec": Counter u64 = latency_sum(part!(ni.ni_latency), PUT_ACK)?;
 };
 
 pub(crate) const NI_CPT_OBJECT: Object = object! {
@@ -164,7 +195,7 @@ pub(crate) const NI_CPT_OBJECT: Object = object! {
     ni_cpt(local_nid: text, cpt: u32)
 };
 
-pub(crate) const NI_CPT: Table<Shared<lnet_tx_queue, AnyCpt>> = table! { #[of(ni_cpt)] |queue|
+pub(crate) const NI_CPT: Table<Shared<lnet_tx_queue, OwnCpt>> = table! { #[of(ni_cpt)] |queue|
     /// All send credits.
     #[metric("lnet_ni_max_tx_credits")]
     "max_tx_credits": Setting i32 = read!(queue.tq_credits_max);
@@ -174,6 +205,10 @@ pub(crate) const NI_CPT: Table<Shared<lnet_tx_queue, AnyCpt>> = table! { #[of(ni
     /// The fewest free send credits since a reset.
     #[metric("lnet_ni_min_tx_credits")]
     "min_tx_credits": LowWater i32 = read!(queue.tq_credits_min);
+    /// The age of the oldest message that waits for one of the NI's credits; 0 without one.
+    #[unit("milliseconds")]
+    #[metric("lnet_ni_oldest_message_age_seconds")]
+    "oldest_msg_ms": Gauge u64 = message::age_ms(part!(queue.tq_delayed).oldest())?;
 };
 
 impl Shared<lnet_ni, AnyCpt> {
@@ -214,6 +249,11 @@ impl Shared<lnet_ni, AnyCpt> {
     fn sum_credits(&self, credits: impl Fn(&Shared<lnet_tx_queue, AnyCpt>) -> i32) -> i32 {
         let queues = self.cpts().filter_map(|cpt| self.tx_queue(cpt));
         queues.map(credits).fold(0, i32::wrapping_add)
+    }
+
+    fn refcount(&self) -> i32 {
+        let counts = (0..cpt_count()).filter_map(|cpt| part!(self.ni_refs).get(cpt));
+        counts.map(|count| read!(count)).fold(0, i32::wrapping_add)
     }
 
     fn preferred_gateways(&self) -> Option<impl Iterator<Item = Nid> + '_> {
@@ -268,5 +308,6 @@ pub(crate) fn read_ni(nid: &Nid, sink: &mut Sink<'_>) -> Result {
 
 pub(crate) fn read_cpt(nid: &Nid, cpt: u32, sink: &mut Sink<'_>) -> Result {
     let lock = NetLock::new(cpt)?;
-    (NI_CPT.emit)(lock.ni(nid)?.tx_queue(cpt).ok_or(ENODEV)?, sink).ok_or(ENODEV)
+    let ni = lock.ni(nid)?;
+    (NI_CPT.emit)(lock.own(part!(ni.ni_tx_queues)).ok_or(ENODEV)?, sink).ok_or(ENODEV)
 }

@@ -8,15 +8,18 @@
 use super::{
     cpt_count,
     layout::{
-        lnet_net, lnet_peer, lnet_peer_ni,
+        lnet_net, lnet_peer, lnet_peer_net, lnet_peer_ni,
         locks::{AnyCpt, Holds, OwnCpt, Token},
         part, read, Shared, LNET_NI_STATUS_UP, LNET_PEER_HASH_BITS, LNET_PEER_LOCK_PRIMARY,
-        LNET_PEER_MULTI_RAIL,
+        LNET_PEER_MULTI_RAIL, LNET_PEER_NI_RECOVERY_PENDING,
     },
     lnet::symbols,
+    message,
     names::{listed_nids, spaced},
     net_lock::NetLock,
     or_empty,
+    peer_flags::PeerFlags,
+    time::unix_seconds,
     traffic::{table_with_traffic, total},
     Batch, LOOPBACK,
 };
@@ -58,6 +61,20 @@ pub(crate) const PEER: Table<Shared<lnet_peer, AnyCpt>> = table! { #[of(peer)] |
     /// 1 if a route leads through the peer, else 0.
     #[stock("gateway", Flag)]
     "gateway": Gauge u32 = read!(peer.lp_rtr_refcount) != 0;
+    /// The flags of `peer_state` as words, separated by spaces: LNet's names, in lower case and without
+    /// `LNET_PEER_`.
+    "peer_flags": Gauge text = PeerFlags(read!(peer.lp_state));
+    /// Messages that wait for the peer's discovery; 256 stands for that or more. They hold no credits.
+    "discovery_msgs": Gauge u32 = part!(peer.lp_dc_pendq).bounded_len();
+    /// When discovery last sent to the peer, or dealt with its answer; 0 is never.
+    #[unit("Unix seconds")]
+    "last_discovery": Gauge i64 = read!(peer.lp_last_queued);
+    /// The negative errno of its last discovery; 0 if that succeeded, or while the next is under way.
+    "discovery_error": Gauge i32 = read!(peer.lp_dc_error);
+    /// On a router, the age of its oldest message that waits because it holds all the buffers that one
+    /// peer may; 0 without one.
+    #[unit("milliseconds")]
+    "oldest_routed_ms": Gauge u64 = if read!(peer.has_rtrq) { peer.oldest_routed_ms()? } else { 0 };
 };
 
 pub(crate) const PEER_NI_OBJECT: Object = object! {
@@ -72,6 +89,7 @@ pub(crate) const PEER_NI_OBJECT: Object = object! {
         received = (2, "received_stats"),
         dropped = (2, "dropped_stats"),
         health = (2, "health stats"),
+        ours = 4,
     )]
     #[family("lnet_peer_failures", "cause", "Failures that LNet blames on the peer NID.")]
     peer_ni(peer_nid: text)
@@ -158,6 +176,25 @@ pub(crate) const PEER_NI: Table<Shared<lnet_peer_ni, OwnCpt>> = table_with_traff
     /// The first 60 local NIDs that are preferred for this NID, separated by spaces.
     #[stock("Preferred source NIDs", Nids)]
     "preferred_sources": Setting text = spaced(ni.preferred_sources());
+
+    [ours]
+    /// When a message last came from the NID; 0 is never. Behind a router, only the gateway is heard.
+    #[unit("Unix seconds")]
+    "last_alive": Gauge u64 = unix_seconds(read!(ni.lpni_last_alive));
+    /// 1 while LNet pings the NID to restore its health, else 0.
+    #[metric("lnet_peer_in_recovery")]
+    "in_recovery": Gauge u32 =
+        read!(ni.lpni_recovery) || read!(ni.lpni_state) & LNET_PEER_NI_RECOVERY_PENDING != 0;
+    /// 1 if the peer, a failed discovery or an LND has marked the NID down, else 0. LNet heeds it only
+    /// where `state` is not "NA".
+    "marked_down": Gauge u32 = read!(ni.lpni_ns_status) != LNET_NI_STATUS_UP;
+    /// The age of the oldest message that waits for one of the NID's credits; 0 without one.
+    #[unit("milliseconds")]
+    #[metric("lnet_peer_oldest_message_age_seconds")]
+    "oldest_msg_ms": Gauge u64 = if read!(ni.lpni_txcredits) < 0 { ni.oldest_msg_ms()? } else { 0 };
+    /// The CPU partition that has the peer NI.
+    #[snapshot_only]
+    "cpt": Setting u32 = read!(ni.lpni_cpt);
 };
 
 impl<K: Holds<AnyCpt> + Token<Beyond = AnyCpt>> Shared<lnet_peer_ni, K> {
@@ -185,6 +222,14 @@ impl Shared<lnet_peer_ni, OwnCpt> {
         })
     }
 
+    #[cold]
+    fn oldest_msg_ms(&self) -> Option<u64> {
+        self.locked(
+            |ni| &ni.lpni_lock,
+            |ni| message::age_ms(part!(ni.lpni_txq).oldest()),
+        )
+    }
+
     fn preferred_sources(&self) -> impl Iterator<Item = Nid> + '_ {
         let count = read!(self.lpni_pref_nnids);
         let list = part!(self.pref_nids);
@@ -207,7 +252,7 @@ impl Shared<lnet_peer_ni, OwnCpt> {
 
 impl Shared<lnet_peer, AnyCpt> {
     /// LNet rewrites it without the net lock, so it is read until it stands still.
-    fn primary(&self) -> Nid {
+    pub(super) fn primary(&self) -> Nid {
         loop {
             let nid = read!(self.lp_primary_nid);
             if nid == read!(self.lp_primary_nid) {
@@ -216,10 +261,34 @@ impl Shared<lnet_peer, AnyCpt> {
         }
     }
 
+    fn nets(&self) -> impl Iterator<Item = &Shared<lnet_peer_net, AnyCpt>> {
+        part!(self.lp_peer_nets).entries(|net| &net.lpn_peer_nets)
+    }
+
+    pub(super) fn net(&self, id: u32) -> Option<&Shared<lnet_peer_net, AnyCpt>> {
+        self.nets().find(|net| read!(net.lpn_net_id) == id)
+    }
+
+    pub(super) fn nis(&self) -> impl Iterator<Item = &Shared<lnet_peer_ni, AnyCpt>> {
+        self.nets().flat_map(|net| net.nis())
+    }
+
     fn nids(&self) -> impl Iterator<Item = Nid> + '_ {
-        let nets = part!(self.lp_peer_nets).entries(|net| &net.lpn_peer_nets);
-        let nis = nets.flat_map(|net| part!(net.lpn_peer_nis).entries(|ni| &ni.lpni_peer_nis));
-        nis.map(|ni| read!(ni.lpni_nid))
+        self.nis().map(|ni| read!(ni.lpni_nid))
+    }
+
+    #[cold]
+    fn oldest_routed_ms(&self) -> Option<u64> {
+        self.locked(
+            |peer| &peer.lp_lock,
+            |peer| message::age_ms(part!(peer.lp_rtrq).oldest()),
+        )
+    }
+}
+
+impl Shared<lnet_peer_net, AnyCpt> {
+    pub(super) fn nis(&self) -> impl Iterator<Item = &Shared<lnet_peer_ni, AnyCpt>> {
+        part!(self.lpn_peer_nis).entries(|ni| &ni.lpni_peer_nis)
     }
 }
 
@@ -279,7 +348,7 @@ impl NetLock {
         found.ok_or(ENODEV)
     }
 
-    fn peer(&self, nid: &Nid) -> Result<&Shared<lnet_peer, AnyCpt>> {
+    pub(super) fn peer(&self, nid: &Nid) -> Result<&Shared<lnet_peer, AnyCpt>> {
         self.locate(nid)?.1.peer().ok_or(ENODEV)
     }
 }

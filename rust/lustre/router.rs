@@ -6,6 +6,7 @@ use super::{
     collection::{Add, Collection, Key},
     cpt_count,
     layout::{lnet_rtrbufpool, locks::OwnCpt, part, read, Shared, LNET_NRBPOOLS},
+    message,
     net_lock::NetLock,
 };
 use crate::plain::{
@@ -20,6 +21,7 @@ pub(super) const COLLECTION: Collection = Collection {
         /// A pool of router buffers, while `routing` is not 0. Each CPU partition has the pools
         /// `tiny`, `small` and `large`.
         #[collection("router_buffers")]
+        #[sections(top = 0, waiting = 1)]
         router_pool(cpt: u32, pool: text)
     },
     fields: POOL.fields,
@@ -44,6 +46,16 @@ const POOL: Table<Shared<lnet_rtrbufpool, OwnCpt>> = table! { #[of(router_pool)]
     #[stock("mincredits")]
     #[metric("lnet_router_min_buffers")]
     "min_credits": LowWater i32 = read!(pool.rbp_mincredits);
+
+    [waiting]
+    /// The buffers that the pool is meant to have. It shrinks to that as they come back.
+    "requested_buffers": Setting i32 = read!(pool.rbp_req_nbuffers);
+    /// The age of the oldest message that waits for a router buffer; 0 without one.
+    #[unit("milliseconds")]
+    #[metric("lnet_router_oldest_message_age_seconds")]
+    "oldest_msg_ms": Gauge u64 = message::age_ms(part!(pool.rbp_msgs).oldest())?;
+    /// The NID that it came from; empty without one.
+    "oldest_msg_peer": Gauge text = part!(pool.rbp_msgs).oldest().map(|message| read!(message.msg_from));
 };
 
 impl NetLock {

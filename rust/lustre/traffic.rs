@@ -49,6 +49,14 @@ pub(super) fn latency<K: Holds<AnyCpt>>(
     })
 }
 
+pub(super) fn latency_sum(
+    all: Option<Elements<'_, lnet_latency_stats, AnyCpt>>,
+    operation: u32,
+) -> Option<u64> {
+    let stats = all?.get(operation as usize)?;
+    read!(stats.lls_sum_ns)
+}
+
 /// Like `table!`, with the common fields added from the two members of the struct named.
 macro_rules! table_with_traffic {
     ($(#[$($about:tt)*])* |$row:ident| $struct:ident, $stats:ident, $latency:ident; $($own:tt)*) => {{

@@ -227,6 +227,15 @@ impl Text for fmt::Arguments<'_> {
     }
 }
 
+/// Empty if there is none.
+impl<T: Text> Text for Option<T> {
+    fn write(self, sink: &mut Sink<'_>) {
+        if let Some(text) = self {
+            text.write(sink);
+        }
+    }
+}
+
 impl Text for u64 {
     fn write(self, sink: &mut Sink<'_>) {
         format_args!("{self}").write(sink);

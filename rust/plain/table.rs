@@ -34,6 +34,8 @@ pub(crate) struct Field {
     pub(crate) name: &'static CStr,
     pub(crate) kind: Kind,
     pub(crate) value: Type,
+    /// False if only the snapshot has it.
+    pub(crate) has_file: bool,
     is_present: fn() -> bool,
 }
 
@@ -64,12 +66,17 @@ impl Field {
             name,
             kind,
             value,
+            has_file: true,
             is_present: || true,
         }
     }
 
     pub(crate) const fn only_if(self, is_present: fn() -> bool) -> Self {
         Self { is_present, ..self }
+    }
+
+    pub(crate) const fn with_file(self, has_file: bool) -> Self {
+        Self { has_file, ..self }
     }
 
     /// Those of a table's fields that this Lustre has, each with its index in the table.
@@ -121,6 +128,7 @@ pub(crate) use collection;
 ///
 /// A reader runs only if its field is wanted, and may use `?` to say that the object is gone.
 /// `#[only_if(condition)]` before a line leaves the field out unless that constant condition holds.
+/// `#[snapshot_only]` gives it no file, which saves kernel memory for each directory.
 macro_rules! table {
     (
         $(#[$($about:tt)*])* |$row:ident|
@@ -135,7 +143,9 @@ macro_rules! table {
                     concat!($name, "\0"),
                     $crate::plain::table::Kind::$kind,
                     $crate::plain::table::Type::$type,
-                ).only_if(|| $crate::plain::table::condition!($([$($attribute)*])*)),
+                )
+                .only_if(|| $crate::plain::table::condition!($([$($attribute)*])*))
+                .with_file($crate::plain::table::has_file!($([$($attribute)*])*)),
             )*],
             emit: |$row, sink| {
                 let Some(wanted) = sink.only_field() else {
@@ -170,3 +180,11 @@ macro_rules! condition {
     ($other:tt $($rest:tt)*) => { $crate::plain::table::condition!($($rest)*) };
 }
 pub(crate) use condition;
+
+/// Whether `snapshot_only` is missing from a field's attributes.
+macro_rules! has_file {
+    () => { true };
+    ([snapshot_only] $($rest:tt)*) => { false };
+    ($other:tt $($rest:tt)*) => { $crate::plain::table::has_file!($($rest)*) };
+}
+pub(crate) use has_file;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! The newest connects, closes and failures.
+//! The newest connects, closes, failures and rejects.
 
 use crate::{
-    lustre::lnd::{Direction, LNDS},
+    lustre::lnd::{Direction, Reject, LNDS},
     os,
     plain::{
         nid::Pair,
@@ -19,6 +19,8 @@ pub(super) enum EventKind {
     Connect,
     Close,
     Failure,
+    /// One that is a step in negotiation.
+    Reject,
 }
 
 #[derive(Clone, Copy)]
@@ -31,10 +33,11 @@ pub(crate) struct Event {
     pub(super) direction: Direction,
     pub(super) lifetime_ns: u64,
     pub(super) errno: i32,
+    pub(super) reject: Option<Reject>,
 }
 
 pub(crate) const EVENT_OBJECT: Object = object! {
-    /// A connect, close or failure. Only the snapshot has these.
+    /// A connect, close, failure or reject. Only the snapshot has these.
     event(sequence: u64)
 };
 
@@ -44,18 +47,19 @@ pub(crate) const EVENT: Table<Event> = table! { #[of(event)] |event|
     "time_ns": Setting u64 = os::unix_ns(event.time_ns);
     /// The LND: "ko2iblnd" or "ksocklnd".
     "lnd": Setting text = LNDS.get(event.lnd)?.about().name;
-    /// "connect", "close" or "failure".
+    /// "connect", "close", "failure", or "reject" for one that is a step in negotiation.
     #[no_accessor]
     "type": Setting text = match event.kind {
         EventKind::Connect => "connect",
         EventKind::Close => "close",
         EventKind::Failure => "failure",
+        EventKind::Reject => "reject",
     };
     /// The far end.
     "peer_nid": Setting text = event.pair.peer;
     /// The near end.
     "local_nid": Setting text = event.pair.local;
-    /// The connection's id; 0 for a failure.
+    /// The connection's id; 0 for a failure or a reject.
     "id": Setting u64 = event.id;
     /// "active" if we began the connection, "passive" if the peer did, or "unknown".
     #[no_accessor]
@@ -69,6 +73,10 @@ pub(crate) const EVENT: Table<Event> = table! { #[of(event)] |event|
     "lifetime_ns": Setting u64 = event.lifetime_ns;
     /// Why it was closed or failed, negative; 0 without an error.
     "errno": Setting i32 = event.errno;
+    /// "sent" or "received" if the attempt was rejected; otherwise empty.
+    "reject": Setting text = event.reject.map(|reject| if reject.is_sent { "sent" } else { "received" });
+    /// The reason of that reject; otherwise empty.
+    "reason": Setting text = event.reject.map(|reject| reject.reason);
 };
 
 pub(crate) struct Ring {

@@ -8,7 +8,7 @@ use super::{
     totals::{ByPair, Totals},
 };
 use crate::{
-    lustre::lnd::{ConnKey, Direction, Observation},
+    lustre::lnd::{ConnKey, Direction, Observation, Reject},
     ordered::{find_after, visit_from, Searched},
     os::{self, SECOND},
     plain::nid::{Nid, Pair},
@@ -161,7 +161,7 @@ impl LndState {
         self.conns
             .try_create_and_insert((pair, key), conn, GFP_KERNEL)?;
         if is_inferred_connect {
-            self.record(EventKind::Connect, (pair, conn), now, 0, log);
+            self.record(EventKind::Connect, (pair, conn), now, (0, None), log);
         }
         Ok(conn.id)
     }
@@ -183,7 +183,13 @@ impl LndState {
         if let Some(conn) = found.filter(|_| !is_in_doubt) {
             self.conns.remove(&last);
             if !self.is_hooked {
-                self.record(EventKind::Close, (last.0, conn), os::now_ns(), 0, log);
+                self.record(
+                    EventKind::Close,
+                    (last.0, conn),
+                    os::now_ns(),
+                    (0, None),
+                    log,
+                );
             }
         }
         Swept {
@@ -202,7 +208,7 @@ impl LndState {
                 },
             )
         };
-        let (kind, conn, errno) = match observation {
+        let (kind, conn, outcome) = match observation {
             Observation::Connected(pair, key, direction) => {
                 // A scan may have given it an id already.
                 let id = self
@@ -218,27 +224,40 @@ impl LndState {
                 let _ = self
                     .conns
                     .try_create_and_insert((pair, key), conn, GFP_KERNEL);
-                (EventKind::Connect, (pair, conn), 0)
+                (EventKind::Connect, (pair, conn), (0, None))
             }
             Observation::Closed(pair, key, errno) => {
                 let unseen = || Conn::new(log.next_id(), time_ns);
                 (
                     EventKind::Close,
                     (pair, self.conns.remove(&(pair, key)).unwrap_or_else(unseen)),
-                    errno,
+                    (errno, None),
                 )
             }
-            Observation::Failed(pair, direction, errno) => {
-                (EventKind::Failure, attempt(pair, direction), errno)
+            Observation::Failed(pair, direction, errno, reject) => (
+                EventKind::Failure,
+                attempt(pair, direction),
+                (errno, reject),
+            ),
+            Observation::Negotiated(pair, direction, reject) => (
+                EventKind::Reject,
+                attempt(pair, direction),
+                (0, Some(reject)),
+            ),
+            Observation::RefusedUnnamed(errno, reject) => {
+                return self.totals.count_outcome(errno, Some(reject), time_ns)
             }
-            Observation::RefusedUnnamed(errno) => return self.totals.count_error(errno, time_ns),
             Observation::ConnectError(nid, errno) => return self.save_connect_error(nid, errno),
             Observation::PeerFailed(pair) => match self.take_connect_error(pair.peer) {
-                Some(errno) => (EventKind::Failure, attempt(pair, Direction::Active), errno),
+                Some(errno) => (
+                    EventKind::Failure,
+                    attempt(pair, Direction::Active),
+                    (errno, None),
+                ),
                 None => return,
             },
         };
-        self.record(kind, conn, time_ns, errno, log);
+        self.record(kind, conn, time_ns, outcome, log);
     }
 
     pub(super) fn apply_missed(&mut self, missed: Missed<u64>, log: &mut EventLog) {
@@ -268,7 +287,7 @@ impl LndState {
         kind: EventKind,
         (pair, conn): (Pair, Conn),
         time_ns: u64,
-        errno: i32,
+        (errno, reject): (i32, Option<Reject>),
         log: &mut EventLog,
     ) {
         let Conn {
@@ -289,6 +308,7 @@ impl LndState {
             direction,
             lifetime_ns,
             errno,
+            reject,
         };
         self.totals.count(&event);
         self.by_pair.count(&event);

@@ -27,6 +27,10 @@ pub(super) struct Missed<Count> {
     pub(super) clean_closes: Count,
     pub(super) failed_closes: Count,
     pub(super) failures: Count,
+    pub(super) negotiations: Count,
+    /// These two are among `failures` and `negotiations`.
+    pub(super) rejects_sent: Count,
+    pub(super) rejects_received: Count,
 }
 
 pub(super) struct ReportQueue {
@@ -53,14 +57,26 @@ impl ReportQueue {
         let Some(missed) = self.missed.get(lnd) else {
             return;
         };
+        if let Observation::Failed(.., Some(reject))
+        | Observation::Negotiated(.., reject)
+        | Observation::RefusedUnnamed(_, reject) = observation
+        {
+            let count = if reject.is_sent {
+                &missed.rejects_sent
+            } else {
+                &missed.rejects_received
+            };
+            count.fetch_add(1, Ordering::Relaxed);
+        }
         let count = match observation {
             Observation::Connected(.., Direction::Active) => &missed.active_connects,
             Observation::Connected(..) => &missed.passive_connects,
             Observation::Closed(.., 0) => &missed.clean_closes,
             Observation::Closed(..) => &missed.failed_closes,
             Observation::Failed(..) | Observation::ConnectError(..) => &missed.failures,
-            Observation::RefusedUnnamed(_) => &missed.failures,
-            Observation::PeerFailed(_) => return,
+            Observation::Negotiated(..) => &missed.negotiations,
+            Observation::RefusedUnnamed(0, _) | Observation::PeerFailed(_) => return,
+            Observation::RefusedUnnamed(..) => &missed.failures,
         };
         count.fetch_add(1, Ordering::Relaxed);
     }
@@ -86,6 +102,9 @@ impl ReportQueue {
             clean_closes: take(&missed.clean_closes),
             failed_closes: take(&missed.failed_closes),
             failures: take(&missed.failures),
+            negotiations: take(&missed.negotiations),
+            rejects_sent: take(&missed.rejects_sent),
+            rejects_received: take(&missed.rejects_received),
         })
     }
 }

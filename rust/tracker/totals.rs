@@ -7,7 +7,7 @@ use super::{
     reports::Missed,
 };
 use crate::{
-    lustre::lnd::{Direction, History},
+    lustre::lnd::{Direction, History, Reject},
     ordered::{remove_where, visit_from},
     os::{self, SECOND},
     plain::{
@@ -39,7 +39,7 @@ pub(crate) const FAILED_PEER_OBJECT: Object = object! {
     /// The totals of an LND peer that has had an error, whether or not the LND still knows it.
     /// If this node refused it, the local NID is the one that it asked for, which may not exist.
     #[lnd_directory("failed_peers/<peer NID>/<local NID>")]
-    #[sections(totals = 0)]
+    #[sections(totals = 0, rejects = 0)]
     #[read_as(lnd_peer)]
     failed_peer(peer_nid: text, local_nid: text)
 };
@@ -83,17 +83,22 @@ impl Totals {
         errors: 0,
         last_error: 0,
         last_error_time: 0,
-        history: History { close_error: 0 },
+        history: History {
+            close_error: 0,
+            rejects_sent: 0,
+            rejects_received: 0,
+            last_reject: None,
+        },
     };
 
     pub(super) fn count(&mut self, event: &Event) {
         match event.kind {
             EventKind::Connect => add(&mut self.connects, &[1]),
             EventKind::Close => add(&mut self.closes, &[1]),
-            EventKind::Failure => {}
+            EventKind::Failure | EventKind::Reject => {}
         }
         // A connect's errno is 0.
-        if !matches!(event.kind, EventKind::Failure) {
+        if matches!(event.kind, EventKind::Connect | EventKind::Close) {
             self.history.close_error = event.errno;
         }
         match (event.kind, event.direction) {
@@ -101,12 +106,30 @@ impl Totals {
             (EventKind::Connect, Direction::Passive) => add(&mut self.passive_connects, &[1]),
             _ => {}
         }
-        if event.errno != 0 {
-            self.count_error(event.errno, event.time_ns);
-        }
+        self.count_outcome(event.errno, event.reject, event.time_ns);
     }
 
-    pub(super) fn count_error(&mut self, errno: i32, time_ns: u64) {
+    pub(super) fn count_outcome(&mut self, errno: i32, reject: Option<Reject>, time_ns: u64) {
+        if let Some(Reject { is_sent, reason }) = reject {
+            let History {
+                rejects_sent,
+                rejects_received,
+                last_reject,
+                ..
+            } = &mut self.history;
+            add(
+                if is_sent {
+                    rejects_sent
+                } else {
+                    rejects_received
+                },
+                &[1],
+            );
+            *last_reject = Some(reason);
+        }
+        if errno == 0 {
+            return;
+        }
         add(&mut self.errors, &[1]);
         self.last_error = errno;
         self.last_error_time = os::unix_ns(time_ns) / SECOND;
@@ -120,7 +143,12 @@ impl Totals {
             clean_closes,
             failed_closes,
             failures,
+            negotiations,
+            rejects_sent,
+            rejects_received,
         } = missed;
+        add(&mut self.history.rejects_sent, &[rejects_sent]);
+        add(&mut self.history.rejects_received, &[rejects_received]);
         add(&mut self.connects, &[active_connects, passive_connects]);
         add(&mut self.active_connects, &[active_connects]);
         add(&mut self.passive_connects, &[passive_connects]);
@@ -135,6 +163,7 @@ impl Totals {
                 clean_closes,
                 failed_closes,
                 failures,
+                negotiations,
             ],
         );
         events

@@ -24,7 +24,9 @@ impl<K> WithTable<K> for FileList<K> {
         read: impl Fn(&K, &mut Sink<'_>) -> Result + Send + Sync + 'static,
     ) -> Result<Self> {
         self.values(
-            Field::present(fields).map(|(index, field)| (index, field.name)),
+            Field::present(fields)
+                .filter(|(_, field)| field.has_file)
+                .map(|(index, field)| (index, field.name)),
             move |key, field, page| {
                 let mut sink = Sink::line(page, field);
                 read(key, &mut sink)?;

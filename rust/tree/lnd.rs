@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     lustre::{
-        lnd::{self, Found, LNDS, LND_COUNT},
+        lnd::{self, Found, History, LNDS, LND_COUNT},
         Batch,
     },
     os::Kobject,
@@ -19,6 +19,7 @@ use crate::{
         chain::Position,
         nid::{Filter, Nid, Pair},
         sink::Sink,
+        table::Table,
     },
     state::{State, LND},
     sysfs::{Dir, FileList},
@@ -66,12 +67,15 @@ pub(super) struct LndTree {
 impl LndTree {
     pub(super) fn new(lnd: usize, module_dir: &Kobject, state: &Arc<State>) -> Result<Self> {
         let driver = *LNDS.get(lnd).ok_or(ENODEV)?;
-        let [status, totals, resetter, of_history, of_live, of_failed] =
+        let [status, totals, rejects, resetter, of_live, of_failed] =
             core::array::from_fn(|_| state.clone());
         let root_files = FileList::new()
             .table(LND.fields, move |(), sink| status.read_lnd(lnd, sink))?
             .table(TOTALS.fields, move |(), sink| {
                 totals.read_lnd_totals(lnd, sink)
+            })?
+            .table(driver.about().rejects.fields, move |(), sink| {
+                rejects.read_lnd_rejects(lnd, sink)
             })?
             .action(c"reset", false, move || resetter.reset_lnd(lnd))?
             .finish()?;
@@ -80,24 +84,35 @@ impl LndTree {
         let read_totals = move |state: &State, pair: Pair, sink: &mut Sink<'_>| {
             (TOTALS.emit)(state.tracker.lock().lnd(lnd)?.totals_of(&pair), sink).ok_or(ENODEV)
         };
+        let live_pair = move |node: &Node| {
+            Some(node.object()?.pair)
+                .filter(|&pair| driver.has_peer(pair))
+                .ok_or(ENODEV)
+        };
+        let with_history =
+            |files: FileList<Node>, table: &'static Table<History>, is_live: bool| {
+                let state = state.clone();
+                files.table(table.fields, move |node, sink| {
+                    let pair = if is_live {
+                        live_pair(node)?
+                    } else {
+                        node.object()?.pair
+                    };
+                    let mut tracked = state.tracker.lock();
+                    (table.emit)(&tracked.lnd(lnd)?.totals_of(&pair).history, sink).ok_or(ENODEV)
+                })
+            };
         let live_files = FileList::new()
             .table(driver.fields().peer, read_object)?
-            .table(driver.about().history.fields, move |node, sink| {
-                let pair = Some(node.object()?.pair).filter(|&pair| driver.has_peer(pair));
-                let mut tracked = of_history.tracker.lock();
-                let totals = tracked.lnd(lnd)?.totals_of(&pair.ok_or(ENODEV)?);
-                (driver.about().history.emit)(&totals.history, sink).ok_or(ENODEV)
-            })?
             .table(TOTALS.fields, move |node, sink| {
-                let pair = Some(node.object()?.pair).filter(|&pair| driver.has_peer(pair));
-                read_totals(&of_live, pair.ok_or(ENODEV)?, sink)
-            })?
-            .finish()?;
-        let failed_files = FileList::new()
-            .table(TOTALS.fields, move |node: &Node, sink| {
-                read_totals(&of_failed, node.object()?.pair, sink)
-            })?
-            .finish()?;
+                read_totals(&of_live, live_pair(node)?, sink)
+            })?;
+        let live_files = with_history(live_files, &driver.about().history, true)?;
+        let live_files = with_history(live_files, &driver.about().rejects, true)?.finish()?;
+        let failed_files = FileList::new().table(TOTALS.fields, move |node: &Node, sink| {
+            read_totals(&of_failed, node.object()?.pair, sink)
+        })?;
+        let failed_files = with_history(failed_files, &driver.about().rejects, false)?.finish()?;
         let conn_files = FileList::new()
             .table(driver.fields().conn, read_object)?
             .finish()?;

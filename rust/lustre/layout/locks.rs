@@ -51,12 +51,30 @@ tokens! {
     NiLock => Unlocked, holds Unlocked;
     /// This peer NI's `lpni_lock`.
     PeerNiLock => Unlocked, holds Unlocked;
+    /// This peer's `lp_lock`.
+    PeerLock => Unlocked, holds Unlocked;
+    /// This portal's `ptl_lock`.
+    PtlLock => Unlocked, holds Unlocked;
     /// `kib_global_lock`, with interrupts off.
     KibGlobalLock => KibGlobalLock, holds Unlocked;
     /// This connection's `ibc_lock`.
     IbcLock => Unlocked, holds Unlocked;
+    /// `kib_connd_lock`.
+    KibConndLock => Unlocked, holds Unlocked;
+    /// This scheduler's `ibs_lock`.
+    IbsLock => Unlocked, holds Unlocked;
+    /// This set of pools' `ps_lock`.
+    PsLock => Unlocked, holds Unlocked;
+    /// This set of pools' `fps_lock`.
+    FpsLock => Unlocked, holds Unlocked;
     /// `ksnd_global_lock`.
     KsndGlobalLock => KsndGlobalLock, holds Unlocked;
-    /// The `kss_lock` of this connection's scheduler.
+    /// The `kss_lock` of this scheduler, or of this connection's.
     KssLock => Unlocked, holds Unlocked;
+    /// This LND peer's `ksnp_lock`.
+    KsnpLock => Unlocked, holds Unlocked;
+    /// `ksnd_connd_lock`.
+    KsndConndLock => Unlocked, holds Unlocked;
+    /// `ksnd_reaper_lock`.
+    KsndReaperLock => Unlocked, holds Unlocked;
 }

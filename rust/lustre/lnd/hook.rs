@@ -20,6 +20,8 @@ pub(crate) struct Hook<T = Observation> {
     pub(crate) module: &'static str,
     /// Whether it is not Lustre's, but one that the LND imports.
     is_imported: bool,
+    /// Whether only the calls from other files matter, which never go to a clone.
+    is_external: bool,
     is_verified: fn() -> bool,
     /// To be called only if `is_verified`, on entry to `function`, with its arguments.
     on_entry: unsafe fn([usize; 3]) -> Option<T>,
@@ -41,8 +43,17 @@ impl<T> Hook<T> {
             function: F::NAME,
             module: F::MODULE,
             is_imported: false,
+            is_external: false,
             is_verified: F::is_verified,
             on_entry: on_entry::<F, T>,
+        }
+    }
+
+    /// For a function that `members.rs` marks `#[external]`.
+    pub(in crate::lustre) const fn external<F: Observe<T>>() -> Self {
+        Self {
+            is_external: true,
+            ..Self::of::<F>()
         }
     }
 
@@ -66,7 +77,8 @@ impl<T> Hook<T> {
         report: impl Fn(T) + Send + Sync + 'static,
     ) -> Result<Probe> {
         // Callers of a clone would bypass the probe.
-        if !(self.is_verified)() || owner.clones(self.function).next().is_some() {
+        let is_bypassed = !self.is_external && owner.clones(self.function).next().is_some();
+        if !(self.is_verified)() || is_bypassed {
             return Err(ENOENT);
         }
         let handler = move |registers| {

@@ -4,19 +4,25 @@
 
 mod handshake;
 mod hooks;
+mod pools;
+mod threads;
 
-use super::{global_lock::Masks, timeout, unix_seconds, walk::Walker, About, History, Lnd};
+use super::{global_lock::Masks, timeout, walk::Walker, About, History, Lnd, ThreadQueue};
 use crate::{
     lustre::{
         build,
         hints::O2IB_HINTS,
         layout::{
-            called, has, kib_conn, kib_data, kib_hca_dev, kib_peer_ni, kib_tunables, lnet_ni,
-            locks::{Holds, KibGlobalLock, Unlocked},
+            called, has, kib_conn, kib_data, kib_hca_dev, kib_net, kib_peer_ni, kib_tunables,
+            kib_tx, lnet_ni,
+            locks::{Holds, KibGlobalLock, Token, Unlocked},
             part, read,
-            types::{Elements, Embedded, HList, LndNid},
-            Shared, Struct, IBLND_CONN_ESTABLISHED, IBLND_INIT_NOTHING, O2IBLND,
+            types::{Elements, Embedded, HList, List, LndNid},
+            Shared, Struct, IBLND_CONN_ESTABLISHED, IBLND_DEV_PORT_ACTIVE, IBLND_DEV_PORT_DOWN,
+            IBLND_INIT_NOTHING, O2IBLND,
         },
+        message,
+        time::{self, unix_seconds},
     },
     os::Module,
     plain::{
@@ -57,12 +63,15 @@ unsafe impl Lnd for O2ib {
         build_id: build::o2ib_id,
         globals: "kiblnd_data",
         tunables: "kiblnd_tunables",
+        shutdown: "kiblnd_shutdown",
         timed_as: 1,
         history: History::UNPUBLISHED,
+        rejects: REJECTS,
         hooks: hooks::HOOKS,
         hints: O2IB_HINTS,
     };
     const MASKS: Masks = Masks::Interrupts;
+    const QUEUES: &'static [ThreadQueue<Self>] = threads::QUEUES;
 
     const NI: Table<Locked<lnet_ni>> = table! {
         #[of(ni)] #[lnd("ko2iblnd", "o2ib")] |ni|
@@ -94,6 +103,45 @@ unsafe impl Lnd for O2ib {
         [device]
         /// The most work requests that the device allows a queue pair.
         "max_qp_wr": Setting i32 = adapter(ni).map_or(0, |adapter| read!(adapter.ibh_max_qp_wr));
+        /// The device's port; 0 while the NI has no device.
+        "port": Setting u32 = adapter(ni).map_or(0, |adapter| read!(adapter.ibh_port));
+        /// "active", "down" or "fatal", as the device last reported it; "unknown" while the NI has none.
+        "port_state": Gauge text = match adapter(ni).map(|adapter| read!(adapter.ibh_state)) {
+            Some(IBLND_DEV_PORT_ACTIVE) => "active",
+            Some(IBLND_DEV_PORT_DOWN) => "down",
+            Some(_) => "fatal",
+            None => "unknown",
+        };
+        /// Attempts in a row to fail over to another device that did not succeed.
+        "failed_failovers": Gauge i32 =
+            net(ni).and_then(|net| read!(net.ibn_dev)).map(|device| read!(device.ibd_failed_failover))?;
+        /// The NI's LND peers, with those that are closed and not yet freed. Deleting it waits for all.
+        "allocated_peers": Gauge i32 = net(ni).map(|net| read!(net.ibn_npeers))?;
+        /// The same for its connections.
+        "allocated_conns": Gauge i32 = net(ni).map(|net| read!(net.ibn_nconns))?;
+
+        [pools]
+        /// Descriptors for sends, in the pools of all the NI's CPU partitions.
+        #[metric("lnet_ni_descriptors")]
+        "descriptors": Gauge u32 = pools::descriptors(net(ni)?).size;
+        /// Descriptors for sends that are in use.
+        #[metric("lnet_ni_descriptors_used")]
+        "descriptors_used": Gauge u32 = pools::descriptors(net(ni)?).used;
+        /// CPU partitions that have run out of descriptors and are making more. Senders sleep meanwhile.
+        "descriptors_growing": Gauge u32 = pools::descriptors(net(ni)?).growing;
+        /// CPU partitions that could not make more descriptors, and have yet to try again. Sends fail
+        /// meanwhile.
+        "descriptors_failing": Gauge u32 = pools::descriptors(net(ni)?).failing;
+        /// Memory registrations, in the pools of all the NI's CPU partitions.
+        #[metric("lnet_ni_registrations")]
+        "registrations": Gauge u32 = pools::registrations(net(ni)?).size;
+        /// Memory registrations that are in use.
+        #[metric("lnet_ni_registrations_used")]
+        "registrations_used": Gauge u32 = pools::registrations(net(ni)?).used;
+        /// Like `descriptors_growing`, for memory registrations.
+        "registrations_growing": Gauge u32 = pools::registrations(net(ni)?).growing;
+        /// Like `descriptors_failing`, for memory registrations.
+        "registrations_failing": Gauge u32 = pools::registrations(net(ni)?).failing;
     };
 
     const PEER: Table<Locked<kib_peer_ni>> = table! {
@@ -123,6 +171,31 @@ unsafe impl Lnd for O2ib {
         "tx_queue_noop": Gauge u32 = sum(peer, |conn| queued!(conn.ibc_tx_noops));
         /// Sends queued for a credit: the sum of the connections' `tx_queue`.
         "tx_queue_cr": Gauge u32 = sum(peer, |conn| queued!(conn.ibc_tx_queue));
+        /// The age of the oldest message that waits for a connection; 0 without one.
+        #[unit("milliseconds")]
+        #[metric("lnet_lnd_peer_oldest_message_age_seconds")]
+        "oldest_msg_ms": Gauge u64 = oldest_ms(part!(peer.ibp_tx_queue))?;
+        /// Attempts of ours that were rejected, and wait to be made again. They do not count as
+        /// `connecting` meanwhile.
+        "reconnecting": Gauge u32 = read!(peer.ibp_reconnecting);
+        /// How long our oldest request has gone unanswered; 0 without one. Absent before Lustre 2.16.
+        #[unit("milliseconds")]
+        #[only_if(has!(kib_peer_ni.ibp_connreqs))]
+        "connecting_ms": Gauge u64 = part!(peer.ibp_connreqs)?
+            .last(|conn| &conn.ibc_list)
+            .map_or(0, |conn| time::age_ms(read!(conn.ibc_last_send)));
+        /// The queue depth that our next request asks for.
+        #[snapshot_only]
+        "requested_queue_depth": Gauge u32 = read!(peer.ibp_queue_depth);
+        /// The smaller queue depth that the device was able to give a connection; 0 if it gave all.
+        #[snapshot_only]
+        "reduced_queue_depth": Gauge u32 = read!(peer.ibp_queue_depth_mod);
+        /// The number of fragments that our next request asks for.
+        #[snapshot_only]
+        "requested_max_frags": Gauge u32 = read!(peer.ibp_max_frags);
+        /// The stamp by which the LND tells that the peer has restarted; 0 before it has connected.
+        #[snapshot_only]
+        "incarnation": Gauge u64 = read!(peer.ibp_incarnation);
     };
 
     const CONN: Table<Locked<kib_conn>> = table! {
@@ -167,6 +240,17 @@ unsafe impl Lnd for O2ib {
         /// When it last posted a send.
         #[unit("nanoseconds of CLOCK_MONOTONIC")]
         "last_send_ns": Gauge i64 = read!(conn.ibc_last_send);
+        /// The age of the oldest message in the connection's queues; 0 without one.
+        /// On o2ib that includes sends that await completion.
+        #[unit("milliseconds")]
+        #[metric("lnet_connection_oldest_message_age_seconds")]
+        "oldest_msg_ms": Gauge u64 = oldest_on(conn)?;
+        /// The path MTU, as `lctl conn_list` prints it; 0 on iWARP, which has no path record.
+        #[unit("bytes")]
+        "path_mtu": Setting u32 = path_mtu(conn)?;
+        /// The CPU partition whose threads serve the connection.
+        #[snapshot_only]
+        "cpt": Setting u32 = read!(conn.ibc_sched).map(|scheduler| read!(scheduler.ibs_cpt))?;
     };
 
     fn find_close(module: &Module) -> Option<unsafe extern "C" fn(*mut c_void, c_int)> {
@@ -226,13 +310,66 @@ unsafe impl Lnd for O2ib {
     }
 }
 
+const REJECTS: Table<History> = table! {
+    #[of(lnd, lnd_peer, failed_peer)] #[lnd("ko2iblnd", "o2ib")] |history|
+    [rejects]
+    /// Requests to connect that this node rejected.
+    /// This and the next two include steps in negotiation, and are kept like the totals.
+    #[metric("lnet_lnd_sent_rejects")]
+    "rejects_sent": Counter u64 = history.rejects_sent;
+    /// Attempts to connect that the peer rejected.
+    #[metric("lnet_lnd_received_rejects")]
+    "rejects_received": Counter u64 = history.rejects_received;
+    /// The reason of the last reject of either kind, as docs/tree.md lists them; empty for none.
+    "last_reject": Gauge text = history.last_reject;
+};
+
+/// The LND adds to the head of some queues, and to the tail of others.
+fn oldest_ms<K: Token>(queue: &Shared<List<kib_tx, kib_tx>, K>) -> Option<u64> {
+    let age = |tx: Option<&Shared<kib_tx, K::Beyond>>| {
+        let pointer = tx.and_then(|tx| part!(tx.tx_lntmsg).get(0));
+        message::age_ms(read!(pointer).flatten())
+    };
+    Some(age(queue.entries(|tx| &tx.tx_list).next())?.max(age(queue.last(|tx| &tx.tx_list))?))
+}
+
+fn oldest_on(conn: &Locked<kib_conn>) -> Option<u64> {
+    conn.locked(
+        |conn| &conn.ibc_lock,
+        |conn| {
+            let queues = [
+                part!(conn.ibc_tx_queue),
+                part!(conn.ibc_tx_queue_nocred),
+                part!(conn.ibc_tx_queue_rsrvd),
+                part!(conn.ibc_active_txs),
+            ];
+            queues
+                .into_iter()
+                .try_fold(0, |oldest, queue| Some(oldest_ms(queue)?.max(oldest)))
+        },
+    )
+}
+
+/// `enum ib_mtu` counts from 1, for 256 bytes.
+fn path_mtu(conn: &Locked<kib_conn>) -> Option<u32> {
+    let id = read!(conn.ibc_cmid)?;
+    Some(match read!(id.path_rec).map(|path| read!(path.mtu)) {
+        Some(code @ 1..=5) => 128u32.wrapping_shl(code.into()),
+        _ => 0,
+    })
+}
+
+fn net(ni: &Locked<lnet_ni>) -> Option<&Locked<kib_net>> {
+    read!(ni.ni_data)
+}
+
 fn timeout_of(tunables: &Locked<kib_tunables>) -> Option<i32> {
     let parameter = read!(tunables.kib_timeout)?;
     timeout(read!(parameter))
 }
 
 fn adapter(ni: &Locked<lnet_ni>) -> Option<&Locked<kib_hca_dev>> {
-    let net = read!(ni.ni_data)?;
+    let net = net(ni)?;
     let device = read!(net.ibn_dev)?;
     read!(device.ibd_hdev)
 }

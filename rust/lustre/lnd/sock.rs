@@ -2,12 +2,14 @@
 
 //! ksocklnd.
 
+mod threads;
+
 use super::{
     global_lock::{masking, Masks},
     hook::Observe,
-    timeout, unix_seconds,
+    timeout,
     walk::Walker,
-    About, Direction, History, Hook, Lnd, Observation,
+    About, Direction, History, Hook, Lnd, Observation, ThreadQueue,
 };
 use crate::{
     bindings as c,
@@ -16,13 +18,15 @@ use crate::{
         hints::SOCK_HINTS,
         layout::{
             self, called, has, hooked, ksock_conn, ksock_nal_data, ksock_peer_ni, ksock_tunables,
-            lnet_ni,
-            locks::{Holds, KsndGlobalLock, KssLock, Unlocked},
+            ksock_tx, lnet_ni,
+            locks::{Holds, KsndGlobalLock, KssLock, Token, Unlocked},
             part, read,
-            types::{Elements, Embedded, HList, LndNid},
+            types::{Elements, Embedded, HList, List, LndNid},
             Shared, Views,
         },
         lnet::symbols,
+        message,
+        time::unix_seconds,
     },
     os::Module,
     plain::{
@@ -55,8 +59,10 @@ unsafe impl Lnd for Sock {
         build_id: build::sock_id,
         globals: "ksocknal_data",
         tunables: "ksocknal_tunables",
+        shutdown: "ksocknal_shutdown",
         timed_as: 2,
         history: HISTORY,
+        rejects: History::UNPUBLISHED,
         hooks: &[
             // It is called once for each connection, under the same hold that lists it.
             Hook::of::<hooked::ksocknal_lib_zc_capable>(),
@@ -67,6 +73,7 @@ unsafe impl Lnd for Sock {
         hints: SOCK_HINTS,
     };
     const MASKS: Masks = Masks::BottomHalves;
+    const QUEUES: &'static [ThreadQueue<Self>] = threads::QUEUES;
 
     // Fields without a comment are described in `o2ib.rs`.
     const NI: Table<Locked<lnet_ni>> = table! {
@@ -98,6 +105,16 @@ unsafe impl Lnd for Sock {
             read!(peer.ksnp_conn_cb).map_or(0, |cb| read!(cb.ksnr_retry_interval));
         /// Connections wanted of each bulk type; 0 if we have never connected to this peer.
         "max_conns": Setting u32 = read!(peer.ksnp_conn_cb).map_or(0, |cb| read!(cb.ksnr_max_conns));
+        "oldest_msg_ms": Gauge u64 = oldest_ms(part!(peer.ksnp_tx_queue))?;
+        /// Zero-copy sends that the peer has yet to acknowledge; 256 stands for that or more.
+        "zc_requests": Gauge u32 =
+            peer.locked(|peer| &peer.ksnp_lock, |peer| part!(peer.ksnp_zc_req_list).bounded_len());
+        /// When the LND may try again to connect; 0 unless its last attempt failed.
+        #[unit("Unix seconds")]
+        #[snapshot_only]
+        "retry_time": Gauge u64 = read!(peer.ksnp_conn_cb)
+            .filter(|cb| read!(cb.ksnr_retry_interval) != 0)
+            .map_or(0, |cb| unix_seconds(read!(cb.ksnr_timeout)));
     };
 
     const CONN: Table<Locked<ksock_conn>> = table! {
@@ -105,7 +122,7 @@ unsafe impl Lnd for Sock {
         "refcount": Gauge i32 = read!(conn.ksnc_conn_refcount);
         /// "control", "bulk_in", "bulk_out", or "any" without typed connections.
         "type": Setting text = type_name(read!(conn.ksnc_type));
-        "tx_queue": Gauge u32 = queued(conn)?;
+        "tx_queue": Gauge u32 = with_queue(conn, |queue| queue.len())?;
         /// Bytes that the socket has not taken.
         #[unit("bytes")]
         #[metric("lnet_connection_queued_bytes")]
@@ -117,6 +134,37 @@ unsafe impl Lnd for Sock {
         "local_port": Setting u32 = port(part!(conn.ksnc_myaddr));
         /// The peer's TCP port, as `ss` prints it.
         "peer_port": Setting u32 = port(part!(conn.ksnc_peeraddr));
+        "oldest_msg_ms": Gauge u64 = with_queue(conn, oldest_ms)??;
+        /// TCP's smoothed round-trip time; 0 until it has measured one.
+        #[unit("microseconds")]
+        #[metric("lnet_connection_round_trip_seconds")]
+        "rtt_us": Gauge u32 = tcp(conn).rtt_us;
+        /// Segments that TCP has sent again since the connection was made. No reset clears it.
+        #[metric("lnet_connection_retransmitted_segments")]
+        "retransmits": Gauge u32 = tcp(conn).retransmits;
+        /// Bytes in the socket that the peer has not acknowledged: the `Send-Q` of `ss`.
+        #[unit("bytes")]
+        #[snapshot_only]
+        "unacked_bytes": Gauge u32 = tcp(conn).unacked_bytes;
+        /// TCP's timeouts in a row, because the peer is silent or has no room.
+        #[snapshot_only]
+        "backoff": Gauge u32 = tcp(conn).backoff;
+        /// When the LND closes the connection unless sending goes on; 0 with nothing to send.
+        #[unit("Unix seconds")]
+        #[snapshot_only]
+        "tx_deadline": Gauge u64 = match (read!(conn.ksnc_tx_nob), tcp(conn).unacked_bytes) {
+            (0, 0) => 0,
+            _ => unix_seconds(read!(conn.ksnc_tx_deadline)),
+        };
+        /// The same for a message that is partly received; 0 without one.
+        #[unit("Unix seconds")]
+        #[snapshot_only]
+        "rx_deadline": Gauge u64 = match read!(conn.ksnc_rx_started) {
+            0 => 0,
+            _ => unix_seconds(read!(conn.ksnc_rx_deadline)),
+        };
+        #[snapshot_only]
+        "cpt": Setting u32 = read!(conn.ksnc_scheduler).map(|scheduler| read!(scheduler.kss_cpt))?;
     };
 
     fn find_close(module: &Module) -> Option<unsafe extern "C" fn(*mut c_void, c_int)> {
@@ -181,7 +229,31 @@ fn timeout_of(tunables: &Locked<ksock_tunables>) -> Option<i32> {
     timeout(read!(parameter))
 }
 
-fn queued(conn: &Locked<ksock_conn>) -> Option<u32> {
+type TxQueue<K> = Shared<List<ksock_tx, ksock_tx>, K>;
+
+/// A no-op, which has no message, can be at the head.
+fn oldest_ms<K: Token>(queue: &TxQueue<K>) -> Option<u64> {
+    let mut queued = queue.first_entries(|tx| &tx.tx_list);
+    message::age_ms(queued.find_map(|tx| read!(tx.tx_lnetmsg)))
+}
+
+fn tcp(conn: &Locked<ksock_conn>) -> c::shim_tcp {
+    let mut state = c::shim_tcp {
+        unacked_bytes: 0,
+        retransmits: 0,
+        rtt_us: 0,
+        backoff: 0,
+    };
+    // SAFETY: `conn` shows that `ksnd_global_lock` is held, which keeps the connection listed. A
+    // listed connection holds a reference to `ksnc_sock`, which is a TCP socket.
+    unsafe { c::shim_socket_tcp(read!(conn.ksnc_sock), &mut state) };
+    state
+}
+
+fn with_queue<R>(
+    conn: &Locked<ksock_conn>,
+    work: impl FnOnce(&TxQueue<KssLock>) -> R,
+) -> Option<R> {
     let scheduler = read!(conn.ksnc_scheduler)?;
     let lock = part!(scheduler.kss_lock).as_ptr();
     // SAFETY: `lock` is the `kss_lock` of the connection's own scheduler. `conn` shows that
@@ -190,9 +262,9 @@ fn queued(conn: &Locked<ksock_conn>) -> Option<u32> {
     Some(masking(Masks::BottomHalves, || unsafe {
         c::shim_spin_lock(lock);
         let conn = conn.holding::<KssLock>();
-        let length = part!(conn.ksnc_tx_queue).len();
+        let result = work(part!(conn.ksnc_tx_queue));
         c::shim_spin_unlock(lock);
-        length
+        result
     }))
 }
 

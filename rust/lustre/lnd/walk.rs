@@ -4,7 +4,7 @@
 
 use super::{
     global_lock::{reading, writing},
-    About, ConnKey, Driver, Fields, Found, Lnd, Wanted,
+    About, Backlog, ConnKey, Driver, Fields, Found, Lnd, Wanted,
 };
 use crate::{
     bindings as c,
@@ -172,8 +172,25 @@ impl<L: Lnd> Driver for Walker<L> {
         self.0.is_present()
     }
 
+    fn has_ni(&self) -> bool {
+        reading(self, None, |_, _| Ok(())).is_ok()
+    }
+
+    fn queue(&self, index: usize) -> Option<(&'static str, bool)> {
+        L::QUEUES
+            .get(index)
+            .map(|queue| (queue.name, queue.is_per_cpt))
+    }
+
+    fn backlog(&self, index: usize, cpt: u32) -> Result<Backlog> {
+        let queue = L::QUEUES.get(index).ok_or(ENODEV)?;
+        reading(self, None, |globals, _| {
+            (queue.read)(globals, cpt).ok_or(ENODEV)
+        })
+    }
+
     fn is_unreadable(&self) -> bool {
-        reading(self, None, |_, _| Ok(())).is_err() && self.is_started()
+        !self.has_ni() && self.is_started()
     }
 
     fn scan(

@@ -17,9 +17,19 @@ const WIDTH: usize = 63;
 pub fn page(object: &Object, lnds: &[&str]) -> Result<String> {
     let mut page = String::new();
     let paths = directories(object, lnds);
-    stanza(&mut page, &paths, &[object.doc.join(" "), NOTICE.into()])?;
+    let mut about = vec![object.doc.join(" "), NOTICE.into()];
+    for field in object.fields().filter(|field| !field.has_file) {
+        let lnds: Vec<_> = field
+            .lnds
+            .iter()
+            .map(|lnd| format!(", {}", lnd.module))
+            .collect();
+        about.push(format!("Snapshot only: {}{}", field.name, lnds.concat()));
+        about.push(format!("{} {}", field.nature(), field.doc.join(" ")));
+    }
+    stanza(&mut page, &paths, &about)?;
     for section in &object.sections {
-        for field in &section.fields {
+        for field in section.fields.iter().filter(|field| field.has_file) {
             let own: Vec<_> = field.lnds.iter().map(|lnd| lnd.module.as_str()).collect();
             let mut paths = directories(object, if own.is_empty() { lnds } else { &own });
             paths.iter_mut().for_each(|path| path.push_str(&field.name));

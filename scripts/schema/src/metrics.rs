@@ -112,6 +112,7 @@ fn write_metric(out: &mut String, metric: &Metric<'_>) -> Result<()> {
     } else {
         "Gauge"
     };
+    let decimals = fields[0].decimals();
     let fields = match label {
         Some(label) => {
             let series = fields
@@ -121,14 +122,15 @@ fn write_metric(out: &mut String, metric: &Metric<'_>) -> Result<()> {
         }
         None => format!("One({:?})", fields[0].name),
     };
-    Ok(writeln!(out, "    Metric {{ name: {name:?}, kind: Kind::{kind}, help: {help:?}, fields: Fields::{fields} }},")?)
+    Ok(writeln!(out, "    Metric {{ name: {name:?}, kind: Kind::{kind}, help: {help:?}, fields: Fields::{fields}, decimals: {decimals} }},")?)
 }
 
 pub fn manual(objects: &[Object]) -> Result<String> {
     let mut out = format!(
         "<!-- {NOTICE} -->\n# Metrics that are files of the tree\n\n\
          [`lnetstat export`](export.md#metrics) says which labels each object's series have, which option adds them,\n\
-         and which other metrics there are. Names that start with `lustre_` need `--lustrefs-names`.\n"
+         and which other metrics there are. Names that start with `lustre_` need `--lustrefs-names`.\n\
+         A metric whose name ends in `_seconds` is in seconds, whatever the unit of its file.\n"
     );
     for object in objects {
         let metrics: Vec<_> = metrics_of(object).into_iter().flatten().collect();

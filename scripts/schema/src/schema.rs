@@ -65,6 +65,8 @@ pub struct Field {
     pub label: Option<String>,
     pub lustrefs: Option<String>,
     pub has_accessor: bool,
+    /// False if only the snapshot has it.
+    pub has_file: bool,
     /// The LNDs that have it; none if it does not depend on one.
     pub lnds: Vec<Lnd>,
 }
@@ -156,7 +158,9 @@ impl Object {
             let first = &mut section.fields[position];
             ensure!(!first.lnds.contains(lnd), "it is declared twice");
             ensure!(
-                first.kind == field.kind && (first.ty == "text") == (field.ty == "text"),
+                first.kind == field.kind
+                    && (first.ty == "text") == (field.ty == "text")
+                    && first.has_file == field.has_file,
                 "its kind or type differs between LNDs"
             );
             ensure!(
@@ -222,6 +226,7 @@ impl Field {
             unit: attributes.take_exactly("unit")?.map(|[unit]| unit),
             lustrefs: attributes.take_exactly("lustrefs")?.map(|[name]| name),
             has_accessor: attributes.take_exactly::<0>("no_accessor")?.is_none(),
+            has_file: attributes.take_exactly::<0>("snapshot_only")?.is_none(),
             lnds: lnd.into_iter().cloned().collect(),
             doc: attributes.doc.clone(),
             name,
@@ -235,6 +240,20 @@ impl Field {
             "a text cannot be a metric"
         );
         Ok(field)
+    }
+
+    /// The decimal places that turn its value into its metric's, which is in seconds if its name says so.
+    pub fn decimals(&self) -> u32 {
+        let is_in_seconds = self
+            .metric
+            .as_ref()
+            .is_some_and(|name| name.ends_with("_seconds"));
+        match self.unit.as_deref().filter(|_| is_in_seconds) {
+            Some("milliseconds") => 3,
+            Some("microseconds") => 6,
+            Some("nanoseconds") => 9,
+            _ => 0,
+        }
     }
 
     /// Such as "Counter, 32 bits, in bytes."

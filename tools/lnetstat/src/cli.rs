@@ -12,7 +12,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::sources::input::Input;
 use crate::storage::recorder;
-use crate::views::lnetctl::{events, lnd, net, peer, routing, stats};
+use crate::views::lnetctl::{events, lnd, net, peer, queues, route, routing, stats};
 use crate::views::{doctor, export, top, version};
 
 /// Shows and explains the statistics of Lustre's LNet
@@ -40,6 +40,9 @@ enum Command {
     /// Show local nets and their interfaces
     #[command(subcommand)]
     Net(net::Command),
+    /// Show routes, and why any is down
+    #[command(subcommand)]
+    Route(route::Command),
     /// Show router buffers
     #[command(subcommand)]
     Routing(routing::Command),
@@ -49,11 +52,14 @@ enum Command {
     /// Show each network driver's totals and failed peers
     #[command(subcommand)]
     Lnd(lnd::Command),
-    /// Show recent connects, closes and failures
+    /// Show what waits, and for how long
+    #[command(subcommand)]
+    Queues(queues::Command),
+    /// Show recent connects, closes, failures and rejects
     Events(events::Events),
     /// Name each problem, with its evidence and a remedy
     Doctor(doctor::Args),
-    /// Watch NIs, peers and connections
+    /// Watch NIs, peers, connections and routes
     Top(top::Args),
     /// Serve or write metrics for Prometheus or Graphite
     Export(export::Args),
@@ -77,9 +83,11 @@ impl Cli {
         match self.command {
             Command::Stats(command) => command.run(input)?,
             Command::Net(command) => command.run(input)?,
+            Command::Route(command) => command.run(input)?,
             Command::Routing(command) => command.run(input)?,
             Command::Peer(command) => command.run(input)?,
             Command::Lnd(command) => command.run(input)?,
+            Command::Queues(command) => command.run(input)?,
             Command::Events(command) => command.run(input)?,
             Command::Doctor(command) => return Ok(command.run(input)),
             Command::Top(command) => return command.run(input),

@@ -6,3 +6,4 @@ pub mod duration;
 #[cfg(test)]
 pub mod fixture;
 pub mod levels;
+pub mod routes;

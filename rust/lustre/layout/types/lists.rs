@@ -2,7 +2,7 @@
 
 //! Lists and arrays. Only the holder of a list's lock can reach its head, and so walk it.
 
-use super::{Element, InPlace, Type};
+use super::{Element, InPlace, Read, Type};
 use crate::{
     bindings as c,
     lustre::layout::{
@@ -22,6 +22,25 @@ pub(crate) struct Link<Owner>(PhantomData<Owner>);
 /// The head of a list that is only counted.
 pub(crate) enum Queue {}
 impl InPlace for Queue {}
+
+/// Lists are longest just when they matter, so a count stops here. The tables' comments give this
+/// number.
+const LONGEST_WALK: usize = 256;
+
+/// A `list_head` that reads as `!list_empty()`. That looks at one word, and needs no lock.
+pub(crate) enum Linked {}
+impl InPlace for Linked {}
+
+impl<K> Read for &Shared<Linked, K> {
+    type Value = bool;
+
+    #[inline(always)]
+    fn read(self) -> bool {
+        // SAFETY: A `Linked` is a `list_head`, and by `self`'s invariant it is live.
+        let head = unsafe { Shared::<list_head, Unlocked>::at_nonzero(self.address()) };
+        read!(head.next) as usize != self.address()
+    }
+}
 
 /// An `hlist_head` of `Entry`, each linked through its one [`HLink`].
 pub(crate) struct HList<Entry>(PhantomData<Entry>);
@@ -69,13 +88,43 @@ impl<Entry: Struct, Owner: 'static, K: Token> Shared<List<Entry, Owner>, K> {
         // list's lock. It also says that each link is the `Link<Owner>` of a live `Entry`.
         unsafe { links(self.address()).map(move |at| Shared::at_nonzero(at.wrapping_sub(offset))) }
     }
+
+    /// The first 256 entries.
+    pub(crate) fn first_entries<Lock: 'static>(
+        &self,
+        link: fn(&'static Entry) -> &'static Member<Entry, Link<Owner>, Lock>,
+    ) -> impl Iterator<Item = &Shared<Entry, K::Beyond>> {
+        self.entries(link).take(LONGEST_WALK)
+    }
+
+    pub(crate) fn last<Lock: 'static>(
+        &self,
+        link: fn(&'static Entry) -> &'static Member<Entry, Link<Owner>, Lock>,
+    ) -> Option<&Shared<Entry, K::Beyond>> {
+        let offset = link(Entry::members()).offset();
+        // SAFETY: A `List` is a `list_head`, and by `self`'s invariant it is live.
+        let head = unsafe { Shared::<list_head, Unlocked>::at_nonzero(self.address()) };
+        let last = read!(head.prev) as usize;
+        // SAFETY: By `self`'s invariant `K`, which includes the list's lock, is held. So unless it
+        // is the head, `last` is the `Link<Owner>` of a live `Entry`.
+        (last != self.address()).then(|| unsafe { Shared::at_nonzero(last.wrapping_sub(offset)) })
+    }
+
+    /// For a list whose length the credits limit.
+    pub(crate) fn len(&self) -> u32 {
+        // SAFETY: A `List` is a `list_head`, which `members.rs` lists under the list's lock. By
+        // `self`'s invariant `K`, which includes that lock, is held during the count.
+        unsafe { links(self.address()) }.count() as u32
+    }
 }
 
 impl<K> Shared<Queue, K> {
-    pub(crate) fn len(&self) -> u32 {
+    /// 256 stands for that or more.
+    #[inline]
+    pub(crate) fn bounded_len(&self) -> u32 {
         // SAFETY: A `Queue` is a `list_head`, which `members.rs` lists under the queue's lock. By
         // `self`'s invariant `K`, which includes that lock, is held during the count.
-        unsafe { links(self.address()) }.count() as u32
+        unsafe { links(self.address()) }.take(LONGEST_WALK).count() as u32
     }
 }
 

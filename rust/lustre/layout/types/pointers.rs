@@ -2,7 +2,7 @@
 
 //! Pointers. A target is live while the lock under which `members.rs` lists the pointer is held.
 
-use super::{InPlace, Read, Type};
+use super::{Element, InPlace, Read, Type};
 use crate::{
     bindings as c,
     lustre::{
@@ -30,6 +30,13 @@ impl<K> Read for &Shared<Address, K> {
 
 pub(crate) struct Ptr<T>(PhantomData<T>);
 impl<T: 'static> InPlace for Ptr<T> {}
+
+// SAFETY: A pointer has the size of a `usize` in C.
+unsafe impl<T> Element for Ptr<T> {
+    fn size() -> usize {
+        size_of::<usize>()
+    }
+}
 
 /// A `void *` that points to a `T`.
 pub(crate) type VoidPtr<T> = Ptr<T>;

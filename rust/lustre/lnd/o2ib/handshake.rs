@@ -10,8 +10,9 @@ use crate::{
         kib_msg, kib_rej, locks::Unlocked, read, types::Element, Member, Shared, Struct,
         IBLND_MSG_MAGIC, IBLND_REJECT_CONN_RACE, IBLND_REJECT_CONN_STALE,
         IBLND_REJECT_CONN_UNCOMPAT, IBLND_REJECT_MSG_QUEUE_SIZE, IBLND_REJECT_NO_RESOURCES,
-        IBLND_REJECT_RDMA_FRAGS, O2IBLND,
+        IBLND_REJECT_RDMA_FRAGS, IB_CM_REJ_STALE_CONN, O2IBLND,
     },
+    lustre::lnd::{Reason, Reject},
     plain::nid::{Nid, Pair},
 };
 use kernel::prelude::*;
@@ -97,24 +98,30 @@ impl From<[u64; 3]> for Request {
     }
 }
 
-/// The default gives no reason.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Refusal {
-    why: u32,
+    pub(super) reject: Reject,
     /// The most fragments that the refusing end allows.
     max_frags: u16,
 }
 
 impl Refusal {
-    pub(super) const STALE: Self = Self {
-        why: IBLND_REJECT_CONN_STALE,
-        max_frags: 0,
-    };
+    /// One that came without ko2iblnd's private data.
+    pub(super) fn of_cm(reason: u32) -> Self {
+        let reason = Reason::Cm(reason as u16);
+        Self {
+            reject: Reject {
+                is_sent: false,
+                reason,
+            },
+            max_frags: 0,
+        }
+    }
 
     /// # Safety
     ///
     /// `data` is null, or `length` bytes are live there during the call.
-    pub(super) unsafe fn parse(data: *mut c_void, length: u8) -> Option<Self> {
+    pub(super) unsafe fn parse(data: *mut c_void, length: u8, is_sent: bool) -> Option<Self> {
         if usize::from(length) < kib_rej::size() {
             return None;
         }
@@ -122,8 +129,9 @@ impl Refusal {
         // members are integers that need no lock.
         let refusal = unsafe { Shared::<kib_rej, Unlocked>::at(data as usize) }?;
         let max_frags = read!(refusal.max_frags);
+        let reason = Reason::Lnd(read!(refusal.ibr_why));
         Some(Self {
-            why: read!(refusal.ibr_why).into(),
+            reject: Reject { is_sent, reason },
             max_frags: match is_swapped(read!(refusal.ibr_magic))? {
                 false => max_frags,
                 true => max_frags.swap_bytes(),
@@ -133,7 +141,11 @@ impl Refusal {
 
     /// Whether an end that asked for `asked_frags` fragments can try again at once, and succeed.
     pub(super) fn is_negotiation(self, asked_frags: u16) -> bool {
-        match self.why {
+        let why = match self.reject.reason {
+            Reason::Lnd(why) => u32::from(why),
+            Reason::Cm(reason) => return u32::from(reason) == IB_CM_REJ_STALE_CONN,
+        };
+        match why {
             IBLND_REJECT_CONN_RACE
             | IBLND_REJECT_CONN_STALE
             | IBLND_REJECT_CONN_UNCOMPAT
@@ -146,24 +158,40 @@ impl Refusal {
 
     /// For a refusal of ours.
     pub(super) fn errno(self) -> i32 {
-        let error = match self.why {
-            IBLND_REJECT_NO_RESOURCES => c::ENOMEM,
+        let error = match self.reject.reason {
+            Reason::Lnd(why) if u32::from(why) == IBLND_REJECT_NO_RESOURCES => c::ENOMEM,
             _ => c::ECONNREFUSED,
         };
         (error as i32).wrapping_neg()
     }
 }
 
-impl From<Refusal> for [u64; 2] {
-    fn from(refusal: Refusal) -> Self {
-        [refusal.why.into(), refusal.max_frags.into()]
+impl From<Refusal> for [u64; 4] {
+    fn from(Refusal { reject, max_frags }: Refusal) -> Self {
+        let (is_lnds, code) = match reject.reason {
+            Reason::Lnd(why) => (true, why.into()),
+            Reason::Cm(reason) => (false, reason.into()),
+        };
+        [
+            reject.is_sent.into(),
+            is_lnds.into(),
+            code,
+            max_frags.into(),
+        ]
     }
 }
 
-impl From<[u64; 2]> for Refusal {
-    fn from([why, max_frags]: [u64; 2]) -> Self {
+impl From<[u64; 4]> for Refusal {
+    fn from([is_sent, is_lnds, code, max_frags]: [u64; 4]) -> Self {
+        let reason = match is_lnds {
+            0 => Reason::Cm(code as u16),
+            _ => Reason::Lnd(code as u8),
+        };
         Self {
-            why: why as u32,
+            reject: Reject {
+                is_sent: is_sent != 0,
+                reason,
+            },
             max_frags: max_frags as u16,
         }
     }

@@ -13,7 +13,7 @@
 //! | The peer's, failed later | `kiblnd_connreq_done` |
 //! | Either, established only to be aborted | `kiblnd_connreq_done` |
 //!
-//! A refusal that is a step in negotiation is not reported at either end.
+//! A refusal that is a step in negotiation is reported by the same hooks, but not as a failure.
 
 use super::{
     super::{hook::Observe, Direction, Hook, Lnd, Observation},
@@ -28,9 +28,9 @@ use crate::{
         rdma_cm_id, read,
         types::{Address, Ptr},
         Hooked, Shared, Views, IBLND_CONN_ACTIVE_CONNECT, IBLND_CONN_ESTABLISHED,
-        IB_CM_REJ_CONSUMER_DEFINED, IB_CM_REJ_STALE_CONN, RDMA_CM_EVENT_CONNECT_REQUEST,
-        RDMA_CM_EVENT_REJECTED,
+        IB_CM_REJ_CONSUMER_DEFINED, RDMA_CM_EVENT_CONNECT_REQUEST, RDMA_CM_EVENT_REJECTED,
     },
+    os,
     plain::{nid::Pair, notes::Notes},
 };
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -49,8 +49,10 @@ const ABORTED: i32 = -(c::ECONNABORTED as i32);
 
 /// The peers' latest requests, by their `rdma_cm_id`.
 static REQUESTS: Notes<3> = Notes::new();
-/// The peers' latest refusals of our attempts, by our `rdma_cm_id`.
-static REFUSALS: Notes<2> = Notes::new();
+/// The latest refusals of attempts that have a connection, by our `rdma_cm_id`.
+static REFUSALS: Notes<4> = Notes::new();
+/// Those that `kiblnd_peer_connect_failed` is about to report, by the task that calls it.
+static FAILING: Notes<4> = Notes::new();
 /// Connections that were reported as failed attempts, and that the LND is about to close.
 static ABORTING: Notes<0> = Notes::new();
 /// The event handler of ko2iblnd's listeners, which each of their requests inherits.
@@ -75,13 +77,15 @@ impl Observe for hooked::kiblnd_cm_callback {
             }
             (RDMA_CM_EVENT_REJECTED, reason) => {
                 let refusal = match reason {
-                    IB_CM_REJ_STALE_CONN => Some(Refusal::STALE),
                     // SAFETY: The connection manager keeps an event's private data until the
                     // callback, which is being entered, returns.
-                    IB_CM_REJ_CONSUMER_DEFINED => unsafe { Refusal::parse(data, length) },
+                    IB_CM_REJ_CONSUMER_DEFINED => unsafe { Refusal::parse(data, length, false) },
                     _ => None,
                 };
-                REFUSALS.put(id.address(), refusal.unwrap_or_default().into());
+                REFUSALS.put(
+                    id.address(),
+                    refusal.unwrap_or(Refusal::of_cm(reason)).into(),
+                );
             }
             _ => {}
         }
@@ -115,29 +119,31 @@ impl Observe for RdmaReject {
     fn observe((id, data, length): Views<'_, Self>) -> Option<Observation> {
         // Every user of the RDMA stack comes here.
         let id = id.filter(|id| read!(id.event_handler) as usize == HANDLER.load(Relaxed))?;
-        if read!(id.qp).is_some() {
-            return None;
-        }
         // SAFETY: The caller of `rdma_reject()` keeps `length` bytes at `data` until it returns.
-        let refusal = unsafe { Refusal::parse(data, length as u8) }?;
-        let request = REQUESTS.take(id.address()).map(Request::from);
-        if refusal.is_negotiation(request.map_or(u16::MAX, |request| request.max_frags)) {
+        let refusal = unsafe { Refusal::parse(data, length as u8, true) }?;
+        if read!(id.qp).is_some() {
+            REFUSALS.put(id.address(), refusal.into());
             return None;
         }
-        Some(match request.and_then(Request::pair) {
-            Some(pair) => Observation::Failed(pair, Direction::Passive, refusal.errno()),
-            None => Observation::RefusedUnnamed(refusal.errno()),
+        let request = REQUESTS.take(id.address()).map(Request::from);
+        let (reject, errno) = (refusal.reject, refusal.errno());
+        let is_step = refusal.is_negotiation(request.map_or(u16::MAX, |request| request.max_frags));
+        Some(match (request.and_then(Request::pair), is_step) {
+            (Some(pair), true) => Observation::Negotiated(pair, Direction::Passive, reject),
+            (Some(pair), false) => {
+                Observation::Failed(pair, Direction::Passive, errno, Some(reject))
+            }
+            (None, true) => Observation::RefusedUnnamed(0, reject),
+            (None, false) => Observation::RefusedUnnamed(errno, reject),
         })
     }
 }
 
 /// Whether the peer refused this attempt of ours as a step in negotiation.
-fn was_negotiated(conn: &Shared<kib_conn, Unlocked>) -> bool {
+fn was_negotiated(conn: &Shared<kib_conn, Unlocked>, refusal: Option<Refusal>) -> bool {
     // The LND does not try again if it has no need to, as when the winner of a race has connected.
-    let refusal = read!(conn.ibc_cmid).and_then(|id| REFUSALS.take(id.address()));
     read!(conn.ibc_reconnect) != 0
-        || refusal
-            .is_some_and(|noted| Refusal::from(noted).is_negotiation(read!(conn.ibc_max_frags)))
+        || refusal.is_some_and(|refusal| refusal.is_negotiation(read!(conn.ibc_max_frags)))
 }
 
 /// The error for which the LND will close a new connection at once: a bad reply, an early failure
@@ -158,6 +164,9 @@ impl Observe for hooked::kiblnd_connreq_done {
             IBLND_CONN_ACTIVE_CONNECT => Direction::Active,
             _ => Direction::Passive,
         };
+        let noted = read!(conn.ibc_cmid).and_then(|id| REFUSALS.take(id.address()));
+        let refusal = noted.filter(|_| status != 0).map(Refusal::from);
+        let reject = refusal.map(|refusal| refusal.reject);
         let errno = match (direction, status) {
             (_, 0) => {
                 let Some(errno) = early_error(conn) else {
@@ -166,11 +175,17 @@ impl Observe for hooked::kiblnd_connreq_done {
                 ABORTING.put(conn.address(), []);
                 errno
             }
-            (Direction::Active, REFUSED) if !was_negotiated(conn) => REFUSED,
-            (Direction::Active, _) => return None,
+            (Direction::Active, REFUSED) if was_negotiated(conn, refusal) => {
+                return Some(Observation::Negotiated(pair, direction, reject?));
+            }
+            (Direction::Active, REFUSED) => REFUSED,
+            (Direction::Active, _) => {
+                FAILING.put(os::current_task(), refusal?.into());
+                return None;
+            }
             (_, errno) => errno,
         };
-        Some(Observation::Failed(pair, direction, errno))
+        Some(Observation::Failed(pair, direction, errno, reject))
     }
 }
 
@@ -181,6 +196,9 @@ impl Observe for hooked::kiblnd_peer_connect_failed {
             O2ib::pair(peer)?,
             Direction::Active,
             errno,
+            FAILING
+                .take(os::current_task())
+                .map(|noted| Refusal::from(noted).reject),
         ))
     }
 }

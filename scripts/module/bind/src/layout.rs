@@ -206,9 +206,10 @@ pub fn check_hooked(
         let suffix = symbol.strip_prefix(name).unwrap_or_default();
         suffix.starts_with(".isra") || suffix.starts_with(".constprop")
     });
-    Ok(Some(if let Some(caller) = found.inlined_into.get(name) {
+    let inlined_into = found.inlined_into.get(name).filter(|_| !listed.is_external);
+    Ok(Some(if let Some(caller) = inlined_into {
         format!("is inlined into {caller}")
-    } else if let Some(clone) = clone.min() {
+    } else if let Some(clone) = clone.min().filter(|_| !listed.is_external) {
         format!("is cloned as {clone}")
     } else if !symbols.contains_key(name) {
         "is missing".to_owned()

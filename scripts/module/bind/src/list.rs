@@ -66,6 +66,8 @@ pub struct Function {
     pub arguments: Vec<Expected>,
     /// Whether its kprobe only tells which directories to check, and counts nothing.
     pub is_hint: bool,
+    /// Whether only the calls from other files matter, which cannot be inlined.
+    pub is_external: bool,
 }
 
 pub struct List {
@@ -111,7 +113,7 @@ pub fn expected(written: &'static str) -> Expected {
         "Ptr" => Expected::Pointer(parameter()),
         "PerCpt" => Expected::Pointer(Box::new(Expected::Pointer(parameter()))),
         "PtrToEither" => Expected::PointerToEither(parameter(), parameter()),
-        "List" | "Link" | "Queue" => Expected::Struct("list_head"),
+        "List" | "Link" | "Linked" | "Queue" => Expected::Struct("list_head"),
         "HList" => Expected::Struct("hlist_head"),
         "HLink" => Expected::Struct("hlist_node"),
         "SpinLock" => Expected::Struct("spinlock"),
@@ -154,7 +156,8 @@ macro_rules! lustre {
             name: stringify!($name),
             module: lustre!(@module $module),
             arguments: vec![$($crate::list::expected(stringify!($type))),*],
-            is_hint: stringify!($($mark)?) == "hint",
+            is_hint: matches!(stringify!($($mark)?), "hint" | "external"),
+            is_external: stringify!($($mark)?) == "external",
         }),*]
     };
     (@path $member:ident) => { vec![stringify!($member)] };

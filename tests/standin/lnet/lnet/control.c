@@ -15,7 +15,8 @@ struct arguments {
 enum command {
 	CONFIGURE, UNCONFIGURE, ROUTING, NET_ADD, NET_DEL, PEER_ADD, PEER_DEL, HOLD,
 	PREFER_GATEWAY, PREFER_SOURCE, SET_COUNTER, SET_POOL, SET_NI, SET_CREDITS, SET_PEER,
-	CONNECT, PING, FAKE, CLOSE, DROP, SET_LND, HOLD_NI,
+	SET_LNET, SET_PORTAL, ROUTE_ADD, ROUTE_DEL, SET_ROUTE, CHECK_ROUTERS, CHECK_ROUTES,
+	CONNECT, PING, FAKE, CLOSE, DROP, SET_LND, SET_OWN, HOLD_NI,
 };
 
 /* In a syntax, N is a NID, # a number and W a word; what follows a [ may be left out. */
@@ -37,12 +38,20 @@ static const struct {
 	[SET_NI] = { "set_ni", "NW#" },
 	[SET_CREDITS] = { "set_credits", "N#W#" },
 	[SET_PEER] = { "set_peer", "NW#" },
+	[SET_LNET] = { "set_lnet", "#W#" },
+	[SET_PORTAL] = { "set_portal", "#W#" },
+	[ROUTE_ADD] = { "route_add", "NN##" },
+	[ROUTE_DEL] = { "route_del", "NN" },
+	[SET_ROUTE] = { "set_route", "NNW#" },
+	[CHECK_ROUTERS] = { "check_routers", "" },
+	[CHECK_ROUTES] = { "check_routes", "" },
 	[CONNECT] = { "connect", "NN" },
 	[PING] = { "ping", "NN" },
 	[FAKE] = { "fake", "NN[#" },
 	[CLOSE] = { "close", "NN[#" },
 	[DROP] = { "drop", "N" },
 	[SET_LND] = { "set_lnd", "NNW#" },
+	[SET_OWN] = { "set_own", "NW#" },
 	[HOLD_NI] = { "hold_ni", "N#" },
 };
 
@@ -92,6 +101,8 @@ static int run_in_lnd(enum command command, struct lnet_ni *ni, struct arguments
 	case HOLD_NI:
 		msleep_interruptible(args->number[0]);
 		return 0;
+	case SET_OWN:
+		return lnd->set_own(ni, args->word, args->number[0]);
 	case DROP:
 		return ni->ni_net->net_lnd->lnd_ctl(ni, IOC_LIBCFS_DEL_PEER, &all_peers);
 	default:
@@ -139,6 +150,21 @@ static int run(enum command command, struct arguments *args)
 		return set_credits(nid, number[0], args->word, number[1]);
 	case SET_PEER:
 		return set_peer(nid, args->word, number[0]);
+	case SET_LNET:
+		return set_lnet(number[0], args->word, number[1]);
+	case SET_PORTAL:
+		return set_portal(number[0], args->word, number[1]);
+	case ROUTE_ADD:
+		return add_route(nid, net_of(other), number[0], number[1]);
+	case ROUTE_DEL:
+		return del_route(nid, net_of(other));
+	case SET_ROUTE:
+		return set_route(nid, net_of(other), args->word, number[0]);
+	case CHECK_ROUTERS:
+		check_routers(true);
+		return 0;
+	case CHECK_ROUTES:
+		return check_routes();
 	default:
 		ni = standin_get_ni(other);
 		if (!ni)

@@ -43,6 +43,8 @@ static const struct standin_field pool_fields[] = {
 	FIELD(lnet_rtrbufpool, rbp_mincredits),
 	FIELD(lnet_rtrbufpool, rbp_nbuffers),
 	FIELD(lnet_rtrbufpool, rbp_npages),
+	FIELD(lnet_rtrbufpool, rbp_req_nbuffers),
+	QUEUE_OF(lnet_rtrbufpool, rbp_msgs, &queued_message),
 	{}
 };
 
@@ -97,6 +99,7 @@ static const struct standin_field sock_fields[] = {
 
 static const struct standin_field net_fields[] = {
 	FIELD(lnet_net, net_sel_priority),
+	FIELD(lnet_net, net_last_alive),
 	FIELD(lnet_net, net_tunables.lct_max_tx_credits),
 	FIELD(lnet_net, net_tunables.lct_peer_rtr_credits),
 	FIELD(lnet_net, net_tunables.lct_peer_timeout),
@@ -108,6 +111,7 @@ static const struct standin_field credit_fields[] = {
 	FIELD(lnet_tx_queue, tq_credits),
 	FIELD(lnet_tx_queue, tq_credits_max),
 	FIELD(lnet_tx_queue, tq_credits_min),
+	QUEUE_OF(lnet_tx_queue, tq_delayed, &queued_message),
 	{}
 };
 
@@ -116,6 +120,8 @@ static const struct standin_field ni_fields[] = {
 	FIELD(lnet_ni, ni_sel_priority),
 	FIELD(lnet_ni, ni_ping_count),
 	FIELD(lnet_ni, ni_next_ping),
+	FIELD(lnet_ni, ni_recovery_state),
+	QUEUE(lnet_ni, ni_recovery),
 	FIELD(lnet_ni, ni_healthv),
 	FIELD(lnet_ni, ni_fatal_error_on),
 	FIELD(lnet_ni, ni_hstats.hlt_local_aborted),
@@ -138,11 +144,20 @@ static const struct standin_field ni_fields[] = {
 static const struct standin_field peer_fields[] = {
 	FIELD(lnet_peer, lp_state),
 	FIELD(lnet_peer, lp_rtr_refcount),
+	FIELD(lnet_peer, lp_alive),
+	FIELD(lnet_peer, lp_dc_error),
+	FIELD(lnet_peer, lp_ping_error),
+	FIELD(lnet_peer, lp_push_error),
+	FIELD(lnet_peer, lp_last_queued),
+	QUEUE(lnet_peer, lp_dc_pendq),
+	QUEUE_OF(lnet_peer, lp_rtrq, &queued_message),
 	{}
 };
 
 static const struct standin_field peer_net_fields[] = {
 	FIELD(lnet_peer_net, lpn_sel_priority),
+	FIELD(lnet_peer_net, lpn_healthv),
+	FIELD(lnet_peer_net, lpn_next_ping),
 	{}
 };
 
@@ -158,6 +173,10 @@ static const struct standin_field peer_ni_fields[] = {
 	FIELD(lnet_peer_ni, lpni_sel_priority),
 	FIELD(lnet_peer_ni, lpni_ping_count),
 	FIELD(lnet_peer_ni, lpni_next_ping),
+	FIELD(lnet_peer_ni, lpni_last_alive),
+	FIELD(lnet_peer_ni, lpni_state),
+	QUEUE(lnet_peer_ni, lpni_recovery),
+	QUEUE_OF(lnet_peer_ni, lpni_txq, &queued_message),
 	FIELD(lnet_peer_ni, lpni_hstats.hlt_network_timeout),
 	FIELD(lnet_peer_ni, lpni_hstats.hlt_remote_dropped),
 	FIELD(lnet_peer_ni, lpni_hstats.hlt_remote_error),
@@ -171,18 +190,23 @@ static const struct standin_field peer_ni_fields[] = {
 	{}
 };
 
-static int set_length(struct list_head *queue, u64 length)
+static int set_length(struct list_head *queue, const struct standin_entry *kind, u64 length)
 {
-	struct list_head *entry, *next;
+	static const struct standin_entry bare_link = { sizeof(struct list_head) };
+	struct list_head *link, *next;
 
-	list_for_each_safe(entry, next, queue)
-		kfree(entry);
+	kind = kind ?: &bare_link;
+	list_for_each_safe(link, next, queue)
+		kfree((void *)link - kind->link);
 	INIT_LIST_HEAD(queue);
-	while (length--) {
-		entry = kmalloc(sizeof(*entry), GFP_ATOMIC);
+	for (unsigned int index = 0; index < length; index++) {
+		void *entry = kzalloc(kind->size, GFP_ATOMIC);
+
 		if (!entry)
 			return -ENOMEM;
-		list_add(entry, queue);
+		if (kind->init)
+			kind->init(entry, index);
+		list_add_tail(entry + kind->link, queue);
 	}
 	return 0;
 }
@@ -199,7 +223,7 @@ int standin_set(void *object, const struct standin_field *table, const char *nam
 		if (field->inner)
 			return standin_set(place, field->inner, name + length + 1, value);
 		if (!field->size)
-			return set_length(place, value);
+			return set_length(place, field->entry, value);
 		memcpy(place, &value, field->size);	/* the lab is little-endian */
 		return 0;
 	}
@@ -211,9 +235,39 @@ void standin_empty_queues(void *object, const struct standin_field *table)
 {
 	for (const struct standin_field *field = table; field->name; field++)
 		if (!field->size && !field->inner)
-			set_length(object + field->offset, 0);
+			set_length(object + field->offset, field->entry, 0);
 }
 EXPORT_SYMBOL(standin_empty_queues);
+
+void standin_init_queues(void *object, const struct standin_field *table)
+{
+	for (const struct standin_field *field = table; field->name; field++)
+		if (!field->size && !field->inner)
+			INIT_LIST_HEAD(object + field->offset);
+}
+EXPORT_SYMBOL(standin_init_queues);
+
+void empty_ni_queues(struct lnet_ni *ni)
+{
+	standin_empty_queues(ni, ni_fields);
+	for_each_cpt(cpt)
+		standin_empty_queues(ni->ni_tx_queues[cpt], credit_fields);
+}
+
+void empty_peer_queues(struct lnet_peer *peer)
+{
+	standin_empty_queues(peer, peer_fields);
+}
+
+void empty_peer_ni_queues(struct lnet_peer_ni *lpni)
+{
+	standin_empty_queues(lpni, peer_ni_fields);
+}
+
+void empty_pool_queues(struct lnet_rtrbufpool *pool)
+{
+	standin_empty_queues(pool, pool_fields);
+}
 
 int set_counter(unsigned int cpt, const char *field, u64 value)
 {

@@ -8,8 +8,6 @@
 #define MAX_CPTS	8
 #define NO_PRIORITY	U32_MAX
 
-#define for_each_cpt(cpt) for (int cpt = 0; cpt < LNET_CPT_NUMBER; cpt++)
-
 DEFINE_LOCK_GUARD_0(net_lock, lnet_net_lock(LNET_LOCK_EX), lnet_net_unlock(LNET_LOCK_EX))
 
 static inline bool running(void)
@@ -41,9 +39,20 @@ int set_pool(unsigned int cpt, unsigned int pool, const char *field, u64 value);
 int set_ni(struct lnet_nid *nid, const char *field, u64 value);
 int set_credits(struct lnet_nid *nid, unsigned int cpt, const char *field, u64 value);
 int set_peer(struct lnet_nid *nid, const char *field, u64 value);
+void empty_ni_queues(struct lnet_ni *ni);
+void empty_peer_queues(struct lnet_peer *peer);
+void empty_peer_ni_queues(struct lnet_peer_ni *lpni);
+void empty_pool_queues(struct lnet_rtrbufpool *pool);
 
 /* hints.c */
-void lnet_clear_lazy_portal(void);
+void LNetSetLazyPortal(void);
+void lnet_add_route(void);
+int lnet_clear_lazy_portal(struct lnet_ni *ni, int portal, char *reason);
+void lnet_del_route(void);
+void lnet_net_free(struct lnet_net *net);
+void lnet_ni_free(struct lnet_ni *ni);
+void lnet_peer_tables_cleanup(struct lnet_net *net);
+void lnet_rtr_transfer_to_peer(void);
 void lnet_peer_discovery_complete(struct lnet_peer *peer);
 void lnet_peer_ni_del_locked(struct lnet_peer_ni *lpni);
 void lnet_router_debugfs_fini(void);
@@ -55,8 +64,6 @@ void lnet_udsp_apply_policies_on_ni(void);
 
 /* module.c */
 extern struct mutex config_mutex;
-void *alloc_per_cpt(size_t size);
-void free_per_cpt(void *array);
 int configure(void);
 int unconfigure(void);
 int set_routing(bool on);
@@ -82,6 +89,24 @@ int del_peer_ni(struct lnet_nid *primary, struct lnet_nid *nid, bool force);
 void del_peers_on(struct lnet_net *net);
 int prefer_gateway(struct lnet_nid *nid, struct lnet_nid *gateway);
 int prefer_source(struct lnet_nid *nid, struct lnet_nid *source);
+
+/* queues.c */
+extern const struct standin_entry queued_message;
+void start_queues(void);
+void free_queues(void);
+int set_lnet(unsigned int cpt, const char *field, u64 value);
+int set_portal(unsigned int index, const char *field, u64 value);
+
+/* route.c */
+void start_routes(void);
+void stop_checking_routers(void);
+void free_routes(void);
+void del_routes_through(struct lnet_net *net);
+int add_route(struct lnet_nid *gateway, u32 net, u32 hops, u32 priority);
+int del_route(struct lnet_nid *gateway, u32 net);
+int set_route(struct lnet_nid *gateway, u32 net, const char *field, u64 value);
+void check_routers(bool all);
+int check_routes(void);
 
 /* traffic.c */
 int ping(struct lnet_ni *ni, struct lnet_nid *nid);

@@ -67,6 +67,7 @@ void *alloc_per_cpt(size_t size)
 		array[cpt] = zalloc(size);
 	return array;
 }
+EXPORT_SYMBOL(alloc_per_cpt);
 
 void free_per_cpt(void *array)
 {
@@ -76,6 +77,7 @@ void free_per_cpt(void *array)
 		kfree(((void **)array)[cpt]);
 	kfree(array);
 }
+EXPORT_SYMBOL(free_per_cpt);
 
 static void set_state(int state)
 {
@@ -100,6 +102,8 @@ static void start(void)
 		for (int bucket = 0; bucket < LNET_PEER_HASH_SIZE; bucket++)
 			INIT_LIST_HEAD(&table->pt_hash[bucket]);
 	}
+	start_queues();
+	start_routes();
 	set_state(LNET_STATE_RUNNING);
 	start_ni(&loopback, NULL, 0);
 	lnet_router_debugfs_init();
@@ -109,6 +113,8 @@ static void stop(void)
 {
 	set_state(LNET_STATE_STOPPING);
 	lnet_router_debugfs_fini();
+	stop_checking_routers();
+	del_routes_through(NULL);
 	while (!list_empty(&the_lnet.ln_nets)) {
 		struct lnet_net *net = list_last_entry(&the_lnet.ln_nets, typeof(*net), net_list);
 
@@ -118,8 +124,13 @@ static void stop(void)
 	set_state(LNET_STATE_SHUTDOWN);
 
 	/* Outside the net lock: only ln_state protects a reader. */
-	for_each_cpt(cpt)
+	free_queues();
+	free_routes();
+	for_each_cpt(cpt) {
 		kvfree(the_lnet.ln_peer_tables[cpt]->pt_hash);
+		for (int pool = 0; the_lnet.ln_rtrpools && pool < LNET_NRBPOOLS; pool++)
+			empty_pool_queues(&the_lnet.ln_rtrpools[cpt][pool]);
+	}
 	free_per_cpt(xchg(&the_lnet.ln_peer_tables, NULL));
 	free_per_cpt(xchg(&the_lnet.ln_counters, NULL));
 	free_per_cpt(xchg(&the_lnet.ln_rtrpools, NULL));
@@ -194,8 +205,15 @@ int set_routing(bool on)
 		lnet_rtrpools_free();
 	if (on && !the_lnet.ln_rtrpools) {
 		the_lnet.ln_rtrpools = alloc_per_cpt(sizeof(pools));
-		for_each_cpt(cpt)
-			memcpy(the_lnet.ln_rtrpools[cpt], pools, sizeof(pools));
+		for_each_cpt(cpt) {
+			struct lnet_rtrbufpool *pool = the_lnet.ln_rtrpools[cpt];
+
+			for (int index = 0; index < LNET_NRBPOOLS; index++, pool++) {
+				*pool = pools[index];
+				pool->rbp_req_nbuffers = pool->rbp_nbuffers;
+				INIT_LIST_HEAD(&pool->rbp_msgs);
+			}
+		}
 	}
 	guard(net_lock)();
 	the_lnet.ln_routing = on ? LNET_ROUTING_ENABLED : LNET_ROUTING_DISABLED;

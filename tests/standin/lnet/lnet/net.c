@@ -94,6 +94,7 @@ static struct lnet_net *alloc_net(u32 id)
 
 	net->net_id = id;
 	net->net_sel_priority = NO_PRIORITY;
+	net->net_last_alive = ktime_get_seconds();
 	INIT_LIST_HEAD(&net->net_ni_list);
 	INIT_LIST_HEAD(&net->net_rtr_pref_nids);
 	if (id >> 16 != LOLND) {
@@ -127,15 +128,25 @@ static struct lnet_ni *alloc_ni(struct lnet_net *net, const char *interface, uns
 		ni->ni_ncpts = LNET_CPT_NUMBER;
 	}
 	credits = net->net_tunables.lct_max_tx_credits / ni->ni_ncpts;
-	for_each_cpt(i)
+	for_each_cpt(i) {
 		*ni->ni_tx_queues[i] = (struct lnet_tx_queue){ credits, credits, credits };
+		INIT_LIST_HEAD(&ni->ni_tx_queues[i]->tq_delayed);
+	}
+	INIT_LIST_HEAD(&ni->ni_recovery);
 	return ni;
 }
 
 /* Frees the net too with its last NI. */
 static void free_ni(struct lnet_ni *ni)
 {
+	lnet_ni_free(ni);
+	empty_ni_queues(ni);
 	if (list_empty(&ni->ni_net->net_ni_list)) {
+		lnet_peer_tables_cleanup(ni->ni_net);
+		/* Like Lustre, it waits for the peer NIs that are deleted and still in use. */
+		while (READ_ONCE(the_lnet.ln_peer_tables[0]->pt_zombies) && running())
+			msleep(20);
+		lnet_net_free(ni->ni_net);
 		free_nids(&ni->ni_net->net_rtr_pref_nids);
 		kfree(ni->ni_net);
 	}
@@ -210,9 +221,11 @@ void stop_ni(struct lnet_ni *ni)
 		if (list_empty(&net->net_ni_list))
 			list_del(&net->net_list);
 	}
-	lnet_clear_lazy_portal();
-	if (list_empty(&net->net_ni_list))
+	lnet_clear_lazy_portal(ni, 0, NULL);
+	if (list_empty(&net->net_ni_list)) {
+		del_routes_through(net);
 		del_peers_on(net);
+	}
 
 	mutex_unlock(&the_lnet.ln_api_mutex);
 	while (is_referenced(ni))

@@ -38,6 +38,13 @@ static struct lnet_peer *alloc_peer(struct lnet_nid *primary)
 	peer->lp_cpt = cpt_of(primary);
 	spin_lock_init(&peer->lp_lock);
 	INIT_LIST_HEAD(&peer->lp_peer_nets);
+	INIT_LIST_HEAD(&peer->lp_rtr_list);
+	INIT_LIST_HEAD(&peer->lp_dc_pendq);
+	INIT_LIST_HEAD(&peer->lp_rtrq);
+	peer->lp_alive = true;
+#ifdef STANDIN_2_15
+	peer->lp_health_sensitivity = 1;
+#endif
 	return peer;
 }
 
@@ -52,6 +59,7 @@ static struct lnet_peer_net *find_or_alloc_peer_net(struct lnet_peer *peer, u32 
 	lpn->lpn_net_id = id;
 	lpn->lpn_peer = peer;
 	lpn->lpn_sel_priority = NO_PRIORITY;
+	lpn->lpn_healthv = LNET_MAX_HEALTH_VALUE;
 	INIT_LIST_HEAD(&lpn->lpn_peer_nis);
 	return lpn;
 }
@@ -68,6 +76,8 @@ static struct lnet_peer_ni *alloc_peer_ni(struct lnet_nid *nid)
 	kref_init(&lpni->lpni_kref);
 	atomic_set(&lpni->lpni_healthv, LNET_MAX_HEALTH_VALUE);
 	INIT_LIST_HEAD(&lpni->lpni_rtr_pref_nids);
+	INIT_LIST_HEAD(&lpni->lpni_recovery);
+	INIT_LIST_HEAD(&lpni->lpni_txq);
 	lpni->lpni_net = find_net(net_of(nid));
 	if (lpni->lpni_net) {
 		int credits = lpni->lpni_net->net_tunables.lct_peer_tx_credits;
@@ -102,6 +112,7 @@ static void detach(struct lnet_peer_ni *lpni)
 	if (!--peer->lp_nnis) {
 		list_del(&peer->lp_peer_list);
 		the_lnet.ln_peer_tables[peer->lp_cpt]->pt_peers--;
+		empty_peer_queues(peer);
 		kfree(peer);
 	} else if (nid_same(&peer->lp_primary_nid, &lpni->lpni_nid)) {
 		peer->lp_primary_nid = first_peer_ni(peer)->lpni_nid;
@@ -146,6 +157,7 @@ static void destroy(struct lnet_peer_ni *lpni)
 	if (lpni->lpni_pref_nnids > 1)
 		free_nids(&lpni->lpni_pref.nids);
 	free_nids(&lpni->lpni_rtr_pref_nids);
+	empty_peer_ni_queues(lpni);
 	kfree(lpni);
 }
 
@@ -168,6 +180,9 @@ int add_peer_ni(struct lnet_nid *primary, struct lnet_nid *nid, unsigned int sta
 		peer->lp_state |= state;
 		return 0;
 	}
+	/* Lustre would move the routes. */
+	if (lpni && !list_empty(&peer_of(lpni)->lp_rtr_list))
+		return -EBUSY;
 	attach(find_or_alloc_peer_net(peer, net_of(nid)), lpni ?: alloc_peer_ni(nid), state);
 	return 0;
 }

@@ -39,6 +39,7 @@ static void count(struct lnet_ni *ni, struct lnet_nid *nid, bool sent, enum stan
 		totals->lcc_send_count++;
 		totals->lcc_send_length += bytes;
 	} else {
+		lpni->lpni_last_alive = ktime_get_seconds();
 		totals->lcc_recv_count++;
 		totals->lcc_recv_length += bytes;
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Connects, closes and failures.
+//! Connects, closes, failures and rejects.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -25,6 +25,8 @@ pub enum EventKind {
     Close,
     /// An attempt to connect failed.
     Failure,
+    /// An attempt was rejected as a step in negotiation, which is no error.
+    Reject,
 }
 
 /// Which end began a connection.
@@ -43,6 +45,7 @@ impl Event {
             "connect" => Some(EventKind::Connect),
             "close" => Some(EventKind::Close),
             "failure" => Some(EventKind::Failure),
+            "reject" => Some(EventKind::Reject),
             _ => None,
         }
     }

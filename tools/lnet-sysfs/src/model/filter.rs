@@ -14,7 +14,7 @@ use crate::{Net, Nid, Object};
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Filter {
-    /// The node, its counters, interfaces and router buffers, and each driver's totals.
+    /// The node, its counters, interfaces, routes, queues and router buffers, and each driver's totals.
     pub local: bool,
     /// Peer NIs.
     pub peers: bool,

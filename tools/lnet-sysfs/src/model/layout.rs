@@ -102,6 +102,14 @@ pub fn sections(object: Object) -> &'static [Section] {
     }
 }
 
+/// The fields of an [`Object::Other`] that this release knows, by its name in the snapshot.
+pub fn sections_of(object: &str) -> &'static [Section] {
+    let found = tables::COLLECTIONS
+        .iter()
+        .find(|found| found.object == object);
+    found.map_or(&[], |found| found.sections)
+}
+
 /// The entry for the file called `field`.
 pub fn find(sections: &'static [Section], field: &str) -> Option<&'static Entry> {
     sections

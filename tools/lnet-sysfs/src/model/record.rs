@@ -136,6 +136,12 @@ impl Record {
         Nid::reported(self.text(name)?)
     }
 
+    /// A text field that holds the name of a net.
+    pub fn as_net(&self, name: &str) -> Option<Net> {
+        let text = self.text(name)?;
+        text.parse().ok().or_else(|| Net::parse_foreign(text))
+    }
+
     /// Every field with its value, keys included.
     pub fn fields(&self) -> impl Iterator<Item = (&Field, Value<'_>)> {
         let fields = self.0.schema.fields().iter().enumerate();

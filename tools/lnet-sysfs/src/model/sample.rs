@@ -55,7 +55,8 @@ pub struct Sample {
     pub failed_peers: Vec<LndPeer>,
     /// Events, if the filter asked for them.
     pub events: Vec<Event>,
-    /// Objects of a newer module, and those whose keys this crate cannot read.
+    /// Objects without a list of their own, such as routes, which [`all`](Self::all) finds. Also those
+    /// of a newer module, and those whose keys this crate cannot read.
     pub other: Vec<Record>,
 }
 

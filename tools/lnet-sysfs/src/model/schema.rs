@@ -29,7 +29,7 @@ pub enum Object {
     FailedPeer,
     /// A connect, close or failure.
     Event,
-    /// An object of a newer module.
+    /// Any other, such as a route or an object of a newer module.
     Other,
 }
 

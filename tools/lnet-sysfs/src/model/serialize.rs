@@ -59,7 +59,7 @@ macro_rules! as_words {
 
 as_words! {
     Direction { Active = "active", Passive = "passive" }
-    EventKind { Connect = "connect", Close = "close", Failure = "failure" }
+    EventKind { Connect = "connect", Close = "close", Failure = "failure", Reject = "reject" }
     Kind {
         Counter = "counter", Gauge = "gauge", LowWater = "low_water", HighWater = "high_water",
         Setting = "setting"

@@ -42,7 +42,7 @@ pub(crate) fn read(filter: &Filter, visit: &mut dyn FnMut(&Record)) -> Result<Ve
     let statistics = match run(&["stats", "show"]) {
         Ok(statistics) => statistics,
         Err(Error::NotConfigured) => {
-            visit(&node(false));
+            visit(&node(false, Some(false)));
             return Ok(warnings);
         }
         Err(_) if !Path::new("/sys/module/lnet").exists() => {
@@ -50,7 +50,8 @@ pub(crate) fn read(filter: &Filter, visit: &mut dyn FnMut(&Record)) -> Result<Ve
         }
         Err(error) => return Err(why_no_tree().unwrap_or(Error::NoSource(error.to_string()))),
     };
-    visit(&node(true));
+    let has_routes = filter.local.then(|| routes(&mut visit, &mut warnings));
+    visit(&node(true, has_routes.flatten()));
     if filter.wants(Object::Counters) {
         // In the tree, whether the node routes is among the counters.
         let documents = [
@@ -72,8 +73,32 @@ pub(crate) fn read(filter: &Filter, visit: &mut dyn FnMut(&Record)) -> Result<Ve
     Ok(warnings)
 }
 
-fn node(configured: bool) -> Record {
-    Record::builder("node", "lnet")
-        .gauge("configured", configured.into())
-        .build()
+/// Says whether there are any, if they could be read.
+fn routes(visit: &mut dyn FnMut(&Record), warnings: &mut Vec<String>) -> Option<bool> {
+    let mut has_routes = false;
+    let read = run(&["route", "show", "-v"]).and_then(|document| {
+        parse(&[&document], &mut |route| {
+            has_routes = true;
+            visit(route);
+        })
+    });
+    match read {
+        Ok(problems) => {
+            let is_whole = problems.is_empty();
+            warnings.extend(problems);
+            is_whole.then_some(has_routes)
+        }
+        Err(error) => {
+            warnings.push(format!("the routes could not be read: {error}"));
+            None
+        }
+    }
+}
+
+fn node(configured: bool, has_routes: Option<bool>) -> Record {
+    let node = Record::builder("node", "lnet").gauge("configured", configured.into());
+    match has_routes {
+        Some(has_routes) => node.gauge("has_routes", has_routes.into()).build(),
+        None => node.build(),
+    }
 }

@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use lnet_sysfs::Nid;
+use lnet_sysfs::{Net, Nid};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -31,6 +31,7 @@ pub enum Subject {
     Ni(Nid),
     Partition { local: Nid, cpt: u64 },
     Pool { pool: String, cpt: u64 },
+    RemoteNet(Net),
     Peer(Nid),
     Path { peer: Nid, local: Nid },
     Conn { peer: Nid, local: Nid, id: u64 },
@@ -62,6 +63,7 @@ impl fmt::Display for Subject {
             Self::Ni(nid) => write!(f, "NI {nid}"),
             Self::Partition { local, cpt } => write!(f, "NI {local}, CPT {cpt}"),
             Self::Pool { pool, cpt } => write!(f, "{pool} router buffers, CPT {cpt}"),
+            Self::RemoteNet(net) => write!(f, "remote net {net}"),
             Self::Peer(nid) => write!(f, "peer {nid}"),
             Self::Path { peer, local } => write!(f, "peer {peer} from {local}"),
             Self::Conn { peer, local, id } => {

@@ -89,6 +89,9 @@ mod tests {
         source.sample(&Filter::all()).unwrap()
     }
 
+    /// That recording is older than routes.
+    const NO_ROUTES: &str = "routes-down: node.has_routes could not be read";
+
     fn without(sample: &Sample, object: &str, name: &str) -> Sample {
         let records = sample.records().map(|record| {
             let schema = record.schema();
@@ -105,8 +108,8 @@ mod tests {
     }
 
     #[test]
-    fn a_real_node_has_all_that_every_rule_needs() {
-        assert_eq!(unchecked(&recorded()), [""; 0]);
+    fn a_real_node_has_all_that_every_rule_of_its_time_needs() {
+        assert_eq!(unchecked(&recorded()), [NO_ROUTES]);
     }
 
     #[test]
@@ -116,6 +119,7 @@ mod tests {
             let mut records = vec![
                 Record::builder("node", "lnet")
                     .gauge("configured", 1)
+                    .gauge("has_routes", 0)
                     .build(),
             ];
             lnet_sysfs::stock::parse(&[&yaml], &mut |record| records.push(record.clone())).unwrap();
@@ -137,8 +141,10 @@ mod tests {
             ("lnd_peer", "races", "connection-races"),
             ("node", "configured", "lnet-down"),
         ] {
+            let mut reasons = unchecked(&without(&recorded(), object, name));
+            reasons.retain(|reason| reason != NO_ROUTES);
             assert_eq!(
-                unchecked(&without(&recorded(), object, name)),
+                reasons,
                 [format!("{rule}: {object}.{name} could not be read")]
             );
         }

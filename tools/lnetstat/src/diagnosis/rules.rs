@@ -8,10 +8,11 @@ mod flapping;
 mod health;
 mod rails;
 mod router;
+mod routes;
 mod settings;
 mod stall;
 
-use lnet_sysfs::{Conn, LndPeer, Ni, NiCpt, Node, PeerNi, RouterPool};
+use lnet_sysfs::{Conn, LndPeer, Ni, NiCpt, Node, PeerNi, Route, RouterPool};
 
 use super::finding::Finding;
 use super::needs::{Needs, Source};
@@ -40,6 +41,7 @@ macro_rules! rules {
 pub const RULES: &[Rule] = rules! {
     "lnet-down" => health::lnet_down, Any, [Node::CONFIGURED];
     "ni-failed" => health::failed_ni, Any, [Ni::STATUS, Ni::FATAL_ERROR];
+    "routes-down" => routes::down, Any, [Node::HAS_ROUTES, Route::STATE];
     "stalled-connection" => stall::stalled_connection, LndTree, [
         Conn::TX_QUEUE, Conn::NSENDS_POSTED, Conn::LAST_SEND_NS, Conn::CREDITS,
         Conn::TX_QUEUED_BYTES, LndPeer::LAST_ALIVE

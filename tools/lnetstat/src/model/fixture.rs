@@ -13,7 +13,9 @@ pub const START: u64 = 1_700_000_000;
 ///
 /// `A`, `A2`, `B`, `B2` and `C` stand for NIDs. The first two are local.
 pub fn sample(second: u64, lines: &str) -> Sample {
-    let lines = ["node configured=1"].into_iter().chain(lines.lines());
+    let lines = ["node configured=1 has_routes=0"]
+        .into_iter()
+        .chain(lines.lines());
     let time = UNIX_EPOCH + Duration::from_secs(START + second);
     Sample::of(time, Origin::Snapshot, lines.filter_map(record))
 }
@@ -26,7 +28,9 @@ fn record(line: &str) -> Option<Record> {
     for word in words {
         let (name, value) = word.split_once('=').expect("name=value");
         builder = match value.parse::<i64>() {
-            Ok(count) if name.ends_with("_count") => builder.counter(name, 32, count as u64),
+            Ok(count) if name.ends_with("_count") || name.ends_with("_samples") => {
+                builder.counter(name, 32, count as u64)
+            }
             Ok(count) if name.ends_with("_length") || name == "errors" => {
                 builder.counter(name, 64, count as u64)
             }

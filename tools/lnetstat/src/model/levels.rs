@@ -3,6 +3,7 @@
 //! What LNet's levels mean, for every command that judges them.
 
 use std::fmt::Display;
+use std::io;
 
 use lnet_sysfs::{Conn, Ni, Stat};
 
@@ -60,4 +61,19 @@ pub fn has_failed(ni: &Ni) -> Option<bool> {
 /// A number in a sentence.
 pub fn or_unknown(number: Option<impl Display>) -> String {
     number.map_or("?".into(), |number| number.to_string())
+}
+
+/// What a negative errno means.
+pub fn error_words(errno: i64) -> Option<String> {
+    let error = io::Error::from_raw_os_error(
+        i32::try_from(errno)
+            .ok()
+            .filter(|errno| (-4095..0).contains(errno))?
+            .abs(),
+    );
+    error
+        .to_string()
+        .split(" (os error")
+        .next()
+        .map(String::from)
 }

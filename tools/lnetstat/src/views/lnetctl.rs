@@ -7,6 +7,8 @@ pub mod lnd;
 pub mod net;
 pub mod peer;
 mod printer;
+pub mod queues;
+pub mod route;
 pub mod routing;
 pub mod show;
 pub mod stats;

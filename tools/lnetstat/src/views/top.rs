@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! `lnetstat top`: NIs, peers and connections as they change.
+//! `lnetstat top`: NIs, peers, connections and routes as they change.
 //!
 //! One thread samples, one waits for keys and one for signals. The main thread only keeps the
 //! [`State`] and draws it, so it answers a key at once however long a sample takes.
@@ -8,6 +8,7 @@
 mod details;
 mod history;
 mod keys;
+mod routing;
 mod row;
 mod sampler;
 mod screen;
@@ -48,6 +49,9 @@ pub struct Args {
         hide_default_value = true
     )]
     filter: String,
+    /// Start with the routes and router buffers
+    #[arg(long)]
+    routes: bool,
 }
 
 enum Message {
@@ -66,7 +70,8 @@ impl Args {
             io::stdin().is_terminal() && io::stdout().is_terminal(),
             "top needs a terminal"
         );
-        let state = State::new(first, self.interval, self.sort, self.filter);
+        let mut state = State::new(first, self.interval, self.sort, self.filter);
+        state.shows_routing = self.routes;
 
         // Without a buffer, readings cannot pile up behind a terminal that is slow.
         let (messages, reports) = mpsc::sync_channel(0);

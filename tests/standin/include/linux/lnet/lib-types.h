@@ -29,12 +29,16 @@ enum {
 #define LNET_STATE_SHUTDOWN	0
 #define LNET_STATE_RUNNING	1
 #define LNET_STATE_STOPPING	2
+#define LNET_DC_STATE_RUNNING	1
+#define LNET_MT_STATE_RUNNING	1
+#define LNET_PTL_LAZY		BIT(0)
 #define LNET_ROUTING_DISABLED	0
 #define LNET_ROUTING_ENABLED	1
 #define LNET_NRBPOOLS		3
 #define LNET_PEER_HASH_BITS	9
 #define LNET_PEER_HASH_SIZE	(1 << LNET_PEER_HASH_BITS)
 #define LNET_PEER_MULTI_RAIL	BIT(0)
+#define LNET_PEER_ROUTER_ENABLED BIT(2)
 #define LNET_PEER_CONFIGURED	BIT(3)
 #define LNET_PEER_LOCK_PRIMARY	BIT(20)
 #define IOC_LIBCFS_DEL_PEER	_IOWR('e', 74, long)
@@ -166,6 +170,44 @@ struct lnet_lnd_tunables {
 
 struct lnet_ni;
 
+enum lnet_msg_type { LNET_MSG_ACK, LNET_MSG_PUT, LNET_MSG_GET, LNET_MSG_REPLY };
+
+struct lnet_msg {
+	enum lnet_msg_type msg_type;
+	struct list_head msg_list, msg_activelist;
+	struct lnet_processid msg_target;
+	struct lnet_nid msg_from, msg_initiator;
+	struct lnet_ni *msg_rxni, *msg_txni;
+	ktime_t msg_deadline;
+#ifndef STANDIN_2_15
+	ktime_t msg_t_start;
+#endif
+	int msg_retry_count;
+	unsigned int msg_rx_delayed:1, msg_tx_delayed:1, msg_tx_committed:1;
+};
+
+struct lnet_msg_container {
+	struct list_head msc_active;
+};
+
+struct lnet_handle_md {
+	u64 cookie;
+};
+
+struct lnet_rsp_tracker {
+	ktime_t rspt_deadline;
+	struct list_head rspt_on_list;
+	struct lnet_handle_md rspt_mdh;
+	struct lnet_nid rspt_next_hop_nid;
+};
+
+struct lnet_portal {
+	unsigned int ptl_options;
+	int ptl_mt_nmaps;
+	spinlock_t ptl_lock;	/* guards the lists */
+	struct list_head ptl_msg_delayed, ptl_msg_stealing;
+};
+
 struct lnet_lnd {
 	u32 lnd_type;
 	int (*lnd_startup)(struct lnet_ni *ni);
@@ -181,6 +223,7 @@ struct lnet_lnd {
 
 struct lnet_net {
 	u32 net_id, net_sel_priority;
+	time64_t net_last_alive;
 	const struct lnet_lnd *net_lnd;
 	struct lnet_ioctl_config_lnd_cmn_tunables net_tunables;
 	struct list_head net_list, net_ni_list, net_rtr_pref_nids;
@@ -188,11 +231,12 @@ struct lnet_net {
 
 struct lnet_tx_queue {
 	int tq_credits_max, tq_credits_min, tq_credits;
+	struct list_head tq_delayed;
 };
 
 struct lnet_ni {
 	struct lnet_nid ni_nid;
-	struct list_head ni_netlist;
+	struct list_head ni_netlist, ni_recovery;
 	struct lnet_net *ni_net;
 	struct net *ni_net_ns;
 	char *ni_interface;
@@ -207,7 +251,7 @@ struct lnet_ni {
 #else
 	u32 *ni_status;
 #endif
-	u32 ni_sel_priority, ni_ping_count;
+	u32 ni_sel_priority, ni_ping_count, ni_recovery_state;
 	time64_t ni_next_ping;
 	atomic_t ni_healthv, ni_fatal_error_on;
 	struct lnet_lnd_tunables ni_lnd_tunables;
@@ -220,14 +264,22 @@ struct lnet_ni {
 
 struct lnet_peer {
 	struct lnet_nid lp_primary_nid;
-	spinlock_t lp_lock;	/* guards lp_state */
+	spinlock_t lp_lock;	/* guards lp_state and lp_rtrq */
 	unsigned int lp_state;
 	int lp_cpt, lp_nnis, lp_rtr_refcount;
-	struct list_head lp_peer_list, lp_peer_nets;
+	int lp_dc_error, lp_ping_error, lp_push_error;
+	bool lp_alive;
+	time64_t lp_last_queued;
+#ifdef STANDIN_2_15
+	u32 lp_health_sensitivity;
+#endif
+	struct list_head lp_peer_list, lp_peer_nets, lp_rtr_list, lp_dc_pendq, lp_rtrq;
 };
 
 struct lnet_peer_net {
 	u32 lpn_net_id, lpn_sel_priority;
+	int lpn_healthv;
+	time64_t lpn_next_ping;
 	struct lnet_peer *lpn_peer;
 	struct list_head lpn_peer_nets, lpn_peer_nis;
 };
@@ -235,16 +287,17 @@ struct lnet_peer_net {
 struct lnet_peer_ni {
 	struct lnet_nid lpni_nid;
 	struct list_head lpni_hashlist, lpni_peer_nis, lpni_rtr_pref_nids;
+	struct list_head lpni_recovery, lpni_txq;
 	struct lnet_peer_net *lpni_peer_net;
 	struct lnet_net *lpni_net;
 	struct kref lpni_kref;
-	spinlock_t lpni_lock;	/* guards the credits and lpni_txqnob */
+	spinlock_t lpni_lock;	/* guards the credits, lpni_txq and lpni_txqnob */
 	int lpni_txcredits, lpni_mintxcredits, lpni_rtrcredits, lpni_minrtrcredits;
 	long lpni_txqnob;
 	int lpni_cpt;
 	atomic_t lpni_healthv;
-	u32 lpni_ns_status, lpni_sel_priority, lpni_ping_count, lpni_pref_nnids;
-	time64_t lpni_next_ping;
+	u32 lpni_ns_status, lpni_sel_priority, lpni_ping_count, lpni_pref_nnids, lpni_state;
+	time64_t lpni_next_ping, lpni_last_alive;
 	union lpni_pref {
 		struct list_head nids;	/* with more than one */
 		struct lnet_nid nid;
@@ -258,11 +311,27 @@ struct lnet_peer_ni {
 
 struct lnet_peer_table {
 	struct list_head *pt_hash, pt_peer_list;
-	int pt_peers, pt_version;
+	int pt_peers, pt_version, pt_zombies;
 };
 
 struct lnet_rtrbufpool {
-	int rbp_credits, rbp_mincredits, rbp_nbuffers, rbp_npages;
+	int rbp_credits, rbp_mincredits, rbp_nbuffers, rbp_npages, rbp_req_nbuffers;
+	struct list_head rbp_msgs;
+};
+
+struct lnet_remotenet {
+	u32 lrn_net;
+	struct list_head lrn_routes, lrn_list;
+};
+
+struct lnet_route {
+	u32 lr_net, lr_lnet, lr_hops;
+	unsigned int lr_priority;
+	struct list_head lr_list;
+	struct lnet_peer *lr_gateway;
+	struct lnet_nid lr_nid;
+	atomic_t lr_alive;
+	bool lr_single_hop;
 };
 
 struct lnet {
@@ -276,6 +345,17 @@ struct lnet {
 	struct lnet_counters **ln_counters;
 	struct lnet_peer_table **ln_peer_tables;
 	struct lnet_rtrbufpool **ln_rtrpools;
+	unsigned int ln_remote_nets_hbits;
+	struct list_head *ln_remote_nets_hash, ln_routers;
+	struct lnet_msg_container **ln_msg_containers;
+	int ln_nportals, ln_dc_state, ln_mt_state;
+	struct lnet_portal **ln_portals;
+	struct list_head ln_drop_rules, ln_delay_rules, ln_dc_request, ln_dc_working;
+	struct list_head **ln_mt_resendqs, **ln_mt_rstq;
+#ifndef STANDIN_2_15
+	atomic_t ln_late_msg_count;
+	atomic64_t ln_late_msg_nsecs;
+#endif
 };
 
 #endif

@@ -9,6 +9,8 @@
 /* A function that lnet_sysfs probes or calls: every caller must go through its entry. */
 #define __probed __attribute__((__noipa__))
 
+#define for_each_cpt(cpt) for (int cpt = 0; cpt < LNET_CPT_NUMBER; cpt++)
+
 /* The longest wait for the other node. */
 #define STANDIN_TIMEOUT	(10 * HZ)
 
@@ -42,6 +44,14 @@ struct standin_lnd {
 	int (*close)(struct lnet_ni *ni, struct lnet_nid *nid, int error);
 	int (*send)(struct lnet_ni *ni, struct lnet_nid *nid, enum standin_message message);
 	int (*set)(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u64 value);
+	/* This sets a field of the NI's own structs, or of the LND's on the last partition. */
+	int (*set_own)(struct lnet_ni *ni, const char *field, u64 value);
+};
+
+/* What a list is filled with, and how a new entry is linked. The first is the oldest. */
+struct standin_entry {
+	size_t size, link;
+	void (*init)(void *entry, unsigned int index);
 };
 
 /* A field that can be set by name. Tables end with an empty entry. */
@@ -50,15 +60,22 @@ struct standin_field {
 	size_t offset;
 	size_t size;			/* 0 for a list, whose value is its length */
 	const struct standin_field *inner;
+	const struct standin_entry *entry;	/* of a list; NULL for bare links */
 };
 
 #define FIELD(type, name) { #name, offsetof(struct type, name), sizeof_field(struct type, name) }
 #define QUEUE(type, name) { #name, offsetof(struct type, name) }
+#define QUEUE_OF(type, name, kind) { #name, offsetof(struct type, name), .entry = (kind) }
 #define INNER(type, name, table) { #name, offsetof(struct type, name), .inner = (table) }
 
+/* For an LND's descriptor, which has its message with it. */
+void standin_init_message(struct lnet_msg *message, unsigned int index);
 int standin_set(void *object, const struct standin_field *table, const char *name, u64 value);
+void standin_init_queues(void *object, const struct standin_field *table);
 void standin_empty_queues(void *object, const struct standin_field *table);
 
+void *alloc_per_cpt(size_t size);
+void free_per_cpt(void *array);
 void lnet_register_lnd(const struct lnet_lnd *lnd);
 void lnet_unregister_lnd(const struct lnet_lnd *lnd);
 void lnet_connect_console_error(int error, struct lnet_nid *nid, struct sockaddr *address);

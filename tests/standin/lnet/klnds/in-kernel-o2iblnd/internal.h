@@ -73,6 +73,13 @@ int close_newest(struct lnet_ni *ni, struct lnet_nid *nid, int error);
 int send_on_newest(struct lnet_ni *ni, struct lnet_nid *nid, enum standin_message message);
 int set_in_newest(struct lnet_ni *ni, struct lnet_nid *nid, const char *field, u64 value);
 
+/* pools.c */
+void start_threads(void);
+void stop_threads(void);
+void make_pools(struct lnet_ni *ni);
+void free_pools(struct kib_net *net);
+int set_own(struct lnet_ni *ni, const char *field, u64 value);
+
 /* handshake.c */
 struct kib_msg make_message(struct kib_conn *conn, u8 type);
 struct connection *take_request(struct rdma_cm_id *cmid, const struct kib_msg *request);

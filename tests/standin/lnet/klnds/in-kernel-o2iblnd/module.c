@@ -26,7 +26,10 @@ static int start_first(void)
 	memset(&kiblnd_data, 0, sizeof(kiblnd_data));
 	rwlock_init(&kiblnd_data.kib_global_lock);
 	kiblnd_data.kib_init = IBLND_INIT_ALL;
+	start_threads();
 	listener = listen_on_all_devices();
+	if (IS_ERR(listener))
+		stop_threads();
 	return PTR_ERR_OR_ZERO(listener);
 }
 
@@ -54,7 +57,10 @@ static int kiblnd_startup(struct lnet_ni *ni)
 	interface->hdev.ibh_cmid = cmid;
 	interface->hdev.ibh_ibdev = cmid->device;
 	interface->hdev.ibh_max_qp_wr = cmid->device->attrs.max_qp_wr;
+	interface->hdev.ibh_port = cmid->port_num;
+	interface->hdev.ibh_state = IBLND_DEV_PORT_ACTIVE;
 	ni->ni_data = &interface->net;
+	make_pools(ni);
 	ni->ni_lnd_tunables.lnd_tun_u.lnd_o2ib = (struct lnet_ioctl_config_o2iblnd_tunables){
 		.lnd_concurrent_sends = QUEUE_DEPTH,
 		.lnd_map_on_demand = 1,
@@ -71,7 +77,7 @@ static int kiblnd_startup(struct lnet_ni *ni)
 	return 0;
 }
 
-static void kiblnd_shutdown(struct lnet_ni *ni)
+static __probed void kiblnd_shutdown(struct lnet_ni *ni)
 {
 	struct interface *interface = container_of(ni->ni_data, struct interface, net);
 
@@ -79,10 +85,12 @@ static void kiblnd_shutdown(struct lnet_ni *ni)
 	while (atomic_read(&interface->net.ibn_npeers))
 		msleep(20);
 	rdma_destroy_id(interface->hdev.ibh_cmid);
+	free_pools(&interface->net);
 	kfree(interface);
 	ni->ni_data = NULL;
 	if (!--started_nis) {
 		rdma_destroy_id(listener);
+		stop_threads();
 		kiblnd_data.kib_init = IBLND_INIT_NOTHING;
 	}
 }
@@ -111,6 +119,7 @@ static const struct standin_lnd controls = {
 	.close = close_newest,
 	.send = send_on_newest,
 	.set = set_in_newest,
+	.set_own = set_own,
 };
 
 static const struct lnet_lnd lnd = {

@@ -16,6 +16,7 @@
 #define IBLND_CONN_ESTABLISHED		3
 #define IBLND_CONN_CLOSING		4
 #define IBLND_CONN_DISCONNECTED		5
+#define IBLND_DEV_PORT_ACTIVE		1
 
 #define IBLND_MSG_MAGIC			0x0be91b91
 #define IBLND_MSG_VERSION		0x12
@@ -52,10 +53,19 @@ struct kib_rej {
 	struct kib_connparams ibr_cp;
 } __packed;
 
+struct kib_sched_info {
+	int ibs_cpt, ibs_nthreads;
+	spinlock_t ibs_lock;	/* guards ibs_conns */
+	struct list_head ibs_conns;
+};
+
 struct kib_data {
 	DECLARE_HASHTABLE(kib_peers, IBLND_PEER_HASH_BITS);
 	rwlock_t kib_global_lock;
 	int kib_init;
+	struct kib_sched_info **kib_scheds;
+	spinlock_t kib_connd_lock;	/* guards the rest */
+	struct list_head kib_connd_conns, kib_connd_zombies, kib_reconn_list, kib_reconn_wait;
 };
 
 struct kib_tunables {
@@ -65,16 +75,56 @@ struct kib_tunables {
 struct kib_hca_dev {
 	struct ib_device *ibh_ibdev;
 	struct rdma_cm_id *ibh_cmid;
-	int ibh_max_qp_wr;
+	int ibh_max_qp_wr, ibh_state;
+	u8 ibh_port;
 };
 
 struct kib_dev {
 	struct kib_hca_dev *ibd_hdev;
+	int ibd_failed_failover;
+};
+
+struct kib_pool {
+	int po_allocated, po_size;
+	struct list_head po_list;
+};
+
+struct kib_poolset {
+	struct kib_net *ps_net;	/* NULL on a partition that the NI does not use */
+	spinlock_t ps_lock;	/* guards the rest */
+	int ps_increasing;
+	time64_t ps_next_retry;
+	struct list_head ps_pool_list;
+};
+
+struct kib_tx_poolset {
+	u64 tps_next_tx_cookie;
+	struct kib_poolset tps_poolset;
+};
+
+struct kib_fmr_pool {
+	int fpo_map_count;
+	struct list_head fpo_list;
+};
+
+struct kib_fmr_poolset {
+	struct kib_net *fps_net;
+	spinlock_t fps_lock;	/* guards the rest */
+	int fps_increasing, fps_pool_size;
+	time64_t fps_next_retry;
+	struct list_head fps_pool_list;
+};
+
+struct kib_tx {
+	struct lnet_msg *tx_lntmsg[2];
+	struct list_head tx_list;
 };
 
 struct kib_net {
 	struct kib_dev *ibn_dev;
-	atomic_t ibn_npeers;
+	atomic_t ibn_npeers, ibn_nconns;
+	struct kib_tx_poolset **ibn_tx_ps;
+	struct kib_fmr_poolset **ibn_fmr_ps;
 };
 
 struct kib_peer_ni {
@@ -82,6 +132,7 @@ struct kib_peer_ni {
 	u64 ibp_nid;
 #else
 	struct lnet_nid ibp_nid;
+	struct list_head ibp_connreqs;
 #endif
 	struct lnet_ni *ibp_ni;
 	struct hlist_node ibp_list;
@@ -90,11 +141,14 @@ struct kib_peer_ni {
 	time64_t ibp_last_alive;
 	unsigned int ibp_reconnected;
 	unsigned short ibp_accepting, ibp_connecting;
-	unsigned char ibp_races;
+	unsigned char ibp_races, ibp_reconnecting;
+	u16 ibp_max_frags, ibp_queue_depth, ibp_queue_depth_mod;
+	u64 ibp_incarnation;
 };
 
 struct kib_conn {
 	struct kib_peer_ni *ibc_peer;
+	struct kib_sched_info *ibc_sched;
 	struct list_head ibc_list;
 	struct rdma_cm_id *ibc_cmid;
 	struct ib_cq *ibc_cq;

@@ -2,13 +2,35 @@
 /* The table of peers and their connections. A peer is hashed while it has or awaits one. */
 #include "internal.h"
 
+struct send {
+	struct kib_tx tx;
+	struct lnet_msg message;
+};
+
+static void init_send(void *entry, unsigned int index)
+{
+	struct send *send = entry;
+
+	send->tx.tx_lntmsg[0] = &send->message;
+	standin_init_message(&send->message, index);
+}
+
+static const struct standin_entry sends = {
+	sizeof(struct send), offsetof(struct send, tx.tx_list), init_send
+};
+
 static const struct standin_field peer_fields[] = {
 	FIELD(kib_peer_ni, ibp_accepting),
 	FIELD(kib_peer_ni, ibp_connecting),
 	FIELD(kib_peer_ni, ibp_last_alive),
 	FIELD(kib_peer_ni, ibp_races),
 	FIELD(kib_peer_ni, ibp_reconnected),
-	QUEUE(kib_peer_ni, ibp_tx_queue),
+	FIELD(kib_peer_ni, ibp_reconnecting),
+	FIELD(kib_peer_ni, ibp_incarnation),
+	FIELD(kib_peer_ni, ibp_max_frags),
+	FIELD(kib_peer_ni, ibp_queue_depth),
+	FIELD(kib_peer_ni, ibp_queue_depth_mod),
+	QUEUE_OF(kib_peer_ni, ibp_tx_queue, &sends),
 	{}
 };
 
@@ -22,11 +44,11 @@ static const struct standin_field conn_fields[] = {
 	FIELD(kib_conn, ibc_queue_depth),
 	FIELD(kib_conn, ibc_refcount),
 	FIELD(kib_conn, ibc_reserved_credits),
-	QUEUE(kib_conn, ibc_active_txs),
-	QUEUE(kib_conn, ibc_tx_noops),
-	QUEUE(kib_conn, ibc_tx_queue),
-	QUEUE(kib_conn, ibc_tx_queue_nocred),
-	QUEUE(kib_conn, ibc_tx_queue_rsrvd),
+	QUEUE_OF(kib_conn, ibc_active_txs, &sends),
+	QUEUE_OF(kib_conn, ibc_tx_noops, &sends),
+	QUEUE_OF(kib_conn, ibc_tx_queue, &sends),
+	QUEUE_OF(kib_conn, ibc_tx_queue_nocred, &sends),
+	QUEUE_OF(kib_conn, ibc_tx_queue_rsrvd, &sends),
 	{}
 };
 
@@ -54,6 +76,11 @@ static int make_peer(struct lnet_ni *ni, struct kib_peer_ni **made, struct lnet_
 	kref_init(&peer->ibp_kref);
 	INIT_LIST_HEAD(&peer->ibp_conns);
 	INIT_LIST_HEAD(&peer->ibp_tx_queue);
+#ifndef STANDIN_2_15
+	INIT_LIST_HEAD(&peer->ibp_connreqs);
+#endif
+	peer->ibp_queue_depth = limits_of(ni).ibcp_queue_depth;
+	peer->ibp_max_frags = limits_of(ni).ibcp_max_frags;
 	atomic_inc(peer_count(ni));
 	*made = peer;
 	return 0;
@@ -156,6 +183,7 @@ static void destroy_connection(struct work_struct *work)
 		kfree(container_of(conn->ibc_cmid, struct fake_rdma, cmid));
 	else
 		release_rdma(connection);
+	atomic_dec(&((struct kib_net *)conn->ibc_peer->ibp_ni->ni_data)->ibn_nconns);
 	kref_put(&conn->ibc_peer->ibp_kref, kiblnd_destroy_peer);
 	kfree(connection);
 }
@@ -175,6 +203,8 @@ struct connection *begin_connection(struct lnet_ni *ni, struct lnet_nid *nid, bo
 	}
 	conn->ibc_state = active ? IBLND_CONN_ACTIVE_CONNECT : IBLND_CONN_PASSIVE_WAIT;
 	conn->ibc_max_frags = parameters.ibcp_max_frags;
+	conn->ibc_sched = kiblnd_data.kib_scheds[LNET_CPT_NUMBER - 1];
+	atomic_inc(&((struct kib_net *)ni->ni_data)->ibn_nconns);
 	conn->ibc_queue_depth = parameters.ibcp_queue_depth;
 	conn->ibc_credits = conn->ibc_queue_depth;
 	conn->ibc_reserved_credits = conn->ibc_queue_depth;

@@ -16,10 +16,16 @@ static int started_nis;
 
 static int start_first(void)
 {
+	int rc;
+
 	memset(&ksocknal_data, 0, sizeof(ksocknal_data));
 	rwlock_init(&ksocknal_data.ksnd_global_lock);
 	ksocknal_data.ksnd_init = SOCKNAL_INIT_ALL;
-	return start_listening();
+	start_threads();
+	rc = start_listening();
+	if (rc)
+		stop_threads();
+	return rc;
 }
 
 static int ksocknal_startup(struct lnet_ni *ni)
@@ -37,7 +43,7 @@ static int ksocknal_startup(struct lnet_ni *ni)
 	return 0;
 }
 
-static void ksocknal_shutdown(struct lnet_ni *ni)
+static __probed void ksocknal_shutdown(struct lnet_ni *ni)
 {
 	struct ksock_net *net = ni->ni_data;
 
@@ -48,6 +54,7 @@ static void ksocknal_shutdown(struct lnet_ni *ni)
 	ni->ni_data = NULL;
 	if (!--started_nis) {
 		stop_listening();
+		stop_threads();
 		ksocknal_data.ksnd_init = SOCKNAL_INIT_NOTHING;
 	}
 }
@@ -76,6 +83,7 @@ static const struct standin_lnd controls = {
 	.close = close_newest,
 	.send = send_on_newest,
 	.set = set_in_newest,
+	.set_own = set_own,
 };
 
 static const struct lnet_lnd lnd = {

@@ -2,10 +2,28 @@
 /* The table of peers and their connections. A peer stays hashed until it is deleted. */
 #include "internal.h"
 
+struct send {
+	struct ksock_tx tx;
+	struct lnet_msg message;
+};
+
+static void init_send(void *entry, unsigned int index)
+{
+	struct send *send = entry;
+
+	send->tx.tx_lnetmsg = &send->message;
+	standin_init_message(&send->message, index);
+}
+
+static const struct standin_entry sends = {
+	sizeof(struct send), offsetof(struct send, tx.tx_list), init_send
+};
+
 static const struct standin_field peer_fields[] = {
 	FIELD(ksock_peer_ni, ksnp_accepting),
 	FIELD(ksock_peer_ni, ksnp_last_alive),
-	QUEUE(ksock_peer_ni, ksnp_tx_queue),
+	QUEUE_OF(ksock_peer_ni, ksnp_tx_queue, &sends),
+	QUEUE(ksock_peer_ni, ksnp_zc_req_list),
 	{}
 };
 
@@ -15,6 +33,7 @@ static const struct standin_field retry_fields[] = {
 	FIELD(ksock_conn_cb, ksnr_retry_count),
 #endif
 	FIELD(ksock_conn_cb, ksnr_retry_interval),
+	FIELD(ksock_conn_cb, ksnr_timeout),
 	{}
 };
 
@@ -22,22 +41,21 @@ static const struct standin_field conn_fields[] = {
 	FIELD(ksock_conn, ksnc_conn_refcount),
 	FIELD(ksock_conn, ksnc_rx_state),
 	FIELD(ksock_conn, ksnc_tx_nob),
-	QUEUE(ksock_conn, ksnc_tx_queue),
+	FIELD(ksock_conn, ksnc_rx_deadline),
+	FIELD(ksock_conn, ksnc_rx_started),
+	FIELD(ksock_conn, ksnc_tx_deadline),
+	QUEUE_OF(ksock_conn, ksnc_tx_queue, &sends),
 	{}
 };
-
-static struct ksock_sched scheduler = { .kss_lock = __SPIN_LOCK_UNLOCKED(scheduler.kss_lock) };
 
 /* Keeps a connection that a sender has found from being destroyed under it. */
 static DEFINE_MUTEX(send_mutex);
 
 /* The lock variants that Lustre uses. Not every kernel has guards for them. */
-DEFINE_LOCK_GUARD_0(table, write_lock_bh(&ksocknal_data.ksnd_global_lock),
-		    write_unlock_bh(&ksocknal_data.ksnd_global_lock))
 DEFINE_LOCK_GUARD_0(table_read, read_lock(&ksocknal_data.ksnd_global_lock),
 		    read_unlock(&ksocknal_data.ksnd_global_lock))
-DEFINE_LOCK_GUARD_0(kss_lock, spin_lock_bh(&scheduler.kss_lock),
-		    spin_unlock_bh(&scheduler.kss_lock))
+DEFINE_LOCK_GUARD_0(kss_lock, spin_lock_bh(&last_scheduler()->kss_lock),
+		    spin_unlock_bh(&last_scheduler()->kss_lock))
 
 static atomic_t *peer_count(struct lnet_ni *ni)
 {
@@ -54,7 +72,8 @@ __probed struct ksock_peer_ni *ksocknal_create_peer(struct lnet_ni *ni, struct l
 	peer->ksnp_conn_cb->ksnr_max_conns = 1;
 	refcount_set(&peer->ksnp_refcount, 1);
 	INIT_LIST_HEAD(&peer->ksnp_conns);
-	INIT_LIST_HEAD(&peer->ksnp_tx_queue);
+	standin_init_queues(peer, peer_fields);
+	spin_lock_init(&peer->ksnp_lock);
 	atomic_inc(peer_count(ni));
 	return peer;
 }
@@ -170,7 +189,7 @@ int add_connection(struct ksock_peer_ni *peer, struct socket *sock, int type)
 	conn->ksnc_peer = peer;
 	conn->ksnc_sock = sock;
 	conn->ksnc_type = type;
-	conn->ksnc_scheduler = &scheduler;
+	conn->ksnc_scheduler = last_scheduler();
 	conn->ksnc_rx_state = 1;
 	refcount_set(&conn->ksnc_conn_refcount, 1);
 	INIT_LIST_HEAD(&conn->ksnc_tx_queue);

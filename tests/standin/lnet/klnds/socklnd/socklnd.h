@@ -18,6 +18,13 @@ struct ksock_nal_data {
 	DECLARE_HASHTABLE(ksnd_peers, SOCKNAL_PEER_HASH_BITS);
 	rwlock_t ksnd_global_lock;
 	int ksnd_init;
+	struct ksock_sched **ksnd_schedulers;
+	spinlock_t ksnd_connd_lock;	/* guards the next four */
+	struct list_head ksnd_connd_routes, ksnd_connd_connreqs;
+	int ksnd_connd_connecting;
+	unsigned int ksnd_connd_running;
+	spinlock_t ksnd_reaper_lock;	/* guards the rest */
+	struct list_head ksnd_enomem_conns, ksnd_deathrow_conns;
 };
 
 struct ksock_tunables {
@@ -29,11 +36,18 @@ struct ksock_net {
 };
 
 struct ksock_sched {
-	spinlock_t kss_lock;	/* guards ksnc_tx_queue */
+	int kss_cpt, kss_nthreads;
+	spinlock_t kss_lock;	/* guards these lists, and ksnc_tx_queue */
+	struct list_head kss_tx_conns, kss_rx_conns;
+};
+
+struct ksock_tx {
+	struct lnet_msg *tx_lnetmsg;
+	struct list_head tx_list;
 };
 
 struct ksock_conn_cb {
-	time64_t ksnr_retry_interval;
+	time64_t ksnr_retry_interval, ksnr_timeout;
 	unsigned int ksnr_max_conns;
 #ifndef STANDIN_2_15
 	unsigned int ksnr_retry_count;
@@ -51,6 +65,8 @@ struct ksock_peer_ni {
 	refcount_t ksnp_refcount;
 	int ksnp_accepting, ksnp_error;
 	time64_t ksnp_last_alive;
+	spinlock_t ksnp_lock;	/* guards the list */
+	struct list_head ksnp_zc_req_list;
 };
 
 struct ksock_conn {
@@ -61,7 +77,8 @@ struct ksock_conn {
 	struct sockaddr_storage ksnc_myaddr, ksnc_peeraddr;
 	refcount_t ksnc_conn_refcount;
 	atomic_t ksnc_tx_nob;
-	u8 ksnc_rx_state;
+	time64_t ksnc_rx_deadline, ksnc_tx_deadline;
+	u8 ksnc_rx_state, ksnc_rx_started;
 	unsigned int ksnc_closing:1;
 	signed int ksnc_type:3;
 };

@@ -56,6 +56,31 @@ stats! {
     /// When it last posted a send.
     /// In nanoseconds of CLOCK_MONOTONIC.
     LAST_SEND_NS last_send_ns: i64 = "last_send_ns" in ["conn"] of ["ko2iblnd"];
+    /// The age of the oldest message in the connection's queues; 0 without one.
+    /// On o2ib that includes sends that await completion.
+    /// In milliseconds.
+    OLDEST_MSG_MS oldest_msg_ms: u64 = "oldest_msg_ms" in ["conn"] of ["ko2iblnd", "ksocklnd"];
+    /// TCP's smoothed round-trip time; 0 until it has measured one.
+    /// In microseconds.
+    RTT_US rtt_us: u64 = "rtt_us" in ["conn"] of ["ksocklnd"];
+    /// Segments that TCP has sent again since the connection was made. No reset clears it.
+    RETRANSMITS retransmits: u64 = "retransmits" in ["conn"] of ["ksocklnd"];
+    /// Bytes in the socket that the peer has not acknowledged: the `Send-Q` of `ss`.
+    /// In bytes.
+    UNACKED_BYTES unacked_bytes: u64 = "unacked_bytes" in ["conn"] of ["ksocklnd"];
+    /// TCP's timeouts in a row, because the peer is silent or has no room.
+    BACKOFF backoff: u64 = "backoff" in ["conn"] of ["ksocklnd"];
+    /// When the LND closes the connection unless sending goes on; 0 with nothing to send.
+    /// In Unix seconds.
+    TX_DEADLINE tx_deadline: u64 = "tx_deadline" in ["conn"] of ["ksocklnd"];
+    /// The same for a message that is partly received; 0 without one.
+    /// In Unix seconds.
+    RX_DEADLINE rx_deadline: u64 = "rx_deadline" in ["conn"] of ["ksocklnd"];
+    /// The path MTU, as `lctl conn_list` prints it; 0 on iWARP, which has no path record.
+    /// In bytes.
+    PATH_MTU path_mtu: u64 = "path_mtu" in ["conn"] of ["ko2iblnd"];
+    /// The CPU partition whose threads serve the connection.
+    CPT cpt: u64 = "cpt" in ["conn"] of ["ko2iblnd", "ksocklnd"];
 }
 
 view! {
@@ -124,6 +149,43 @@ stats! {
     /// 0 if the node does not route, 1 if it does, 2 while it is ceasing to and 3 while it is
     /// starting to.
     ROUTING routing: i64 = "routing" in ["counters"] of [];
+    /// Rules of `lctl net_drop_add` that are in place.
+    DROP_RULES drop_rules: u64 = "drop_rules" in ["counters"] of [];
+    /// Rules of `lctl net_delay_add` that are in place.
+    DELAY_RULES delay_rules: u64 = "delay_rules" in ["counters"] of [];
+    /// 1 while the discovery thread runs, else 0.
+    DISCOVERY_RUNNING discovery_running: u64 = "discovery_running" in ["counters"] of [];
+    /// Peers that wait for the discovery thread; 256 stands for that or more.
+    DISCOVERY_REQUESTS discovery_requests: u64 = "discovery_requests" in ["counters"] of [];
+    /// Peers whose answer discovery awaits; 256 stands for that or more.
+    DISCOVERY_WORKING discovery_working: u64 = "discovery_working" in ["counters"] of [];
+    /// Peer NIs that are deleted, and still in use. Deleting a net waits until there are none.
+    ZOMBIE_PEER_NIS zombie_peer_nis: i64 = "zombie_peer_nis" in ["counters"] of [];
+    /// Messages that ended after their deadline. LNet zeroes it every one to five minutes. Absent
+    /// before Lustre 2.16.
+    LATE_MSGS late_msgs: u64 = "late_msgs" in ["counters"] of [];
+    /// How late those were, in all. Absent before Lustre 2.16.
+    /// In nanoseconds.
+    LATE_MSGS_NSEC late_msgs_nsec: u64 = "late_msgs_nsec" in ["counters"] of [];
+}
+
+view! {
+    /// A local NI that `net del` or `lnet unconfigure` is deleting; at most 16. There are none while
+    /// `updates` is "polling", nor for a deletion that began before `lnet_sysfs` was loaded.
+    Deletion = "deletion"
+}
+
+stats! {
+    Deletion;
+    /// The name of one of its directories.
+    LOCAL_NID r#local_nid: Text = "local_nid" in ["deletion"] of [];
+    /// "references" until the messages that use the NI have ended; see `messages`. Then "lnd" until
+    /// the LND has freed its peers and connections. After a net's last NI, "peer_nis" until
+    /// `zombie_peer_nis` is 0. "references_or_lnd" stands for the first two if the LND has no kprobes.
+    WAITS_FOR waits_for: Text = "waits_for" in ["deletion"] of [];
+    /// The time since the deletion began.
+    /// In milliseconds.
+    AGE_MS age_ms: u64 = "age_ms" in ["deletion"] of [];
 }
 
 stats! {
@@ -133,13 +195,13 @@ stats! {
     TIME_NS time_ns: u64 = "time_ns" in ["event"] of [];
     /// The LND: "ko2iblnd" or "ksocklnd".
     LND lnd: Text = "lnd" in ["event"] of [];
-    /// "connect", "close" or "failure".
+    /// "connect", "close", "failure", or "reject" for one that is a step in negotiation.
     TYPE: Text = "type" in ["event"] of [];
     /// The far end.
     PEER_NID peer_nid: Text = "peer_nid" in ["event"] of [];
     /// The near end.
     LOCAL_NID local_nid: Text = "local_nid" in ["event"] of [];
-    /// The connection's id; 0 for a failure.
+    /// The connection's id; 0 for a failure or a reject.
     ID id: u64 = "id" in ["event"] of [];
     /// "active" if we began the connection, "passive" if the peer did, or "unknown".
     DIRECTION: Text = "direction" in ["event"] of [];
@@ -148,6 +210,36 @@ stats! {
     LIFETIME_NS lifetime_ns: u64 = "lifetime_ns" in ["event"] of [];
     /// Why it was closed or failed, negative; 0 without an error.
     ERRNO errno: i64 = "errno" in ["event"] of [];
+    /// "sent" or "received" if the attempt was rejected; otherwise empty.
+    REJECT reject: Text = "reject" in ["event"] of [];
+    /// The reason of that reject; otherwise empty.
+    REASON reason: Text = "reason" in ["event"] of [];
+}
+
+view! {
+    /// A peer that a route leads through. It also has a directory in `peers`.
+    Gateway = "gateway"
+}
+
+stats! {
+    Gateway;
+    /// The name of one of its directories.
+    PRIMARY_NID r#primary_nid: Text = "primary_nid" in ["gateway"] of [];
+    /// 1 if it answered LNet's last ping, and no LND has reported it dead since; else 0.
+    ALIVE alive: u64 = "alive" in ["gateway"] of [];
+    /// 1 if discovery last found that it routes, else 0.
+    ROUTING routing: u64 = "routing" in ["gateway"] of [];
+    /// The routes that lead through it.
+    ROUTES routes: i64 = "routes" in ["gateway"] of [];
+    /// When any of its NIDs was last heard from; 0 is never.
+    /// In Unix seconds.
+    LAST_ALIVE last_alive: u64 = "last_alive" in ["gateway"] of [];
+    /// The negative errno of its last discovery; 0 if that succeeded, or while the next is under way.
+    DISCOVERY_ERROR discovery_error: i64 = "discovery_error" in ["gateway"] of [];
+    /// The negative errno of a ping that failed, until discovery has dealt with it; otherwise 0.
+    PING_ERROR ping_error: i64 = "ping_error" in ["gateway"] of [];
+    /// The same for a push.
+    PUSH_ERROR push_error: i64 = "push_error" in ["gateway"] of [];
 }
 
 view! {
@@ -192,6 +284,13 @@ stats! {
     /// When the last error came; 0 for none.
     /// In Unix seconds.
     LAST_ERROR_TIME last_error_time: u64 = "last_error_time" in ["lnd"] of [];
+    /// Requests to connect that this node rejected.
+    /// This and the next two include steps in negotiation, and are kept like the totals.
+    REJECTS_SENT rejects_sent: Count = "rejects_sent" in ["lnd"] of ["ko2iblnd"];
+    /// Attempts to connect that the peer rejected.
+    REJECTS_RECEIVED rejects_received: Count = "rejects_received" in ["lnd"] of ["ko2iblnd"];
+    /// The reason of the last reject of either kind, as docs/tree.md lists them; empty for none.
+    LAST_REJECT last_reject: Text = "last_reject" in ["lnd"] of ["ko2iblnd"];
 }
 
 stats! {
@@ -226,6 +325,28 @@ stats! {
     TX_QUEUE_NOOP tx_queue_noop: u64 = "tx_queue_noop" in ["lnd_peer"] of ["ko2iblnd"];
     /// Sends queued for a credit: the sum of the connections' `tx_queue`.
     TX_QUEUE_CR tx_queue_cr: u64 = "tx_queue_cr" in ["lnd_peer"] of ["ko2iblnd"];
+    /// The age of the oldest message that waits for a connection; 0 without one.
+    /// In milliseconds.
+    OLDEST_MSG_MS oldest_msg_ms: u64 = "oldest_msg_ms" in ["lnd_peer"] of ["ko2iblnd", "ksocklnd"];
+    /// Zero-copy sends that the peer has yet to acknowledge; 256 stands for that or more.
+    ZC_REQUESTS zc_requests: u64 = "zc_requests" in ["lnd_peer"] of ["ksocklnd"];
+    /// When the LND may try again to connect; 0 unless its last attempt failed.
+    /// In Unix seconds.
+    RETRY_TIME retry_time: u64 = "retry_time" in ["lnd_peer"] of ["ksocklnd"];
+    /// Attempts of ours that were rejected, and wait to be made again. They do not count as
+    /// `connecting` meanwhile.
+    RECONNECTING reconnecting: u64 = "reconnecting" in ["lnd_peer"] of ["ko2iblnd"];
+    /// How long our oldest request has gone unanswered; 0 without one. Absent before Lustre 2.16.
+    /// In milliseconds.
+    CONNECTING_MS connecting_ms: u64 = "connecting_ms" in ["lnd_peer"] of ["ko2iblnd"];
+    /// The queue depth that our next request asks for.
+    REQUESTED_QUEUE_DEPTH requested_queue_depth: u64 = "requested_queue_depth" in ["lnd_peer"] of ["ko2iblnd"];
+    /// The smaller queue depth that the device was able to give a connection; 0 if it gave all.
+    REDUCED_QUEUE_DEPTH reduced_queue_depth: u64 = "reduced_queue_depth" in ["lnd_peer"] of ["ko2iblnd"];
+    /// The number of fragments that our next request asks for.
+    REQUESTED_MAX_FRAGS requested_max_frags: u64 = "requested_max_frags" in ["lnd_peer"] of ["ko2iblnd"];
+    /// The stamp by which the LND tells that the peer has restarted; 0 before it has connected.
+    INCARNATION incarnation: u64 = "incarnation" in ["lnd_peer"] of ["ko2iblnd"];
     /// The negative errno with which its last connection closed, until the next is made.
     /// Like the totals, it is kept by `lnet_sysfs` and cleared by a reset. With polling it is 0.
     ERROR error: i64 = "error" in ["lnd_peer"] of ["ksocklnd"];
@@ -248,6 +369,69 @@ stats! {
     /// When the last error came; 0 for none.
     /// In Unix seconds.
     LAST_ERROR_TIME last_error_time: u64 = "last_error_time" in ["lnd_peer", "failed_peer"] of [];
+    /// Requests to connect that this node rejected.
+    /// This and the next two include steps in negotiation, and are kept like the totals.
+    REJECTS_SENT rejects_sent: Count = "rejects_sent" in ["lnd_peer", "failed_peer"] of ["ko2iblnd"];
+    /// Attempts to connect that the peer rejected.
+    REJECTS_RECEIVED rejects_received: Count = "rejects_received" in ["lnd_peer", "failed_peer"] of ["ko2iblnd"];
+    /// The reason of the last reject of either kind, as docs/tree.md lists them; empty for none.
+    LAST_REJECT last_reject: Text = "last_reject" in ["lnd_peer", "failed_peer"] of ["ko2iblnd"];
+}
+
+view! {
+    /// Work for an LND's threads, while it has an NI. ko2iblnd has `scheduler_<cpt>` for
+    /// connections with completions, and its one connd has `connd_close`, `connd_free` and
+    /// `connd_reconnect`. ksocklnd has `rx_<cpt>` and `tx_<cpt>` for connections that are ready,
+    /// `connd_connect` and `connd_accept`, `connd_connecting` for attempts that occupy a thread,
+    /// and its reaper's `reaper_enomem` and `reaper_close`.
+    LndQueue = "lnd_queue"
+}
+
+stats! {
+    LndQueue;
+    /// The name of one of its directories.
+    LND r#lnd: Text = "lnd" in ["lnd_queue"] of [];
+    /// The name of one of its directories.
+    QUEUE r#queue: Text = "queue" in ["lnd_queue"] of [];
+    /// Connections that wait for the LND's threads; 256 or more stands for at least that.
+    LENGTH length: u64 = "length" in ["lnd_queue"] of [];
+    /// The threads that serve the queue.
+    THREADS threads: u64 = "threads" in ["lnd_queue"] of [];
+}
+
+view! {
+    /// The messages of one CPU partition, while LNet is configured.
+    Messages = "messages"
+}
+
+stats! {
+    Messages;
+    /// The name of one of its directories.
+    CPT r#cpt: u64 = "cpt" in ["messages"] of [];
+    /// The age of the oldest message under way; 0 without one.
+    /// That includes messages that wait for a credit, a buffer or the LND, but not for discovery.
+    /// In milliseconds.
+    OLDEST_MSG_MS oldest_msg_ms: u64 = "oldest_msg_ms" in ["messages"] of [];
+    /// Its next hop if it is being sent, and otherwise its last; empty without one.
+    OLDEST_MSG_PEER oldest_msg_peer: Text = "oldest_msg_peer" in ["messages"] of [];
+    /// "PUT", "GET", "REPLY" or "ACK"; empty without one.
+    OLDEST_MSG_TYPE oldest_msg_type: Text = "oldest_msg_type" in ["messages"] of [];
+    /// "sending" or "receiving"; or "send_delayed" or "receive_delayed" if LNet has held it back, for a
+    /// credit, a buffer or a delay rule. Empty without one.
+    OLDEST_MSG_STATE oldest_msg_state: Text = "oldest_msg_state" in ["messages"] of [];
+    /// How often it has been resent.
+    OLDEST_MSG_RETRIES oldest_msg_retries: u64 = "oldest_msg_retries" in ["messages"] of [];
+    /// Messages that wait to be sent again; 256 stands for that or more.
+    RESEND_MSGS resend_msgs: u64 = "resend_msgs" in ["messages"] of [];
+    /// Replies and acknowledgements that are awaited.
+    /// Only the oldest 256 response trackers are looked at, and none is seen during the moment in which
+    /// LNet checks them. Its `lnet_response_tracking` parameter says which messages have one.
+    AWAITED_RESPONSES awaited_responses: u64 = "awaited_responses" in ["messages"] of [];
+    /// How long the oldest of those has been awaited; 0 without one.
+    /// In milliseconds.
+    OLDEST_RESPONSE_MS oldest_response_ms: u64 = "oldest_response_ms" in ["messages"] of [];
+    /// The next hop of its request; empty without one, or until LNet has chosen that.
+    OLDEST_RESPONSE_PEER oldest_response_peer: Text = "oldest_response_peer" in ["messages"] of [];
 }
 
 stats! {
@@ -401,8 +585,52 @@ stats! {
     MIN_TX_CREDITS min_tx_credits: i64 = "min_tx_credits" in ["ni"] of [];
     /// The most work requests that the device allows a queue pair.
     MAX_QP_WR max_qp_wr: i64 = "max_qp_wr" in ["ni"] of ["ko2iblnd"];
+    /// The device's port; 0 while the NI has no device.
+    PORT port: u64 = "port" in ["ni"] of ["ko2iblnd"];
+    /// "active", "down" or "fatal", as the device last reported it; "unknown" while the NI has none.
+    PORT_STATE port_state: Text = "port_state" in ["ni"] of ["ko2iblnd"];
+    /// Attempts in a row to fail over to another device that did not succeed.
+    FAILED_FAILOVERS failed_failovers: i64 = "failed_failovers" in ["ni"] of ["ko2iblnd"];
+    /// The NI's LND peers, with those that are closed and not yet freed. Deleting it waits for all.
+    ALLOCATED_PEERS allocated_peers: i64 = "allocated_peers" in ["ni"] of ["ko2iblnd"];
+    /// The same for its connections.
+    ALLOCATED_CONNS allocated_conns: i64 = "allocated_conns" in ["ni"] of ["ko2iblnd"];
+    /// Descriptors for sends, in the pools of all the NI's CPU partitions.
+    DESCRIPTORS descriptors: u64 = "descriptors" in ["ni"] of ["ko2iblnd"];
+    /// Descriptors for sends that are in use.
+    DESCRIPTORS_USED descriptors_used: u64 = "descriptors_used" in ["ni"] of ["ko2iblnd"];
+    /// CPU partitions that have run out of descriptors and are making more. Senders sleep meanwhile.
+    DESCRIPTORS_GROWING descriptors_growing: u64 = "descriptors_growing" in ["ni"] of ["ko2iblnd"];
+    /// CPU partitions that could not make more descriptors, and have yet to try again. Sends fail
+    /// meanwhile.
+    DESCRIPTORS_FAILING descriptors_failing: u64 = "descriptors_failing" in ["ni"] of ["ko2iblnd"];
+    /// Memory registrations, in the pools of all the NI's CPU partitions.
+    REGISTRATIONS registrations: u64 = "registrations" in ["ni"] of ["ko2iblnd"];
+    /// Memory registrations that are in use.
+    REGISTRATIONS_USED registrations_used: u64 = "registrations_used" in ["ni"] of ["ko2iblnd"];
+    /// Like `descriptors_growing`, for memory registrations.
+    REGISTRATIONS_GROWING registrations_growing: u64 = "registrations_growing" in ["ni"] of ["ko2iblnd"];
+    /// Like `descriptors_failing`, for memory registrations.
+    REGISTRATIONS_FAILING registrations_failing: u64 = "registrations_failing" in ["ni"] of ["ko2iblnd"];
+    /// 1 while LNet pings the NI to restore its health, else 0.
+    IN_RECOVERY in_recovery: u64 = "in_recovery" in ["ni"] of [];
+    /// On a router, when its net last received a ping. Otherwise when the net was added, or routing
+    /// ended.
+    /// In Unix seconds.
+    NET_LAST_ALIVE net_last_alive: u64 = "net_last_alive" in ["ni"] of [];
+    /// LNet's references to the NI. Deleting it waits for all but one.
+    REFCOUNT refcount: i64 = "refcount" in ["ni"] of [];
     /// The same as `recv_count`.
     RCV_COUNT rcv_count: Count = "rcv_count" in ["ni"] of [];
+    /// The sum of the times that `put_egress_samples` counts. Absent on a Lustre that does not measure them.
+    /// In nanoseconds.
+    PUT_EGRESS_SUM_NSEC put_egress_sum_nsec: Count = "put_egress_sum_nsec" in ["ni"] of [];
+    /// The sum of the times that `get_rtt_samples` counts. Absent on a Lustre that does not measure them.
+    /// In nanoseconds.
+    GET_RTT_SUM_NSEC get_rtt_sum_nsec: Count = "get_rtt_sum_nsec" in ["ni"] of [];
+    /// The sum of the times that `put_ack_samples` counts. Absent on a Lustre that does not measure them.
+    /// In nanoseconds.
+    PUT_ACK_SUM_NSEC put_ack_sum_nsec: Count = "put_ack_sum_nsec" in ["ni"] of [];
 }
 
 stats! {
@@ -413,6 +641,9 @@ stats! {
     AVAILABLE_TX_CREDITS available_tx_credits: i64 = "available_tx_credits" in ["ni_cpt"] of [];
     /// The fewest free send credits since a reset.
     MIN_TX_CREDITS min_tx_credits: i64 = "min_tx_credits" in ["ni_cpt"] of [];
+    /// The age of the oldest message that waits for one of the NI's credits; 0 without one.
+    /// In milliseconds.
+    OLDEST_MSG_MS oldest_msg_ms: u64 = "oldest_msg_ms" in ["ni_cpt"] of [];
 }
 
 view! {
@@ -441,11 +672,18 @@ stats! {
     /// "hooks" if kprobes tell us of changes in LNet, or "polling" if it is compared with the tree
     /// twice a second, or with many peers less often (docs/tree.md).
     UPDATES updates: Text = "updates" in ["node"] of [];
-    /// Connects, closes and failures of all LNDs, which is also the sequence number of the newest.
+    /// Connects, closes, failures and rejects of all LNDs, which is also the sequence number of the newest.
     /// Wakes `poll()` with `POLLPRI`. No reset clears it.
     EVENT_COUNT event_count: Count = "event_count" in ["node"] of [];
     /// Those of `event_count` that can no longer be read: the ring keeps the newest 4096.
     EVENTS_DROPPED events_dropped: Count = "events_dropped" in ["node"] of [];
+    /// "shutdown", "running", or "stopping" until an unconfigure has ended.
+    LNET_STATE lnet_state: Text = "lnet_state" in ["node"] of [];
+    /// LNet's users, such as a mounted file system. `lnet unconfigure` stops LNet only if it drops
+    /// the last.
+    LNET_REFCOUNT lnet_refcount: i64 = "lnet_refcount" in ["node"] of [];
+    /// 1 while LNet is configured and has a route, else 0.
+    HAS_ROUTES has_routes: u64 = "has_routes" in ["node"] of [];
 }
 
 stats! {
@@ -565,12 +803,99 @@ stats! {
     /// When the next recovery ping is due.
     /// In seconds since boot.
     NEXT_PING next_ping: i64 = "next_ping" in ["peer_ni"] of [];
+    /// When a message last came from the NID; 0 is never. Behind a router, only the gateway is heard.
+    /// In Unix seconds.
+    LAST_ALIVE last_alive: u64 = "last_alive" in ["peer_ni"] of [];
+    /// 1 while LNet pings the NID to restore its health, else 0.
+    IN_RECOVERY in_recovery: u64 = "in_recovery" in ["peer_ni"] of [];
+    /// 1 if the peer, a failed discovery or an LND has marked the NID down, else 0. LNet heeds it only
+    /// where `state` is not "NA".
+    MARKED_DOWN marked_down: u64 = "marked_down" in ["peer_ni"] of [];
+    /// The age of the oldest message that waits for one of the NID's credits; 0 without one.
+    /// In milliseconds.
+    OLDEST_MSG_MS oldest_msg_ms: u64 = "oldest_msg_ms" in ["peer_ni"] of [];
+    /// The CPU partition that has the peer NI.
+    CPT cpt: u64 = "cpt" in ["peer_ni"] of [];
     /// 1 if the peer is Multi-Rail, else 0.
     MULTI_RAIL multi_rail: u64 = "multi_rail" in ["peer"] of [];
     /// LNet's `LNET_PEER_*` flags, as a decimal number.
     PEER_STATE peer_state: u64 = "peer_state" in ["peer"] of [];
     /// 1 if a route leads through the peer, else 0.
     GATEWAY gateway: u64 = "gateway" in ["peer"] of [];
+    /// The flags of `peer_state` as words, separated by spaces: LNet's names, in lower case and without
+    /// `LNET_PEER_`.
+    PEER_FLAGS peer_flags: Text = "peer_flags" in ["peer"] of [];
+    /// Messages that wait for the peer's discovery; 256 stands for that or more. They hold no credits.
+    DISCOVERY_MSGS discovery_msgs: u64 = "discovery_msgs" in ["peer"] of [];
+    /// When discovery last sent to the peer, or dealt with its answer; 0 is never.
+    /// In Unix seconds.
+    LAST_DISCOVERY last_discovery: i64 = "last_discovery" in ["peer"] of [];
+    /// The negative errno of its last discovery; 0 if that succeeded, or while the next is under way.
+    DISCOVERY_ERROR discovery_error: i64 = "discovery_error" in ["peer"] of [];
+    /// On a router, the age of its oldest message that waits because it holds all the buffers that one
+    /// peer may; 0 without one.
+    /// In milliseconds.
+    OLDEST_ROUTED_MS oldest_routed_ms: u64 = "oldest_routed_ms" in ["peer"] of [];
+}
+
+view! {
+    /// A lazy portal. Each service has one, on which LNet holds a request back until the service
+    /// posts a buffer for it. Requests that wait here mean a slow server, and not a slow network.
+    Portal = "portal"
+}
+
+stats! {
+    Portal;
+    /// The name of one of its directories.
+    PORTAL r#portal: u64 = "portal" in ["portal"] of [];
+    /// Requests that wait for a service's buffer; 256 stands for that or more.
+    WAITING_MSGS waiting_msgs: u64 = "waiting_msgs" in ["portal"] of [];
+    /// The age of the oldest request that waits for a buffer; 0 without one.
+    /// In milliseconds.
+    OLDEST_MSG_MS oldest_msg_ms: u64 = "oldest_msg_ms" in ["portal"] of [];
+    /// The primary NID of its sender; empty without one.
+    OLDEST_MSG_PEER oldest_msg_peer: Text = "oldest_msg_peer" in ["portal"] of [];
+    /// Requests for which LNet is searching the buffers of other CPU partitions.
+    STEALING_MSGS stealing_msgs: u64 = "stealing_msgs" in ["portal"] of [];
+    /// CPU partitions on which the service has not run out of buffers.
+    CPTS_WITH_BUFFERS cpts_with_buffers: i64 = "cpts_with_buffers" in ["portal"] of [];
+}
+
+view! {
+    /// A route to a remote net, through a gateway that is named by the NID that it was added
+    /// with.
+    Route = "route"
+}
+
+stats! {
+    Route;
+    /// The name of one of its directories.
+    NET r#net: Text = "net" in ["route"] of [];
+    /// The name of one of its directories.
+    GATEWAY r#gateway: Text = "gateway" in ["route"] of [];
+    /// The hops to the remote net; -1 if none were given.
+    HOP hop: i64 = "hop" in ["route"] of [];
+    /// Among the routes that are up, LNet prefers the lowest.
+    PRIORITY priority: u64 = "priority" in ["route"] of [];
+    /// The health that a failure costs the gateway. Absent from Lustre 2.17 on.
+    HEALTH_SENSITIVITY health_sensitivity: u64 = "health_sensitivity" in ["route"] of [];
+    /// "up" if LNet would send through it, else "down".
+    STATE state: Text = "state" in ["route"] of [];
+    /// "single-hop" if the gateway is known to be on the remote net, else "multi-hop".
+    TYPE r#type: Text = "type" in ["route"] of [];
+    /// The first of LNet's tests that the route fails, and empty while it is up. In their order:
+    /// "gateway_alive"; then without discovery only "route_alive"; otherwise "has_local_net",
+    /// "local_net_alive", "has_remote_net", "remote_net_alive" and "routing_enabled".
+    FAILED_TEST failed_test: Text = "failed_test" in ["route"] of [];
+    /// Why the route is down, in words; empty while it is up.
+    REASON reason: Text = "reason" in ["route"] of [];
+    /// The gateway's directory in `gateways` and in `peers`.
+    GATEWAY_PRIMARY_NID gateway_primary_nid: Text = "gateway_primary_nid" in ["route"] of [];
+    /// The best health among the gateway's NIDs on the local net; 0 if it has none there.
+    GATEWAY_HEALTH gateway_health: i64 = "gateway_health" in ["route"] of [];
+    /// When LNet next pings the gateway on the local net; 0 if it has no NID there.
+    /// In Unix seconds.
+    NEXT_PING next_ping: i64 = "next_ping" in ["route"] of [];
 }
 
 stats! {
@@ -584,4 +909,11 @@ stats! {
     CREDITS credits: i64 = "credits" in ["router_pool"] of [];
     /// The fewest free buffers since a reset.
     MIN_CREDITS min_credits: i64 = "min_credits" in ["router_pool"] of [];
+    /// The buffers that the pool is meant to have. It shrinks to that as they come back.
+    REQUESTED_BUFFERS requested_buffers: i64 = "requested_buffers" in ["router_pool"] of [];
+    /// The age of the oldest message that waits for a router buffer; 0 without one.
+    /// In milliseconds.
+    OLDEST_MSG_MS oldest_msg_ms: u64 = "oldest_msg_ms" in ["router_pool"] of [];
+    /// The NID that it came from; empty without one.
+    OLDEST_MSG_PEER oldest_msg_peer: Text = "oldest_msg_peer" in ["router_pool"] of [];
 }

@@ -30,6 +30,15 @@ pub(crate) const CONN: &[Section] = &[
         entry("queue_depth", "queue_depth", Kind::Setting, Type::Unsigned, 32, Form::Plain),
         entry("qp_num", "qp_num", Kind::Setting, Type::Unsigned, 32, Form::Plain),
         entry("last_send_ns", "last_send_ns", Kind::Gauge, Type::Signed, 64, Form::Plain),
+        entry("oldest_msg_ms", "oldest_msg_ms", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("rtt_us", "rtt_us", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("retransmits", "retransmits", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("unacked_bytes", "unacked_bytes", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("backoff", "backoff", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("tx_deadline", "tx_deadline", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("rx_deadline", "rx_deadline", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("path_mtu", "path_mtu", Kind::Setting, Type::Unsigned, 32, Form::Plain),
+        entry("cpt", "cpt", Kind::Setting, Type::Unsigned, 32, Form::Plain),
     ] },
 ];
 
@@ -64,6 +73,21 @@ pub(crate) const COUNTERS: &[Section] = &[
     ] },
     Section { title: None, level: u32::MAX, prefix: None, entries: &[
         entry("routing", "routing", Kind::Setting, Type::Signed, 32, Form::Plain),
+        entry("drop_rules", "drop_rules", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("delay_rules", "delay_rules", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("discovery_running", "discovery_running", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("discovery_requests", "discovery_requests", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("discovery_working", "discovery_working", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("zombie_peer_nis", "zombie_peer_nis", Kind::Gauge, Type::Signed, 32, Form::Plain),
+        entry("late_msgs", "late_msgs", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("late_msgs_nsec", "late_msgs_nsec", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+    ] },
+];
+
+pub(crate) const DELETION: &[Section] = &[
+    Section { title: None, level: 0, prefix: None, entries: &[
+        entry("waits_for", "waits_for", Kind::Gauge, Type::Text, 0, Form::Plain),
+        entry("age_ms", "age_ms", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
     ] },
 ];
 
@@ -76,6 +100,23 @@ pub(crate) const FAILED_PEER: &[Section] = &[
         entry("errors", "errors", Kind::Counter, Type::Unsigned, 64, Form::Plain),
         entry("last_error", "last_error", Kind::Gauge, Type::Signed, 32, Form::Plain),
         entry("last_error_time", "last_error_time", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+    ] },
+    Section { title: None, level: 0, prefix: None, entries: &[
+        entry("rejects_sent", "rejects_sent", Kind::Counter, Type::Unsigned, 64, Form::Plain),
+        entry("rejects_received", "rejects_received", Kind::Counter, Type::Unsigned, 64, Form::Plain),
+        entry("last_reject", "last_reject", Kind::Gauge, Type::Text, 0, Form::Plain),
+    ] },
+];
+
+pub(crate) const GATEWAY: &[Section] = &[
+    Section { title: None, level: 0, prefix: None, entries: &[
+        entry("alive", "alive", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("routing", "routing", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("routes", "routes", Kind::Setting, Type::Signed, 32, Form::Plain),
+        entry("last_alive", "last_alive", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("discovery_error", "discovery_error", Kind::Gauge, Type::Signed, 32, Form::Plain),
+        entry("ping_error", "ping_error", Kind::Gauge, Type::Signed, 32, Form::Plain),
+        entry("push_error", "push_error", Kind::Gauge, Type::Signed, 32, Form::Plain),
     ] },
 ];
 
@@ -96,6 +137,11 @@ pub(crate) const LND: &[Section] = &[
         entry("last_error", "last_error", Kind::Gauge, Type::Signed, 32, Form::Plain),
         entry("last_error_time", "last_error_time", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
     ] },
+    Section { title: None, level: 0, prefix: None, entries: &[
+        entry("rejects_sent", "rejects_sent", Kind::Counter, Type::Unsigned, 64, Form::Plain),
+        entry("rejects_received", "rejects_received", Kind::Counter, Type::Unsigned, 64, Form::Plain),
+        entry("last_reject", "last_reject", Kind::Gauge, Type::Text, 0, Form::Plain),
+    ] },
 ];
 
 pub(crate) const LND_PEER: &[Section] = &[
@@ -113,6 +159,15 @@ pub(crate) const LND_PEER: &[Section] = &[
         entry("max_conns", "max_conns", Kind::Setting, Type::Unsigned, 32, Form::Plain),
         entry("tx_queue_noop", "tx_queue_noop", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
         entry("tx_queue_cr", "tx_queue_cr", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("oldest_msg_ms", "oldest_msg_ms", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("zc_requests", "zc_requests", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("retry_time", "retry_time", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("reconnecting", "reconnecting", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("connecting_ms", "connecting_ms", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("requested_queue_depth", "requested_queue_depth", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("reduced_queue_depth", "reduced_queue_depth", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("requested_max_frags", "requested_max_frags", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("incarnation", "incarnation", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
         entry("error", "error", Kind::Gauge, Type::Signed, 32, Form::Plain),
     ] },
     Section { title: None, level: 0, prefix: None, entries: &[
@@ -123,6 +178,32 @@ pub(crate) const LND_PEER: &[Section] = &[
         entry("errors", "errors", Kind::Counter, Type::Unsigned, 64, Form::Plain),
         entry("last_error", "last_error", Kind::Gauge, Type::Signed, 32, Form::Plain),
         entry("last_error_time", "last_error_time", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+    ] },
+    Section { title: None, level: 0, prefix: None, entries: &[
+        entry("rejects_sent", "rejects_sent", Kind::Counter, Type::Unsigned, 64, Form::Plain),
+        entry("rejects_received", "rejects_received", Kind::Counter, Type::Unsigned, 64, Form::Plain),
+        entry("last_reject", "last_reject", Kind::Gauge, Type::Text, 0, Form::Plain),
+    ] },
+];
+
+pub(crate) const LND_QUEUE: &[Section] = &[
+    Section { title: None, level: 0, prefix: None, entries: &[
+        entry("length", "length", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("threads", "threads", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+    ] },
+];
+
+pub(crate) const MESSAGES: &[Section] = &[
+    Section { title: None, level: 0, prefix: None, entries: &[
+        entry("oldest_msg_ms", "oldest_msg_ms", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("oldest_msg_peer", "oldest_msg_peer", Kind::Gauge, Type::Text, 0, Form::Plain),
+        entry("oldest_msg_type", "oldest_msg_type", Kind::Gauge, Type::Text, 0, Form::Plain),
+        entry("oldest_msg_state", "oldest_msg_state", Kind::Gauge, Type::Text, 0, Form::Plain),
+        entry("oldest_msg_retries", "oldest_msg_retries", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("resend_msgs", "resend_msgs", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("awaited_responses", "awaited_responses", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("oldest_response_ms", "oldest_response_ms", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("oldest_response_peer", "oldest_response_peer", Kind::Gauge, Type::Text, 0, Form::Plain),
     ] },
 ];
 
@@ -216,9 +297,32 @@ pub(crate) const NI: &[Section] = &[
     ] },
     Section { title: None, level: 4, prefix: None, entries: &[
         entry("max_qp_wr", "max_qp_wr", Kind::Setting, Type::Signed, 32, Form::Plain),
+        entry("port", "port", Kind::Setting, Type::Unsigned, 32, Form::Plain),
+        entry("port_state", "port_state", Kind::Gauge, Type::Text, 0, Form::Plain),
+        entry("failed_failovers", "failed_failovers", Kind::Gauge, Type::Signed, 32, Form::Plain),
+        entry("allocated_peers", "allocated_peers", Kind::Gauge, Type::Signed, 32, Form::Plain),
+        entry("allocated_conns", "allocated_conns", Kind::Gauge, Type::Signed, 32, Form::Plain),
+    ] },
+    Section { title: None, level: 4, prefix: None, entries: &[
+        entry("descriptors", "descriptors", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("descriptors_used", "descriptors_used", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("descriptors_growing", "descriptors_growing", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("descriptors_failing", "descriptors_failing", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("registrations", "registrations", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("registrations_used", "registrations_used", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("registrations_growing", "registrations_growing", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("registrations_failing", "registrations_failing", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+    ] },
+    Section { title: None, level: 4, prefix: None, entries: &[
+        entry("in_recovery", "in_recovery", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("net_last_alive", "net_last_alive", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("refcount", "refcount", Kind::Gauge, Type::Signed, 32, Form::Plain),
     ] },
     Section { title: None, level: u32::MAX, prefix: None, entries: &[
         entry("rcv_count", "rcv_count", Kind::Counter, Type::Unsigned, 32, Form::Plain),
+        entry("put_egress_sum_nsec", "put_egress_sum_nsec", Kind::Counter, Type::Unsigned, 64, Form::Plain),
+        entry("get_rtt_sum_nsec", "get_rtt_sum_nsec", Kind::Counter, Type::Unsigned, 64, Form::Plain),
+        entry("put_ack_sum_nsec", "put_ack_sum_nsec", Kind::Counter, Type::Unsigned, 64, Form::Plain),
     ] },
 ];
 
@@ -227,6 +331,7 @@ pub(crate) const NI_CPT: &[Section] = &[
         entry("max_tx_credits", "max_tx_credits", Kind::Setting, Type::Signed, 32, Form::Plain),
         entry("available_tx_credits", "available_tx_credits", Kind::Gauge, Type::Signed, 32, Form::Plain),
         entry("min_tx_credits", "min_tx_credits", Kind::LowWater, Type::Signed, 32, Form::Plain),
+        entry("oldest_msg_ms", "oldest_msg_ms", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
     ] },
 ];
 
@@ -241,6 +346,9 @@ pub(crate) const NODE: &[Section] = &[
         entry("updates", "updates", Kind::Setting, Type::Text, 0, Form::Plain),
         entry("event_count", "event_count", Kind::Counter, Type::Unsigned, 64, Form::Plain),
         entry("events_dropped", "events_dropped", Kind::Counter, Type::Unsigned, 64, Form::Plain),
+        entry("lnet_state", "lnet_state", Kind::Gauge, Type::Text, 0, Form::Plain),
+        entry("lnet_refcount", "lnet_refcount", Kind::Gauge, Type::Signed, 32, Form::Plain),
+        entry("has_routes", "has_routes", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
     ] },
 ];
 
@@ -253,6 +361,11 @@ pub(crate) const PEER: &[Section] = &[
     ] },
     Section { title: None, level: 4, prefix: None, entries: &[
         entry("gateway", "gateway", Kind::Gauge, Type::Unsigned, 32, Form::Flag),
+        entry("peer_flags", "peer_flags", Kind::Gauge, Type::Text, 0, Form::Plain),
+        entry("discovery_msgs", "discovery_msgs", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("last_discovery", "last_discovery", Kind::Gauge, Type::Signed, 64, Form::Plain),
+        entry("discovery_error", "discovery_error", Kind::Gauge, Type::Signed, 32, Form::Plain),
+        entry("oldest_routed_ms", "oldest_routed_ms", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
     ] },
 ];
 
@@ -322,6 +435,42 @@ pub(crate) const PEER_NI: &[Section] = &[
         entry("ping_count", "ping_count", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
         entry("next_ping", "next_ping", Kind::Gauge, Type::Signed, 64, Form::Plain),
     ] },
+    Section { title: None, level: 4, prefix: None, entries: &[
+        entry("last_alive", "last_alive", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("in_recovery", "in_recovery", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("marked_down", "marked_down", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("oldest_msg_ms", "oldest_msg_ms", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("cpt", "cpt", Kind::Setting, Type::Unsigned, 32, Form::Plain),
+    ] },
+];
+
+pub(crate) const PORTAL: &[Section] = &[
+    Section { title: None, level: 0, prefix: None, entries: &[
+        entry("waiting_msgs", "waiting_msgs", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("oldest_msg_ms", "oldest_msg_ms", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("oldest_msg_peer", "oldest_msg_peer", Kind::Gauge, Type::Text, 0, Form::Plain),
+        entry("stealing_msgs", "stealing_msgs", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("cpts_with_buffers", "cpts_with_buffers", Kind::Gauge, Type::Signed, 32, Form::Plain),
+    ] },
+];
+
+pub(crate) const ROUTE: &[Section] = &[
+    Section { title: None, level: 1, prefix: None, entries: &[
+        entry("hop", "hop", Kind::Setting, Type::Signed, 32, Form::Plain),
+        entry("priority", "priority", Kind::Setting, Type::Unsigned, 32, Form::Plain),
+        entry("health_sensitivity", "health_sensitivity", Kind::Setting, Type::Unsigned, 32, Form::Plain),
+        entry("state", "state", Kind::Gauge, Type::Text, 0, Form::Plain),
+        entry("type", "type", Kind::Gauge, Type::Text, 0, Form::Plain),
+    ] },
+    Section { title: None, level: u32::MAX, prefix: None, entries: &[
+        entry("failed_test", "failed_test", Kind::Gauge, Type::Text, 0, Form::Plain),
+        entry("reason", "reason", Kind::Gauge, Type::Text, 0, Form::Plain),
+    ] },
+    Section { title: None, level: 4, prefix: None, entries: &[
+        entry("gateway_primary_nid", "gateway_primary_nid", Kind::Gauge, Type::Text, 0, Form::Plain),
+        entry("gateway_health", "gateway_health", Kind::Gauge, Type::Signed, 32, Form::Plain),
+        entry("next_ping", "next_ping", Kind::Gauge, Type::Signed, 64, Form::Plain),
+    ] },
 ];
 
 pub(crate) const ROUTER_POOL: &[Section] = &[
@@ -331,9 +480,20 @@ pub(crate) const ROUTER_POOL: &[Section] = &[
         entry("credits", "credits", Kind::Gauge, Type::Signed, 32, Form::Plain),
         entry("min_credits", "mincredits", Kind::LowWater, Type::Signed, 32, Form::Plain),
     ] },
+    Section { title: None, level: 1, prefix: None, entries: &[
+        entry("requested_buffers", "requested_buffers", Kind::Setting, Type::Signed, 32, Form::Plain),
+        entry("oldest_msg_ms", "oldest_msg_ms", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
+        entry("oldest_msg_peer", "oldest_msg_peer", Kind::Gauge, Type::Text, 0, Form::Plain),
+    ] },
 ];
 
 pub(crate) const COLLECTIONS: &[Collection] = &[
+    Collection { object: "deletion", directory: "deletions", keys: &[("local_nid", Type::Text)], sections: DELETION },
+    Collection { object: "gateway", directory: "gateways", keys: &[("primary_nid", Type::Text)], sections: GATEWAY },
+    Collection { object: "lnd_queue", directory: "lnd_queues", keys: &[("lnd", Type::Text), ("queue", Type::Text)], sections: LND_QUEUE },
+    Collection { object: "messages", directory: "messages", keys: &[("cpt", Type::Unsigned)], sections: MESSAGES },
+    Collection { object: "portal", directory: "portals", keys: &[("portal", Type::Unsigned)], sections: PORTAL },
+    Collection { object: "route", directory: "routes", keys: &[("net", Type::Text), ("gateway", Type::Text)], sections: ROUTE },
     Collection { object: "router_pool", directory: "router_buffers", keys: &[("cpt", Type::Unsigned), ("pool", Type::Text)], sections: ROUTER_POOL },
 ];
 

@@ -7,9 +7,9 @@ use std::collections::{BTreeSet, HashSet};
 use super::yaml::{self, Node};
 use crate::model::layout::{self, Entry, Form, Section};
 use crate::sources::assemble::{Assembler, Cell};
-use crate::{Error, Kind, Object, Record, Result, Role, Type};
+use crate::{Error, Kind, Object, Record, Result, Role, Route, Type, View};
 
-/// Reads what `stats show`, `routing show`, `net show` and `peer show` print, in Lustre 2.15 and
+/// Reads what `stats show`, `routing show`, `route show`, `net show` and `peer show` print, in Lustre 2.15 and
 /// later, at any `-v` level. Gives `visit` each record and returns the warnings.
 ///
 /// ```
@@ -59,9 +59,10 @@ impl<'a> Converter<'a> {
         match key {
             "statistics" => {
                 self.counters =
-                    Some(self.cells(node, layout::sections(Object::Counters), Role::File, ""))
+                    Some(self.cells(node, layout::sections(Object::Counters), Role::File, &[]))
             }
             "routing" => self.routing(node),
+            "route" => self.route(node),
             "net" => node
                 .get("local NI(s)")
                 .map_or(&[][..], Node::items)
@@ -99,8 +100,12 @@ impl<'a> Converter<'a> {
                 .and_then(|rest| rest.strip_suffix(']')?.parse().ok());
             let Some(cpt) = cpt else { continue };
             for (pool, fields) in value.entries() {
-                let cells =
-                    self.cells(fields, layout::sections(Object::RouterPool), Role::File, "");
+                let cells = self.cells(
+                    fields,
+                    layout::sections(Object::RouterPool),
+                    Role::File,
+                    &[],
+                );
                 self.emit(
                     Object::RouterPool,
                     &[&[Cell::index("cpt", cpt), Cell::key("pool", pool)], &cells],
@@ -109,11 +114,30 @@ impl<'a> Converter<'a> {
         }
     }
 
+    fn route(&mut self, route: &Node) {
+        let (Some(net), Some(gateway)) = (self.nid(route, "net"), self.nid(route, "gateway"))
+        else {
+            return;
+        };
+        let keys = [Cell::key("net", net), Cell::key("gateway", gateway)];
+        let cells = self.cells(
+            route,
+            layout::sections_of(Route::OBJECT),
+            Role::File,
+            &["net", "gateway"],
+        );
+        (self.visit)(
+            &self
+                .assembler
+                .record(Route::OBJECT, "lnet", &[&keys, &cells]),
+        );
+    }
+
     fn ni(&mut self, ni: &Node) {
         let Some(nid) = self.nid(ni, "nid") else {
             return;
         };
-        let cells = self.cells(ni, layout::sections(Object::Ni), Role::File, "");
+        let cells = self.cells(ni, layout::sections(Object::Ni), Role::File, &[]);
         self.emit(Object::Ni, &[&[Cell::key("local_nid", nid)], &cells]);
     }
 
@@ -121,7 +145,7 @@ impl<'a> Converter<'a> {
         let Some(primary) = self.nid(peer, "primary nid") else {
             return;
         };
-        let parent = self.cells(peer, layout::PEER, Role::Parent, "primary nid");
+        let parent = self.cells(peer, layout::PEER, Role::Parent, &["primary nid"]);
         for peer_ni in peer.get("peer ni").map_or(&[][..], Node::items) {
             let Some(nid) = self.nid(peer_ni, "nid") else {
                 continue;
@@ -131,8 +155,12 @@ impl<'a> Converter<'a> {
                     Cell::key("primary_nid", primary),
                     Cell::key("peer_nid", nid),
                 ];
-                let cells =
-                    self.cells(peer_ni, layout::sections(Object::PeerNi), Role::File, "nid");
+                let cells = self.cells(
+                    peer_ni,
+                    layout::sections(Object::PeerNi),
+                    Role::File,
+                    &["nid"],
+                );
                 self.emit(Object::PeerNi, &[&keys, &parent, &cells]);
             }
         }
@@ -146,16 +174,20 @@ impl<'a> Converter<'a> {
         nid
     }
 
-    /// The fields of an object's mapping, less its key `skipped`.
+    /// The fields of an object's mapping, less the `skipped` keys.
     fn cells(
         &mut self,
         object: &Node,
         sections: &'static [Section],
         role: Role,
-        skipped: &str,
+        skipped: &[&str],
     ) -> Vec<Cell> {
         let mut cells = Vec::new();
-        for (key, value) in object.entries().iter().filter(|(key, _)| key != skipped) {
+        for (key, value) in object
+            .entries()
+            .iter()
+            .filter(|(key, _)| !skipped.contains(&key.as_str()))
+        {
             match sections.iter().find(|section| section.title == Some(key)) {
                 Some(section) => {
                     for (inner, value) in value.entries() {

@@ -86,6 +86,8 @@ struct Finding<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     local_nid: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    net: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pool: Option<&'a str>,
@@ -113,6 +115,10 @@ impl<'a> Finding<'a> {
             peer_nid: finding.subject.peer().map(|nid| nid.to_string()),
             primary_nid: problem.primary.map(|nid| nid.to_string()),
             local_nid: finding.subject.local().map(|nid| nid.to_string()),
+            net: match finding.subject {
+                Subject::RemoteNet(net) => Some(net.to_string()),
+                _ => None,
+            },
             id,
             pool,
             cpt,
@@ -139,6 +145,7 @@ mod tests {
         let pool = "tiny".into();
         for (subject, keys) in [
             (Subject::Node, ""),
+            (Subject::RemoteNet(lnet_sysfs::Net::TCP), r#""net":"tcp","#),
             (Subject::Pool { pool, cpt: 1 }, r#""pool":"tiny","cpt":1,"#),
             (
                 Subject::Partition { local, cpt: 0 },

@@ -4,8 +4,10 @@
 
 #[rustfmt::skip]
 mod generated;
+mod latency;
 
 pub use generated::*;
+pub use latency::{NI_LATENCY, PEER_LATENCY};
 
 use super::family::Kind;
 
@@ -14,6 +16,8 @@ pub struct Metric {
     pub kind: Kind,
     pub fields: Fields,
     pub help: &'static str,
+    /// See [`Family::decimals`](super::family::Family::decimals).
+    pub decimals: u32,
 }
 
 pub enum Fields {

@@ -62,6 +62,7 @@ impl Collector {
         if let Some(sample) = sample {
             families.extend(summary::of_node(&sample));
             families.extend(self.fields(&sample));
+            families.extend(summary::of_routes(&sample));
             families.extend(summary::of_peers(&sample, self.selection.worst));
             self.previous = sample;
         }
@@ -85,6 +86,7 @@ impl Collector {
         };
         page.add(catalog::COUNTERS, node());
         page.add(catalog::NI, nis());
+        page.add(catalog::NI_LATENCY, nis());
         page.add(
             catalog::NI_CPT,
             sample.ni_cpts.iter().map(|share| {
@@ -109,12 +111,14 @@ impl Collector {
                 .map(|(lnd, change)| (vec![label("lnd", lnd.schema().module())], change)),
         );
         if self.selection.per_peer {
-            page.add(
-                catalog::PEER_NI,
-                interval
-                    .peer_nis()
-                    .map(|(peer_ni, change)| (vec![label("peer_nid", peer_ni.nid)], change)),
-            );
+            for metrics in [catalog::PEER_NI, catalog::PEER_LATENCY] {
+                let peer_nis = interval.peer_nis();
+                page.add(
+                    metrics,
+                    peer_nis
+                        .map(|(peer_ni, change)| (vec![label("peer_nid", peer_ni.nid)], change)),
+                );
+            }
             page.families.push(summary::primaries(sample));
         }
         if self.selection.per_connection {
@@ -160,11 +164,16 @@ impl Page<'_> {
         let start = self.families.len();
         self.families.extend(metrics.iter().map(
             |&Metric {
-                 name, help, kind, ..
+                 name,
+                 help,
+                 kind,
+                 decimals,
+                 ..
              }| Family {
                 name,
                 help,
                 kind,
+                decimals,
                 series: Vec::new(),
             },
         ));

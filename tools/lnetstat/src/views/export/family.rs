@@ -20,6 +20,8 @@ pub struct Family {
     pub help: &'static str,
     pub kind: Kind,
     pub series: Vec<(Labels, i128)>,
+    /// The values are in units of this many decimal places: 3 makes seconds of milliseconds.
+    pub decimals: u32,
 }
 
 impl Family {
@@ -33,7 +35,13 @@ impl Family {
             help,
             kind: Kind::Gauge,
             series: series.into_iter().collect(),
+            decimals: 0,
         }
+    }
+
+    /// A value of a family with decimals.
+    pub fn fraction(&self, value: i128) -> Option<f64> {
+        (self.decimals > 0).then(|| value as f64 / 10u64.pow(self.decimals) as f64)
     }
 
     /// Leaves out a metric over many objects unless all of them have the fields that it is made of.

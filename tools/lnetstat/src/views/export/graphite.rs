@@ -34,7 +34,10 @@ pub fn render(families: &[Family], prefix: Option<&str>, time: SystemTime) -> St
             for (name, value) in labels.iter().filter(|(_, value)| !value.is_empty()) {
                 _ = write!(text, ".{name}.{}", word(value));
             }
-            _ = writeln!(text, " {value} {time}");
+            _ = match family.fraction(*value) {
+                Some(value) => writeln!(text, " {value} {time}"),
+                None => writeln!(text, " {value} {time}"),
+            };
         }
     }
     text
@@ -76,6 +79,18 @@ mod tests {
         assert_eq!(
             text,
             "site.oss1.name.nid.10_0_0_1-o2ib.interface.a_b_1_ -56 9\n"
+        );
+    }
+
+    #[test]
+    fn milliseconds_are_written_as_seconds() {
+        let family = Family {
+            decimals: 3,
+            ..Family::single("age_seconds", "", 1250)
+        };
+        assert_eq!(
+            render(&[family], Some("a"), UNIX_EPOCH),
+            "a.age_seconds 1.25 0\n"
         );
     }
 

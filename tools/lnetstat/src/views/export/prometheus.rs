@@ -33,9 +33,11 @@ impl Collector for Page {
             let mut encoder = encoder.encode_descriptor(family.name, family.help, None, kind)?;
             for (labels, value) in &family.series {
                 let mut series = encoder.encode_family(labels)?;
-                match family.kind {
-                    Kind::Counter => ConstCounter::new(*value as u64).encode(series)?,
-                    Kind::Gauge => {
+                match (family.kind, family.fraction(*value)) {
+                    (Kind::Counter, Some(value)) => ConstCounter::new(value).encode(series)?,
+                    (Kind::Gauge, Some(value)) => series.encode_gauge(&value)?,
+                    (Kind::Counter, None) => ConstCounter::new(*value as u64).encode(series)?,
+                    (Kind::Gauge, None) => {
                         series.encode_gauge(&i64::try_from(*value).unwrap_or(i64::MAX))?
                     }
                 }

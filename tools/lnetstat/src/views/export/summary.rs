@@ -10,6 +10,7 @@ use lnet_sysfs::{LndPeer, Nid, Origin, PeerNi, Sample};
 
 use super::family::{Family, Labels, label};
 use crate::model::levels::{FULL_HEALTH, SEND_QUEUES, has_failed, queued_on, waiting_for};
+use crate::model::routes;
 
 const QUEUE_BOUNDS: [u64; 4] = [1, 8, 64, 512];
 const HEALTH_BOUNDS: [i64; 3] = [1, 500, FULL_HEALTH];
@@ -62,6 +63,37 @@ pub fn of_node(sample: &Sample) -> [Family; 5] {
         ),
         Family::gauge("lnet_ni_info", "The net and interface of the NI.", names),
         Family::gauge("lnet_lnd_connections", "Established connections.", conns),
+    ]
+}
+
+pub fn of_routes(sample: &Sample) -> [Family; 3] {
+    let listed = routes::of(sample);
+    let states = listed.iter().filter_map(|route| {
+        Some((
+            vec![label("net", route.net), label("gateway", route.gateway)],
+            route.is_up()?.into(),
+        ))
+    });
+    let by_net = |count: fn(&[routes::Listed<'_>]) -> Option<usize>| {
+        routes::by_net(&listed)
+            .filter_map(move |all| Some((vec![label("net", all[0].net)], count(all)? as i128)))
+    };
+    [
+        Family::gauge(
+            "lnet_route_up",
+            "Whether LNet would send through the route.",
+            states,
+        ),
+        Family::gauge(
+            "lnet_remote_net_routes",
+            "Routes to the remote net.",
+            by_net(|all| Some(all.len())),
+        ),
+        Family::gauge(
+            "lnet_remote_net_live_routes",
+            "Routes to the remote net that are up.",
+            by_net(routes::live),
+        ),
     ]
 }
 
@@ -271,6 +303,28 @@ mod tests {
                 "lnet_worst_peer_queued_messages"
             ]
         );
+    }
+
+    #[test]
+    fn live_routes_are_counted_only_if_all_were_read() {
+        let sample = sample(
+            0,
+            "route net=tcp1 gateway=C state=up
+             route net=tcp2 gateway=B state=up
+             route net=tcp1 gateway=B state=down
+             route net=tcp2 gateway=C",
+        );
+        let page = render(of_routes(&sample).into());
+        let series: Vec<_> = page.lines().filter(|line| !line.starts_with('#')).collect();
+        let expected = [
+            r#"lnet_route_up{net="tcp1",gateway="10.0.1.1@o2ib"} 0"#,
+            r#"lnet_route_up{net="tcp1",gateway="10.0.2.1@o2ib"} 1"#,
+            r#"lnet_route_up{net="tcp2",gateway="10.0.1.1@o2ib"} 1"#,
+            r#"lnet_remote_net_routes{net="tcp1"} 2"#,
+            r#"lnet_remote_net_routes{net="tcp2"} 2"#,
+            r#"lnet_remote_net_live_routes{net="tcp1"} 1"#,
+        ];
+        assert_eq!(series, expected);
     }
 
     #[test]

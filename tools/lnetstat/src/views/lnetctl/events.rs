@@ -8,6 +8,7 @@ use anyhow::ensure;
 use clap::Args;
 use lnet_sysfs::{Event, EventBatch, Filter, Origin, Value};
 
+use crate::model::levels::error_words;
 use crate::sources::input::Input;
 use crate::views::lnetctl::show::{self, Format, Output};
 
@@ -86,13 +87,14 @@ fn print_items(output: &mut Output, batch: &EventBatch) -> io::Result<()> {
 }
 
 fn print_fields(output: &mut Output, event: &Event) {
+    let of_rejects = [Event::REJECT.name(), Event::REASON.name()];
     for (field, value) in event.fields() {
-        output.value(&output.key(&field.name), value);
+        if value != Value::Text("") || !of_rejects.contains(&field.name.as_str()) {
+            output.value(&output.key(&field.name), value);
+        }
     }
-    if let Some(errno @ -4095..0) = event.errno() {
-        let error = io::Error::from_raw_os_error(-errno as i32).to_string();
-        let words = error.split(" (os error").next().unwrap_or(&error);
-        output.value(&output.key("error"), Value::Text(words));
+    if let Some(words) = event.errno().and_then(error_words) {
+        output.text(&output.key("error"), words);
     }
 }
 

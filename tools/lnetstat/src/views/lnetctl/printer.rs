@@ -16,6 +16,8 @@ pub struct Printer {
     sections: &'static [Section],
     role: Role,
     level: u32,
+    /// Whether to print the fields of a newer module.
+    with_unlisted: bool,
     plans: Vec<(Arc<Schema>, Vec<Step>)>,
 }
 
@@ -37,6 +39,7 @@ impl Printer {
             sections,
             role,
             level,
+            with_unlisted: level == layout::EVERYTHING,
             plans: Vec::new(),
         }
     }
@@ -44,6 +47,13 @@ impl Printer {
     /// Shows every file of an object that has no levels.
     pub fn whole(object: Object) -> Self {
         Self::at_level(layout::sections(object), Role::File, layout::EVERYTHING)
+    }
+
+    pub fn with_unlisted(self) -> Self {
+        Self {
+            with_unlisted: true,
+            ..self
+        }
     }
 
     pub fn print(&mut self, document: &mut Document<impl Write>, record: &Record) {
@@ -121,7 +131,7 @@ impl Printer {
                 None => steps.extend(inner),
             }
         }
-        if self.level >= layout::EVERYTHING {
+        if self.with_unlisted {
             steps.extend(
                 unlisted
                     .iter()

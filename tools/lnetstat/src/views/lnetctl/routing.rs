@@ -3,24 +3,32 @@
 //! `routing show`.
 
 use clap::Subcommand;
-use lnet_sysfs::{Counters, Object, Value};
+use lnet_sysfs::{Counters, Object, Role, Value, layout};
 
 use crate::sources::input::Input;
 use crate::views::lnetctl::printer::Printer;
-use crate::views::lnetctl::show::{self, Format};
+use crate::views::lnetctl::show::{self, Format, Verbosity};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Show whether this node routes, and its buffers on each CPU partition
-    Show(Format),
+    ///
+    /// Level 1 adds the oldest message that waits for a buffer.
+    Show {
+        #[command(flatten)]
+        verbosity: Verbosity,
+        #[command(flatten)]
+        format: Format,
+    },
 }
 
 impl Command {
     pub fn run(self, input: &Input) -> anyhow::Result<()> {
-        let Self::Show(format) = self;
+        let Self::Show { verbosity, format } = self;
         let sample = show::local_sample(input)?;
         let pools = &sample.router_pools;
-        let mut printer = Printer::whole(Object::RouterPool);
+        let sections = layout::sections(Object::RouterPool);
+        let mut printer = Printer::at_level(sections, Role::File, verbosity.level).with_unlisted();
         let mut output = format.document();
 
         output.begin_list(&output.key("routing"));

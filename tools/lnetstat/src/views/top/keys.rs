@@ -57,12 +57,14 @@ fn navigate(state: &mut State, code: KeyCode) {
         KeyCode::Char('/') => {
             state.is_typing = state.open_peer().is_none() && state.details.is_none()
         }
+        KeyCode::Char('r') => state.toggle_routing(),
         KeyCode::Char('s') => {
             state.order = match state.order {
                 Order::Rate => Order::Queue,
                 Order::Queue => Order::Credits,
                 Order::Credits => Order::Health,
-                Order::Health => Order::Rate,
+                Order::Health => Order::Age,
+                Order::Age => Order::Rate,
             };
             state.arrange();
         }

@@ -3,10 +3,12 @@
 //! One line of a table. What the source does not have is `None`, never zero.
 
 use std::cmp::Ordering;
+use std::time::Duration;
 
-use lnet_sysfs::{Change, Conn, Count, Interval, Ni, Nid, PeerNi, Record, Sample, Stat};
+use lnet_sysfs::{Change, Conn, Count, Interval, Net, Ni, Nid, PeerNi, Record, Sample, Stat};
 
 use crate::model::levels::{count, has_failed, queued_on, total, waiting_for};
+use crate::model::routes;
 use crate::views::printable::printable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,6 +18,9 @@ pub enum Key {
     Peer(Nid),
     PeerNi(Nid),
     Conn(u64),
+    Route(Net, Nid),
+    /// By its place in the sample's list, which has the same pools while the node routes.
+    Pool(usize),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -29,6 +34,8 @@ pub enum Order {
     Credits,
     /// Health, lowest first
     Health,
+    /// The age of the oldest message that waits, greatest first
+    Age,
 }
 
 #[derive(Clone, Debug)]
@@ -46,7 +53,28 @@ pub struct Row {
     pub health: Option<i64>,
     /// A connection's sends that the device has not completed.
     pub posted: Option<u64>,
+    /// Of the oldest message that waits; zero without one.
+    pub age: Option<Duration>,
+    pub round_trip: Option<Duration>,
+    /// An NI that has failed, or a route that is down.
     pub has_failed: bool,
+    pub extra: Extra,
+}
+
+/// What only the rows of the routes' screen have.
+#[derive(Clone, Debug)]
+pub enum Extra {
+    Nothing,
+    Route {
+        is_up: Option<bool>,
+        hop: Option<i64>,
+        priority: Option<u64>,
+        reason: Box<str>,
+    },
+    Pool {
+        buffers: Option<i64>,
+        fewest: Option<i64>,
+    },
 }
 
 impl Row {
@@ -66,10 +94,12 @@ impl Row {
                 .cmp(&level(other).unwrap_or(i64::MAX))
         };
         let chosen = match order {
+            _ if matches!(self.key, Key::Route(..)) => other.has_failed.cmp(&self.has_failed),
             Order::Rate => Ordering::Equal,
             Order::Queue => other.queued.cmp(&self.queued),
             Order::Credits => lowest_first(|row| row.credits),
             Order::Health => lowest_first(|row| row.health),
+            Order::Age => other.age.cmp(&self.age),
         };
         chosen
             .then(other.rate().total_cmp(&self.rate()))
@@ -80,21 +110,34 @@ impl Row {
     fn new<O>(key: Key, change: &Change<'_>, counters: [Stat<O, Count>; 3]) -> Self {
         let [sent, received, dropped] = counters.map(|counter| change.per_second(counter));
         Self {
-            key,
-            name: String::new(),
-            aliases: String::new(),
             sent,
             received,
             dropped,
+            round_trip: round_trip(change),
+            ..Self::named(key, String::new())
+        }
+    }
+
+    pub fn named(key: Key, name: String) -> Self {
+        Self {
+            key,
+            name,
+            aliases: String::new(),
+            sent: None,
+            received: None,
+            dropped: None,
             queued: None,
             credits: None,
             health: None,
             posted: None,
+            age: None,
+            round_trip: None,
             has_failed: false,
+            extra: Extra::Nothing,
         }
     }
 
-    /// Rates and queues add up. Credits and health are those of the worst NID that has them.
+    /// Rates and queues add up. Credits, health and times are those of the worst NID that has them.
     fn absorb(&mut self, other: Self) {
         let sum = |a: Option<f64>, b: Option<f64>| Some(a? + b?);
         let least = |a: Option<i64>, b| a.into_iter().chain(b).min();
@@ -104,8 +147,48 @@ impl Row {
         self.queued = total([self.queued, other.queued]);
         self.credits = least(self.credits, other.credits);
         self.health = least(self.health, other.health);
+        self.age = self.age.zip(other.age).map(|(a, b)| a.max(b));
+        self.round_trip = self.round_trip.max(other.round_trip);
         self.aliases.extend([" ", &other.name]);
     }
+}
+
+/// The greatest of some ages in milliseconds, if all were read.
+pub fn oldest(ages: impl IntoIterator<Item = Option<u64>>) -> Option<Duration> {
+    let greatest = ages
+        .into_iter()
+        .try_fold(0, |oldest, age| Some(age?.max(oldest)));
+    greatest.map(Duration::from_millis)
+}
+
+/// The mean time to a reply or an acknowledgement, of those that came between the two samples. An NI
+/// has the same fields as a peer NI.
+fn round_trip(change: &Change<'_>) -> Option<Duration> {
+    let operations = [
+        (
+            PeerNi::GET_RTT_SAMPLES.name(),
+            PeerNi::GET_RTT_AVG_NSEC.name(),
+        ),
+        (
+            PeerNi::PUT_ACK_SAMPLES.name(),
+            PeerNi::PUT_ACK_AVG_NSEC.name(),
+        ),
+    ];
+    let (mut count, mut nanoseconds) = (0.0, 0.0);
+    for (samples, mean) in operations {
+        let sum = |record: &Record| {
+            Some(record.unsigned(samples)? as f64 * record.unsigned(mean)? as f64)
+        };
+        let new = change.delta(samples)?;
+        // After a reset all samples are new.
+        let earlier = match Some(new) == change.after.unsigned(samples) {
+            true => 0.0,
+            false => sum(change.before?)?,
+        };
+        count += new as f64;
+        nanoseconds += sum(change.after)? - earlier;
+    }
+    Duration::try_from_secs_f64(nanoseconds / count / 1e9).ok()
 }
 
 /// The loopback NI has no credits and no health, so it is shown only while it has traffic.
@@ -128,6 +211,8 @@ pub fn nis(before: &Sample, after: &Sample) -> Vec<Row> {
                 .filter(|_| !shares.is_empty()),
                 credits: ni.available_tx_credits(),
                 health: ni.health_value(),
+                age: oldest(shares.iter().map(|share| share.oldest_msg_ms()))
+                    .filter(|_| !shares.is_empty()),
                 has_failed: has_failed(ni) == Some(true),
                 ..Row::new(
                     Key::Ni(ni.nid),
@@ -156,10 +241,15 @@ pub fn peers(before: &Sample, after: &Sample) -> Vec<Row> {
         );
         match rows.last_mut().filter(|peer| peer.key == key) {
             Some(peer) => peer.absorb(row),
-            None if peer_ni.nid == peer_ni.primary => rows.push(Row { key, ..row }),
+            None if peer_ni.nid == peer_ni.primary && peer_ni.gateway() != Some(1) => {
+                rows.push(Row { key, ..row })
+            }
             None => rows.push(Row {
                 key,
-                name: peer_ni.primary.to_string(),
+                name: match peer_ni.gateway() {
+                    Some(1) => format!("{} gw", peer_ni.primary),
+                    _ => peer_ni.primary.to_string(),
+                },
                 aliases: row.name.clone(),
                 ..row
             }),
@@ -199,8 +289,16 @@ fn peer_ni_row(sample: &Sample, peer_ni: &PeerNi, change: &Change<'_>) -> Row {
         let on_conns = sample.conns_of(pair.peer, pair.local).iter().map(queued_on);
         total(on_conns.chain([pair.waiting_msgs()]))
     });
+    let ages_in_lnd = sample.lnd_peers_of(peer_ni.nid).iter().flat_map(|pair| {
+        let on_conns = sample
+            .conns_of(pair.peer, pair.local)
+            .iter()
+            .map(Conn::oldest_msg_ms);
+        on_conns.chain([pair.oldest_msg_ms()])
+    });
     Row {
         name: peer_ni.nid.to_string(),
+        age: oldest(ages_in_lnd.chain([peer_ni.oldest_msg_ms(), peer_ni.oldest_routed_ms()])),
         queued: total(in_lnd.chain([waiting_for(peer_ni.available_tx_credits())])),
         // A NID behind a router has no credits, which is not the same as none left.
         credits: peer_ni
@@ -217,18 +315,17 @@ fn peer_ni_row(sample: &Sample, peer_ni: &PeerNi, change: &Change<'_>) -> Row {
 
 fn conn_row(conn: &Conn) -> Row {
     let kind = printable(conn.r#type().unwrap_or_default());
+    let name = format!("{:<3} {} → {} {kind}", conn.id, conn.local, conn.peer);
     Row {
-        key: Key::Conn(conn.id),
-        name: format!("{:<3} {} → {} {kind}", conn.id, conn.local, conn.peer),
-        aliases: String::new(),
-        sent: None,
-        received: None,
-        dropped: None,
         queued: queued_on(conn),
         credits: conn.credits(),
-        health: None,
         posted: count(conn.nsends_posted()),
-        has_failed: false,
+        age: oldest([conn.oldest_msg_ms()]),
+        round_trip: conn
+            .rtt_us()
+            .filter(|time| *time > 0)
+            .map(Duration::from_micros),
+        ..Row::named(Key::Conn(conn.id), name)
     }
 }
 
@@ -238,6 +335,13 @@ pub fn record_of(key: Key, sample: &Sample) -> Option<&Record> {
         Key::Ni(nid) => sample.ni(nid)?,
         Key::PeerNi(nid) => sample.peer_nis.iter().find(|peer_ni| peer_ni.nid == nid)?,
         Key::Conn(id) => sample.conns.iter().find(|conn| conn.id == id)?,
+        Key::Route(net, gateway) => {
+            let mut listed = routes::of(sample).into_iter();
+            listed
+                .find(|found| (found.net, found.gateway) == (net, gateway))?
+                .route
+        }
+        Key::Pool(place) => sample.router_pools.get(place)?,
         Key::Peer(_) => return None,
     })
 }

@@ -2,7 +2,7 @@
 
 //! Draws the whole screen, which fits 80 by 24.
 
-use lnet_sysfs::Origin;
+use lnet_sysfs::{Messages, Origin};
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
@@ -11,9 +11,10 @@ use ratatui::text::{Line, Span};
 
 use super::details;
 use super::history::Measure;
-use super::row::{Key, Order};
+use super::row::{Key, Order, oldest};
 use super::state::State;
-use super::table::{CONNECTION, TRAFFIC, Table, abbreviated};
+use super::table::{CONNECTION, POOL, ROUTE, TRAFFIC, Table, abbreviated, short_time};
+use crate::model::routes;
 use crate::views::printable::printable;
 
 pub fn draw(frame: &mut Frame<'_>, state: &State) {
@@ -22,7 +23,7 @@ pub fn draw(frame: &mut Frame<'_>, state: &State) {
     frame.render_widget(title(state), top);
     frame.render_widget(interval_status(state).right_aligned(), top);
     frame.render_widget(traffic(state), totals);
-    frame.render_widget(printable(notice_text(state)).yellow(), notice);
+    frame.render_widget(printable(&notice_text(state)).yellow(), notice);
     match &state.details {
         Some(details) => details::draw(frame, body, details, &state.reading.after),
         None => draw_lists(frame, body, state),
@@ -32,7 +33,7 @@ pub fn draw(frame: &mut Frame<'_>, state: &State) {
 
 fn draw_lists(frame: &mut Frame<'_>, area: Rect, state: &State) {
     let page = state.page();
-    let measure = if matches!(state.order, Order::Queue | Order::Credits) {
+    let measure = if matches!(state.order, Order::Queue | Order::Credits | Order::Age) {
         Measure::Queue
     } else {
         Measure::Rate
@@ -41,7 +42,7 @@ fn draw_lists(frame: &mut Frame<'_>, area: Rect, state: &State) {
         title: "NIs",
         list: &page.upper,
         columns: TRAFFIC,
-        measure,
+        measure: Some(measure),
         is_focused: page.is_upper_focused,
     };
     let mut lower = Table {
@@ -55,11 +56,28 @@ fn draw_lists(frame: &mut Frame<'_>, area: Rect, state: &State) {
         lower = Table {
             title: "CONNECTIONS",
             columns: CONNECTION,
-            measure: Measure::Queue,
+            measure: Some(Measure::Queue),
             ..lower
         };
     }
-    let upper_height = (page.upper.shown().len() + 1).min(usize::from(area.height) / 2) as u16;
+    let mut most = usize::from(area.height) / 2;
+    if state.shows_routing {
+        upper = Table {
+            title: "ROUTES",
+            columns: ROUTE,
+            measure: None,
+            ..upper
+        };
+        lower = Table {
+            title: "ROUTER BUFFERS",
+            columns: POOL,
+            measure: Some(Measure::Queue),
+            ..lower
+        };
+        // Most nodes have routes or buffers, and not both.
+        most = most.max(usize::from(area.height).saturating_sub(page.lower.shown().len() + 2));
+    }
+    let upper_height = (page.upper.shown().len() + 1).min(most) as u16;
     let [above, below] = Layout::vertical([Length(upper_height), Fill(1)])
         .spacing(1)
         .areas(area);
@@ -70,9 +88,12 @@ fn draw_lists(frame: &mut Frame<'_>, area: Rect, state: &State) {
 fn title(state: &State) -> Line<'static> {
     let peer = state
         .open_peer()
-        .map(|primary| format!(" › peer {primary}"));
+        .map(|primary| format!(" › peer {primary}"))
+        .or_else(|| state.shows_routing.then(|| " › routes".into()));
     let object = state.details.as_ref().map(|details| match details.key {
         Key::Conn(id) => format!(" › connection {id}"),
+        Key::Route(net, gateway) => format!(" › {net} via {gateway}"),
+        Key::Pool(_) => " › router buffers".into(),
         Key::Ni(nid) | Key::Peer(nid) | Key::PeerNi(nid) => format!(" › {nid}"),
     });
     ["lnetstat top".bold()]
@@ -127,18 +148,33 @@ fn traffic(state: &State) -> Line<'static> {
             .into(),
         ]
     });
-    parts.collect()
+    let ages = state
+        .reading
+        .after
+        .all::<Messages>()
+        .map(Messages::oldest_msg_ms);
+    // Every message is under way for a moment.
+    let age = oldest(ages).filter(|age| age.as_secs() > 0);
+    parts
+        .chain(age.map(|age| format!("oldest {}", short_time(age)).yellow()))
+        .collect()
 }
 
-fn notice_text(state: &State) -> &str {
+fn notice_text(state: &State) -> String {
     let sample = &state.reading.after;
-    match &state.outage {
-        Some(cause) => cause,
-        None if !sample.configured() => "LNet is not configured.",
-        None if sample.origin == Origin::Stock => {
-            "Without the lnet_sysfs module: no connections, LND queues or NI credits."
+    match (&state.outage, state.routes_down()) {
+        (Some(cause), _) => cause.clone(),
+        _ if !sample.configured() => "LNet is not configured.".into(),
+        (_, (down @ 1.., all)) if !state.shows_routing => {
+            format!("Routes down: {down} of {all}. Press r to see them.")
         }
-        None => sample.warnings.first().map_or("", String::as_str),
+        _ if state.shows_routing && !routes::were_read(sample) => {
+            "The routes were not read.".into()
+        }
+        _ if sample.origin == Origin::Stock => {
+            "Without the lnet_sysfs module: no connections, LND queues, ages or NI credits.".into()
+        }
+        _ => sample.warnings.first().cloned().unwrap_or_default(),
     }
 }
 
@@ -157,10 +193,18 @@ fn help(state: &State) -> Line<'static> {
             ("s", &sort),
         ],
         (None, None) => vec![
-            ("Enter", "open"),
+            ("↵", "open"),
             ("Tab", "list"),
             ("s", &sort),
             ("/", if filter.is_empty() { "filter" } else { &filter }),
+            (
+                "r",
+                if state.shows_routing {
+                    "peers"
+                } else {
+                    "routes"
+                },
+            ),
         ],
     };
     keys.push(if state.reading.position.is_some() {
@@ -215,15 +259,19 @@ mod tests {
             String::new(),
         );
         state.show(reading(2));
+        type_in(&mut state, keys);
+        state
+    }
+
+    fn type_in(state: &mut State, keys: &str) {
         for key in keys.chars() {
             let code = match key {
                 '\n' => KeyCode::Enter,
                 '\x1b' => KeyCode::Esc,
                 other => KeyCode::Char(other),
             };
-            press(&mut state, code.into());
+            press(state, code.into());
         }
-        state
     }
 
     /// The lines that are not blank, with their spaces squeezed.
@@ -252,12 +300,12 @@ mod tests {
         let expected = [
             "lnetstat top every 1s",
             "sent 300/s 2.5MB/s received -/s -B/s",
-            "NIs (1) SENT/s RECV/s DROP/s QUEUE CREDITS HEALTH RATE",
-            "10.0.0.1@o2ib ib\\u{1b}[0 300 - - - - FAILED ▃█",
-            "PEERS (2) SENT/s RECV/s DROP/s QUEUE CREDITS HEALTH RATE",
-            "10.0.1.1@o2ib 600 - - 0 5 900 ▃█",
-            "10.0.2.1@o2ib 1 - - 59 -56 1000 ██",
-            "Enter open Tab list s rate / filter +- pace Space pause q quit",
+            "NIs (1) SENT/s RECV/s DROP/s QUEUE CREDITS HEALTH AGE RTT RATE",
+            "10.0.0.1@o2ib ib\\u{1b}[0 300 - - - - FAILED - - ▃█",
+            "PEERS (2) SENT/s RECV/s DROP/s QUEUE CREDITS HEALTH AGE RTT RATE",
+            "10.0.1.1@o2ib 600 - - 0 5 900 - - ▃█",
+            "10.0.2.1@o2ib 1 - - 59 -56 1000 - - ██",
+            "↵ open Tab list s rate / filter r routes +- pace Space pause q quit",
         ];
         assert_eq!(screen(""), expected);
     }
@@ -280,7 +328,10 @@ mod tests {
 
     #[test]
     fn the_chosen_peer_stays_chosen_down_to_its_connection() {
-        assert_eq!(screen("js\n")[5], "7 10.0.0.1@o2ib → 10.0.2.1@o2ib 3 8 0");
+        assert_eq!(
+            screen("js\n")[5],
+            "7 10.0.0.1@o2ib → 10.0.2.1@o2ib 3 8 0 - -"
+        );
         assert!(screen("j\n\n").contains(&"qp_num 4711".to_owned()));
 
         let mut state = state_after("j\n\n");
@@ -295,9 +346,65 @@ mod tests {
         );
     }
 
+    /// B is a gateway whose 10 new replies took 2 ms each, after 10 of 4 ms.
+    fn routed(keys: &str) -> Vec<String> {
+        let at = |second: u64| {
+            let lines = format!(
+                "messages cpt=0 oldest_msg_ms=12340
+                 peer_ni primary_nid=B peer_nid=B gateway=1 oldest_msg_ms=0 oldest_routed_ms=0 get_rtt_samples={} get_rtt_avg_nsec={} put_ack_samples=0 put_ack_avg_nsec=0
+                 peer_ni primary_nid=C peer_nid=C gateway=0 oldest_msg_ms=7 oldest_routed_ms=0
+                 ksocklnd/lnd_peer peer_nid=C local_nid=A oldest_msg_ms=0
+                 ksocklnd/conn peer_nid=C local_nid=A id=7 oldest_msg_ms=12340 rtt_us=450
+                 route net=tcp1 gateway=B state=up hop=-1 priority=0
+                 route net=tcp2 gateway=B state=down hop=1 priority=3 reason=silent
+                 router_pool cpt=0 pool=large nbuffers=256 credits=-2 min_credits=-9 oldest_msg_ms=1500",
+                second * 10,
+                (5 - second) * 1_000_000
+            );
+            sample(second, &lines).into()
+        };
+        let mut state = State::new(
+            Reading::new(at(1), at(2), None),
+            Duration::from_secs(1),
+            Order::Age,
+            String::new(),
+        );
+        type_in(&mut state, keys);
+        lines(&state, 80, 24)
+    }
+
+    #[test]
+    fn gateways_are_marked_and_ages_and_round_trips_shown() {
+        let screen = routed("");
+        assert!(screen[1].ends_with("oldest 12.3s"));
+        assert_eq!(screen[2], "Routes down: 1 of 2. Press r to see them.");
+        assert_eq!(
+            screen[5..7],
+            [
+                "10.0.2.1@o2ib - - - - - - 12.3s -",
+                "10.0.1.1@o2ib gw - - - - - - 0 2.0ms"
+            ]
+        );
+        assert!(routed("\n")[6].ends_with("12.3s 450us"));
+    }
+
+    #[test]
+    fn a_route_that_is_down_comes_first_with_its_reason() {
+        let expected = [
+            "ROUTES (2) STATE HOP PRIO THE GATEWAY",
+            "tcp2 via 10.0.1.1@o2ib DOWN 1 3 silent",
+            "tcp1 via 10.0.1.1@o2ib up - 0",
+            "ROUTER BUFFERS (1) BUFFERS FREE FEWEST QUEUE AGE QUEUE",
+            "large, CPT 0 256 -2 -9 2 1.5s █",
+        ];
+        assert_eq!(routed("r")[2..7], expected);
+        assert!(routed("r\n").contains(&"priority 3".to_owned()));
+        assert_eq!([routed("rr"), routed("r\x1b")], [routed(""), routed("")]);
+    }
+
     #[test]
     fn any_size_of_terminal_shows_something() {
-        for keys in ["", "j\n", "j\n\n", "/none\nj\n"] {
+        for keys in ["", "r", "r\n", "j\n", "j\n\n", "/none\nj\n"] {
             for (width, height) in [(2, 1), (3, 5), (43, 7), (67, 6), (400, 100)] {
                 assert!(!lines(&state_after(keys), width, height).is_empty());
             }

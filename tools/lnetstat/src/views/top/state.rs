@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! What is on the screen: two lists, for the node or for one peer, or one object's fields.
+//! What is on the screen: two lists, for the node, its routing or one peer, or one object's fields.
 
 use std::mem;
 use std::time::Duration;
@@ -8,6 +8,7 @@ use std::time::Duration;
 use lnet_sysfs::Nid;
 
 use super::history::History;
+use super::routing;
 use super::row::{self, Key, Order, Row};
 use super::sampler::Reading;
 
@@ -22,6 +23,9 @@ pub struct State {
     pub is_typing: bool,
     /// NIs above peers.
     node: Page,
+    /// Routes above router buffers.
+    routing: Page,
+    pub shows_routing: bool,
     /// The peer that is open: its NIDs above its connections.
     peer: Option<(Nid, Page)>,
     pub details: Option<Details>,
@@ -60,6 +64,11 @@ impl State {
             filter,
             is_typing: false,
             node: Page::default(),
+            routing: Page {
+                is_upper_focused: true,
+                ..Page::default()
+            },
+            shows_routing: false,
             peer: None,
             details: None,
         };
@@ -78,8 +87,10 @@ impl State {
     fn take_rows(&mut self) {
         self.node.upper.rows = row::nis(&self.reading.before, &self.reading.after);
         self.node.lower.rows = mem::take(&mut self.reading.peers);
+        self.routing.upper.rows = routing::routes(&self.reading.after);
+        self.routing.lower.rows = routing::pools(&self.reading.after);
         self.fill_peer();
-        let pages = [&self.node]
+        let pages = [&self.node, &self.routing]
             .into_iter()
             .chain(self.peer.as_ref().map(|(_, page)| page));
         self.history
@@ -97,6 +108,7 @@ impl State {
     /// Applies the order and the filter. An open peer is shown whole.
     pub fn arrange(&mut self) {
         self.node.arrange(self.order, &self.filter);
+        self.routing.arrange(self.order, &self.filter);
         if let Some((_, page)) = &mut self.peer {
             page.arrange(self.order, "");
         }
@@ -107,11 +119,32 @@ impl State {
     }
 
     pub fn page(&self) -> &Page {
-        self.peer.as_ref().map_or(&self.node, |(_, page)| page)
+        let first = if self.shows_routing {
+            &self.routing
+        } else {
+            &self.node
+        };
+        self.peer.as_ref().map_or(first, |(_, page)| page)
     }
 
     pub fn page_mut(&mut self) -> &mut Page {
-        self.peer.as_mut().map_or(&mut self.node, |(_, page)| page)
+        let first = if self.shows_routing {
+            &mut self.routing
+        } else {
+            &mut self.node
+        };
+        self.peer.as_mut().map_or(first, |(_, page)| page)
+    }
+
+    pub fn toggle_routing(&mut self) {
+        (self.details, self.peer) = (None, None);
+        self.shows_routing ^= true;
+    }
+
+    /// How many routes are down, and how many there are.
+    pub fn routes_down(&self) -> (usize, usize) {
+        let rows = &self.routing.upper.rows;
+        (rows.iter().filter(|row| row.has_failed).count(), rows.len())
     }
 
     pub fn move_by(&mut self, lines: isize) {
@@ -138,9 +171,12 @@ impl State {
         }
     }
 
-    /// Leaves the fields, or else the peer, or else the filter and the chosen row.
+    /// Leaves the fields, or else the peer or the routes, or else the filter and the chosen row.
     pub fn go_up(&mut self) {
-        if self.details.take().is_none() && self.peer.take().is_none() {
+        if self.details.take().is_none()
+            && self.peer.take().is_none()
+            && !mem::take(&mut self.shows_routing)
+        {
             self.filter.clear();
             self.node.focused().chosen = None;
             self.arrange();

@@ -2,6 +2,8 @@
 
 //! Draws a list. Only the rows in view are formatted.
 
+use std::time::Duration;
+
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Rect};
 use ratatui::style::{Style, Stylize};
@@ -9,7 +11,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{self, Cell};
 
 use super::history::Measure;
-use super::row::{Order, Row};
+use super::row::{Extra, Order, Row};
 use super::state::{List, State};
 use crate::model::levels::FULL_HEALTH;
 
@@ -38,6 +40,10 @@ const QUEUE: Column = column("QUEUE", Some(Order::Queue), |row| {
     )
 });
 const CREDITS: Column = column("CREDITS", Some(Order::Credits), |row| level(row.credits, 0));
+const AGE: Column = column("  AGE", Some(Order::Age), |row| {
+    time(row.age, Style::new().yellow())
+});
+const RTT: Column = column("  RTT", None, |row| time(row.round_trip, Style::new()));
 
 pub const TRAFFIC: &[Column] = &[
     column("SENT/s", Some(Order::Rate), |row| {
@@ -56,6 +62,8 @@ pub const TRAFFIC: &[Column] = &[
             level(row.health, FULL_HEALTH)
         }
     }),
+    AGE,
+    RTT,
 ];
 pub const CONNECTION: &[Column] = &[
     QUEUE,
@@ -63,13 +71,50 @@ pub const CONNECTION: &[Column] = &[
         count(row.posted.map(|posted| posted as f64), Style::new())
     }),
     CREDITS,
+    AGE,
+    RTT,
+];
+pub const ROUTE: &[Column] = &[
+    column("STATE", None, |row| match row.extra {
+        Extra::Route {
+            is_up: Some(true), ..
+        } => "up".into(),
+        Extra::Route {
+            is_up: Some(false), ..
+        } => "DOWN".red(),
+        _ => "-".dim(),
+    }),
+    column("HOP", None, |row| match row.extra {
+        Extra::Route { hop, .. } => level(hop, 0),
+        _ => "-".dim(),
+    }),
+    column("PRIO", None, |row| match row.extra {
+        Extra::Route { priority, .. } => {
+            count(priority.map(|priority| priority as f64), Style::new())
+        }
+        _ => "-".dim(),
+    }),
+];
+pub const POOL: &[Column] = &[
+    column("BUFFERS", None, |row| match row.extra {
+        Extra::Pool { buffers, .. } => level(buffers, 0),
+        _ => "-".dim(),
+    }),
+    column("   FREE", Some(Order::Credits), |row| level(row.credits, 0)),
+    column(" FEWEST", None, |row| match row.extra {
+        Extra::Pool { fewest, .. } => level(fewest, 0),
+        _ => "-".dim(),
+    }),
+    QUEUE,
+    AGE,
 ];
 
 pub struct Table<'a> {
     pub title: &'static str,
     pub list: &'a List,
     pub columns: &'static [Column],
-    pub measure: Measure,
+    /// What the last column draws. Without one it has the reasons of routes.
+    pub measure: Option<Measure>,
     pub is_focused: bool,
 }
 
@@ -91,7 +136,10 @@ impl Table<'_> {
             .map(|(_, row)| row.name.chars().count())
             .max()
             .unwrap_or(0);
-        let name_width = longest_name.max(24).min(spare);
+        let name_width = longest_name
+            .max(self.counted_title().len())
+            .max(20)
+            .min(spare);
         let trend_width = (spare - name_width).saturating_sub(1);
 
         let lines = rows.map(|(place, row)| {
@@ -104,10 +152,14 @@ impl Table<'_> {
                 .columns
                 .iter()
                 .map(|column| Line::from((column.cell)(row)).right_aligned().into());
-            let trend = state
-                .history
-                .sparkline(row.key, self.measure, trend_width)
-                .green();
+            let trend = match (self.measure, &row.extra) {
+                (Some(measure), _) => state
+                    .history
+                    .sparkline(row.key, measure, trend_width)
+                    .green(),
+                (None, Extra::Route { reason, .. }) => reason.to_string().yellow(),
+                (None, _) => Span::default(),
+            };
             let name = Cell::from(Span::styled(row.name.as_str(), style));
             widgets::Row::new([name].into_iter().chain(numbers).chain([trend.into()]))
         });
@@ -123,11 +175,14 @@ impl Table<'_> {
         );
     }
 
-    fn header(&self, order: Order) -> widgets::Row<'static> {
-        let title = match (self.list.shown().len(), self.list.total()) {
+    fn counted_title(&self) -> String {
+        match (self.list.shown().len(), self.list.total()) {
             (shown, total) if shown == total => format!("{} ({total})", self.title),
             (shown, total) => format!("{} ({shown} of {total})", self.title),
-        };
+        }
+    }
+
+    fn header(&self, order: Order) -> widgets::Row<'static> {
         let headings = self
             .columns
             .iter()
@@ -135,15 +190,15 @@ impl Table<'_> {
                 true => column.heading.underlined(),
                 false => column.heading.into(),
             });
-        let trend = if self.measure == Measure::Rate {
-            "RATE"
-        } else {
-            "QUEUE"
+        let trend = match self.measure {
+            Some(Measure::Rate) => Line::from("RATE").right_aligned(),
+            Some(Measure::Queue) => Line::from("QUEUE").right_aligned(),
+            None => Line::from("THE GATEWAY"),
         };
-        let cells = [title.into()].into_iter().chain(headings.map(Line::from));
-        widgets::Row::new(cells.chain([Line::from(trend).right_aligned()]))
-            .cyan()
-            .bold()
+        let cells = [self.counted_title().into()]
+            .into_iter()
+            .chain(headings.map(Line::from));
+        widgets::Row::new(cells.chain([trend])).cyan().bold()
     }
 }
 
@@ -161,6 +216,26 @@ fn level(value: Option<i64>, least_good: i64) -> Span<'static> {
         None => "-".dim(),
         Some(value) if value < least_good => value.to_string().red(),
         Some(value) => value.to_string().into(),
+    }
+}
+
+fn time(value: Option<Duration>, style: Style) -> Span<'static> {
+    match value {
+        None => "-".dim(),
+        Some(Duration::ZERO) => "0".dim(),
+        Some(value) => Span::styled(short_time(value), style),
+    }
+}
+
+/// Five characters at most.
+pub fn short_time(time: Duration) -> String {
+    match time.as_micros() {
+        0..1000 => format!("{}us", time.as_micros()),
+        1000..9950 => format!("{:.1}ms", time.as_secs_f64() * 1e3),
+        9950..999_500 => format!("{:.0}ms", time.as_secs_f64() * 1e3),
+        999_500..99_950_000 => format!("{:.1}s", time.as_secs_f64()),
+        99_950_000..10_000_000_000 => format!("{}s", time.as_secs()),
+        _ => format!("{}h", (time.as_secs() / 3600).min(9999)),
     }
 }
 
@@ -185,6 +260,26 @@ pub fn abbreviated(value: f64) -> String {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn times_fit_their_columns() {
+        let times = [
+            999,
+            1000,
+            9960,
+            999_499,
+            999_500,
+            99_960_000,
+            10_000_000_000,
+            u64::MAX,
+        ];
+        assert_eq!(
+            times.map(|time| super::short_time(std::time::Duration::from_micros(time))),
+            [
+                "999us", "1.0ms", "10ms", "999ms", "1.0s", "99s", "2h", "9999h"
+            ]
+        );
+    }
+
     #[test]
     fn numbers_fit_their_columns() {
         let values = [
