@@ -3,15 +3,20 @@
 # docs/ABI and the running tree describe the same files.
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
+# shellcheck source=tests/lib/held_ni.sh
+. "$LAB_TOP/tests/lib/held_ni.sh"
 
 # One anchored regex for each What: line. A <placeholder> stands for all or part of one name.
 documented() {
 	grep -rh '^What:' "$LAB_TOP/docs/ABI" | sed -E 's/^What:\s*//; s/\./\\./g; s/<[^>]*>/[^\/]+/g; s/.*/^&$/'
 }
 
-# Router buffers and failed peers have directories only after the fact.
+# Several kinds have directories only after the fact.
 make_every_kind_of_directory() {
 	routing_on
+	route_add o2ib7 "$B_NID"
+	if real_lustre; then modprobe lnet_selftest; else standin set_portal 50 ptl_options 1; fi
+	defer eval '! real_lustre || rmmod lnet_selftest'
 	# Nothing in the lab has these addresses.
 	ping_peer 192.168.2.99@o2ib "$A_NID" 2>/dev/null &
 	ping_peer 192.168.8.99@tcp "$A_TCP" 2>/dev/null &
@@ -32,6 +37,12 @@ the_tree_can_show_everything() {
 	defer example_restore
 	make_every_kind_of_directory
 	list_tree >/tmp/abi-listing
+	hold_the_ni
+	net_del tcp &
+	eventually test -e "$LNET/deletions/$A_TCP/age_ms"
+	find "$LNET/deletions" -type d -printf '%p/\n' -o -print >>/tmp/abi-listing
+	release_the_ni
+	wait $!
 }
 
 every_file_and_link_is_documented() {
@@ -42,7 +53,7 @@ every_file_and_link_is_documented() {
 # releases.sh checks the files that are left out here.
 everything_documented_exists() {
 	local pattern patterns missing=''
-	patterns=$(documented | grep -vFf <(files_of_later_releases | sed 's|.*|/&$|'))
+	patterns=$(documented | grep -vFf <(files_of_other_releases | sed 's|.*|/&$|'))
 	while read -r pattern; do
 		grep -qE "$pattern" /tmp/abi-listing || missing+=$'\n'$pattern
 	done <<<"$patterns"

@@ -56,8 +56,32 @@ a_connection_keeps_its_number() {
 	same "$(grep . "$O2IB"/peers/*/*/conns/*/qp_num | grep -xF "$before")" "$before"
 }
 
+# As tcp_connections, but with the local port, the round-trip time in microseconds, and the retransmissions.
+tcp_health() {
+	ss --tcp --numeric --no-header --info --oneline state established '( sport = 988 or dport = 988 )' |
+		sed 's/\[::ffff:\([0-9.]*\)\]/\1/g' | awk -F'[ :/]+' '{
+			rtt = retransmits = 0
+			for (i = 7; i < NF; i++) { if ($i == "rtt") rtt = $(i + 1); if ($i == "retrans") retransmits = $(i + 2) }
+			printf "%s %s %s %.0f %d\n", $3, $5, $4, rtt * 1000, retransmits
+		}' | sort
+}
+
+round_trips_and_retransmissions_agree_with_ss() {
+	defer example_restore
+	eventually agree tcp_health "$SOCK" local_port rtt_us retransmits
+	some_value_is "$SOCK/peers/*/*/conns/*/rtt_us" -gt 0
+	node_b pause
+	defer node_b resume
+	ping_peer "$B_TCP" "$A_TCP" &>/dev/null &
+	eventually total_is "$SOCK/peers/*/*/conns/*/retransmits" -gt 0
+	node_b resume
+	wait $! || true
+	eventually agree tcp_health "$SOCK" local_port rtt_us retransmits
+}
+
 test_case o2ib_connections_agree_with_rdma sysfs-12 sysfs-14 sysfs-15 sysfs-17
 test_case tcp_connections_agree_with_ss sysfs-20
+test_case round_trips_and_retransmissions_agree_with_ss
 test_case a_connection_keeps_its_number sysfs-16
 test_case they_agree_under_traffic sysfs-15 sysfs-17 sysfs-20
 run_cases

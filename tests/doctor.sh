@@ -6,6 +6,10 @@
 . "$LAB_TOP/tests/lib/test.sh"
 # shellcheck source=tests/lib/doctor.sh
 . "$LAB_TOP/tests/lib/doctor.sh"
+# shellcheck source=tests/lib/totals.sh
+. "$LAB_TOP/tests/lib/totals.sh"
+# shellcheck source=tests/lib/mock.sh
+. "$LAB_TOP/tests/lib/mock.sh"
 
 RETRIES=/sys/module/$LAB_KO2IBLND/parameters/retry_count
 
@@ -143,22 +147,41 @@ an_unconfigured_lnet_is_critical() {
 }
 
 an_empty_router_pool_is_named() {
-	! real_lustre || skip "routed traffic needs a third node"
+	! real_lustre || skip "routed.sh provokes it"
 	begin
 	routing_on
 	standin set_pool 1 2 rbp_credits -3
 	finds router-buffers pool=large cpt=1 severity=critical
 }
 
+# The higher NID wins a race. This one is lower by its number and by its nidhash().
+LOSER=192.168.0.1@o2ib
+
+# The peer never answers our request, and makes its own.
+lose_races() {
+	check_timeouts_rarely
+	on_b ip address add "${LOSER%@*}/22" dev ib0
+	defer on_b ip address del "${LOSER%@*}/22" dev ib0
+	await_pings_at_the_end
+	load_mock_on_b
+	eventually mock_of_b listen "${LOSER%@*}:987"
+	ping_in_background $LOSER
+	mock_of_b await
+	for _ in {1..7}; do is_refused 987 "$(STRANGER=$LOSER request "$A_NID")" "$RACE"; done
+}
+
 races_without_a_connection_name_the_peer() {
-	! real_lustre || skip "a race cannot be made to last"
 	begin
-	standin fake 10.1.0.1@o2ib "$A_NID"
-	standin set_lnd 10.1.0.1@o2ib "$A_NID" ibp_connecting 1
-	standin set_lnd 10.1.0.1@o2ib "$A_NID" ibp_races 7
-	standin close 10.1.0.1@o2ib "$A_NID"
-	finds connection-races peer_nid=10.1.0.1@o2ib
-	matches "$diagnosis" 'lnetstat peer del --prim_nid 10.1.0.1@o2ib'
+	if real_lustre; then
+		lose_races
+	else
+		standin fake $LOSER "$A_NID"
+		standin set_lnd $LOSER "$A_NID" ibp_connecting 1
+		standin set_lnd $LOSER "$A_NID" ibp_races 7
+		standin close $LOSER "$A_NID"
+	fi
+	finds connection-races peer_nid=$LOSER
+	matches "$diagnosis" "refused 7 times.*lnetstat peer del --prim_nid $LOSER"
 }
 
 without_the_module_it_checks_what_it_can_and_lists_the_rest() {

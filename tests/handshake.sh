@@ -7,48 +7,14 @@
 . "$LAB_TOP/tests/lib/readers.sh"
 # shellcheck source=tests/lib/totals.sh
 . "$LAB_TOP/tests/lib/totals.sh"
+# shellcheck source=tests/lib/mock.sh
+. "$LAB_TOP/tests/lib/mock.sh"
 
-MOCK=/sys/module/rdma_mock/parameters
-RACE=1 FATAL=3 STALE=5 FRAGS=6 DEPTH=7
-STRANGER=10.9.9.9@o2ib
-
-# mock_of_b COMMAND ARGUMENT...
-mock_of_b() { on_b "echo ${*:2} >$MOCK/$1"; }
-
-load_mock_on_b() {
-	on_b modprobe rdma_mock
-	defer on_b rmmod rdma_mock
-}
-
-# little_endian BYTES:NUMBER...
-little_endian() {
-	local item byte
-	for item; do
-		for ((byte = 0; byte < ${item%:*}; byte++)); do printf %02x $((${item#*:} >> 8 * byte & 255)); done
-	done
-}
-
-# number_of NID: for one on o2ib or o2ibN.
-number_of() {
-	local a b c d net
-	IFS=.@ read -r a b c d net <<<"$1"
-	echo $((5 << 48 | 10#0${net#o2ib} << 32 | a << 24 | b << 16 | c << 8 | d))
-}
-
-# refusal WHY [DEPTH [FRAGS]]
-refusal() { little_endian 4:0x0be91b91 2:0x12 2:"$1" 8:0 2:"${2:-8}" 2:"${3:-257}" 4:4096; }
-
-# request TO [INCARNATION [DEPTH [FRAGS]]]: from the stranger.
-request() {
-	little_endian 4:0x0be91b91 2:0x12 2:0xc0 4:56 4:0 8:"$(number_of "$STRANGER")" 8:1 8:"$(number_of "$1")" \
-		8:"${2:-0}" 2:"${3:-8}" 2:"${4:-257}" 4:4096
-}
-
-# is_refused PORT REQUEST WHY: by A.
-is_refused() {
-	local answer
-	answer=$(on_b "echo ${B_NID%@*}:0 ${A_NID%@*}:$1 $2 >$MOCK/connect && cat $MOCK/refusal")
-	equal "${answer:12:2}" "0$3" "the reason for the refusal"
+# rejects_are SEQUENCE PEER REJECT...: who rejected and why, and the type, for each such event of the peer.
+rejects_are() {
+	equal "$(lnetstat events --after "$1" --json | jq -r --arg peer "$2" \
+		'[.events[]? | select(.peer_nid == $peer and .reason) | "\(.reject) \(.reason) \(.type)"] | join(",")')" \
+		"$(IFS=, && echo "${*:3}")" "the rejects of $2"
 }
 
 a_smaller_queue_depth_is_agreed_without_an_error_at_either_end() {
@@ -61,6 +27,8 @@ a_smaller_queue_depth_is_agreed_without_an_error_at_either_end() {
 	totals_are "$O2IB" 1 1 0 0 0
 	has_subdirectories "$O2IB/failed_peers"
 	equal "$(on_b "cat $O2IB/{passive_connects,errors}" | xargs)" '1 0' "B's connects and errors"
+	equal "$(cat "$O2IB/peers/$B_NID/$A_NID"/{rejects_received,rejects_sent,last_reject} | xargs)" '1 0 msg_queue_size'
+	equal "$(on_b "cat $O2IB/{rejects_received,rejects_sent,last_reject}" | xargs)" '0 1 msg_queue_size' "B's rejects"
 }
 
 # Each answer waits for a request, so the next one shows that the LND has tried again.
@@ -103,6 +71,9 @@ our_attempts_fail_only_on_a_final_refusal_or_a_bad_reply() {
 	eventually file_is "$O2IB/failed_peers/$B_NID/$A_NID/last_error" -71
 	o2ib_events_are "$before" "$B_NID" 'failure active -111' 'failure active -111' 'failure active -71'
 	totals_are "$O2IB/failed_peers/$B_NID/$A_NID" 0 0 0 0 3
+	rejects_are "$before" "$B_NID" 'received '{conn_race,conn_stale,msg_queue_size,rdma_frags,conn_race}' reject' \
+		'received '{fatal,rdma_frags}' failure'
+	file_is "$O2IB/rejects_received" 7
 }
 
 our_refusals_are_counted_once_unless_they_negotiate() {
@@ -122,6 +93,8 @@ our_refusals_are_counted_once_unless_they_negotiate() {
 	refresh
 	totals_are "$O2IB/failed_peers/$STRANGER/$wrong" 0 0 0 0 1
 	o2ib_events_are "$before" "$STRANGER" 'failure passive -111'
+	rejects_are "$before" "$STRANGER" 'sent '{conn_stale,msg_queue_size,rdma_frags}' reject' 'sent fatal failure'
+	equal "$(cat "$O2IB"/{rejects_sent,last_reject} | xargs)" '4 fatal'
 
 	# This names no peer.
 	is_refused 987 00 "$FATAL"

@@ -9,8 +9,10 @@
 # places FILE: the directories that would have it, each with its object in the snapshot.
 places() {
 	case $1 in
-	*_resends) echo "$LNET counters" ;;
+	*_resends | late_msgs*) echo "$LNET counters" ;;
 	retry_count) echo "$SOCK/peers/$B_TCP/$A_TCP lnd_peer" ;;
+	connecting_ms) echo "$O2IB/peers/$B_NID/$A_NID lnd_peer" ;;
+	*_sum_nsec) echo "$LNET/o2ib/0/ib0 ni" ;;
 	lnd_tos) printf '%s ni\n' "$LNET"/{o2ib/0/ib0,tcp/0/eth0} ;;
 	*) printf '%s\n' "$LNET/o2ib/0/ib0 ni" "$LNET/peers/$B_NID/$B_NID peer_ni" ;;
 	esac

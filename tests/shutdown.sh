@@ -5,25 +5,10 @@
 . "$LAB_TOP/tests/lib/test.sh"
 # shellcheck source=tests/lib/readers.sh
 . "$LAB_TOP/tests/lib/readers.sh"
+# shellcheck source=tests/lib/held_ni.sh
+. "$LAB_TOP/tests/lib/held_ni.sh"
 
 sockets() { ss -Htn state established '( sport = :988 or dport = :988 )' | grep -c .; }
-
-# Takes a reference to the tcp NI. On real Lustre a delayed message has it, until its time is up.
-hold_the_ni() {
-	if real_lustre; then
-		eventually file_is "$LNET/msgs_alloc" 0
-		silently lctl net_delay_add --source "$B_TCP" --dest "$A_TCP" --rate 1 --message GET --latency $((5 + 3 * LAB_SLOW))
-		on_b "stock_lnetctl ping --timeout 1 --source $B_TCP $A_TCP &>/dev/null </dev/null &"
-		eventually file_is "$LNET/msgs_alloc" -gt 0
-	else
-		echo "hold_ni $A_TCP 3600000" >/proc/standin &
-		holder=$!
-		defer eval "kill $holder 2>/dev/null || true"
-		eventually grep -q msleep_interruptible "/proc/$holder/stack"
-	fi
-}
-
-release_the_ni() { real_lustre || kill "$holder"; }
 
 has_as_many_ids_as_sockets() { same "$(connection_ids "$SOCK" | wc -l)" "$(sockets)"; }
 
@@ -71,6 +56,23 @@ peers_and_connections_stay_while_unconfigure_waits() {
 	eventually has_subdirectories "$LNET/peers"
 }
 
+a_net_del_that_hangs_says_what_it_waits_for() {
+	local deletion=$LNET/deletions/$A_TCP started
+	defer example_restore
+	hold_the_ni
+	file_is "$LNET/tcp/0/eth0/refcount" -gt 1
+	started=$SECONDS
+	net_del tcp &
+	eventually file_is "$deletion/age_ms" -gt 1000
+	file_is "$deletion/age_ms" -le $(((SECONDS - started + 1) * 1000))
+	file_is "$deletion/waits_for" references
+	equal "$(lnetstat queues show --json | jq -r '.queues.deletions[] | .local_nid, .waits_for' | xargs)" "$A_TCP references"
+	release_the_ni
+	wait $!
+	eventually absent "$deletion"
+}
+
+test_case a_net_del_that_hangs_says_what_it_waits_for
 test_case connections_keep_their_ids_while_net_del_waits
 test_case polling_does_not_count_them_as_closed_meanwhile
 test_case peers_and_connections_stay_while_unconfigure_waits

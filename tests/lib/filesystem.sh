@@ -26,3 +26,18 @@ filesystem_start() {
 		silently mount.lustre "$SERVER_NID:/$FILESYSTEM" $MOUNT && within 60 ost_is_connected &&
 		echo >$MOUNT/first && rm $MOUNT/first
 }
+
+# Writes one file again and again, in the background.
+io_start() {
+	touch /run/io
+	(while [ -e /run/io ]; do dd if=/dev/zero of=$MOUNT/io bs=256K count=4 oflag=direct conv=notrunc status=none || exit; done) \
+		>/run/io.log 2>&1 </dev/null &
+	io_job=$!
+}
+
+# Returns once the last write has, and fails if any failed.
+io_stop() {
+	[ -e /run/io ] || return 0
+	rm /run/io
+	wait "$io_job" || { cat /run/io.log >&2 && false; }
+}

@@ -50,14 +50,15 @@ since() { printf '%s\n' "$1" "$LAB_RELEASE" | sort --version-sort --check=quiet;
 
 # The files whose members came after 2.15, by the release that brought them. 2.17.50 is master.
 declare -gA NEW_IN=(
-	[2.16]=lnd_tos
+	[2.16]='lnd_tos late_msgs late_msgs_nsec connecting_ms'
 	[2.17]='failed_resends successful_resends retry_count'
-	[2.17.50]=$(echo {put_egress,get_rtt,put_ack}_{samples,{min,max,avg}_nsec})
+	[2.17.50]=$(echo {put_egress,get_rtt,put_ack}_{samples,{min,max,avg,sum}_nsec})
 )
 
-# Prints the names of those that this release must not have, one a line.
-files_of_later_releases() {
+# Prints the names of the files that this release must not have, one a line.
+files_of_other_releases() {
 	local release
+	! since 2.17 || echo health_sensitivity
 	for release in "${!NEW_IN[@]}"; do since "$release" || tr ' ' '\n' <<<"${NEW_IN[$release]}"; done
 }
 

@@ -52,8 +52,20 @@ on_each() {
 	return $status
 }
 
+# routed_traffic_start [CONCURRENCY [DIRECTION]]: on real Lustre, bulk transfers between the client and the server.
+routed_traffic_start() {
+	on_each 'client server' 'modprobe lnet_selftest' && bulk_batch "$SERVER_NID" "${1:-4}" "${2:-}" && lst_do run bulk
+}
+
+routed_traffic_stop() {
+	[ -d /sys/module/lnet_selftest ] || return 0
+	lst_do end_session || true
+	on_each 'client server' 'rmmod lnet_selftest'
+}
+
 # Builds the site anew, on nodes that are running. No file system may be mounted.
 routed_restore() {
+	routed_traffic_stop || return
 	on_each "$LAB_NODES" 'lnet_unconfigure 2>/dev/null; renew_failed_devices; routed_nis' && routed_connect &&
 		{ [ -d /sys/module/lnet_sysfs ] || modprobe lnet_sysfs; } && refresh
 }

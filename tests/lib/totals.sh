@@ -44,10 +44,10 @@ check_timeouts_rarely() {
 	echo 512 >$file
 }
 
-# o2ib_events_are SEQUENCE PEER EVENT...: the type, direction and errno of each of its later events.
+# o2ib_events_are SEQUENCE PEER EVENT...: the type, direction and errno of each of its later events, rejects apart.
 o2ib_events_are() {
 	local found
 	found=$(lnetstat events --after "$1" --json |
-		jq -r --arg peer "$2" '[.events[]? | select(.peer_nid == $peer) | "\(.type) \(.direction) \(.errno)"] | join(",")')
+		jq -r --arg peer "$2" '[.events[]? | select(.peer_nid == $peer and .type != "reject") | "\(.type) \(.direction) \(.errno)"] | join(",")')
 	equal "$found" "$(IFS=, && echo "${*:3}")" "the events of $2"
 }

@@ -3,7 +3,8 @@
 //! Reads structs and constants from bindgen's output.
 //!
 //! Its layout assertions hold clang's sizes and offsets. They leave out anonymous members and bit
-//! fields, which are placed after the field before them.
+//! fields, which are placed after the field before them. bindgen numbers the bits of a run of bit
+//! fields as if the run began a struct, so those are placed anew.
 
 use std::collections::{HashMap, HashSet};
 
@@ -255,6 +256,10 @@ impl Bindings {
                 .as_ref()
                 .map(ToString::to_string)
                 .unwrap_or_default();
+            if name.starts_with("_bitfield_") {
+                end = self.add_bit_fields(&mut fields, parent, &name, end)?;
+                continue;
+            }
             let ty = self.to_type(&field.ty, true)?;
             let offset = match self.asserted("Offset of field:", &format!("{parent}::{name}")) {
                 Some(offset) => offset,
@@ -264,18 +269,11 @@ impl Bindings {
                     end.next_multiple_of(self.alignment(&ty).clamp(1, most))
                 }
             };
-            end = offset + ty.size();
-            let bit_fields = self.bit_fields.get(parent).into_iter().flatten();
-            for bit_field in bit_fields.filter(|bit_field| bit_field.unit == name) {
-                fields.push(Field {
-                    name: bit_field.name.clone(),
-                    bit_offset: offset * 8 + bit_field.first_bit,
-                    bits: Some(bit_field.bits),
-                    ty: self.to_type(&bit_field.ty, true)?,
-                });
-            }
             let is_anonymous = name.starts_with("__bindgen_anon_");
-            if is_anonymous || !(name.starts_with("__bindgen_") || name.starts_with("_bitfield_")) {
+            if is_anonymous || !name.starts_with("__bindgen_") {
+                if !self.unions.contains(parent) {
+                    end = offset + ty.size();
+                }
                 let name = if is_anonymous { String::new() } else { name };
                 fields.push(Field {
                     name,
@@ -286,6 +284,45 @@ impl Bindings {
             }
         }
         Ok(fields)
+    }
+
+    /// Adds the bit fields of `unit` from the byte `start` on, and returns the byte after them.
+    fn add_bit_fields(
+        &self,
+        fields: &mut Vec<Field>,
+        parent: &str,
+        unit: &str,
+        start: u64,
+    ) -> Result<u64> {
+        let alignment = self.asserted("Alignment of", parent).unwrap_or(1);
+        let (mut next, mut bindgens_next) = (start * 8, 0);
+        let bit_fields = self.bit_fields.get(parent).into_iter().flatten();
+        for bit_field in bit_fields.filter(|bit_field| bit_field.unit == unit) {
+            let ty = self.to_type(&bit_field.ty, true)?;
+            // Unless the struct is packed, a bit field stays within one aligned integer of its type.
+            let (is_packed, word) = (alignment < ty.size(), ty.size() * 8);
+            let first_free = |bit: u64| match bit % word + bit_field.bits > word && !is_packed {
+                true => bit.next_multiple_of(word),
+                false => bit,
+            };
+            let unnamed_bits = bit_field
+                .first_bit
+                .saturating_sub(first_free(bindgens_next));
+            let bit_offset = first_free(next + unnamed_bits);
+            next = bit_offset + bit_field.bits;
+            bindgens_next = bit_field.first_bit + bit_field.bits;
+            fields.push(Field {
+                name: bit_field.name.clone(),
+                bit_offset,
+                bits: Some(bit_field.bits),
+                ty,
+            });
+        }
+        Ok(if self.unions.contains(parent) {
+            0
+        } else {
+            next.div_ceil(8)
+        })
     }
 
     fn alignment(&self, ty: &Type) -> u64 {

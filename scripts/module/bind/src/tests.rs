@@ -194,6 +194,25 @@ fn dwarf_gives_the_layout_of_packed_bit_fields() {
 }
 
 #[test]
+fn bindgen_gives_the_layout_of_bit_fields_that_follow_a_byte() {
+    for before in [
+        "_Bool flag; unsigned int skipped:17,",
+        "short half; unsigned int :3,",
+        "_Bool flag; unsigned int one:22, two:15,",
+    ] {
+        let source = SOURCE.replace("unsigned int skipped:3,", before);
+        let expected = run(&format!("{source}{ORACLE}"), "gcc -w input.c && ./a.out").1;
+        let output = run(
+            &source,
+            "bindgen input.c --rust-target 1.77 --no-prepend-enum-name",
+        )
+        .1;
+        let found = bindgen::read(&output, &list()).unwrap();
+        assert_eq!(table(&found).unwrap(), expected, "{before}");
+    }
+}
+
+#[test]
 fn bindgen_gives_the_compilers_layout_and_constants() {
     let (_, output) = run(
         SOURCE,

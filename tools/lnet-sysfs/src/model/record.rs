@@ -5,7 +5,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Field, Kind, Nid, Role, Schema, Type};
+use crate::{Field, Kind, Net, Nid, Role, Schema, Type};
 
 /// The value of a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

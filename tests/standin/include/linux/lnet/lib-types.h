@@ -183,7 +183,9 @@ struct lnet_msg {
 	ktime_t msg_t_start;
 #endif
 	int msg_retry_count;
-	unsigned int msg_rx_delayed:1, msg_tx_delayed:1, msg_tx_committed:1;
+	bool msg_no_resend;
+	unsigned int msg_rx_cpt:15, msg_rx_delayed:1, msg_tx_cpt:15;
+	unsigned int msg_tx_delayed:1, msg_tx_committed:1;
 };
 
 struct lnet_msg_container {

@@ -144,10 +144,10 @@ mod tests {
 
     #[test]
     fn of_many_gateways_the_first_are_named() {
-        let lines: String = (1..=20)
-            .map(|n| format!("route net=tcp1 gateway=10.0.1.{n}@o2ib state=down\n"))
+        let lines: Vec<_> = (1..=20)
+            .map(|n| format!("route net=tcp1 gateway=10.0.1.{n}@o2ib state=down"))
             .collect();
-        let evidence = &findings(&lines)[0].evidence;
+        let evidence = &findings(&lines.join("\n"))[0].evidence;
         assert!(evidence.contains("10.0.1.8@") && !evidence.contains("10.0.1.9@"));
         assert!(evidence.ends_with("And 12 more, which lnetstat route show lists."));
     }

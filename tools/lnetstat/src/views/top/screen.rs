@@ -300,8 +300,8 @@ mod tests {
         let expected = [
             "lnetstat top every 1s",
             "sent 300/s 2.5MB/s received -/s -B/s",
-            "NIs (1) SENT/s RECV/s DROP/s QUEUE CREDITS HEALTH AGE RTT RATE",
-            "10.0.0.1@o2ib ib\\u{1b}[0 300 - - - - FAILED - - ▃█",
+            "NIs (1) SENT/s RECV/s DROP/s QUEUE CREDITS HEALTH AGE RTT",
+            "10.0.0.1@o2ib ib\\u{1b}[0 300 - - - - FAILED - -",
             "PEERS (2) SENT/s RECV/s DROP/s QUEUE CREDITS HEALTH AGE RTT RATE",
             "10.0.1.1@o2ib 600 - - 0 5 900 - - ▃█",
             "10.0.2.1@o2ib 1 - - 59 -56 1000 - - ██",

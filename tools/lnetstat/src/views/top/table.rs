@@ -140,7 +140,11 @@ impl Table<'_> {
             .max(self.counted_title().len())
             .max(20)
             .min(spare);
-        let trend_width = (spare - name_width).saturating_sub(1);
+        let trend_width = match (spare - name_width).saturating_sub(1) {
+            // Too narrow for its heading.
+            0..4 => 0,
+            width => width,
+        };
 
         let lines = rows.map(|(place, row)| {
             let style = if self.is_focused && place == cursor {

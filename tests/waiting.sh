@@ -1,0 +1,166 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Real messages are made to wait at each place, for a time that the test measures.
+# lab: lustre-only
+# shellcheck source=tests/lib/command.sh
+. "$LAB_TOP/tests/lib/command.sh"
+# shellcheck source=tests/lib/readers.sh
+. "$LAB_TOP/tests/lib/readers.sh"
+# shellcheck source=tests/lib/totals.sh
+. "$LAB_TOP/tests/lib/totals.sh"
+
+milliseconds() { echo $((${EPOCHREALTIME/./} / 1000)); }
+
+greatest() { values "$1" | sort -n | tail -n 1; }
+
+# waits_since EARLIEST PATTERN: the greatest of those ages began after EARLIEST, and runs with the clock.
+waits_since() {
+	local seen age
+	eventually some_value_is "$2" -gt 1000
+	seen=$(milliseconds)
+	sleep 1
+	seen=$(($(milliseconds) - seen))
+	age=$(greatest "$2")
+	((age >= 1000 + seen && age <= $(milliseconds) - $1)) || fail "$2 is $age ms, $(($(milliseconds) - $1)) ms after the start"
+}
+
+# beside FILE NAME: the file NAME of the partition whose FILE is not empty.
+beside() { cat "$(dirname "$(grep -l . "$LNET"/messages/*/"$1")")/$2"; }
+
+a_delayed_message_shows_its_age_its_sender_and_the_rule() {
+	local started
+	defer example_restore
+	eventually file_is "$LNET/msgs_alloc" 0
+	total_is "$LNET/messages/*/oldest_msg_ms" -eq 0
+	delay_gets "$B_TCP" "$A_TCP"
+	defer drop_delays
+	equal "$(cat "$LNET"/{delay,drop}_rules | xargs)" '1 0'
+	started=$(milliseconds)
+	on_b "stock_lnetctl ping --timeout 1 --source $B_TCP $A_TCP &>/dev/null </dev/null &"
+	waits_since "$started" "$LNET/messages/*/oldest_msg_ms"
+	equal "$(beside oldest_msg_peer oldest_msg_peer) $(beside oldest_msg_peer oldest_msg_type)" "$B_TCP GET"
+	equal "$(beside oldest_msg_peer oldest_msg_state)" receive_delayed
+	drop_delays
+	eventually total_is "$LNET/messages/*/oldest_msg_ms" -eq 0
+	drop_gets remote_dropped
+	defer drop_nothing
+	equal "$(cat "$LNET"/{delay,drop}_rules | xargs)" '0 1'
+}
+
+an_awaited_reply_shows_its_wait_and_its_peer() {
+	local started
+	defer example_restore
+	await_pings_at_the_end
+	on_b delay_gets "$A_TCP" "$B_TCP"
+	defer on_b drop_delays
+	started=$(milliseconds)
+	stock_lnetctl ping --timeout 30 --source "$A_TCP" "$B_TCP" &>/dev/null &
+	eventually waits_since "$started" "$LNET/messages/*/oldest_response_ms"
+	eventually total_is "$LNET/messages/*/awaited_responses" -eq 1
+	eventually eval 'equal "$(beside oldest_response_peer oldest_response_peer)" "$B_TCP"'
+}
+
+a_message_waits_for_discovery() {
+	local peer=$LNET/peers/$B_TCP started=$EPOCHSECONDS
+	defer example_restore
+	on_b delay_gets "$A_TCP" "$B_TCP"
+	defer on_b drop_delays
+	peer_del "$B_NID"
+	modprobe lnet_selftest
+	defer rmmod lnet_selftest
+	lst_do new_session --force lab
+	defer lst_do end_session
+	lst_do add_group b "$B_TCP" 2>/dev/null &
+	eventually file_is "$peer/discovery_msgs" 1
+	eventually grep -q 'discovering.*ping_sent' "$peer/peer_flags"
+	eventually file_is "$LNET/discovery_working" 1
+	file_is "$peer/last_discovery" -ge "$started"
+	file_is "$peer/last_discovery" -le "$EPOCHSECONDS"
+	on_b drop_delays
+	wait $! || true
+	eventually total_is "$LNET/peers/*/discovery_msgs" -eq 0
+	eventually file_is "$LNET/discovery_working" 0
+}
+
+# Eight pings wait for a connection that B never answers, and the ninth for one of their credits.
+messages_wait_for_a_connection_and_for_a_credit() {
+	local started pair=$O2IB/peers/$B_NID/$A_NID
+	one_rail peer_credits=8
+	check_timeouts_rarely
+	on_b 'net_del o2ib && modprobe rdma_mock'
+	await_pings_at_the_end
+	defer on_b rmmod rdma_mock
+	on_b "echo ${B_NID%@*}:987 >/sys/module/rdma_mock/parameters/listen"
+	started=$(milliseconds)
+	for _ in {1..9}; do ping_in_background "$B_NID"; done
+	eventually file_is "$LNET/peers/$B_NID/$B_NID/available_tx_credits" -lt 0
+	waits_since "$started" "$pair/oldest_msg_ms"
+	waits_since "$started" "$LNET/peers/$B_NID/$B_NID/oldest_msg_ms"
+	if since 2.16; then waits_since "$started" "$pair/connecting_ms"; fi
+	file_is "$LNET/o2ib/0/ib0/descriptors_used" -ge 8
+}
+
+# B goes on with its test, whose buffers A loses when lnet_selftest is loaded anew.
+a_request_waits_for_its_services_buffer() {
+	local portal=$LNET/portals/50 started
+	defer example_restore
+	defer on_both rmmod lnet_selftest
+	on_b modprobe lnet_selftest rpc_timeout=2
+	modprobe lnet_selftest
+	on_b "bulk_batch $A_NID 1 read && lst_do run bulk"
+	eventually file_is "$portal/cpts_with_buffers" -gt 0
+	rmmod lnet_selftest
+	eventually absent "$portal"
+	started=$(milliseconds)
+	modprobe lnet_selftest
+	waits_since "$started" "$portal/oldest_msg_ms"
+	file_is "$portal/oldest_msg_peer" "$B_NID"
+	file_is "$portal/waiting_msgs" -gt 0
+	file_is "$portal/waiting_msgs" -le "$(stock_lnetctl stats show | sed -n 's/^ *msgs_alloc: //p')"
+}
+
+recovery_is_what_the_stock_tools_list() {
+	local peer_ni=$LNET/peers/$B_NID/$B_NID started=$EPOCHSECONDS
+	defer example_restore
+	ping_peer "$B_NID" "$A_NID"
+	file_is "$peer_ni/last_alive" -ge $((started - 1))
+	file_is "$peer_ni/last_alive" -le "$EPOCHSECONDS"
+	equal "$(cat {"$peer_ni","$LNET/o2ib/0/ib0"}/in_recovery | xargs)" '0 0'
+	drop_gets remote_dropped
+	defer drop_nothing
+	silently stock_lnetctl peer set --nid "$B_NID" --health 0
+	silently stock_lnetctl net set --nid "$A_NID" --health 0
+	eventually eval 'matches "$(stock_lnetctl debug recovery --peer)" "$B_NID"'
+	eventually eval 'matches "$(stock_lnetctl debug recovery --local)" "$A_NID"'
+	equal "$(cat {"$peer_ni","$LNET/o2ib/0/ib0"}/in_recovery | xargs)" '1 1'
+	file_is "$LNET/tcp/0/eth0/in_recovery" 0
+}
+
+# pool_size PARAMETER: ko2iblnd shares it among the partitions, and gives each at least 256.
+pool_size() {
+	local cpts share
+	cpts=$(subdirectories "$LNET/messages" | wc -w)
+	share=$(($(<"/sys/module/$LAB_KO2IBLND/parameters/$1") / cpts))
+	echo $((cpts * (share > 256 ? share : 256)))
+}
+
+threads_pools_and_the_mtu_are_what_the_system_shows() {
+	local ni=$LNET/o2ib/0/ib0 queues=$LNET/lnd_queues
+	total_is "$queues/ko2iblnd/scheduler_*/threads" -eq "$(pgrep --count ^kiblnd_sd_)"
+	total_is "$queues/ksocklnd/rx_*/threads" -eq "$(pgrep --count ^socknal_sd)"
+	eventually eval 'file_is "$queues/ksocklnd/connd_connect/threads" "$(pgrep --count ^socknal_cd)"'
+	file_is "$ni/descriptors" "$(pool_size ntx)"
+	file_is "$ni/registrations" "$(pool_size fmr_pool_size)"
+	same "$(values "$O2IB/peers/*/$A_NID/conns/*/path_mtu" | xargs)" "$(lctl --net o2ib conn_list | sed -n 's/.* mtu //p' | xargs)"
+	file_is "$ni/allocated_conns" "$(lctl --net o2ib conn_list | grep -c mtu)"
+	matches "$(rdma link show rxe_ib0)" "rxe_ib0/$(<"$ni/port") state $(tr '[:lower:]' '[:upper:]' <"$ni/port_state")"
+}
+
+test_case threads_pools_and_the_mtu_are_what_the_system_shows
+test_case a_delayed_message_shows_its_age_its_sender_and_the_rule
+test_case an_awaited_reply_shows_its_wait_and_its_peer
+test_case a_message_waits_for_discovery
+test_case messages_wait_for_a_connection_and_for_a_credit
+test_case a_request_waits_for_its_services_buffer
+test_case recovery_is_what_the_stock_tools_list
+run_cases
