@@ -51,13 +51,16 @@ routers_count_what_they_forward() {
 	eventually eval 'equal $(($(forwarded) - before)) 20 "GETs and REPLYs"'
 }
 
-# The timers are Lustre's defaults, and nothing hurries LNet.
+# On real Lustre the demo does the killing, under traffic and with the default timers.
 a_killed_router_is_named_and_its_route_comes_back() {
 	defer routed_restore
-	if real_lustre; then routed_traffic_start; fi
-	node router1 kill
 	defer node router1 start
-	real_lustre || check_gateways
+	if real_lustre; then
+		matches "$(bash scripts/guest/demo-routed)" "reason: .*does not answer.*LNET (WARNING|CRITICAL)"
+	else
+		node router1 kill
+		check_gateways
+	fi
 	within 200 route_is o2ib "$ROUTER1_TCP" down gateway_alive
 	router1_is_lost gateway_alive 'does not answer'
 	file_is "$LNET/gateways/$ROUTER1_TCP/alive" 0

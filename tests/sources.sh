@@ -6,9 +6,14 @@
 
 gcc -Wall -Wextra -Werror -Itools/capi/include tests/cli/dump.c -llnet_sysfs -o /tmp/dump
 
+# One regex for each field that docs/ABI gives no file.
+snapshot_only() {
+	grep -r 'Snapshot only: ' docs/ABI | sed -E 's/.*sysfs-statistics-([a-z-]+):.*only: ([a-z_]+).*/ \1\/[^ ]* \2=/; y/-/_/'
+}
+
 # dumps_agree ROOT: the snapshot and a walk of ROOT give the same fields, values and kinds.
 dumps_agree() {
-	snapshot=$(/tmp/dump | sort)
+	snapshot=$(/tmp/dump | grep -vf <(snapshot_only) | sort)
 	same "$(/tmp/dump "$1" | sort)" "$snapshot" records
 }
 
@@ -21,12 +26,14 @@ shows_agree() { same "$(lnetstat "$@" --source tree 2>&1)" "$(lnetstat "$@" --so
 the_snapshot_and_the_tree_give_the_same_records() {
 	routing_on
 	defer routing_off
+	route_add o2ib7 "$B_NID"
+	defer route_del o2ib7 "$B_NID"
 	idle_peers_add 2
 	defer idle_peers_del 2
 	refresh
 	eventually dumps_agree /sys/module
 	equal "$(cut -d' ' -f2 <<<"$snapshot" | cut -d/ -f1 | grep -v failed_peer | sort -u | xargs)" \
-		'conn counters lnd lnd_peer ni ni_cpt node peer_ni router_pool'
+		'conn counters gateway lnd lnd_peer lnd_queue messages ni ni_cpt node peer_ni route router_pool'
 	eventually dump_has_the_files_send_count
 	eventually shows_agree peer show -v 4 --connections --nid "$B_TCP" --net o2ib
 	eventually shows_agree peer show -v 4 --connections --net tcp

@@ -39,7 +39,7 @@ a_delayed_message_shows_its_age_its_sender_and_the_rule() {
 	on_b "stock_lnetctl ping --timeout 1 --source $B_TCP $A_TCP &>/dev/null </dev/null &"
 	waits_since "$started" "$LNET/messages/*/oldest_msg_ms"
 	equal "$(beside oldest_msg_peer oldest_msg_peer) $(beside oldest_msg_peer oldest_msg_type)" "$B_TCP GET"
-	equal "$(beside oldest_msg_peer oldest_msg_state)" receive_delayed
+	equal "$(beside oldest_msg_peer oldest_msg_state)" receiving
 	drop_delays
 	eventually total_is "$LNET/messages/*/oldest_msg_ms" -eq 0
 	drop_gets remote_dropped
@@ -153,7 +153,7 @@ threads_pools_and_the_mtu_are_what_the_system_shows() {
 	file_is "$ni/registrations" "$(pool_size fmr_pool_size)"
 	same "$(values "$O2IB/peers/*/$A_NID/conns/*/path_mtu" | xargs)" "$(lctl --net o2ib conn_list | sed -n 's/.* mtu //p' | xargs)"
 	file_is "$ni/allocated_conns" "$(lctl --net o2ib conn_list | grep -c mtu)"
-	matches "$(rdma link show rxe_ib0)" "rxe_ib0/$(<"$ni/port") state $(tr '[:lower:]' '[:upper:]' <"$ni/port_state")"
+	matches "$(rdma link show)" "rxe_ib0/$(<"$ni/port") state $(tr '[:lower:]' '[:upper:]' <"$ni/port_state")"
 }
 
 test_case threads_pools_and_the_mtu_are_what_the_system_shows

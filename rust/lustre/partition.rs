@@ -40,8 +40,8 @@ const MESSAGES: Table<NetLock> = table! { #[of(messages)] |lock|
     "oldest_msg_peer": Gauge text = lock.oldest_message().map(|message| message.neighbour());
     /// "PUT", "GET", "REPLY" or "ACK"; empty without one.
     "oldest_msg_type": Gauge text = lock.oldest_message().map(|message| message.type_name());
-    /// "sending" or "receiving"; or "send_delayed" or "receive_delayed" if LNet has held it back, for a
-    /// credit, a buffer or a delay rule. Empty without one.
+    /// "sending" or "receiving"; or "send_delayed" or "receive_delayed" if LNet has held it back for a
+    /// credit or a buffer. Empty without one.
     "oldest_msg_state": Gauge text = lock.oldest_message().map(|message| message.state_name());
     /// How often it has been resent.
     "oldest_msg_retries": Gauge u32 =

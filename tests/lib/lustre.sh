@@ -109,7 +109,7 @@ drop_nothing() { silently lctl net_drop_del --all; }
 
 # delay_gets SOURCE DESTINATION: until drop_delays.
 delay_gets() { silently lctl net_delay_add --source "$1" --dest "$2" --rate 1 --message GET --latency 100; }
-drop_delays() { silently lctl net_delay_del --all; }
+drop_delays() { [[ $(lctl net_delay_list) != *latency* ]] || silently lctl net_delay_del --all; }
 
 delete_policies() {
 	while [[ $(stock_lnetctl udsp show 2>/dev/null) == *idx:* ]]; do silently stock_lnetctl udsp del --idx 0 || return; done

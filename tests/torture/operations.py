@@ -98,6 +98,11 @@ class Operations:
     def routing_on_or_off(self):
         return self.toggle("routing_on", "routing_off")
 
+    def route_add_or_del(self):
+        """Nothing has the gateway's address, so LNet's pings of it keep the LND's threads and queues busy."""
+        route = f"o2ib{self.chance.randint(5, 7)} 192.168.8.{self.chance.randint(98, 99)}@tcp"
+        return self.toggle(f"route_add {route}", f"route_del {route}")
+
     # These may fail messages that are in flight.
 
     def disconnect_one(self):

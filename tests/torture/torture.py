@@ -23,6 +23,7 @@ GENTLE = {
     "refresh": 12,
     "spare_net_add_or_del": 1,
     "routing_on_or_off": 0.5,
+    "route_add_or_del": 2,
 }
 ROUGH = GENTLE | {
     "disconnect_one": 16,

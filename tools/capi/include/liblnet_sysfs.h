@@ -63,6 +63,7 @@
 #define LNET_SYSFS_EVENT_CONNECT "connect"
 #define LNET_SYSFS_EVENT_CLOSE "close"
 #define LNET_SYSFS_EVENT_FAILURE "failure"
+#define LNET_SYSFS_EVENT_REJECT "reject"
 
 /* The `direction` of an event. It is active if this node connected to the peer. */
 #define LNET_SYSFS_DIRECTION_ACTIVE "active"
