@@ -15,8 +15,6 @@ documented() {
 make_every_kind_of_directory() {
 	routing_on
 	route_add o2ib7 "$B_NID"
-	if real_lustre; then modprobe lnet_selftest; else standin set_portal 50 ptl_options 1; fi
-	defer eval '! real_lustre || rmmod lnet_selftest'
 	# Nothing in the lab has these addresses.
 	ping_peer 192.168.2.99@o2ib "$A_NID" 2>/dev/null &
 	ping_peer 192.168.8.99@tcp "$A_TCP" 2>/dev/null &

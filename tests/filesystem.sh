@@ -45,14 +45,12 @@ bytes_are_those_of_the_files() {
 	grows_by "${range[@]}" client:recv_length server:send_length 'router1 router2:route_length' -- read_data bytes
 }
 
-# The server fetches each MiB with one GET. Gateways answer pings with REPLYs too, so those are counted at the server.
+# LNet counts a routed message against the gateway, and not against the far end.
 each_mib_that_is_written_is_one_get_and_one_reply() {
-	local before gets="$LNET/peers/$CLIENT_NID/$CLIENT_NID/sent_get"
-	before=$(on server "cat $gets")
-	write_data counts
-	equal $(($(on server "cat $gets") - before)) 8 "the server's GETs"
-	same "$(on server "cat $gets")" \
-		"$(on server "stock_lnetctl peer show --nid $CLIENT_NID -v 4" | awk '/sent_stats/ { found = 1 } found && /get:/ { print $2; exit }')"
+	local before gets="$LNET/peers/192.168.8.1?@tcp/*@tcp/received_get"
+	before=$(total "$gets")
+	grows_by 8 8 client:tcp/0/eth0/{received_get,sent_reply} -- write_data counts
+	total_is "$gets" -eq $((before + 8))
 }
 
 the_servers_primary_nid_is_locked() {
@@ -69,7 +67,7 @@ the_servers_primary_nid_is_locked() {
 each_service_has_its_portal() {
 	matches "$(on server lnetstat queues show --json | jq -r '[.queues.portals[].service] | join(" ")')" \
 		'ost_io ost_create mdt .*ldlm_canceld .*mgs ost'
-	query_is '.queues.portals[].service' ldlm_cbd queues show
+	query_is '.queues.portals[0:2][].service' 'lnet ldlm_cbd' queues show
 }
 
 no_node_raises_an_alarm_under_file_io() {

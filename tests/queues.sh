@@ -58,11 +58,11 @@ the_oldest_message_is_shown_at_each_level() {
 a_lazy_portal_shows_the_requests_that_wait() {
 	defer example_restore
 	standin set_portal 6 ptl_options 1
-	eventually has_subdirectories "$LNET/portals" 6
+	eventually has_subdirectories "$LNET/portals" 0 6
 	counts "$LNET/portals/6/waiting_msgs" 'set_portal 6 ptl_msg_delayed'
 	counts "$LNET/portals/6/stealing_msgs" 'set_portal 6 ptl_msg_stealing'
 	ages "$LNET/portals/6/oldest_msg_ms" 'set_portal 6 ptl_msg_delayed'
-	query_is '.queues.portals[] | .service, .waiting_msgs, .oldest_msg_peer' 'ost_io 3 10.9.0.1@tcp' queues show
+	query_is '.queues.portals[1] | .service, .waiting_msgs, .oldest_msg_peer' 'ost_io 3 10.9.0.1@tcp' queues show
 }
 
 each_queue_of_lnet_and_the_lnds_has_its_length() {

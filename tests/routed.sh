@@ -56,7 +56,7 @@ a_killed_router_is_named_and_its_route_comes_back() {
 	defer routed_restore
 	defer node router1 start
 	if real_lustre; then
-		matches "$(bash scripts/guest/demo-routed)" "reason: .*does not answer.*LNET (WARNING|CRITICAL)"
+		matches "$(bash scripts/guest/demo-routed)" "reason: the gateway .*LNET (WARNING|CRITICAL).*Through $ROUTER1_TCP"
 	else
 		node router1 kill
 		check_gateways
@@ -134,13 +134,17 @@ a_router_out_of_buffers_names_the_pool_and_the_sender() {
 	routes_come_up
 	route_del o2ib "$ROUTER2_TCP"
 	on server route_del tcp "$ROUTER2_O2IB"
-	started=$SECONDS
-	routed_traffic_start 1024 read
+	routed_batch 1024 read 1
+	# lnet_selftest can hang if it is stopped with so many transfers under way.
+	defer eventually file_is "$LNET/recv_length" -ge $(($(<"$LNET/recv_length") + 1024 * 16 * 1024))
 	defer drop_delays
 	silently lctl net_delay_add --source '*@o2ib' --dest "$CLIENT_NID" --rate 1 --message PUT --latency 5
+	started=$SECONDS
+	lst_do run bulk
 	within 60 router1_finds router-buffers pool=large
 	pool=$LNET/router_buffers/$(jq -r 'first(.findings[] | select(.rule == "router-buffers")).cpt' <<<"$diagnosis")/large
-	matches "$(on router1 stock_lnetctl routing show)" 'credits: -[1-9]'
+	# Netlink carries credits as unsigned.
+	matches "$(on router1 stock_lnetctl routing show)" ' credits: (-[1-9]|429496)'
 	matches "$(on router1 "cat $pool/{requested_buffers,oldest_msg_peer}" | xargs)" '^256 192\.168\.2\.[23]@o2ib$'
 	on router1 "cat $pool/oldest_msg_ms" >/tmp/age
 	file_is /tmp/age -ge 400

@@ -33,7 +33,7 @@ the_snapshot_and_the_tree_give_the_same_records() {
 	refresh
 	eventually dumps_agree /sys/module
 	equal "$(cut -d' ' -f2 <<<"$snapshot" | cut -d/ -f1 | grep -v failed_peer | sort -u | xargs)" \
-		'conn counters gateway lnd lnd_peer lnd_queue messages ni ni_cpt node peer_ni route router_pool'
+		'conn counters gateway lnd lnd_peer lnd_queue messages ni ni_cpt node peer_ni portal route router_pool'
 	eventually dump_has_the_files_send_count
 	eventually shows_agree peer show -v 4 --connections --nid "$B_TCP" --net o2ib
 	eventually shows_agree peer show -v 4 --connections --net tcp

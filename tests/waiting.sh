@@ -100,23 +100,25 @@ messages_wait_for_a_connection_and_for_a_credit() {
 	file_is "$LNET/o2ib/0/ib0/descriptors_used" -ge 8
 }
 
-# B goes on with its test, whose buffers A loses when lnet_selftest is loaded anew.
+# B sends three requests for a test whose buffers A lost when lnet_selftest was loaded anew.
 a_request_waits_for_its_services_buffer() {
 	local portal=$LNET/portals/50 started
 	defer example_restore
-	defer on_both rmmod lnet_selftest
-	on_b modprobe lnet_selftest rpc_timeout=2
+	on_b modprobe lnet_selftest rpc_timeout=$((2 * LAB_SLOW))
 	modprobe lnet_selftest
-	on_b "bulk_batch $A_NID 1 read && lst_do run bulk"
+	defer on_both rmmod lnet_selftest
+	on_b bulk_batch "$A_NID" 3 read 1
+	# Master hangs if a session ends before its requests have, so this waits until they time out.
+	defer on_b 'lst_do stop bulk && lst_do end_session'
 	eventually file_is "$portal/cpts_with_buffers" -gt 0
 	rmmod lnet_selftest
 	eventually absent "$portal"
-	started=$(milliseconds)
 	modprobe lnet_selftest
+	started=$(milliseconds)
+	on_b lst_do run bulk
 	waits_since "$started" "$portal/oldest_msg_ms"
-	file_is "$portal/oldest_msg_peer" "$B_NID"
-	file_is "$portal/waiting_msgs" -gt 0
-	file_is "$portal/waiting_msgs" -le "$(stock_lnetctl stats show | sed -n 's/^ *msgs_alloc: //p')"
+	query_is '.queues.portals[] | select(.portal == 50) | .service, .waiting_msgs, .oldest_msg_peer' \
+		"lnet_selftest 3 $B_NID" queues show
 }
 
 recovery_is_what_the_stock_tools_list() {

@@ -30,8 +30,9 @@ filesystem_start() {
 # Writes one file again and again, in the background.
 io_start() {
 	touch /run/io
-	(while [ -e /run/io ]; do dd if=/dev/zero of=$MOUNT/io bs=256K count=4 oflag=direct conv=notrunc status=none || exit; done) \
-		>/run/io.log 2>&1 </dev/null &
+	while [ -e /run/io ]; do
+		dd if=/dev/zero of=$MOUNT/io bs=256K count=4 oflag=direct conv=notrunc status=none || break
+	done &>/run/io.log </dev/null &
 	io_job=$!
 }
 
@@ -39,5 +40,5 @@ io_start() {
 io_stop() {
 	[ -e /run/io ] || return 0
 	rm /run/io
-	wait "$io_job" || { cat /run/io.log >&2 && false; }
+	within 200 not kill -0 "$io_job" && not grep . /run/io.log
 }

@@ -109,7 +109,8 @@ drop_nothing() { silently lctl net_drop_del --all; }
 
 # delay_gets SOURCE DESTINATION: until drop_delays.
 delay_gets() { silently lctl net_delay_add --source "$1" --dest "$2" --rate 1 --message GET --latency 100; }
-drop_delays() { [[ $(lctl net_delay_list) != *latency* ]] || silently lctl net_delay_del --all; }
+# lctl fails if there is no rule.
+drop_delays() { lctl net_delay_del --all &>/dev/null || true; }
 
 delete_policies() {
 	while [[ $(stock_lnetctl udsp show 2>/dev/null) == *idx:* ]]; do silently stock_lnetctl udsp del --idx 0 || return; done
@@ -117,14 +118,15 @@ delete_policies() {
 
 lst_do() { LST_SESSION=1 silently lst "$@"; }
 
-# bulk_batch SERVER CONCURRENCY [DIRECTION]: checked bulk writes and reads, with this node as the client. It is
+# bulk_batch SERVER CONCURRENCY [DIRECTION [LOOPS]]: checked bulk writes and reads, with this node as the client. It is
 # named 0@lo, or its rails would connect to each other.
 bulk_batch() {
 	local direction
 	lst_do new_session --timeout 86400 --force lab &&
 		lst_do add_group a 0@lo && lst_do add_group b "$1" && lst_do add_batch bulk || return
 	for direction in ${3:-write read}; do
-		lst_do add_test --batch bulk --concurrency "$2" --from a --to b brw $direction check=full size=16k || return
+		lst_do add_test --batch bulk --concurrency "$2" ${4:+--loop "$4"} --from a --to b \
+			brw "$direction" check=full size=16k || return
 	done
 }
 

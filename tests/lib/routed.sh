@@ -52,13 +52,14 @@ on_each() {
 	return $status
 }
 
-# routed_traffic_start [CONCURRENCY [DIRECTION]]: on real Lustre, bulk transfers between the client and the server.
-routed_traffic_start() {
-	on_each 'client server' 'modprobe lnet_selftest' && bulk_batch "$SERVER_NID" "${1:-4}" "${2:-}" && lst_do run bulk
-}
+# routed_batch CONCURRENCY [DIRECTION [LOOPS]]: on real Lustre, prepares transfers between the client and the server.
+routed_batch() { on_each 'client server' 'modprobe lnet_selftest' && bulk_batch "$SERVER_NID" "$@"; }
+
+routed_traffic_start() { routed_batch 4 && lst_do run bulk; }
 
 routed_traffic_stop() {
 	[ -d /sys/module/lnet_selftest ] || return 0
+	lst_do stop bulk || true
 	lst_do end_session || true
 	on_each 'client server' 'rmmod lnet_selftest'
 }

@@ -127,6 +127,8 @@ void start_queues(void)
 		spin_lock_init(&the_lnet.ln_portals[index]->ptl_lock);
 		standin_init_queues(the_lnet.ln_portals[index], portal_fields);
 	}
+	/* LNet takes pings and pushes on this one. */
+	the_lnet.ln_portals[0]->ptl_options = LNET_PTL_LAZY;
 	the_lnet.ln_dc_state = LNET_DC_STATE_RUNNING;
 	the_lnet.ln_mt_state = LNET_MT_STATE_RUNNING;
 }

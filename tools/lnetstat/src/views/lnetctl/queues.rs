@@ -34,8 +34,9 @@ const OF_COUNTERS: [&str; 8] = [
     Counters::ZOMBIE_PEER_NIS.name(),
 ];
 
-/// The portals on which Lustre's services take requests.
-const SERVICES: [(u64, &str); 13] = [
+/// The portals on which Lustre's services take requests. The first is LNet's own, for pings and pushes.
+const SERVICES: [(u64, &str); 17] = [
+    (0, "lnet"),
     (6, "ost_io"),
     (7, "ost_create"),
     (12, "mdt"),
@@ -47,8 +48,11 @@ const SERVICES: [(u64, &str); 13] = [
     (26, "mgs"),
     (28, "ost"),
     (29, "mdt_fld"),
-    (51, "lnet_selftest framework"),
+    (30, "mdt_seqm"),
+    (31, "ost_seq"),
+    (32, "mdt_seqs"),
     (50, "lnet_selftest"),
+    (51, "lnet_selftest framework"),
 ];
 
 impl Command {
