@@ -11,11 +11,11 @@ AGE=/sys/module/lnet/parameters/message_age
 ages() {
 	local started=$SECONDS
 	file_is "$1" 0
-	echo 20 >$AGE
+	echo 2 >$AGE
 	standin "$2" 3
 	echo 0 >$AGE
-	file_is "$1" -ge 20000
-	file_is "$1" -le $(((20 + SECONDS - started + 1) * 1000))
+	file_is "$1" -ge 2000
+	file_is "$1" -le $(((2 + SECONDS - started + 1) * 1000))
 }
 
 # counts FILE "SET COMMAND": a queue's length, up to the limit.
@@ -40,6 +40,10 @@ the_oldest_message_is_shown_at_each_level() {
 	file_is "$LNET/messages/0/oldest_msg_peer" ''
 	ages "$messages/oldest_response_ms" 'set_lnet 1 ln_mt_rstq'
 	equal "$(cat "$messages"/{awaited_responses,oldest_response_peer} | xargs)" '2 10.6.0.1@tcp'
+	# A message waits for a credit only while there are none.
+	standin set_peer "$B_NID" lpni_txcredits -3
+	standin set_peer "$B_NID" lpni_rtrcredits -3
+	standin set_credits "$A_NID" 1 tq_credits -3
 	ages "$LNET/o2ib/0/ib0/cpt/1/oldest_msg_ms" "set_credits $A_NID 1 tq_delayed"
 	ages "$LNET/peers/$B_NID/$B_NID/oldest_msg_ms" "set_peer $B_NID lpni_txq"
 	ages "$LNET/peers/$B_NID/oldest_routed_ms" "set_peer $B_NID lp_rtrq"
@@ -52,7 +56,7 @@ the_oldest_message_is_shown_at_each_level() {
 	done
 	ages "$tcp/oldest_msg_ms" "set_lnd 10.1.0.1@tcp $A_TCP ksnp_tx_queue"
 	ages "$(echo "$tcp"/conns/*)/oldest_msg_ms" "set_lnd 10.1.0.1@tcp $A_TCP ksnc_tx_queue"
-	matches "$(lnetstat export --print)" 'lnet_oldest_message_age_seconds\{cpt="1"\} [2-9][0-9]'
+	matches "$(lnetstat export --print)" 'lnet_oldest_message_age_seconds\{cpt="1"\} [1-9]'
 }
 
 a_lazy_portal_shows_the_requests_that_wait() {

@@ -90,10 +90,10 @@ a_route_names_the_test_that_it_fails() {
 	route_is tcp7 "$B_NID" up
 	fails_by "${B_NIDS[1]}" lpni_ns_status $down $up local_net_alive 'down on the local net'
 
-	peer_del "$B_NID" "$far"
-	route_is tcp7 "$B_NID" down has_remote_net
+	standin route_add "$B_NID" 10.0.0.1@tcp8 1 0
+	eventually route_is tcp8 "$B_NID" down has_remote_net
 	set_parameter avoid_asym_router_failure 0
-	route_is tcp7 "$B_NID" up
+	route_is tcp8 "$B_NID" up
 
 	standin set_route "$B_NID" "$far" lr_alive 0
 	route_is tcp7 "$B_NID" up

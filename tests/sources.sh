@@ -24,10 +24,10 @@ dump_has_the_files_send_count() {
 shows_agree() { same "$(lnetstat "$@" --source tree 2>&1)" "$(lnetstat "$@" --source snapshot 2>&1)" "$*"; }
 
 the_snapshot_and_the_tree_give_the_same_records() {
+	defer example_restore
 	routing_on
 	defer routing_off
 	route_add o2ib7 "$B_NID"
-	defer route_del o2ib7 "$B_NID"
 	idle_peers_add 2
 	defer idle_peers_del 2
 	refresh

@@ -104,6 +104,8 @@ messages_wait_for_a_connection_and_for_a_credit() {
 a_request_waits_for_its_services_buffer() {
 	local portal=$LNET/portals/50 started
 	defer example_restore
+	# On tcp, a request that waits keeps the next from being received.
+	on_both net_del tcp
 	on_b modprobe lnet_selftest rpc_timeout=$((2 * LAB_SLOW))
 	modprobe lnet_selftest
 	defer on_both rmmod lnet_selftest

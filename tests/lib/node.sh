@@ -103,7 +103,7 @@ failed_devices() {
 		rdma resource show qp | sed -n 's|^link rxe_\([^/]*\)/1 lqpn 1 type GSI state ERR .*|\1|p'
 		return
 	fi
-	for path in /sys/class/infiniband/rxe_*; do
+	for path in $(compgen -G '/sys/class/infiniband/rxe_*' || true); do
 		[ "$(<"$path/ports/1/hw_counters/link_downed")" = 0 ] || echo "${path##*/rxe_}"
 	done
 }

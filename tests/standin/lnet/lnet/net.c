@@ -207,6 +207,7 @@ int start_ni(const struct lnet_nid *nid, const char *interface, unsigned long cp
 	if (list_empty(&net->net_ni_list))
 		list_add_tail(&net->net_list, &the_lnet.ln_nets);
 	list_add_tail(&ni->ni_netlist, &net->net_ni_list);
+	lnet_ni_addref_locked(ni, 0);
 	lnet_udsp_apply_policies_on_ni();
 	return 0;
 }
@@ -218,6 +219,7 @@ void stop_ni(struct lnet_ni *ni)
 
 	scoped_guard(net_lock) {
 		list_del(&ni->ni_netlist);
+		lnet_ni_decref_locked(ni, 0);
 		if (list_empty(&net->net_ni_list))
 			list_del(&net->net_list);
 	}
