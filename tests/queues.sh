@@ -42,7 +42,6 @@ the_oldest_message_is_shown_at_each_level() {
 	equal "$(cat "$messages"/{awaited_responses,oldest_response_peer} | xargs)" '2 10.6.0.1@tcp'
 	# A message waits for a credit only while there are none.
 	standin set_peer "$B_NID" lpni_txcredits -3
-	standin set_peer "$B_NID" lpni_rtrcredits -3
 	standin set_credits "$A_NID" 1 tq_credits -3
 	ages "$LNET/o2ib/0/ib0/cpt/1/oldest_msg_ms" "set_credits $A_NID 1 tq_delayed"
 	ages "$LNET/peers/$B_NID/$B_NID/oldest_msg_ms" "set_peer $B_NID lpni_txq"

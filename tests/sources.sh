@@ -21,7 +21,10 @@ dump_has_the_files_send_count() {
 	/tmp/dump | grep -x "lnet peer_ni/$B_NID/$B_NID send_count=$(<"$LNET/peers/$B_NID/$B_NID/send_count") .* bits32" >/dev/null
 }
 
-shows_agree() { same "$(lnetstat "$@" --source tree 2>&1)" "$(lnetstat "$@" --source snapshot 2>&1)" "$*"; }
+shows_agree() {
+	same "$(lnetstat "$@" --source tree 2>&1)" \
+		"$(lnetstat "$@" --source snapshot 2>&1 | grep -vf <(snapshot_only | sed -E 's/.* (.*)=/^ *\1: /'))" "$*"
+}
 
 the_snapshot_and_the_tree_give_the_same_records() {
 	defer example_restore
