@@ -130,9 +130,9 @@ a_router_out_of_buffers_names_the_pool_and_the_sender() {
 	real_lustre || skip "the stand-in forwards nothing"
 	local pool started
 	defer routed_restore
-	on router1 'lnet_unconfigure && routed_nis peer_buffer_credits=2048 && stock_lnetctl set large_buffers 256'
 	# A pool shrinks only as its buffers are used, or when it is made anew.
-	on router1 'routing_off && routing_on'
+	on router1 'stock_lnetctl set large_buffers 256 && lnet_unconfigure && routed_nis peer_buffer_credits=2048'
+	matches "$(on router1 stock_lnetctl routing show)" 'nbuffers: 256'
 	routes_come_up
 	route_del o2ib "$ROUTER2_TCP"
 	on server route_del tcp "$ROUTER2_O2IB"

@@ -91,13 +91,30 @@ impl Reader {
         wanted: impl Fn(&str) -> bool,
     ) -> Option<Vec<Cell>> {
         let (parent, files) = self.list(directory, FileType::RegularFile)?;
+        let mut cells = self.cells_of(directory, &parent, &files, sections, role, &wanted)?;
+        // sysfs shows a new directory before it has all its files.
+        let (parent, mut later) = self.list(directory, FileType::RegularFile)?;
+        later.retain(|file| files.binary_search(file).is_err());
+        cells.extend(self.cells_of(directory, &parent, &later, sections, role, &wanted)?);
+        Some(cells)
+    }
+
+    fn cells_of(
+        &mut self,
+        directory: &Path,
+        parent: &OwnedFd,
+        files: &[Box<CStr>],
+        sections: &'static [Section],
+        role: Role,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Option<Vec<Cell>> {
         let mut cells = Vec::with_capacity(files.len());
-        for file in &files {
+        for file in files {
             let name = file.to_string_lossy();
             if WRITE_ONLY.contains(&&*name) || !wanted(&name) {
                 continue;
             }
-            let problem = match self.read(&parent, file) {
+            let problem = match self.read(parent, file) {
                 Ok(text) => match Cell::parse(&name, role, layout::find(sections, &name), &text) {
                     Some(cell) => {
                         cells.push(cell);
@@ -109,7 +126,7 @@ impl Reader {
                     ),
                 },
                 Err(error) if has_gone(&error) => return None,
-                Err(_) if is_write_only(&parent, file) => continue,
+                Err(_) if is_write_only(parent, file) => continue,
                 Err(error) => error.to_string(),
             };
             self.warn(format!("{:?}: {problem}", directory.join(&*name)));
