@@ -5,30 +5,40 @@
 use crate::plain::sink::{Sink, Text};
 
 /// The `LNET_PEER_*` flags, from bit 0.
-const NAMES: [&str; 22] = [
-    "multi_rail",
-    "no_discovery",
-    "router_enabled",
-    "configured",
-    "discovered",
-    "rediscover",
-    "discovering",
-    "data_present",
-    "nids_uptodate",
-    "ping_sent",
-    "push_sent",
-    "ping_failed",
-    "push_failed",
-    "force_ping",
-    "force_push",
-    "rtr_ni_force_del",
-    "rtr_discovery",
-    "rtr_discovered",
-    "mark_deletion",
-    "mark_deleted",
-    "lock_primary",
-    "bad_config",
+static NAMES: [([u8; 16], usize); 22] = [
+    name("multi_rail"),
+    name("no_discovery"),
+    name("router_enabled"),
+    name("configured"),
+    name("discovered"),
+    name("rediscover"),
+    name("discovering"),
+    name("data_present"),
+    name("nids_uptodate"),
+    name("ping_sent"),
+    name("push_sent"),
+    name("ping_failed"),
+    name("push_failed"),
+    name("force_ping"),
+    name("force_push"),
+    name("rtr_ni_force_del"),
+    name("rtr_discovery"),
+    name("rtr_discovered"),
+    name("mark_deletion"),
+    name("mark_deleted"),
+    name("lock_primary"),
+    name("bad_config"),
 ];
+
+/// A name of up to 16 bytes with its length. Padded, it is copied without a call.
+const fn name(text: &str) -> ([u8; 16], usize) {
+    let (mut rest, mut padded) = (text.as_bytes(), 0u128);
+    while let [start @ .., last] = rest {
+        padded = (padded << 8) | *last as u128;
+        rest = start;
+    }
+    (padded.to_le_bytes(), text.len())
+}
 
 pub(super) struct PeerFlags(pub(super) u32);
 
@@ -39,7 +49,7 @@ impl Text for PeerFlags {
         while rest != 0 {
             let bit = rest.trailing_zeros();
             match NAMES.get(bit as usize) {
-                Some(name) => name.write(sink),
+                Some((name, len)) => sink.padded(name, *len),
                 None => format_args!("bit{bit}").write(sink),
             }
             rest &= rest.wrapping_sub(1);

@@ -3,6 +3,7 @@
 //! The values of one object.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{Field, Kind, Net, Nid, Role, Schema, Type};
@@ -108,11 +109,7 @@ impl Record {
         Some(match self.0.schema.fields().get(position)?.ty {
             Type::Unsigned => Value::Unsigned(slot),
             Type::Signed => Value::Signed((slot >> 1) as i64 ^ -((slot & 1) as i64)),
-            Type::Text => Value::Text(
-                self.0
-                    .texts
-                    .get((slot >> 32) as usize..slot as u32 as usize)?,
-            ),
+            Type::Text => Value::Text(self.0.texts.get(text_range(slot))?),
         })
     }
 
@@ -179,18 +176,47 @@ impl Values {
             Value::Unsigned(number) => number,
             Value::Signed(number) => ((number << 1) ^ (number >> 63)) as u64,
             Value::Text(text) => {
-                let start = self.texts.len() as u64;
+                let start = self.texts.len();
                 self.texts.push_str(text);
-                (start << 32) | self.texts.len() as u64
+                text_slot(start..self.texts.len())
             }
         });
     }
 
-    /// Adds numbers of either type, as the snapshot has them.
+    /// Has `fill` set every slot and gather the texts, which need not be UTF-8.
     #[inline]
-    pub(crate) fn push_encoded<const N: usize>(&mut self, numbers: [u64; N]) {
-        self.slots.extend(numbers);
+    pub(crate) fn set_encoded(
+        &mut self,
+        fill: impl FnOnce(&mut [u64], &mut Vec<u8>) -> Option<()>,
+    ) -> Option<()> {
+        let mut texts = std::mem::take(&mut self.texts).into_bytes();
+        self.slots.resize(self.schema.fields().len(), 0);
+        fill(&mut self.slots, &mut texts)?;
+        // One check of all the texts is several times faster than one of each.
+        if texts.is_ascii() {
+            self.texts = String::from_utf8(texts).ok()?;
+            return Some(());
+        }
+        for (slot, field) in self.slots.iter_mut().zip(self.schema.fields()) {
+            if field.ty == Type::Text {
+                let start = self.texts.len();
+                self.texts
+                    .push_str(&String::from_utf8_lossy(texts.get(text_range(*slot))?));
+                *slot = text_slot(start..self.texts.len());
+            }
+        }
+        Some(())
     }
+}
+
+#[inline]
+pub(crate) fn text_slot(range: Range<usize>) -> u64 {
+    ((range.start as u64) << 32) | range.end as u64
+}
+
+#[inline]
+fn text_range(slot: u64) -> Range<usize> {
+    (slot >> 32) as usize..slot as u32 as usize
 }
 
 impl From<Values> for Record {

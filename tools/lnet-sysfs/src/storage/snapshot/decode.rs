@@ -7,8 +7,8 @@ use std::io::{ErrorKind, Read};
 use std::sync::Arc;
 
 use super::{END_TAG, FIRST_RECORD_TAG, MAGIC, SCHEMA_TAG, VERSION};
-use crate::model::record::Values;
-use crate::{Error, Field, Kind, Record, Result, Role, Schema, Type, Value};
+use crate::model::record::{Values, text_slot};
+use crate::{Error, Field, Kind, Record, Result, Role, Schema, Type};
 
 const READ_SIZE: usize = 64 << 10;
 /// Real frames have a few hundred bytes, and all real schemas together a few thousand.
@@ -226,31 +226,44 @@ struct Bytes<'a>(&'a [u8]);
 
 impl<'a> Bytes<'a> {
     fn fill(mut self, runs: &[usize], values: &mut Values) -> Option<()> {
-        let (last, others) = runs.split_last()?;
-        for &count in others {
-            self.numbers(count, values)?;
-            values.push(Value::Text(&self.text()?));
-        }
-        self.numbers(*last, values)?;
-        self.0.is_empty().then_some(())
+        let (_, before_texts) = runs.split_last()?;
+        values.set_encoded(|mut slots, texts| {
+            for &count in before_texts {
+                let (numbers, rest) = slots.split_at_mut_checked(count)?;
+                let (slot, rest) = rest.split_first_mut()?;
+                self.numbers(numbers)?;
+                let (start, text) = (texts.len(), self.counted()?);
+                if !text.is_empty() {
+                    texts.extend_from_slice(text);
+                }
+                *slot = text_slot(start..texts.len());
+                slots = rest;
+            }
+            self.numbers(slots)?;
+            self.0.is_empty().then_some(())
+        })
     }
 
+    /// Most values take one byte, so this takes up to eight of those at a time.
     #[inline(always)]
-    fn numbers(&mut self, mut count: usize, values: &mut Values) -> Option<()> {
-        while count > 0 {
-            // Most values take one byte.
-            match self.0.split_first_chunk::<8>() {
-                Some((bytes, rest))
-                    if count >= 8 && u64::from_ne_bytes(*bytes) & 0x8080_8080_8080_8080 == 0 =>
-                {
-                    values.push_encoded(bytes.map(u64::from));
-                    (self.0, count) = (rest, count - 8);
+    fn numbers(&mut self, mut slots: &mut [u64]) -> Option<()> {
+        while let (Some(eight), Some(bytes)) =
+            (slots.first_chunk_mut::<8>(), self.0.first_chunk::<8>())
+        {
+            *eight = bytes.map(u64::from);
+            let short =
+                (u64::from_le_bytes(*bytes) & 0x8080_8080_8080_8080).trailing_zeros() as usize / 8;
+            self.0 = &self.0[short..];
+            slots = match eight.get_mut(short) {
+                Some(long) => {
+                    *long = self.unsigned()?;
+                    &mut slots[short + 1..]
                 }
-                _ => {
-                    values.push_encoded([self.unsigned()?]);
-                    count -= 1;
-                }
-            }
+                None => &mut slots[8..],
+            };
+        }
+        for slot in slots {
+            *slot = self.unsigned()?;
         }
         Some(())
     }
@@ -303,17 +316,15 @@ impl<'a> Bytes<'a> {
     }
 
     #[inline(always)]
-    fn text(&mut self) -> Option<Cow<'a, str>> {
+    fn counted(&mut self) -> Option<&'a [u8]> {
         let length = self.short()?;
-        let (text, rest) = self.0.split_at_checked(length.into())?;
+        let (bytes, rest) = self.0.split_at_checked(length.into())?;
         self.0 = rest;
-        if text.is_empty() {
-            return Some(Cow::Borrowed(""));
-        }
-        // The strict check is the faster one.
-        Some(
-            std::str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Cow::Borrowed),
-        )
+        Some(bytes)
+    }
+
+    fn text(&mut self) -> Option<Cow<'a, str>> {
+        self.counted().map(String::from_utf8_lossy)
     }
 
     fn short(&mut self) -> Option<u16> {
