@@ -149,8 +149,6 @@ impl Record {
     #[inline]
     pub(crate) fn refill<R>(&mut self, fill: impl FnOnce(&mut Values) -> R) -> R {
         if let Some(values) = Arc::get_mut(&mut self.0) {
-            values.slots.clear();
-            values.texts.clear();
             return fill(values);
         }
         let mut values = Values::new(Arc::clone(self.schema()));
@@ -190,6 +188,7 @@ impl Values {
         fill: impl FnOnce(&mut [u64], &mut Vec<u8>) -> Option<()>,
     ) -> Option<()> {
         let mut texts = std::mem::take(&mut self.texts).into_bytes();
+        texts.clear();
         self.slots.resize(self.schema.fields().len(), 0);
         fill(&mut self.slots, &mut texts)?;
         // One check of all the texts is several times faster than one of each.

@@ -298,7 +298,7 @@ impl<'a> Bytes<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn unsigned(&mut self) -> Option<u64> {
         let [first] = self.array()?;
         if first < 0x80 {
