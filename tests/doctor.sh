@@ -165,7 +165,7 @@ lose_races() {
 	await_pings_at_the_end
 	load_mock_on_b
 	eventually mock_of_b listen "${LOSER%@*}:987"
-	ping_in_background $LOSER
+	ping_in_background "$LOSER"
 	mock_of_b await
 	for _ in {1..7}; do is_refused 987 "$(STRANGER=$LOSER request "$A_NID")" "$RACE"; done
 }
@@ -175,12 +175,12 @@ races_without_a_connection_name_the_peer() {
 	if real_lustre; then
 		lose_races
 	else
-		standin fake $LOSER "$A_NID"
-		standin set_lnd $LOSER "$A_NID" ibp_connecting 1
-		standin set_lnd $LOSER "$A_NID" ibp_races 7
-		standin close $LOSER "$A_NID"
+		standin fake "$LOSER" "$A_NID"
+		standin set_lnd "$LOSER" "$A_NID" ibp_connecting 1
+		standin set_lnd "$LOSER" "$A_NID" ibp_races 7
+		standin close "$LOSER" "$A_NID"
 	fi
-	finds connection-races peer_nid=$LOSER
+	finds connection-races peer_nid="$LOSER"
 	matches "$diagnosis" "refused 7 times.*lnetstat peer del --prim_nid $LOSER"
 }
 

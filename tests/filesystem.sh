@@ -19,7 +19,7 @@ read_data() { dd if="$MOUNT/$1" bs=1M iflag=direct status=none | cmp - /tmp/data
 counted() {
 	local node sum=0
 	for node in $1; do sum=$((sum + $(on "$node" "cat $LNET/$2"))); done
-	echo $sum
+	echo "$sum"
 }
 
 # grows_by LEAST MOST "NODES:FILE"... -- COMMAND...

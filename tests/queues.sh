@@ -11,9 +11,9 @@ AGE=/sys/module/lnet/parameters/message_age
 ages() {
 	local started=$SECONDS
 	file_is "$1" 0
-	echo 2 >$AGE
+	echo 2 >"$AGE"
 	standin "$2" 3
-	echo 0 >$AGE
+	echo 0 >"$AGE"
 	file_is "$1" -ge 2000
 	file_is "$1" -le $(((2 + SECONDS - started + 1) * 1000))
 }

@@ -48,7 +48,8 @@ routers_count_what_they_forward() {
 	ping_peer "$SERVER_NID"
 	before=$(forwarded)
 	for _ in {1..10}; do ping_peer "$SERVER_NID"; done
-	eventually eval 'equal $(($(forwarded) - before)) 20 "GETs and REPLYs"'
+	# Each is a GET and a REPLY.
+	eventually prints "^$((before + 20))$" forwarded
 }
 
 # On real Lustre the demo does the killing, under traffic and with the default timers.
@@ -68,15 +69,16 @@ a_killed_router_is_named_and_its_route_comes_back() {
 
 	tmux -u new-session -d -x 80 -y 24 lnetstat top
 	defer tmux kill-server
-	eventually eval 'matches "$(tmux capture-pane -p)" "Routes down: 1 of 2.*$ROUTER2_TCP gw"'
+	eventually prints "Routes down: 1 of 2.*$ROUTER2_TCP gw" tmux capture-pane -p
 	tmux send-keys r
-	eventually eval 'matches "$(tmux capture-pane -p)" "o2ib via $ROUTER1_TCP +DOWN .* does not answer"'
+	eventually prints "o2ib via $ROUTER1_TCP +DOWN .* does not answer" tmux capture-pane -p
 }
 
 no_live_route_is_critical() {
 	defer routed_restore
 	on_each 'router1 router2' lnet_unconfigure
-	within 60 after_a_check eval 'route_is o2ib $ROUTER1_TCP down gateway_alive && route_is o2ib $ROUTER2_TCP down gateway_alive'
+	within 60 after_a_check route_is o2ib "$ROUTER1_TCP" down gateway_alive
+	within 60 after_a_check route_is o2ib "$ROUTER2_TCP" down gateway_alive
 	finds routes-down net=o2ib severity=critical
 	equal "$verdict $(jq -r '.findings[0].rule' <<<"$diagnosis")" '2 routes-down'
 	matches "$diagnosis" "Through $ROUTER1_TCP.*Through $ROUTER2_TCP"

@@ -48,7 +48,7 @@ route_show_takes_the_stock_filters() {
 	route_add o2ib8 "$B_NID" 3 5
 	route_add tcp9 "$B_TCP" 2 0
 	refresh
-	for source in snapshot tree; do shows 'tcp9 o2ib7 o2ib8' --source $source; done
+	for source in snapshot tree; do shows 'tcp9 o2ib7 o2ib8' --source "$source"; done
 	shows o2ib8 --net o2ib8
 	shows tcp9 --gateway "$B_TCP"
 	shows 'tcp9 o2ib7' --hop 2
@@ -80,15 +80,15 @@ a_route_names_the_test_that_it_fails() {
 	check_gateways
 	eventually route_is tcp7 "$B_NID" up
 	fails_by "$B_NID" lp_alive 0 1 gateway_alive 'does not answer'
-	fails_by "$far" lpni_ns_status $down $up remote_net_alive 'down on the remote net'
+	fails_by "$far" lpni_ns_status "$down" "$up" remote_net_alive 'down on the remote net'
 	fails_by "$B_NID" lp_state 1 5 routing_enabled 'routing turned off'
 	since 2.17 || fails_by "$far" lpni_healthv 999 1000 remote_net_alive 'too little health'
 
 	# One NID on the local net is enough.
-	standin set_peer "${B_NIDS[1]}" lpni_ns_status $up
-	standin set_peer "$B_NID" lpni_ns_status $down
+	standin set_peer "${B_NIDS[1]}" lpni_ns_status "$up"
+	standin set_peer "$B_NID" lpni_ns_status "$down"
 	route_is tcp7 "$B_NID" up
-	fails_by "${B_NIDS[1]}" lpni_ns_status $down $up local_net_alive 'down on the local net'
+	fails_by "${B_NIDS[1]}" lpni_ns_status "$down" "$up" local_net_alive 'down on the local net'
 
 	standin route_add "$B_NID" 10.0.0.1@tcp8 1 0
 	eventually route_is tcp8 "$B_NID" down has_remote_net

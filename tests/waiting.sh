@@ -57,7 +57,7 @@ an_awaited_reply_shows_its_wait_and_its_peer() {
 	stock_lnetctl ping --timeout 30 --source "$A_TCP" "$B_TCP" &>/dev/null &
 	eventually waits_since "$started" "$LNET/messages/*/oldest_response_ms"
 	eventually total_is "$LNET/messages/*/awaited_responses" -eq 1
-	eventually eval 'equal "$(beside oldest_response_peer oldest_response_peer)" "$B_TCP"'
+	eventually prints "^$B_TCP$" beside oldest_response_peer oldest_response_peer
 }
 
 a_message_waits_for_discovery() {
@@ -134,8 +134,8 @@ recovery_is_what_the_stock_tools_list() {
 	defer drop_nothing
 	silently stock_lnetctl peer set --nid "$B_NID" --health 0
 	silently stock_lnetctl net set --nid "$A_NID" --health 0
-	eventually eval 'matches "$(stock_lnetctl debug recovery --peer)" "$B_NID"'
-	eventually eval 'matches "$(stock_lnetctl debug recovery --local)" "$A_NID"'
+	eventually prints "$B_NID" stock_lnetctl debug recovery --peer
+	eventually prints "$A_NID" stock_lnetctl debug recovery --local
 	equal "$(cat {"$peer_ni","$LNET/o2ib/0/ib0"}/in_recovery | xargs)" '1 1'
 	file_is "$LNET/tcp/0/eth0/in_recovery" 0
 }
@@ -148,11 +148,13 @@ pool_size() {
 	echo $((cpts * (share > 256 ? share : 256)))
 }
 
+has_as_many_threads() { file_is "$1/threads" "$(pgrep --count "$2")"; }
+
 threads_pools_and_the_mtu_are_what_the_system_shows() {
 	local ni=$LNET/o2ib/0/ib0 queues=$LNET/lnd_queues
 	total_is "$queues/ko2iblnd/scheduler_*/threads" -eq "$(pgrep --count ^kiblnd_sd_)"
 	total_is "$queues/ksocklnd/rx_*/threads" -eq "$(pgrep --count ^socknal_sd)"
-	eventually eval 'file_is "$queues/ksocklnd/connd_connect/threads" "$(pgrep --count ^socknal_cd)"'
+	eventually has_as_many_threads "$queues/ksocklnd/connd_connect" ^socknal_cd
 	file_is "$ni/descriptors" "$(pool_size ntx)"
 	file_is "$ni/registrations" "$(pool_size fmr_pool_size)"
 	same "$(values "$O2IB/peers/*/$A_NID/conns/*/path_mtu" | xargs)" "$(lctl --net o2ib conn_list | sed -n 's/.* mtu //p' | xargs)"

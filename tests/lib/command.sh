@@ -16,6 +16,12 @@ query_is() {
 	equal "$answer" "$2" "lnetstat ${*:3}"
 }
 
+# prints REGEX COMMAND...
+prints() {
+	local output
+	output=$("${@:2}") && matches "$output" "$1"
+}
+
 # refuses REGEX COMMAND...: it fails with one matching line on standard error, and no output.
 refuses() {
 	local complaint
