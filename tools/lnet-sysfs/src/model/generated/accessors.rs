@@ -416,8 +416,8 @@ stats! {
     OLDEST_MSG_PEER oldest_msg_peer: Text = "oldest_msg_peer" in ["messages"] of [];
     /// "PUT", "GET", "REPLY" or "ACK"; empty without one.
     OLDEST_MSG_TYPE oldest_msg_type: Text = "oldest_msg_type" in ["messages"] of [];
-    /// "sending" or "receiving"; or "send_delayed" or "receive_delayed" if LNet has held it back, for a
-    /// credit, a buffer or a delay rule. Empty without one.
+    /// "sending" or "receiving"; or "send_delayed" or "receive_delayed" if LNet has held it back for a
+    /// credit or a buffer. Empty without one.
     OLDEST_MSG_STATE oldest_msg_state: Text = "oldest_msg_state" in ["messages"] of [];
     /// How often it has been resent.
     OLDEST_MSG_RETRIES oldest_msg_retries: u64 = "oldest_msg_retries" in ["messages"] of [];

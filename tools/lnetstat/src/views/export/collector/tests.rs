@@ -180,11 +180,13 @@ fn the_manual_has_every_metric_and_alerts_and_panels_use_default_ones() {
     let everything = "counters send_count=1 recv_count=1 route_count=1 drop_count=1 resend_count=1 msgs_alloc=1 \
              send_length=1 recv_length=1 route_length=1 drop_length=1 local_error_count=1
          ni local_nid=A send_count=1 recv_count=1 drop_count=1 health_error=1 health_value=1 peer_credits=1 \
-             status=up fatal_error=0
+             status=up fatal_error=0 get_rtt_samples=1 get_rtt_sum_nsec=1 get_rtt_max_nsec=1
+         route net=tcp1 gateway=B state=up
          ni_cpt local_nid=A cpt=0 available_tx_credits=1 min_tx_credits=1 max_tx_credits=1
          router_pool cpt=0 pool=tiny nbuffers=1 credits=1 min_credits=1
          peer_ni primary_nid=B peer_nid=B send_count=1 recv_count=1 drop_count=1 health_error=1 health_value=1 \
-             available_tx_credits=-1 min_tx_credits=1 available_rtr_credits=1 tx_q_num_of_buf=1
+             available_tx_credits=-1 min_tx_credits=1 available_rtr_credits=1 tx_q_num_of_buf=1 \
+             get_rtt_samples=1 get_rtt_avg_nsec=1 get_rtt_max_nsec=1
          ko2iblnd/lnd connects=1 closes=1 errors=1
          ko2iblnd/lnd_peer peer_nid=B local_nid=A active_conns=1 waiting_msgs=1 races=1 errors=1 last_error_time=1
          ko2iblnd/failed_peer peer_nid=B local_nid=A errors=1 last_error_time=1700000000
