@@ -12,7 +12,7 @@
 
 # rejects_are SEQUENCE PEER REJECT...: who rejected and why, and the type, for each such event of the peer.
 rejects_are() {
-	equal "$(lnetstat events --after "$1" --json | jq -r --arg peer "$2" \
+	same "$(lnetstat events --after "$1" --json | jq -r --arg peer "$2" \
 		'[.events[]? | select(.peer_nid == $peer and .reason) | "\(.reject) \(.reason) \(.type)"] | join(",")')" \
 		"$(IFS=, && echo "${*:3}")" "the rejects of $2"
 }
