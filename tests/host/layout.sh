@@ -109,7 +109,7 @@ the_table_has_the_compilers_offsets_and_the_modules_ids() {
 	local entry='.*\{ ([0-9]+), ([1-9][0-9]*), [0-9]+, 0, 0 \}, /\* (\w+)\.(\S+) .*'
 	local assertion='static_assert(offsetof(struct \3, \4) == \1 \&\& sizeof_field(struct \3, \4) == \2);'
 	# A member that the list renames gets its path back. offsetof() cannot take a bit field.
-	grep -oE '\w+ in \w+ \{|\w+ = \w+\.[a-z0-9_.]+' "$TOP/rust/lustre/layout/members.rs" |
+	grep -oE '\w+ in \w+ \{|\w+ = [a-z][a-z0-9_.]+' "$TOP/rust/lustre/layout/members.rs" |
 		awk '$2 == "in" { struct = $1; next } { printf "s/ %s\\.%s / %s.%s /; t\n", struct, $1, struct, $3 }' >"$scratch/paths.sed"
 	{
 		printf '#include "%s"\n' "$STANDIN"/{config.h,lnet/klnds/in-kernel-o2iblnd/o2iblnd.h,"$SOCKLND"/socklnd.h}
