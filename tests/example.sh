@@ -13,7 +13,7 @@ lnet_has_global_counters() {
 	file_is "$LNET/send_count" -gt 0
 }
 
-each_net_type_has_a_directory() { has_subdirectories "$LNET" loLnd o2ib tcp peers; }
+each_net_type_has_a_directory() { has_subdirectories "$LNET" loLnd o2ib tcp peers messages portals lnd_queues; }
 
 each_net_has_a_directory() {
 	has_subdirectories "$LNET/loLnd" 0

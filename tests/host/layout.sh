@@ -73,7 +73,7 @@ with_modinfo() {
 # copy_tree DIRECTORY: the stand-in, without what only kbuild needs.
 copy_tree() {
 	mkdir -p "$1"
-	tar -C "$STANDIN" -c --exclude='*.o' --exclude='*.cmd' --exclude='*.mod*' . | tar -x -C "$1"
+	flock "$BUILD/stage.lock" tar -C "$STANDIN" -c --exclude='*.o' --exclude='*.cmd' --exclude='*.mod*' . | tar -x -C "$1"
 }
 
 # build_variant SED_SCRIPT
@@ -285,7 +285,7 @@ ko2iblnd_may_be_absent_or_there_twice() {
 	equal "$(lay_out LUSTRE_MODULES="$modules" 2>&1)" ''
 	grep -qx '#define BUILD_ID_O2IB ""' "$table"
 	equal "$(macro MODULE_NAME_O2IB)" ko2iblnd
-	sed -E '/\/\* (kib|ib_|rdma_)/s/[0-9]+([, ])/0\1/g' "$scratch/expected/lustre_layout.h" |
+	sed -E '/\/\* (kib|ib_|rdma_|sa_)/s/[0-9]+([, ])/0\1/g' "$scratch/expected/lustre_layout.h" |
 		diff -I BUILD_ID_O2IB - "$table"
 }
 
