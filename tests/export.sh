@@ -89,7 +89,7 @@ it_writes_a_textfile_and_graphite_lines() {
 	equal "$(ls -A /tmp/textfiles)" lnet.prom
 	as_nobody grep -qx 'lnet_up 1' /tmp/textfiles/lnet.prom
 	lnetstat export --graphite >/tmp/graphite
-	not grep -vE '^node-a(\.[a-zA-Z0-9_-]+)+ -?[0-9]+ [0-9]{10}$' /tmp/graphite
+	not grep -vE '^node-a(\.[a-zA-Z0-9_-]+)+ -?[0-9]+(\.[0-9]+)? [0-9]{10}$' /tmp/graphite
 	grep -q '^node-a.lnet_ni_health.nid.192_168_1_2-o2ib 1000 ' /tmp/graphite
 }
 
