@@ -2,7 +2,7 @@
 
 DIST ?= build/dist
 UDEV_RULES ?= /etc/udev/rules.d
-installed_unit = $(installed)/lib/systemd/system/lnetstat-exporter.service
+installed_units = $(installed)/lib/systemd/system
 
 .PHONY: install uninstall userspace-install module-install module-uninstall dist test-install
 
@@ -23,13 +23,15 @@ install: userspace-install
 		echo 'lnet_sysfs: installed without the module; make module-install, as root, adds it or says what it lacks' >&2)
 
 userspace-install: tools-install
-	install -d '$(installed)/lib/systemd/system'
-	sed 's|@PREFIX@|$(PREFIX)|g' packaging/systemd/lnetstat-exporter.service.in >'$(installed_unit)'
+	install -D -m 644 -t '$(installed_units)' packaging/systemd/lnetstat-textfile.timer
+	for unit in lnetstat-exporter.service lnetstat-textfile.service; do \
+		sed 's|@PREFIX@|$(PREFIX)|g' packaging/systemd/$$unit.in >'$(installed_units)'/$$unit || exit; \
+	done
 	install -D -m 644 -t '$(installed)/share/lnet-sysfs' \
 		packaging/prometheus/lnet.rules.yml packaging/grafana/lnet.json packaging/systemd/without-module.conf
 
 uninstall: tools-uninstall
-	rm -f '$(installed_unit)'
+	rm -f $(foreach unit,exporter.service textfile.service textfile.timer,'$(installed_units)/lnetstat-$(unit)')
 	rm -rf '$(installed)/share/lnet-sysfs'
 	+@$(if $(may_install_module),$(MAKE) module-uninstall)
 

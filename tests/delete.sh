@@ -49,10 +49,10 @@ peer_del_of_some_nids_closes_only_theirs() {
 
 a_refused_deletion_touches_nothing() {
 	begin
-	refuses 'no peer has' lnetctl peer del --prim_nid 192.168.2.9@o2ib
-	refuses "belongs to peer $B_NID" lnetctl peer del --prim_nid "$B_TCP"
-	refuses '192.168.2.9@o2ib is not a NID of peer' lnetctl peer del --prim_nid "$B_NID" --nid "$B_TCP,192.168.2.9@o2ib"
-	refuses 'is not a NID: it is empty' lnetctl peer del --prim_nid "$B_NID" --nid ''
+	refuses 'no peer has' lnetstat peer del --prim_nid 192.168.2.9@o2ib
+	refuses "belongs to peer $B_NID" lnetstat peer del --prim_nid "$B_TCP"
+	refuses '192.168.2.9@o2ib is not a NID of peer' lnetstat peer del --prim_nid "$B_NID" --nid "$B_TCP,192.168.2.9@o2ib"
+	refuses 'is not a NID: it is empty' lnetstat peer del --prim_nid "$B_NID" --nid ''
 	refuses 'needs root' as_nobody lnetctl peer del --prim_nid "$B_NID"
 	if real_lustre; then
 		stock_lnetctl route add --net o2ib9 --gateway "$B_NID"
@@ -61,7 +61,7 @@ a_refused_deletion_touches_nothing() {
 	fi
 	local before
 	before=$(conn_ids "$B_NID")
-	refuses 'it is a gateway' lnetctl peer del --prim_nid "$B_NID"
+	refuses 'it is a gateway' lnetstat peer del --prim_nid "$B_NID"
 	has_nids "$B_TCP" "${B_NIDS[@]:0:3}"
 	same "$(conn_ids "$B_NID")" "$before"
 	# Pinging its new gateway, Lustre may have made more connections.
@@ -82,7 +82,7 @@ a_locked_primary_is_reported_as_kept() {
 	begin
 	peer_del "$B_NID"
 	add_locked_peer "$B_NID" "$B_TCP"
-	refuses "locked the primary NID $B_NID: LNet kept it" lnetctl peer del --prim_nid "$B_NID"
+	refuses "locked the primary NID $B_NID: LNet kept it" lnetstat peer del --prim_nid "$B_NID"
 	has_nids "$B_NID"
 	eventually b_sees "$EXAMPLE_RDMA" 0
 	lnetctl peer del --prim_nid "$B_NID" --force
@@ -99,7 +99,7 @@ long_nids_are_deleted_through_the_stock_lnetctl() {
 	peer_add 2001:db8::2@tcp 2001:db8::3@tcp
 	lnetctl peer del --prim_nid 2001:db8::2@tcp --nid 2001:db8::3@tcp
 	has_nids "$B_TCP" 2001:db8::1@tcp 2001:db8::2@tcp
-	refuses 'LNet kept it' lnetctl peer del --prim_nid 2001:db8::1@tcp
+	refuses 'LNet kept it' lnetstat peer del --prim_nid 2001:db8::1@tcp
 	eventually b_sees "$EXAMPLE_RDMA" 0
 	lnetctl peer del --prim_nid 2001:db8::1@tcp --force
 	has_nids 2001:db8::2@tcp
@@ -122,13 +122,13 @@ a_deletion_names_the_nids_whose_lnd_closed_nothing() {
 	defer eval "echo $(<"$result") >$result"
 	echo -12 >"$result"
 	refuses 'deleted what was asked, but the connections to 3@gni were not closed: their LND failed' \
-		lnetctl peer del --prim_nid "$B_NID" --nid 3@gni
+		lnetstat peer del --prim_nid "$B_NID" --nid 3@gni
 	refuses 'connections to 2@kfi, 3@kfi were not closed: their LND offers no way' \
-		lnetctl peer del --prim_nid "$B_NID" --nid "[2-3]@kfi,$B_TCP"
+		lnetstat peer del --prim_nid "$B_NID" --nid "[2-3]@kfi,$B_TCP"
 	has_nids "${B_NIDS[@]:0:3}" 4@kfi
 	eventually b_sees "$EXAMPLE_RDMA" 0
 	standin set_peer "$B_NID" lp_state 0x100009
-	refuses "all but the peer's locked primary NID, but the connections to 4@kfi were not" lnetctl peer del --prim_nid "$B_NID"
+	refuses "all but the peer's locked primary NID, but the connections to 4@kfi were not" lnetstat peer del --prim_nid "$B_NID"
 	has_nids "$B_NID"
 	eventually b_sees '2.2-1.2 2.2-1.2 2.2-1.3' 0
 }

@@ -185,7 +185,6 @@ races_without_a_connection_name_the_peer() {
 }
 
 without_the_module_it_checks_what_it_can_and_lists_the_rest() {
-	real_lustre || skip "needs the stock lnetctl"
 	begin
 	rmmod lnet_sysfs
 	ip link set ib1 down

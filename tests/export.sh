@@ -156,9 +156,8 @@ prometheus_scrapes_both_nodes_and_answers_every_query_of_the_dashboard() {
 	eventually answer_is "ALERTS{alertname=\"LNetNIFailed\", nid=\"${A_NIDS[1]}\"}" 1
 }
 
-without_the_module_it_exports_what_the_stock_lnetctl_has() {
+without_the_module_it_exports_what_lnet_gives() {
 	local sent
-	real_lustre || skip "needs the stock lnetctl"
 	sent=$(<"$LNET/tcp/eth0/send_count")
 	rmmod lnet_sysfs
 	defer modprobe lnet_sysfs
@@ -173,7 +172,7 @@ test_case it_listens_on_loopback_only
 test_case more_peers_make_no_more_series
 test_case it_writes_a_textfile_and_graphite_lines
 test_case idle_and_slow_clients_do_not_keep_a_scrape_out
-test_case without_the_module_it_exports_what_the_stock_lnetctl_has
+test_case without_the_module_it_exports_what_lnet_gives
 test_case counters_carry_on_across_a_reset_and_lnet_unloading
 test_case prometheus_scrapes_both_nodes_and_answers_every_query_of_the_dashboard
 run_cases

@@ -55,12 +55,11 @@ a_killed_recorder_leaves_a_recording() {
 	query_is '.peer[]."primary nid"' "$B_NID" peer show --from "$FILE"
 }
 
-without_the_module_it_records_the_stock_lnetctl() {
-	real_lustre || skip "needs the stock lnetctl"
+without_the_module_it_records_what_lnet_gives() {
 	rmmod lnet_sysfs
 	defer modprobe lnet_sysfs
 	defer rm "$FILE"
-	matches "$(lnetstat record --count 2 --interval 100ms "$FILE" 2>&1)" 'from the stock lnetctl'
+	matches "$(lnetstat record --count 2 --interval 100ms "$FILE" 2>&1)" "from LNet's ioctls"
 	query_is '.peer[]."primary nid"' "$B_NID" peer show --from "$FILE"
 	refuses 'lnet_sysfs module' lnetstat peer show --connections --from "$FILE"
 }
@@ -68,6 +67,6 @@ without_the_module_it_records_the_stock_lnetctl() {
 test_case a_recording_shows_what_the_node_showed
 test_case a_full_disk_leaves_the_whole_samples
 test_case a_killed_recorder_leaves_a_recording
-test_case without_the_module_it_records_the_stock_lnetctl
+test_case without_the_module_it_records_what_lnet_gives
 test_case a_diagnosis_is_repeated_after_the_fault_is_mended
 run_cases

@@ -10,7 +10,7 @@ B_SORTED="$B_TCP ${B_NIDS[*]:0:3}"
 
 the_tree_is_printed_as_yaml() {
 	use_link
-	lnetctl stats show | grep -qx "  send_length: $(<"$LNET/send_length")"
+	as_nobody /tmp/link/lnetctl stats show | grep -qx "  send_length: $(<"$LNET/send_length")"
 	query_is '.net[] | ."net type", ."local NI(s)"[].nid' "lo 0@lo tcp $A_TCP o2ib ${A_NIDS[*]:0:3}" net show
 	query_is '.net[]."local NI(s)"[].statistics.send_count' "$(cat "$LNET"/o2ib/0/ib?/send_count | xargs)" \
 		net show --net o2ib -v
@@ -49,7 +49,7 @@ peers_have_the_required_hierarchy() {
 lnd_peers_are_shown_only_on_request() {
 	exact_example
 	use_link
-	lacks 'LND|connection' lnetctl peer show -v 4
+	lacks 'LND|connection' lnetstat peer show -v 4
 	lacks connection lnetctl peer show --lnd_peer
 	query_is "$PAIRS | .ni, .active_conns" \
 		"${A_NIDS[0]} 2 ${A_NIDS[1]} 1 ${A_NIDS[0]} 2 ${A_NIDS[2]} 1" peer show --lnd_peer --net o2ib

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The library's three ways to read a node, and its C interface.
+# The library's ways to read a node, and its C interface.
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 
@@ -134,38 +134,42 @@ dumps_only() {
 	not grep -vxFf <(echo "$1") <<<"$dumped"
 }
 
-without_the_module_the_stock_lnetctl_is_the_source() {
-	real_lustre || skip "needs the stock lnetctl"
+without_the_module_fields_keep_their_names_and_kinds() {
 	local modules_fields
 	defer example_restore
 	routing_on
+	route_add o2ib7 "$B_NID"
 	modules_fields=$(dump_without_values)
 	rmmod lnet_sysfs
-	eventually python3 tests/cli/compare_output.py stock 2>/dev/null
-	matches "$(lnetstat peer show 2>&1 >/dev/null)" 'from the stock lnetctl: no LND peers'
-	query_is '.peer[]."peer ni"[].nid' "$B_TCP" peer show --prim_nid "$B_NID" --net tcp
-	refuses 'no peer has the NID' lnetstat peer show --nid 1.2.3.4
-	refuses 'not loaded.*needs root' as_nobody lnetstat net show
 	dumps_only "$modules_fields"
-
-	routing_off
-	lnet_unconfigure
-	refuses 'LNet is not configured' lnetstat peer show
 }
 
-# The stock `peer show -v 4` would oops the node with either number.
-without_the_module_many_peers_do_no_harm() {
+the_stock_lnetctl_can_be_the_source() {
 	real_lustre || skip "needs the stock lnetctl"
-	local credits='.peer[]."peer ni"[] | .nid, .available_tx_credits, .min_tx_credits, .min_rtr_credits' expected
 	defer example_restore
-	idle_peers_add 40
+	routing_on
 	rmmod lnet_sysfs
-	query_is '.peer[]."peer ni"[]."health stats" | length > 0' "$(printf 'true\n%.0s' {1..44} | xargs)" peer show -v 4 2>/dev/null
-	idle_peers_add 40 40
-	matches "$(lnetstat peer show 2>&1 >/dev/null)" 'with only its credits'
-	modprobe lnet_sysfs
-	expected=$(query "$credits" peer show -v 4 --net o2ib)
-	same "$(query "$credits" peer show -v 4 --net o2ib --source stock 2>/dev/null)" "$expected" credits
+	eventually python3 tests/cli/compare_output.py stock --source stock 2>/dev/null
+	matches "$(lnetstat peer show --source stock 2>&1 >/dev/null)" 'from the stock lnetctl: no LND peers'
+	query_is '.peer[]."peer ni"[].nid' "$B_TCP" peer show --prim_nid "$B_NID" --net tcp --source stock
+	refuses 'no peer has the NID' lnetstat peer show --nid 1.2.3.4 --source stock
+	routing_off
+	lnet_unconfigure
+	refuses 'LNet is not configured' lnetstat peer show --source stock
+}
+
+# From 2.16, the stock `peer show -v 4` would oops the node with either number.
+through_the_stock_lnetctl_many_peers_do_no_harm() {
+	real_lustre || skip "needs the stock lnetctl"
+	local credits='.peer[]."peer ni"[] | .nid, .available_tx_credits, .min_tx_credits, .min_rtr_credits'
+	defer example_restore
+	idle_peers_add 30
+	query_is '[.peer[]."peer ni"[]."health stats" | values] | length' 34 peer show -v 4 --source stock 2>/dev/null
+	idle_peers_add 50 30
+	same "$(query "$credits" peer show -v 4 --net o2ib --source stock 2>/dev/null)" "$(query "$credits" peer show -v 4 --net o2ib)" credits
+	since 2.16 || return 0
+	matches "$(lnetstat peer show --source stock 2>&1 >/dev/null)" 'with only its credits'
+	matches "$(lnetstat doctor --source stock --samples 2 --interval 100ms || true)" '^LNET UNKNOWN'
 }
 
 test_case the_snapshot_and_the_tree_give_the_same_records
@@ -176,6 +180,7 @@ test_case a_walk_leaves_out_only_the_peers_that_vanish
 test_case past_max_peers_only_the_walk_is_short_and_says_so
 test_case root_only_is_one_clear_refusal
 test_case without_the_module_its_options_fail_naming_it
-test_case without_the_module_the_stock_lnetctl_is_the_source
-test_case without_the_module_many_peers_do_no_harm
+test_case without_the_module_fields_keep_their_names_and_kinds
+test_case the_stock_lnetctl_can_be_the_source
+test_case through_the_stock_lnetctl_many_peers_do_no_harm
 run_cases

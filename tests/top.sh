@@ -64,7 +64,6 @@ it_plays_a_recording() {
 }
 
 without_the_module_it_says_what_is_missing() {
-	real_lustre || skip "needs the stock lnetctl"
 	rmmod lnet_sysfs
 	defer modprobe lnet_sysfs
 	start_top "lnetstat top"

@@ -17,6 +17,13 @@ groups:
         annotations:
           summary: "The exporter on {{ $labels.instance }} cannot read LNet; its log says why"
 
+      - alert: LNetHung
+        expr: lnet_api_mutex_held == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "LNet on {{ $labels.instance }} does not answer: something holds its ln_api_mutex"
+
       - alert: LNetNIFailed
         expr: lnet_ni_up == 0
         for: 1m

@@ -23,6 +23,17 @@ tests:
           - exp_labels: {severity: warning, instance: c}
             exp_annotations: {summary: "The exporter on c cannot read LNet; its log says why"}
 
+  - name: a mutex that stays held, and one that a slow net add had
+    input_series:
+      - {series: 'lnet_api_mutex_held{instance="a"}', values: 0x6 1x3}
+      - {series: 'lnet_api_mutex_held{instance="b"}', values: 0x9 1}
+    alert_rule_test:
+      - alertname: LNetHung
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations: {summary: "LNet on a does not answer: something holds its ln_api_mutex"}
+
   - name: a failed NI
     input_series:
       - {series: 'lnet_ni_up{instance="a", nid="10.0.0.1@o2ib"}', values: 1x7 0x2}

@@ -30,7 +30,7 @@ mv %{buildroot}%{_datadir}/zsh/vendor-completions %{buildroot}%{_datadir}/zsh/si
 
 %preun
 if [ "$1" = 0 ] && [ -d /run/systemd/system ]; then
-    systemctl disable --now lnetstat-exporter.service || :
+    systemctl disable --now lnetstat-exporter.service lnetstat-textfile.timer || :
 fi
 
 %postun
@@ -46,6 +46,8 @@ fi
 %{_libdir}/liblnet_sysfs.so.0
 %{_prefix}/lib/lnet-sysfs
 %{_prefix}/lib/systemd/system/lnetstat-exporter.service
+%{_prefix}/lib/systemd/system/lnetstat-textfile.service
+%{_prefix}/lib/systemd/system/lnetstat-textfile.timer
 %{_datadir}/lnet-sysfs
 %{_datadir}/bash-completion
 %{_datadir}/fish

@@ -127,4 +127,5 @@ def main():
     with_interval("sampling_cost_vs_stock", rounds, lambda some: (1 - ours(some)) / (1 - stock(some)))
 
 
-main()
+if __name__ == "__main__":
+    main()

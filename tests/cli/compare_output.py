@@ -6,6 +6,7 @@ Usage: compare_output.py json|stock [OPTION FOR LNETSTAT...]
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -16,6 +17,9 @@ COMMANDS += [f"{what} show{level}" for what in ("net", "peer") for level in ("",
 OURS_ONLY = ["peer show -v 4 --connections", "lnd show --connections", "events"]
 NAMING_KEYS = ("net type", "primary nid", "nid")
 IS_2_15 = os.environ["LAB_RELEASE"].startswith("2.15.")
+# Only netlink has it, and it is not safe to ask there for a peer with as many NIDs as B's.
+LACKS_PEER_LATENCY = "--source" in sys.argv
+LATENCY = re.compile(r".*_(samples|nsec)")
 
 
 def run(program, command, *options):
@@ -43,6 +47,9 @@ def compare_with_stock(command):
     stock = dict(leaves(yaml.load(run("/usr/sbin/lnetctl", command), yaml.CSafeLoader)))
     assert stock, f"stock {command} printed nothing"
     for path, value in stock.items():
+        if path[0] == "peer" and LACKS_PEER_LATENCY and LATENCY.fullmatch(str(path[-1])):
+            assert path not in mine, path
+            continue
         if str(path[-1]).endswith("credits") and value >= 2**31:
             value -= 2**32  # Netlink carries credits as unsigned.
         if IS_2_15 and path[-1] == "map_on_demand":

@@ -73,6 +73,7 @@ make_uninstalls_all_that_it_installed_and_nothing_else() {
 	install -D /dev/null "$foreign"
 	make -s install DESTDIR="$root" PREFIX=/opt/lnet LUSTRE= CARGO='cargo --quiet'
 	grep -q '^ExecStart=/opt/lnet/bin/lnetstat ' "$root/opt/lnet/lib/systemd/system/lnetstat-exporter.service"
+	grep -q '^ExecStart=/opt/lnet/bin/lnetstat ' "$root/opt/lnet/lib/systemd/system/lnetstat-textfile.service"
 	test -x "$root/opt/lnet/bin/lnetstat"
 	make -s uninstall DESTDIR="$root" PREFIX=/opt/lnet LUSTRE=
 	same "$(find "$root" ! -type d)" "$foreign"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The exporter's unit, run by systemd with its sandbox in force. The lab's own kernel has too little for systemd.
+# The exporter's units, run by systemd with their sandboxes in force. The lab's own kernel has too little for systemd.
 #
 # Usage: DEBIAN_KERNEL=... scripts/lab run tests/install/exporter.sh
 # shellcheck source=tests/lib/test.sh
@@ -44,8 +44,7 @@ it_is_unprivileged_and_reads_a_module_that_is_loaded_later() {
 	metric_is "$SENT" "$(<"$LNET/tcp/eth0/send_count")"
 }
 
-with_the_drop_in_it_reads_the_stock_lnetctl() {
-	real_lustre || skip "needs the stock lnetctl"
+with_the_drop_in_it_reads_lnet_itself() {
 	local sent
 	sent=$(<"$LNET/tcp/eth0/send_count")
 	defer modprobe lnet_sysfs
@@ -59,7 +58,24 @@ with_the_drop_in_it_reads_the_stock_lnetctl() {
 	metric_is lnet_peers 1
 }
 
+the_timer_writes_a_file_that_anyone_can_read() {
+	local sent metrics=/var/lib/lnetstat/lnet.prom
+	sent=$(<"$LNET/tcp/eth0/send_count")
+	defer modprobe lnet_sysfs
+	rmmod lnet_sysfs
+	sed 's|@PREFIX@|/usr/local|' packaging/systemd/lnetstat-textfile.service.in >"${UNIT%/*}/lnetstat-textfile.service"
+	cp packaging/systemd/lnetstat-textfile.timer "${UNIT%/*}"
+	systemctl daemon-reload
+	defer systemctl stop lnetstat-textfile.timer
+	systemctl start lnetstat-textfile.timer
+	eventually as_nobody grep -qxF "$SENT $sent" $metrics
+	grep -qx 'lnet_peers 1' $metrics
+	grep -q '^lnet_ni_available_tx_credits{' $metrics
+	lacks lnetstat ss --listening --processes
+}
+
 start_systemd || fail "systemd did not start"
 test_case it_is_unprivileged_and_reads_a_module_that_is_loaded_later
-test_case with_the_drop_in_it_reads_the_stock_lnetctl
+test_case with_the_drop_in_it_reads_lnet_itself
+test_case the_timer_writes_a_file_that_anyone_can_read
 run_cases

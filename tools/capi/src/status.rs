@@ -34,7 +34,8 @@ impl From<Error> for Failure {
         let errno = match &error {
             Error::BadNid { .. } | Error::BadNet { .. } | Error::NotPrimary { .. } => Errno::INVAL,
             Error::NeedsModule(_) | Error::NoSource(_) => Errno::NODEV,
-            Error::NoLnet | Error::NotAttached => Errno::NODEV,
+            Error::NoLnet | Error::NotAttached | Error::NoIoctls => Errno::NODEV,
+            Error::NoAnswer(_) => Errno::TIMEDOUT,
             Error::NoTree(_) | Error::NoSuchPeer(_) | Error::NoSuchConn(_) => Errno::NOENT,
             Error::ForeignNid { .. } | Error::ForeignConn { .. } => Errno::XDEV,
             Error::NotPermitted(_) => Errno::PERM,

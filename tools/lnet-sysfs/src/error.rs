@@ -4,6 +4,7 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use crate::Nid;
 
@@ -25,6 +26,12 @@ pub enum Error {
     NoSource(String),
     #[error("LNet is not loaded")]
     NoLnet,
+    #[error("LNet did not answer within {0:?}: something holds its ln_api_mutex")]
+    NoAnswer(Duration),
+    #[error("there is no /dev/lnet that takes the ioctls of Lustre 2.15 and later")]
+    NoIoctls,
+    #[error("the peers could not be listed: {0}")]
+    NoPeers(String),
     #[error("the lnet_sysfs module has not attached to this LNet (the kernel's log says why)")]
     NotAttached,
     #[error("{0:?} holds no copy of the tree: it has no lnet/statistics")]

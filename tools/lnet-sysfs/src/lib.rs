@@ -3,7 +3,7 @@
 //! Reads the statistics of Lustre's LNet and its network drivers (LNDs).
 //!
 //! A [`Source`] gives [`Sample`]s. It reads the snapshot of `/dev/lnet_sysfs` when it can, walks
-//! the `statistics` trees in sysfs when it cannot, and asks the stock `lnetctl` where the
+//! the `statistics` trees in sysfs when it cannot, and uses LNet's own ioctls where the
 //! `lnet_sysfs` module is not loaded.
 //!
 //! ```no_run
@@ -35,12 +35,15 @@ pub use model::interval::{Change, Interval};
 pub use model::layout;
 pub use model::net::Net;
 pub use model::nid::Nid;
+pub use model::nid_set::NidSet;
 pub use model::objects::{Conn, LndPeer, Ni, NiCpt, PeerNi, RouterPool};
 pub use model::record::{Record, RecordBuilder, Value};
 pub use model::sample::{Origin, Sample};
 pub use model::schema::{Field, Kind, Object, Role, Schema, Type};
 pub use model::stat::{Count, Stat, StatId, StatType, Text, View};
 pub use sources::control::{Closed, Deleted};
+pub use sources::ioctl::{Distance, ListedConn};
+pub use sources::queries::Release;
 pub use sources::sampler::Sampler;
 pub use sources::series::Samples;
 pub use sources::source::{Report, Source};

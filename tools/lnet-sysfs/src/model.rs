@@ -4,12 +4,14 @@
 
 pub(crate) mod event;
 pub(crate) mod filter;
+pub(crate) mod gaps;
 pub(crate) mod generated;
 pub(crate) mod interval;
 pub mod layout;
 pub(crate) mod net;
 pub(crate) mod nid;
 mod nid_list;
+pub(crate) mod nid_set;
 pub(crate) mod objects;
 pub(crate) mod record;
 pub(crate) mod sample;

@@ -4,7 +4,11 @@
 
 mod assemble;
 pub(crate) mod control;
+mod debugfs;
 mod device;
+pub(crate) mod ioctl;
+pub(crate) mod queries;
+mod reading;
 pub(crate) mod sampler;
 pub(crate) mod series;
 pub(crate) mod source;

@@ -3,21 +3,22 @@
 //! The subcommands.
 
 mod generate;
+mod help;
 pub mod link;
 pub mod static_libc;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::sources::input::Input;
 use crate::storage::recorder;
 use crate::views::lnetctl::{events, lnd, net, peer, queues, route, routing, stats};
-use crate::views::{doctor, export, top, version};
+use crate::views::{doctor, export, lctl, top, version};
 
 /// Shows and explains the statistics of Lustre's LNet
 ///
-/// Called through a link named lnetctl, it hands every command that it lacks to the stock lnetctl.
+/// Called through a link named lnetctl, it behaves as the stock lnetctl does, with more options.
 #[derive(Parser)]
 #[command(
     name = "lnetstat",
@@ -57,6 +58,8 @@ enum Command {
     Queues(queues::Command),
     /// Show recent connects, closes, failures and rejects
     Events(events::Events),
+    #[command(flatten)]
+    Lctl(lctl::Command),
     /// Name each problem, with its evidence and a remedy
     Doctor(doctor::Args),
     /// Watch NIs, peers, connections and routes
@@ -72,6 +75,14 @@ enum Command {
 }
 
 impl Cli {
+    fn definition() -> clap::Command {
+        help::hide_unaccepted(Self::command())
+    }
+
+    pub fn of_process() -> Result<Self, clap::Error> {
+        Self::from_arg_matches(&Self::definition().try_get_matches()?)
+    }
+
     /// Whether the command line, valid or not, asks for `doctor`.
     pub fn is_doctor() -> bool {
         let matches = Self::command().ignore_errors(true).try_get_matches();
@@ -89,12 +100,13 @@ impl Cli {
             Command::Lnd(command) => command.run(input)?,
             Command::Queues(command) => command.run(input)?,
             Command::Events(command) => command.run(input)?,
+            Command::Lctl(command) => command.run(input)?,
             Command::Doctor(command) => return Ok(command.run(input)),
             Command::Top(command) => return command.run(input),
             Command::Export(command) => return command.run(input),
             Command::Record(command) => command.run(input)?,
             Command::Version(command) => command.run(input)?,
-            Command::Generate(command) => command.run(Self::command())?,
+            Command::Generate(command) => command.run(Self::definition())?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -12,11 +12,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use lnet_sysfs::recording::Recording;
-use lnet_sysfs::{Nid, Sample, Source};
+use lnet_sysfs::{Nid, NidSet, Sample, Source};
 
 use self::finding::{Finding, Severity, Subject};
 use self::rules::RULES;
 use self::window::Window;
+use crate::model::routes;
+use crate::model::selection::Selection;
+use crate::sources::names::Names;
 
 /// Past these, more of a long recording adds nothing but memory.
 const MAX_PROBLEMS: usize = 1 << 18;
@@ -42,10 +45,16 @@ pub struct Diagnosis {
     pub sample_count: u64,
     pub elapsed: Duration,
     pub window_count: u64,
+    /// Some sample lacked peers, routes or NIs that its source should have given.
+    is_partial: bool,
+    selection: Option<Selection>,
+    /// Whether any sample had a NID that is selected.
+    has_seen_selected: bool,
+    pub names: Names,
 }
 
 impl Diagnosis {
-    pub fn new(source: &Source, first: &Sample) -> Self {
+    pub fn new(source: &Source, first: &Sample, nids: Option<NidSet>) -> Self {
         let mut diagnosis = Self {
             problems: BTreeMap::new(),
             unchecked: vec![None; RULES.len()],
@@ -54,6 +63,10 @@ impl Diagnosis {
             sample_count: 0,
             elapsed: Duration::ZERO,
             window_count: 0,
+            is_partial: false,
+            selection: nids.map(Selection::new),
+            has_seen_selected: false,
+            names: Names::default(),
         };
         diagnosis.count(first, Duration::ZERO);
         diagnosis
@@ -62,6 +75,20 @@ impl Diagnosis {
     /// Takes note of a sample that came `elapsed` after the one before.
     pub fn count(&mut self, sample: &Sample, elapsed: Duration) {
         self.sample_count += 1;
+        self.is_partial |= sample.is_partial();
+        if let Some(selection) = &mut self.selection {
+            selection.learn(sample);
+            let mut nids = (sample.peer_nis.iter().map(|ni| ni.nid))
+                .chain(sample.nis.iter().map(|ni| ni.nid))
+                .chain(
+                    sample
+                        .lnd_peers
+                        .iter()
+                        .chain(&sample.failed_peers)
+                        .map(|pair| pair.peer),
+                );
+            self.has_seen_selected |= nids.any(|nid| selection.contains(nid));
+        }
         self.elapsed = self.elapsed.saturating_add(elapsed);
         for (rule, reason) in RULES.iter().zip(&mut self.unchecked) {
             *reason = reason.take().or_else(|| rule.needs.lack(sample));
@@ -86,6 +113,12 @@ impl Diagnosis {
         // A rule finds nothing in what was not read, so it can still judge the rest.
         for (place, rule) in RULES.iter().enumerate() {
             for finding in (rule.check)(window) {
+                if !self.is_selected(&finding.subject, window.last()) {
+                    self.warnings.insert(
+                        "there are findings about other objects than those of --nid".into(),
+                    );
+                    continue;
+                }
                 let primary = finding
                     .subject
                     .peer()
@@ -101,6 +134,34 @@ impl Diagnosis {
                 );
             }
         }
+    }
+
+    /// What is wrong with the whole node is wrong for every NID.
+    fn is_selected(&self, subject: &Subject, sample: &Sample) -> bool {
+        let Some(selection) = &self.selection else {
+            return true;
+        };
+        let nids: Vec<_> = match subject {
+            Subject::Node => return true,
+            Subject::RemoteNet(net) => {
+                let routes = routes::of(sample)
+                    .into_iter()
+                    .filter(|route| route.net == *net);
+                let behind = sample
+                    .peer_nis
+                    .iter()
+                    .map(|ni| ni.nid)
+                    .filter(|nid| nid.net() == *net);
+                routes.map(|route| route.gateway).chain(behind).collect()
+            }
+            _ => subject.peer().into_iter().chain(subject.local()).collect(),
+        };
+        nids.into_iter().any(|nid| selection.contains(nid))
+    }
+
+    /// Whether NIDs were selected, and there was neither such an object nor a finding.
+    pub fn has_missed_selection(&self) -> bool {
+        self.selection.is_some() && !self.has_seen_selected && self.problems.is_empty()
     }
 
     fn add(&mut self, place: usize, new: Problem) {
@@ -141,11 +202,14 @@ impl Diagnosis {
             .max()
     }
 
-    /// `ok`, `warning` or `critical`.
+    /// `warning` or `critical`; otherwise `ok`, or `unknown` if a part could not be read.
     pub fn status(&self) -> &'static str {
         self.worst()
             .filter(|worst| *worst > Severity::Notice)
-            .map_or("ok", Severity::name)
+            .map_or(
+                if self.is_partial { "unknown" } else { "ok" },
+                Severity::name,
+            )
     }
 
     /// The rules that could not judge every object in every sample, each with the reason.
@@ -166,7 +230,7 @@ impl Diagnosis {
             ..crate::model::fixture::sample(second, text)
         });
         let mut window = Window::new(samples.next().unwrap(), 2);
-        let mut diagnosis = Self::new(&Source::new(), window.last());
+        let mut diagnosis = Self::new(&Source::new(), window.last(), None);
         for sample in samples {
             diagnosis.count(&sample, Duration::from_secs(1));
             window.push(sample);

@@ -13,14 +13,12 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
     cli::static_libc::avoid_shared_objects();
-    if let Some(status) = cli::link::exec_stock_lnetctl() {
+    if let Some(status) = cli::link::run() {
         return status;
     }
-    let cli = match cli::Cli::try_parse() {
+    let cli = match cli::Cli::of_process() {
         Ok(cli) => cli,
         // To a monitor, clap's status of 2 would mean that LNet is in a critical state.
         Err(error) if error.use_stderr() && cli::Cli::is_doctor() => {
@@ -29,7 +27,11 @@ fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    match cli.run() {
+    status_of(cli.run())
+}
+
+fn status_of(outcome: anyhow::Result<ExitCode>) -> ExitCode {
+    match outcome {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

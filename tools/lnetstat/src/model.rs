@@ -7,3 +7,4 @@ pub mod duration;
 pub mod fixture;
 pub mod levels;
 pub mod routes;
+pub mod selection;

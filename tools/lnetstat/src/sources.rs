@@ -3,4 +3,6 @@
 //! What to read, and what to do while it cannot be read.
 
 pub mod input;
+pub mod names;
 pub mod outage;
+pub mod pace;

@@ -24,6 +24,25 @@ static inline void set_status(struct lnet_ni *ni, u32 status)
 #endif
 }
 
+static inline u32 get_status(struct lnet_ni *ni)
+{
+#ifdef STANDIN_2_15
+	return ni->ni_status->ns_status;
+#else
+	return *ni->ni_status;
+#endif
+}
+
+/* The hash chains of peer NIs, of all partitions in turn. */
+#define PEER_CHAINS	(LNET_CPT_NUMBER * LNET_PEER_HASH_SIZE)
+
+static inline struct list_head *peer_chain(int chain)
+{
+	struct lnet_peer_table *table = the_lnet.ln_peer_tables[chain / LNET_PEER_HASH_SIZE];
+
+	return &table->pt_hash[chain % LNET_PEER_HASH_SIZE];
+}
+
 /* Small allocations that may sleep cannot fail, so the stand-in needs no error paths for them. */
 static inline void *zalloc(size_t size)
 {
@@ -32,6 +51,9 @@ static inline void *zalloc(size_t size)
 
 /* control.c */
 int create_control_file(void);
+
+/* debugfs.c */
+struct dentry *create_tables(void);
 
 /* fields.c */
 int set_counter(unsigned int cpt, const char *field, u64 value);
@@ -62,6 +84,9 @@ void lnet_rtrpools_free(void);
 void lnet_udsp_apply_policies_on_lpni(struct lnet_peer_ni *lpni);
 void lnet_udsp_apply_policies_on_ni(void);
 
+/* ioctl.c */
+extern struct miscdevice lnet_device;
+
 /* module.c */
 extern struct mutex config_mutex;
 int configure(void);
@@ -72,6 +97,7 @@ int set_routing(bool on);
 extern struct notifier_block link_watch;
 struct lnet_net *find_net(u32 id);
 struct lnet_ni *find_ni(const struct lnet_nid *nid);
+struct lnet_ni *nth_ni(unsigned int index);
 int start_ni(const struct lnet_nid *nid, const char *interface, unsigned long cpts);
 void stop_ni(struct lnet_ni *ni);
 int add_ni(const struct lnet_nid *nid, const char *interface, unsigned long cpts);
@@ -84,6 +110,7 @@ void free_nids(struct list_head *list);
 
 /* peer.c */
 struct lnet_peer_ni *find_peer_ni(struct lnet_nid *nid);
+const char *state_of(struct lnet_peer_ni *lpni);
 int add_peer_ni(struct lnet_nid *primary, struct lnet_nid *nid, unsigned int state);
 int del_peer_ni(struct lnet_nid *primary, struct lnet_nid *nid, bool force);
 void del_peers_on(struct lnet_net *net);
@@ -99,6 +126,7 @@ int set_portal(unsigned int index, const char *field, u64 value);
 
 /* route.c */
 void start_routes(void);
+struct lnet_route *nth_route(unsigned int index);
 void stop_checking_routers(void);
 void free_routes(void);
 void del_routes_through(struct lnet_net *net);

@@ -4,6 +4,8 @@
  *
  * Lock order: config_mutex, ln_api_mutex, ln_lnd_mutex, the net lock, an object's own lock.
  */
+#include <linux/debugfs.h>
+#include <linux/miscdevice.h>
 #include <linux/proc_fs.h>
 #include "internal.h"
 
@@ -35,6 +37,8 @@ DEFINE_MUTEX(config_mutex);
 
 /* Whether one of ln_refcount is configure()'s. */
 static bool configured;
+
+static struct dentry *tables;
 
 int cfs_cpt_current(struct cfs_cpt_table *table, int remap)
 {
@@ -158,8 +162,20 @@ static void drop_reference(void)
 		stop();
 }
 
+static bool drop_unless_last(void)
+{
+	guard(mutex)(&the_lnet.ln_api_mutex);
+	if (the_lnet.ln_refcount <= 1)
+		return false;
+	the_lnet.ln_refcount--;
+	return true;
+}
+
+/* As in Lustre, it does not wait for a deletion that has dropped ln_api_mutex. */
 __probed int LNetNIFini(void)
 {
+	if (drop_unless_last())
+		return 0;
 	guard(mutex)(&config_mutex);
 	drop_reference();
 	return 0;
@@ -244,12 +260,16 @@ static int __init lnet_init(void)
 		return -ENOMEM;
 	}
 	WARN_ON(register_netdevice_notifier(&link_watch));
+	WARN_ON(misc_register(&lnet_device));
+	tables = create_tables();
 	return 0;
 }
 module_init(lnet_init);
 
 static void __exit lnet_exit(void)
 {
+	debugfs_remove(tables);
+	misc_deregister(&lnet_device);
 	unregister_netdevice_notifier(&link_watch);
 	remove_proc_entry("standin", NULL);
 	free_partitions();

@@ -34,7 +34,7 @@ void lnet_unregister_lnd(const struct lnet_lnd *lnd)
 }
 EXPORT_SYMBOL(lnet_unregister_lnd);
 
-/* The two look-ups need ln_api_mutex or the net lock. */
+/* The three look-ups need ln_api_mutex or the net lock. */
 struct lnet_net *find_net(u32 id)
 {
 	struct lnet_net *net;
@@ -57,6 +57,20 @@ struct lnet_ni *find_ni(const struct lnet_nid *nid)
 	list_for_each_entry(ni, &net->net_ni_list, ni_netlist)
 		if (nid_same(&ni->ni_nid, nid))
 			return ni;
+	return NULL;
+}
+
+struct lnet_ni *nth_ni(unsigned int index)
+{
+	struct lnet_net *net;
+	struct lnet_ni *ni;
+
+	if (!running())
+		return NULL;
+	list_for_each_entry(net, &the_lnet.ln_nets, net_list)
+		list_for_each_entry(ni, &net->net_ni_list, ni_netlist)
+			if (!index--)
+				return ni;
 	return NULL;
 }
 

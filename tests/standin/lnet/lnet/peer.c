@@ -30,6 +30,14 @@ struct lnet_peer_ni *find_peer_ni(struct lnet_nid *nid)
 	return NULL;
 }
 
+/* LNet keeps track only of gateways, and of a router's peers. */
+const char *state_of(struct lnet_peer_ni *lpni)
+{
+	if (!peer_of(lpni)->lp_rtr_refcount && !(the_lnet.ln_routing && lpni->lpni_net))
+		return "NA";
+	return lpni->lpni_ns_status == LNET_NI_STATUS_UP ? "up" : "down";
+}
+
 static struct lnet_peer *alloc_peer(struct lnet_nid *primary)
 {
 	struct lnet_peer *peer = zalloc(sizeof(*peer));

@@ -69,6 +69,16 @@ static struct lnet_route *first_route(bool (*test)(struct lnet_route *, void *),
 	return NULL;
 }
 
+static bool is_next(struct lnet_route *route, void *left)
+{
+	return !(*(unsigned int *)left)--;
+}
+
+struct lnet_route *nth_route(unsigned int index)
+{
+	return first_route(is_next, &index);
+}
+
 int add_route(struct lnet_nid *gateway, u32 net, u32 hops, u32 priority)
 {
 	int rc = add_peer_ni(gateway, gateway, LNET_PEER_MULTI_RAIL | LNET_PEER_ROUTER_ENABLED);

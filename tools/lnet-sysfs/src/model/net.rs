@@ -60,6 +60,15 @@ impl Net {
         }
     }
 
+    /// From LNet's 32 bits for it.
+    pub(crate) fn from_id(id: u32) -> Self {
+        Self::new((id >> 16) as u8, id as u16)
+    }
+
+    pub(crate) fn id(self) -> u32 {
+        u32::from(self.kind) << 16 | u32::from(self.number)
+    }
+
     /// LNet's number for the type: 2 is tcp, 5 is o2ib. It is 0 for a type newer than this crate.
     pub fn kind(self) -> u8 {
         self.kind

@@ -5,9 +5,15 @@
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, ToSocketAddrs};
 use std::str::FromStr;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use crate::model::net::Addressing;
 use crate::{Error, Net, Result};
+
+/// A second more than glibc waits before it asks the next name server.
+const LOOK_UP_LIMIT: Duration = Duration::from_secs(6);
 
 /// The address of a network interface, and its net. NIDs sort by net, then by address as a number.
 ///
@@ -35,7 +41,7 @@ enum Address {
 }
 
 impl Nid {
-    /// Reads a NID as `libcfs_str2nid()` does, looking a host name up. IPv6 is accepted too.
+    /// Reads a NID as `libcfs_str2nid()` does, looking a host name up for six seconds at most. IPv6 is accepted too.
     pub fn resolve(text: &str) -> Result<Self> {
         Self::read(text, look_up)
     }
@@ -62,6 +68,35 @@ impl Nid {
                 (u128::from(number) << 96).to_be_bytes()
             }
             Address::V6(address) => address.octets(),
+        }
+    }
+
+    /// The address, on a net that has IP addresses.
+    pub fn ip(self) -> Option<IpAddr> {
+        match self.address {
+            Address::Number(_) => None,
+            Address::V4(address) => Some(Ipv4Addr::from(address).into()),
+            Address::V6(address) => Some(address.into()),
+        }
+    }
+
+    /// From an `lnet_nid_t`.
+    pub(crate) fn from_nid4(nid: u64) -> Self {
+        let net = Net::from_id((nid >> 32) as u32);
+        let address = match net.addressing() {
+            Some(Addressing::Ip) => Address::V4(nid as u32),
+            _ => Address::Number(nid as u32),
+        };
+        Self { net, address }
+    }
+
+    /// As an `lnet_nid_t`, unless it is long.
+    pub(crate) fn to_nid4(self) -> Option<u64> {
+        match self.address {
+            Address::Number(address) | Address::V4(address) => {
+                Some(u64::from(self.net.id()) << 32 | u64::from(address))
+            }
+            Address::V6(_) => None,
         }
     }
 
@@ -131,7 +166,7 @@ fn parse_ipv4(text: &str) -> Option<u32> {
     parts.next().is_none().then_some(u32::from_be_bytes(octets))
 }
 
-fn parse_number(text: &str) -> Option<u32> {
+pub(super) fn parse_number(text: &str) -> Option<u32> {
     match text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
         Some(digits) => u32::from_str_radix(digits, 16).ok(),
         None => text.parse().ok(),
@@ -140,8 +175,14 @@ fn parse_number(text: &str) -> Option<u32> {
 
 /// The first IPv4 address of a host, or failing that its first IPv6 address.
 fn look_up(host: &str) -> std::result::Result<Address, String> {
-    let found = (host, 0)
-        .to_socket_addrs()
+    let (host, (sender, answer)) = (host.to_string(), mpsc::channel());
+    // getaddrinfo() has no time limit of its own.
+    thread::Builder::new()
+        .spawn(move || sender.send((host, 0).to_socket_addrs()))
+        .map_err(|error| error.to_string())?;
+    let found = answer
+        .recv_timeout(LOOK_UP_LIMIT)
+        .map_err(|_| format!("the resolver did not answer within {LOOK_UP_LIMIT:?}"))?
         .map_err(|error| error.to_string())?;
     match found.map(|socket| socket.ip()).min_by_key(IpAddr::is_ipv6) {
         Some(IpAddr::V4(address)) => Ok(Address::V4(address.into())),

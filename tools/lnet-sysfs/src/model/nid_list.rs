@@ -2,6 +2,7 @@
 
 //! Lists and ranges of NIDs, as `lnetctl peer del --nid` takes them.
 
+use super::nid::parse_number;
 use crate::{Error, Nid, Result};
 
 /// LNet's limit on the NIDs of one peer.
@@ -34,13 +35,8 @@ impl Nid {
             text: text.into(),
             reason: reason.into(),
         };
-        let mut in_brackets = false;
-        let items = text.split(|character| {
-            in_brackets = character == '[' || (in_brackets && character != ']');
-            !in_brackets && matches!(character, ',' | ' ')
-        });
         let mut spellings = Vec::new();
-        for item in items.filter(|item| !item.is_empty()) {
+        for item in items(text) {
             spellings.extend(expand(item).map_err(bad)?);
             if spellings.len() > MAX_NIDS {
                 return Err(bad(TOO_MANY));
@@ -54,8 +50,18 @@ impl Nid {
     }
 }
 
-const TOO_MANY: &str = "a peer has at most 128 NIDs";
-const BAD_RANGE: &str = "a range is written [FIRST-LAST] or [FIRST-LAST/STEP]";
+/// Splits a list at the commas and the white space that are not in brackets.
+pub(super) fn items(text: &str) -> impl Iterator<Item = &str> {
+    let mut in_brackets = false;
+    let items = text.split(move |character: char| {
+        in_brackets = character == '[' || (in_brackets && character != ']');
+        !in_brackets && (character == ',' || character.is_whitespace())
+    });
+    items.filter(|item| !item.is_empty())
+}
+
+const TOO_MANY: &str = "a list that is spelled out has at most 128 NIDs, as a peer does";
+pub(super) const BAD_RANGE: &str = "a range is written [FIRST-LAST] or [FIRST-LAST/STEP]";
 
 fn expand(item: &str) -> std::result::Result<Vec<String>, &'static str> {
     let mut pieces = item.split('[');
@@ -64,10 +70,19 @@ fn expand(item: &str) -> std::result::Result<Vec<String>, &'static str> {
         let (set, rest) = piece.split_once(']').ok_or(BAD_RANGE)?;
         let mut numbers = Vec::new();
         for range in set.split(',') {
+            // As in a node set, oss[01-04] keeps its zeroes.
+            let first = range.trim().split('-').next().unwrap_or_default();
+            let width = if first.starts_with('0') && !first.contains(['x', 'X']) {
+                first.len()
+            } else {
+                0
+            };
             numbers.extend(
-                parse_range(range.trim())
+                Range::parse(range)
                     .ok_or(BAD_RANGE)?
-                    .take(MAX_NIDS + 1),
+                    .numbers()
+                    .take(MAX_NIDS + 1)
+                    .map(|number| format!("{number:0width$}")),
             );
             if numbers.len() * spellings.len() > MAX_NIDS {
                 return Err(TOO_MANY);
@@ -83,10 +98,32 @@ fn expand(item: &str) -> std::result::Result<Vec<String>, &'static str> {
     Ok(spellings)
 }
 
-fn parse_range(text: &str) -> Option<impl Iterator<Item = u32>> {
-    let (bounds, step) = text.split_once('/').unwrap_or((text, "1"));
-    let (first, last) = bounds.split_once('-').unwrap_or((bounds, bounds));
-    let (first, last, step): (u32, u32, usize) =
-        (first.parse().ok()?, last.parse().ok()?, step.parse().ok()?);
-    (first <= last && step > 0).then(|| (first..=last).step_by(step))
+/// `FIRST`, `FIRST-LAST` or `FIRST-LAST/STEP`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Range {
+    first: u32,
+    pub(super) last: u32,
+    step: u32,
+}
+
+impl Range {
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        let (bounds, step) = text.split_once('/').unwrap_or((text, "1"));
+        let (first, last) = bounds.split_once('-').unwrap_or((bounds, bounds));
+        let [first, last, step] = [first, last, step].map(|number| parse_number(number.trim()));
+        let range = Self {
+            first: first?,
+            last: last?,
+            step: step?,
+        };
+        (range.first <= range.last && range.step > 0).then_some(range)
+    }
+
+    pub(super) fn contains(self, number: u32) -> bool {
+        (self.first..=self.last).contains(&number) && (number - self.first) % self.step == 0
+    }
+
+    fn numbers(self) -> impl Iterator<Item = u32> {
+        (self.first..=self.last).step_by(self.step as usize)
+    }
 }

@@ -145,6 +145,20 @@ impl Record {
         fields.filter_map(|(position, field)| Some((field, self.at(position)?)))
     }
 
+    /// With those fields of `other` too that this lacks.
+    pub(crate) fn completed_by(&self, other: &Self) -> Self {
+        let more = other
+            .fields()
+            .filter(|(field, _)| self.get(&field.name).is_none());
+        let builder = Self::builder(self.schema().name(), self.schema().module());
+        let fields = self.fields().chain(more);
+        fields
+            .fold(builder, |builder, (field, value)| {
+                builder.field(&field.name, field.role, field.kind, field.bits, value)
+            })
+            .build()
+    }
+
     /// Has `fill` replace the values, in the same memory unless a clone shares that.
     #[inline]
     pub(crate) fn refill<R>(&mut self, fill: impl FnOnce(&mut Values) -> R) -> R {

@@ -18,7 +18,8 @@ pub enum Origin {
     Snapshot,
     /// The files of the tree. There are no events.
     Tree,
-    /// The stock `lnetctl`. There are no LND objects, events or NI credits in use.
+    /// Lustre's own interfaces: LNet's ioctls, debugfs and the stock `lnetctl`. There are no LND objects
+    /// or events.
     Stock,
 }
 
@@ -33,7 +34,7 @@ pub struct Sample {
     pub origin: Origin,
     /// What is missing from it and why, a line each.
     pub warnings: Vec<String>,
-    /// The module's own state. From the stock `lnetctl` it has only `configured`.
+    /// The module's own state. Without the module it has `configured`, and what could not be read.
     pub node: Option<Record>,
     /// LNet's global counters, while it is configured.
     pub counters: Option<Record>,

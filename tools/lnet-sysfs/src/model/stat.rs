@@ -119,9 +119,13 @@ impl StatId {
     /// Whether a record that should have the field lacks it.
     ///
     /// That leaves out the loopback NI, and for a field of one LND the objects of others. A sample
-    /// that has no such objects at all lacks nothing, but there is always a node.
+    /// that has no such objects at all lacks nothing, unless it says that its peers could not be
+    /// listed. There is always a node.
     pub fn is_missing_from(self, sample: &Sample) -> bool {
         if self.objects == [Object::Node.name()] && sample.node.is_none() {
+            return true;
+        }
+        if sample.lacks_peers() && self.objects.contains(&Object::PeerNi.name()) {
             return true;
         }
         let records = self

@@ -10,7 +10,8 @@ use rustix::io::Errno;
 
 use crate::sources::device::{self, Device};
 use crate::sources::source::SYS_MODULE;
-use crate::sources::{stock, tree};
+use crate::sources::stock::Lnetctl;
+use crate::sources::tree;
 use crate::{Error, Filter, Nid, PeerNi, Result, Source};
 
 /// `LNET_PEER_LOCK_PRIMARY`, in `peer_state`.
@@ -91,6 +92,7 @@ impl Source {
         }
         let mut deletion = Deletion {
             device,
+            stock: Lnetctl::within(self.time_limit()),
             primary,
             peer,
             force,
@@ -152,6 +154,7 @@ const DELETING: &str = "deleting a peer";
 
 struct Deletion<'a> {
     device: Device,
+    stock: Lnetctl,
     primary: Nid,
     peer: &'a [PeerNi],
     force: bool,
@@ -190,7 +193,7 @@ impl Deletion<'_> {
         let mut arguments = vec!["peer", "del", "--prim_nid", &primary];
         arguments.extend(secondary.iter().flat_map(|nid| ["--nid", nid]));
         arguments.extend(self.force.then_some("--force"));
-        stock::run(&arguments)?;
+        self.stock.run(&arguments)?;
         self.disconnect(nid, |_| true)
     }
 

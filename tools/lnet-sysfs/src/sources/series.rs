@@ -2,11 +2,13 @@
 
 //! A series of samples.
 
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use crate::storage::recording::Playback;
-use crate::{Filter, Result, Sample, Sampler, Source};
+use crate::{Filter, Origin, Result, Sample, Sampler, Source};
+
+const LONGEST_SPARING: Duration = Duration::from_secs(300);
 
 /// Samples an interval apart: of a node without end, and of a recording without waiting.
 ///
@@ -28,8 +30,38 @@ impl Source {
                 filter,
                 interval,
                 due: Instant::now(),
+                is_sparing: false,
             }),
         }))
+    }
+}
+
+impl Samples {
+    /// Lengthens the interval as [`Sample::sparing_interval`] says.
+    #[must_use]
+    pub fn sparing(mut self) -> Self {
+        if let Series::Live(live) = &mut self.0 {
+            live.is_sparing = true;
+        }
+        self
+    }
+}
+
+impl Sample {
+    /// The shortest interval at which samples like this one, which took `cost`, use under 2% of the
+    /// node's processors. It is zero with the module, and while LNet does not answer.
+    pub fn sparing_interval(&self, cost: Duration) -> Duration {
+        // The whole node's, whatever this process is confined to.
+        let processors = fs::read_to_string("/proc/stat").map_or(0, |text| {
+            text.lines()
+                .skip(1)
+                .take_while(|line| line.starts_with("cpu"))
+                .count()
+        });
+        match self.origin == Origin::Stock && self.waited_in_vain().is_none() {
+            true => (cost * 80 / processors.max(1) as u32).min(LONGEST_SPARING),
+            false => Duration::ZERO,
+        }
     }
 }
 
@@ -49,6 +81,7 @@ struct Live {
     filter: Filter,
     interval: Duration,
     due: Instant,
+    is_sparing: bool,
 }
 
 impl Live {
@@ -58,7 +91,13 @@ impl Live {
         thread::sleep(self.due.saturating_duration_since(Instant::now()));
         self.due += self.interval;
 
+        let start = Instant::now();
         let sample = self.sampler.sample(&self.filter)?;
+        if self.is_sparing {
+            self.due = self
+                .due
+                .max(start + sample.sparing_interval(start.elapsed()));
+        }
         if let Some(seen) = &mut self.filter.events_after {
             let newest = sample
                 .node

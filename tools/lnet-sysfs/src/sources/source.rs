@@ -11,18 +11,22 @@ use rustix::io::Errno;
 use rustix::time::{ClockId, clock_gettime};
 
 use crate::sources::device::{self, Device};
-use crate::sources::{stock, tree};
+use crate::sources::reading::{self, Way};
+use crate::sources::tree;
 use crate::storage::recording::Recording;
 use crate::storage::snapshot::{Decoder, SampleDecoder};
 use crate::{Error, Filter, Object, Origin, Record, Result, Sample};
 
 pub(crate) const SYS_MODULE: &str = "/sys/module";
+const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 /// A way to read a node. It holds nothing open, so it outlives reloads of the modules.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
     copy: Option<PathBuf>,
     only: Option<Origin>,
+    way: Way,
+    limit: Option<Duration>,
     recording: Option<Recording>,
 }
 
@@ -41,12 +45,35 @@ impl Source {
         Self::default()
     }
 
-    /// This machine, by one way only.
+    /// This machine, by one way only. For [`Origin::Stock`] that is the stock `lnetctl`.
     pub fn only(origin: Origin) -> Self {
         Self {
             only: Some(origin),
+            way: Way::Lnetctl,
             ..Self::default()
         }
+    }
+
+    /// This machine, by LNet's own ioctls even if the module is loaded.
+    pub fn ioctls() -> Self {
+        Self {
+            way: Way::Ioctl,
+            ..Self::only(Origin::Stock)
+        }
+    }
+
+    /// Sets how long to wait for an ioctl of LNet's or for the stock `lnetctl`, which is otherwise
+    /// five seconds. After that a reading fails with [`Error::NoAnswer`].
+    #[must_use]
+    pub fn with_time_limit(self, limit: Duration) -> Self {
+        Self {
+            limit: Some(limit.max(Duration::from_millis(1))),
+            ..self
+        }
+    }
+
+    pub(crate) fn time_limit(&self) -> Duration {
+        self.limit.unwrap_or(TIME_LIMIT)
     }
 
     /// A copy of the trees. `root` stands for `/sys/module`, `/sys` or `/`.
@@ -75,7 +102,7 @@ impl Source {
         self.recording.as_ref()
     }
 
-    /// Reads what `filter` selects. An LNet that is not configured gives a sample that says so.
+    /// Reads what `filter` selects. An LNet that is not configured or not loaded gives a sample that says so.
     pub fn sample(&self, filter: &Filter) -> Result<Sample> {
         self.sample_with(filter, None)
     }
@@ -135,10 +162,17 @@ impl Source {
 
     /// Fails unless this is the running kernel with the module loaded. `action` names the caller.
     pub(crate) fn require_module(&self, action: &'static str) -> Result<()> {
-        match (self.copy.is_some() || self.recording.is_some(), has_tree()) {
-            (true, _) => Err(Error::NotLive(action)),
-            (false, false) => Err(why_no_tree().unwrap_or(Error::NeedsModule(action))),
-            (false, true) => Ok(()),
+        self.require_live(action)?;
+        match has_tree() {
+            true => Ok(()),
+            false => Err(why_no_tree().unwrap_or(Error::NeedsModule(action))),
+        }
+    }
+
+    pub(crate) fn require_live(&self, action: &'static str) -> Result<()> {
+        match self.copy.is_some() || self.recording.is_some() {
+            true => Err(Error::NotLive(action)),
+            false => Ok(()),
         }
     }
 
@@ -163,12 +197,12 @@ impl Source {
             (None, Some(Origin::Tree)) => {
                 self.require_module("reading the tree").map(|()| live_tree)
             }
-            (None, Some(Origin::Stock)) => Ok(SourceKind::Stock),
+            (None, Some(Origin::Stock)) => Ok(SourceKind::Stock(self.way, self.time_limit())),
             // The device may be absent from a container, or busy with other users' descriptors.
             (None, None) => Ok(match Device::open() {
                 Ok(device) => SourceKind::Snapshot(device),
                 Err(_) if has_tree() => live_tree,
-                Err(_) => SourceKind::Stock,
+                Err(_) => SourceKind::Stock(self.way, self.time_limit()),
             }),
         }
     }
@@ -177,7 +211,7 @@ impl Source {
 enum SourceKind<'a> {
     Snapshot(Device),
     Tree(&'a Path),
-    Stock,
+    Stock(Way, Duration),
     Recording(&'a Recording),
 }
 
@@ -201,7 +235,10 @@ impl SourceKind<'_> {
                 (Origin::Snapshot, read_snapshot(device, filter, &mut visit)?)
             }
             Self::Tree(modules) => (Origin::Tree, tree::walk(modules, filter, &mut visit)?),
-            Self::Stock => (Origin::Stock, stock::read(filter, &mut visit)?),
+            Self::Stock(way, limit) => (
+                Origin::Stock,
+                reading::read(way, limit, filter, &mut visit)?,
+            ),
         };
         warnings.append(&mut unreadable_lnds);
         if origin == Origin::Tree && filter.events_after.is_some() {

@@ -1,104 +1,128 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Lustre's own `lnetctl`, the source where the module is not loaded.
+//! Lustre's own `lnetctl`: for what LNet's ioctls cannot give, and for releases before 2.15.
 
 mod listing;
 mod peers;
+mod ping;
 mod program;
 mod records;
 mod yaml;
 
-use std::path::Path;
-
 pub use listing::parse_listing;
+pub use ping::Pinged;
 pub use program::command;
-pub(crate) use program::run;
+pub(crate) use program::{Lnetctl, TOO_MUCH};
 pub use records::parse;
 
-use crate::sources::source::why_no_tree;
+use crate::sources::ioctl::Lnet;
+use crate::sources::reading::Reading;
 use crate::{Error, Filter, Object, Record, Result};
 
-const MISSING: &str = "so this is from the stock lnetctl: \
-                       no LND peers, connections, events or NI credits in use";
+impl Lnetctl {
+    /// Reads what `filter` selects. `lnet` is for the peers that it is not safe to ask this for.
+    pub(super) fn read(&self, filter: &Filter, lnet: Option<&mut Lnet>) -> Result<Reading> {
+        let mut reading = Reading::default();
+        // This works on every release, and tells whether LNet is up and we are privileged.
+        let statistics = self.run(&["stats", "show"])?;
+        let nets = self.nets(statistics.contains("failed_resends"))?;
+        if filter.local {
+            self.add_routes(&mut reading)?;
+            // In the tree, whether the node routes is among the counters.
+            add(
+                &[&statistics, &self.run(&["routing", "show"])?, &nets],
+                &mut reading,
+            )?;
+        }
+        if filter.peers {
+            self.add_peers(filter, is_from_netlink(&nets), lnet, &mut reading)?;
+        }
+        Ok(reading)
+    }
 
-/// Gives `visit` each record that `filter` selects, and returns the warnings.
-pub(crate) fn read(filter: &Filter, visit: &mut dyn FnMut(&Record)) -> Result<Vec<String>> {
-    let mut warnings = vec![match why_no_tree() {
-        Some(Error::NoLnet) => return Err(Error::NoLnet),
-        Some(reason) => format!("{reason}, {MISSING}"),
-        None => format!("the lnet_sysfs module is not loaded, {MISSING}"),
-    }];
-    let mut visit = |record: &Record| {
-        let on_net = || {
-            record
-                .nid("peer_nid")
-                .is_none_or(|nid| filter.wants_net_of(nid))
-        };
-        if filter.wants(record.schema().object()) && on_net() {
-            visit(record);
+    /// At level 4, 2.16 allocates memory under the net lock, and so may sleep there.
+    fn nets(&self, is_since_2_17: bool) -> Result<String> {
+        if !is_since_2_17 {
+            let document = self.run(&["net", "show", "-v", "3"])?;
+            if is_from_netlink(&document) {
+                return Ok(document);
+            }
         }
-    };
-    // `stats show` works on every release, and tells whether LNet is up and we are privileged.
-    let statistics = match run(&["stats", "show"]) {
-        Ok(statistics) => statistics,
-        Err(Error::NotConfigured) => {
-            visit(&node(false, Some(false)));
-            return Ok(warnings);
-        }
-        Err(_) if !Path::new("/sys/module/lnet").exists() => {
-            return Err(Error::NoSource("neither is LNet".into()));
-        }
-        Err(error) => return Err(why_no_tree().unwrap_or(Error::NoSource(error.to_string()))),
-    };
-    let has_routes = filter.local.then(|| routes(&mut visit, &mut warnings));
-    visit(&node(true, has_routes.flatten()));
-    if filter.wants(Object::Counters) {
-        // In the tree, whether the node routes is among the counters.
-        let documents = [
-            statistics,
-            run(&["routing", "show"])?,
-            run(&["net", "show", "-v", "4"])?,
-        ];
-        warnings.extend(parse(
-            &documents.each_ref().map(String::as_str),
-            &mut visit,
-        )?);
+        self.run(&["net", "show", "-v", "4"])
     }
-    if filter.peers {
-        warnings.extend(match filter.peer {
-            Some(nid) => peers::one(nid, &mut visit)?,
-            None => peers::all(&mut visit)?,
-        });
+
+    pub(super) fn add_routes(&self, reading: &mut Reading) -> Result<()> {
+        let before = (reading.records.len(), reading.warnings.len());
+        let read = self
+            .run(&["route", "show", "-v"])
+            .and_then(|document| add(&[&document], reading));
+        match optional(read)? {
+            Ok(()) => {
+                reading.has_routes =
+                    (reading.warnings.len() == before.1).then_some(reading.records.len() > before.0)
+            }
+            Err(error) => reading
+                .warnings
+                .push(format!("the routes could not be read: {error}")),
+        }
+        Ok(())
     }
-    Ok(warnings)
+
+    /// Adds the NIs and the fields of NIs that `reading` lacks.
+    pub(super) fn complete_nis(
+        &self,
+        is_since_2_17: bool,
+        lacks_nis: bool,
+        reading: &mut Reading,
+    ) -> Result<()> {
+        let mut stock = Reading::default();
+        if let Err(error) = optional(
+            self.nets(is_since_2_17)
+                .and_then(|nets| add(&[&nets], &mut stock)),
+        )? {
+            if lacks_nis {
+                reading.is_partial = true;
+                reading
+                    .warnings
+                    .push(format!("the NIs with IPv6 addresses are left out: {error}"));
+            }
+            return Ok(());
+        }
+        for ni in stock.records {
+            let is_same = |known: &&mut Record| {
+                known.schema().object() == Object::Ni
+                    && known.text("local_nid") == ni.text("local_nid")
+            };
+            match reading.records.iter_mut().find(is_same) {
+                Some(known) => *known = known.completed_by(&ni),
+                None if lacks_nis => reading.records.push(ni),
+                None => {}
+            }
+        }
+        Ok(())
+    }
 }
 
-/// Says whether there are any, if they could be read.
-fn routes(visit: &mut dyn FnMut(&Record), warnings: &mut Vec<String>) -> Option<bool> {
-    let mut has_routes = false;
-    let read = run(&["route", "show", "-v"]).and_then(|document| {
-        parse(&[&document], &mut |route| {
-            has_routes = true;
-            visit(route);
-        })
-    });
-    match read {
-        Ok(problems) => {
-            let is_whole = problems.is_empty();
-            warnings.extend(problems);
-            is_whole.then_some(has_routes)
-        }
-        Err(error) => {
-            warnings.push(format!("the routes could not be read: {error}"));
-            None
-        }
-    }
+/// Where the stock `lnetctl` uses netlink, as from 2.16, it indents by six and starts a list at the margin.
+fn is_from_netlink(document: &str) -> bool {
+    document
+        .lines()
+        .nth(1)
+        .is_some_and(|line| line.starts_with('-'))
 }
 
-fn node(configured: bool, has_routes: Option<bool>) -> Record {
-    let node = Record::builder("node", "lnet").gauge("configured", configured.into());
-    match has_routes {
-        Some(has_routes) => node.gauge("has_routes", has_routes.into()).build(),
-        None => node.build(),
+fn add(documents: &[&str], reading: &mut Reading) -> Result<()> {
+    let warnings = parse(documents, &mut |record| {
+        reading.records.push(record.clone())
+    })?;
+    reading.warnings.extend(warnings);
+    Ok(())
+}
+
+/// Sets the failures that cost only one part of a reading apart from those that end it.
+fn optional<T>(result: Result<T>) -> Result<Result<T>> {
+    match result {
+        Err(error @ (Error::NoAnswer(_) | Error::NotConfigured)) => Err(error),
+        result => Ok(result),
     }
 }

@@ -119,3 +119,15 @@ fn what_is_not_its_yaml_is_an_error() {
         assert!(stock::parse(&[text], &mut |_| {}).is_err(), "{text}");
     }
 }
+
+#[test]
+fn an_lnds_tunables_are_found_among_those_of_the_net() {
+    let sample = read(
+        "net:\n- local NI(s):\n  - nid: 10.0.0.1@o2ib\n    tunables:\n      peer_credits: 32\n      concurrent_sends: 16\n",
+    );
+    let ni = &sample.nis[0];
+    assert_eq!(
+        (ni.peer_credits(), ni.lnd_concurrent_sends()),
+        (Some(32), Some(16))
+    );
+}

@@ -12,8 +12,12 @@ pub struct Needs {
 /// Where the objects that a rule looks at come from. Without that, a sample simply has none.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Source {
+    /// Even an LNet that does not answer will do.
+    Always,
     /// The stock `lnetctl` will do.
     Any,
+    /// The module, or debugfs.
+    Partitions,
     Module,
     LndTree,
 }
@@ -41,11 +45,21 @@ impl Source {
             .filter(|ni| !ni.nid.is_loopback())
             .map(|ni| ni.nid.net());
         match self {
+            Self::Always => None,
+            _ if sample.waited_in_vain().is_some() => Some("LNet did not answer".into()),
+            // There is nothing that could have been missed.
+            _ if sample.is_unloaded() => None,
             Self::Any => None,
+            Self::Partitions
+                if nets.all(|net| sample.ni_cpts.iter().any(|share| share.nid.net() == net))
+                    && !sample.ni_cpts.is_empty() =>
+            {
+                None
+            }
             _ if sample.origin == Origin::Stock => {
                 Some("the lnet_sysfs module is not loaded".into())
             }
-            Self::Module => None,
+            Self::Module | Self::Partitions => None,
             Self::LndTree if sample.lnds().any(|lnd| lnd.peers_unreadable() == Some(1)) => {
                 Some("an LND is shutting down or starting, so its peers cannot be read".into())
             }

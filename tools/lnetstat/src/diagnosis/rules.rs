@@ -39,6 +39,7 @@ macro_rules! rules {
 ///
 /// Each lists the fields without which it could miss its symptom or misjudge its severity.
 pub const RULES: &[Rule] = rules! {
+    "api-mutex-held" => health::held_mutex, Always, [];
     "lnet-down" => health::lnet_down, Any, [Node::CONFIGURED];
     "ni-failed" => health::failed_ni, Any, [Ni::STATUS, Ni::FATAL_ERROR];
     "routes-down" => routes::down, Any, [Node::HAS_ROUTES, Route::STATE];
@@ -52,7 +53,7 @@ pub const RULES: &[Rule] = rules! {
     "flapping" => flapping::flapping, LndTree, [LndPeer::RECONNECTED];
     "router-buffers" => router::empty_pool, Any, [RouterPool::CREDITS, RouterPool::MIN_CREDITS];
     "peer-router-credits" => router::peer_starvation, Any, [PeerNi::AVAILABLE_RTR_CREDITS];
-    "ni-credits" => credits::ni_starvation, Module, [NiCpt::AVAILABLE_TX_CREDITS, Ni::SEND_COUNT];
+    "ni-credits" => credits::ni_starvation, Partitions, [NiCpt::AVAILABLE_TX_CREDITS, Ni::SEND_COUNT];
     "peer-credits" => credits::peer_starvation, Any,
         [PeerNi::AVAILABLE_TX_CREDITS, PeerNi::MAX_NI_TX_CREDITS, PeerNi::SEND_COUNT];
     "health" => health::decay, Any, [Ni::HEALTH_VALUE, PeerNi::HEALTH_VALUE];

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! The options that say what to read, which every subcommand takes.
+//! The options that say what to read, before the subcommand or after it.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -8,18 +8,19 @@ use std::time::Duration;
 use anyhow::ensure;
 use clap::{Args, ValueEnum, ValueHint};
 use lnet_sysfs::recording::Recording;
-use lnet_sysfs::{Filter, Origin, Sample, Source};
+use lnet_sysfs::{Error, Filter, Origin, Sample, Source};
 
 use crate::model::duration;
 
+// The aliases are abbreviations that scripts may use, and that other options would make ambiguous.
 #[derive(Args)]
 #[command(next_help_heading = "What to read")]
 pub struct Input {
     /// Read a copy of the tree; DIR stands for /sys/module, /sys or /
-    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    #[arg(long, aliases = ["r", "ro"], global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     root: Option<PathBuf>,
     /// Read this machine in one way only, rather than in the first that works
-    #[arg(long, global = true, value_name = "WAY", conflicts_with = "root")]
+    #[arg(long, aliases = ["s", "so"], global = true, value_name = "WAY", conflicts_with = "root")]
     source: Option<SourceKind>,
     /// Read a recording made by `lnetstat record`
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
@@ -27,6 +28,9 @@ pub struct Input {
     /// Start this far into the recording [default: its start, or its end for one sample]
     #[arg(long, global = true, value_name = "TIME", value_parser = duration::parse)]
     at: Option<Duration>,
+    /// How long to wait for an ioctl of LNet's or for the stock lnetctl
+    #[arg(long, global = true, value_name = "TIME", default_value = "5s", value_parser = duration::parse_interval)]
+    timeout: Duration,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -35,6 +39,8 @@ enum SourceKind {
     Snapshot,
     /// The files under /sys/module
     Tree,
+    /// LNet's own ioctls
+    Ioctl,
     /// The stock lnetctl
     Stock,
 }
@@ -79,17 +85,23 @@ impl Input {
             "this command follows a node, so it cannot take --from"
         );
         ensure!(self.at.is_none(), "--at needs --from");
-        Ok(match (&self.root, self.source) {
+        let source = match (&self.root, self.source) {
             (Some(root), _) => Source::at(root)?,
             (None, Some(SourceKind::Snapshot)) => Source::only(Origin::Snapshot),
             (None, Some(SourceKind::Tree)) => Source::only(Origin::Tree),
             (None, Some(SourceKind::Stock)) => Source::only(Origin::Stock),
+            (None, Some(SourceKind::Ioctl)) => Source::ioctls(),
             (None, None) => Source::new(),
-        })
+        };
+        Ok(source.with_time_limit(self.timeout))
     }
 
     /// The one sample that a `show` command prints.
     pub fn sample(&self, filter: &Filter) -> anyhow::Result<Sample> {
-        Ok(self.source()?.sample(filter)?)
+        let sample = self.source()?.sample(filter)?;
+        // As a recording may have it.
+        sample
+            .waited_in_vain()
+            .map_or(Ok(sample), |limit| Err(Error::NoAnswer(limit).into()))
     }
 }

@@ -13,15 +13,15 @@ use lnet_sysfs::{Filter, Sample};
 
 use crate::model::duration;
 use crate::sources::input::Input;
-use crate::sources::outage::Outage;
+use crate::sources::outage::{Outage, or_unanswered};
+use crate::sources::pace::Pace;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Where to write, or - for standard output
     file: PathBuf,
-    /// The time between samples
-    #[arg(short, long, value_name = "TIME", default_value = "1s", value_parser = duration::parse_interval)]
-    interval: Duration,
+    #[command(flatten)]
+    pace: Pace,
     /// Stop after this long [default: when interrupted]
     #[arg(short, long, value_name = "TIME", value_parser = duration::parse)]
     duration: Option<Duration>,
@@ -39,9 +39,9 @@ impl Args {
             events_after: Some(0),
             ..Filter::all()
         };
-        let mut samples = input.node()?.samples(filter, self.interval)?;
+        let mut samples = self.pace.samples(&input.node()?, filter)?;
         // Read the node first, so that an error leaves an existing file unchanged.
-        let first = samples.next().context("there is no sample")??;
+        let first = or_unanswered(samples.next().context("there is no sample")?)?;
         first.warnings.iter().for_each(crate::warn);
 
         let out = self.create()?;
@@ -83,7 +83,7 @@ impl Args {
                 writer.write(&sample)?;
                 count += 1;
             }
-            let is_over = |duration| start.elapsed() + self.interval / 2 > duration;
+            let is_over = |duration| start.elapsed() + self.pace.interval() / 2 > duration;
             if self.count == Some(count) || self.duration.is_some_and(is_over) {
                 break;
             }

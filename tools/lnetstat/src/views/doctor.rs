@@ -13,10 +13,11 @@ use anyhow::{Context, ensure};
 use lnet_sysfs::{Filter, Interval};
 
 use crate::diagnosis::Diagnosis;
-use crate::diagnosis::finding::Severity;
 use crate::diagnosis::window::Window;
-use crate::model::duration;
+use crate::model::{duration, selection};
 use crate::sources::input::Input;
+use crate::sources::names::NamesOption;
+use crate::sources::outage::or_unanswered;
 
 /// The exit status of a Nagios plugin that could not check.
 pub const UNKNOWN: u8 = 3;
@@ -24,15 +25,21 @@ pub const UNKNOWN: u8 = 3;
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 OK, 1 warning, 2 critical, 3 unknown.")]
 pub struct Args {
-    /// The time between samples
-    #[arg(short, long, value_name = "TIME", default_value = "1s", value_parser = duration::parse_interval)]
-    interval: Duration,
+    /// The time between samples [default: 1s; with --duration and without the module, longer if
+    /// sampling would take 2% of the processors]
+    #[arg(short, long, value_name = "TIME", value_parser = duration::parse_interval)]
+    interval: Option<Duration>,
     /// In how many samples in a row a symptom must show
     #[arg(short, long, value_name = "COUNT", default_value_t = 5, value_parser = clap::value_parser!(u32).range(2..=20))]
     samples: u32,
     /// Watch for this long [default: one run of samples, or all of a recording]
     #[arg(short, long, value_name = "TIME", value_parser = duration::parse)]
     duration: Option<Duration>,
+    /// Only findings about these peers, gateways or local NIs: a list, with ranges such as 10.0.0.[1-8]@o2ib
+    #[arg(short, long, value_name = "NIDS")]
+    nid: Vec<String>,
+    #[command(flatten)]
+    names: NamesOption,
     /// List every finding, not just each rule's worst
     #[arg(long)]
     all: bool,
@@ -44,10 +51,11 @@ pub struct Args {
 impl Args {
     pub fn run(&self, input: &Input) -> ExitCode {
         let diagnosis = self.examine(input);
-        let status = match diagnosis.as_ref().map(Diagnosis::worst) {
-            Ok(None | Some(Severity::Notice)) => 0,
-            Ok(Some(Severity::Warning)) => 1,
-            Ok(Some(Severity::Critical)) => 2,
+        let status = match diagnosis.as_ref().map(Diagnosis::status) {
+            Ok("ok") => 0,
+            Ok("warning") => 1,
+            Ok("critical") => 2,
+            Ok(_) => UNKNOWN,
             Err(error) => {
                 crate::warn(format_args!("{error:#}"));
                 UNKNOWN
@@ -63,8 +71,12 @@ impl Args {
     }
 
     fn examine(&self, input: &Input) -> anyhow::Result<Diagnosis> {
+        let nids = selection::set_of(&self.nid)?;
         let source = input.source()?;
-        let (mut interval, mut duration) = (self.interval, self.duration.unwrap_or_default());
+        let (mut interval, mut duration) = (
+            self.interval.unwrap_or(Duration::from_secs(1)),
+            self.duration.unwrap_or_default(),
+        );
         if let Some(recording) = source.recording() {
             // A recording too short for the usual spacing is used as it is.
             interval = interval.min(recording.length() / (self.samples - 1));
@@ -77,27 +89,45 @@ impl Args {
             },
             interval,
         )?;
+        if self.interval.is_none() && self.duration.is_some() {
+            samples = samples.sparing();
+        }
+        let mut samples = samples.map(or_unanswered);
         let first = samples.next().context("there is no sample")??;
-        let mut diagnosis = Diagnosis::new(&source, &first);
+        let mut diagnosis = Diagnosis::new(&source, &first, nids);
         let mut window = Window::new(first, self.samples as usize);
-        for sample in samples {
-            let sample = sample?;
-            diagnosis.count(&sample, Interval::new(window.last(), &sample).elapsed());
-            window.push(sample);
-            if window.is_full() {
+        loop {
+            // It has waited for the time limit already, and so would each further sample.
+            let is_unanswered = window.last().waited_in_vain().is_some();
+            if window.is_full() || is_unanswered {
                 diagnosis.examine(&window);
                 if diagnosis.elapsed.saturating_add(interval / 2) > duration {
                     break;
                 }
             }
+            let Some(sample) = samples.next().transpose()? else {
+                if !window.is_full() && !is_unanswered {
+                    ensure!(
+                        diagnosis.sample_count > 1,
+                        "a diagnosis needs two samples, and the recording gives one"
+                    );
+                    diagnosis.examine(&window);
+                }
+                break;
+            };
+            diagnosis.count(&sample, Interval::new(window.last(), &sample).elapsed());
+            window.push(sample);
         }
-        if !window.is_full() {
-            ensure!(
-                diagnosis.sample_count > 1,
-                "a diagnosis needs two samples, and the recording gives one"
-            );
-            diagnosis.examine(&window);
-        }
+        ensure!(
+            !diagnosis.has_missed_selection(),
+            "no peer and no NI has any of those NIDs"
+        );
+        let peers = diagnosis
+            .problems()
+            .into_iter()
+            .filter_map(|problem| problem.finding.subject.peer());
+        let names = self.names.of(peers);
+        diagnosis.names = names;
         Ok(diagnosis)
     }
 

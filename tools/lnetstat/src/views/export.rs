@@ -41,7 +41,7 @@ pub struct Args {
     )]
     listen: SocketAddr,
     /// Write FILE for node_exporter's textfile collector, atomically
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, alias = "t", value_name = "FILE")]
     textfile: Option<PathBuf>,
     /// Print Graphite's plaintext lines [default prefix: the host's name]
     #[arg(long, value_name = "PREFIX", value_parser = graphite::parse_prefix)]
@@ -72,7 +72,10 @@ impl Args {
                 .as_ref()
                 .map_or(SystemTime::now(), |sample| sample.time);
             let sample = Outage::default().watch(sample);
-            let status = if sample.is_some() {
+            let status = if sample
+                .as_ref()
+                .is_some_and(|sample| sample.waited_in_vain().is_none())
+            {
                 ExitCode::SUCCESS
             } else {
                 ExitCode::FAILURE

@@ -5,6 +5,7 @@
 //! One thread samples, one waits for keys and one for signals. The main thread only keeps the
 //! [`State`] and draws it, so it answers a key at once however long a sample takes.
 
+mod batch;
 mod details;
 mod history;
 mod keys;
@@ -19,7 +20,6 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
-use std::time::Duration;
 
 use anyhow::ensure;
 use ratatui::crossterm::event::{self, Event, KeyEvent};
@@ -30,14 +30,15 @@ use self::keys::Response;
 use self::row::Order;
 use self::sampler::{Command, Reading, Sampler};
 use self::state::State;
-use crate::model::duration;
+use crate::model::selection;
 use crate::sources::input::Input;
+use crate::sources::names::NamesOption;
+use crate::sources::pace::Pace;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The time between samples, from 100ms
-    #[arg(short, long, value_name = "TIME", default_value = "1s", value_parser = duration::parse_interval)]
-    interval: Duration,
+    #[command(flatten)]
+    pace: Pace,
     /// What to sort by
     #[arg(short, long, value_enum, default_value_t)]
     sort: Order,
@@ -52,6 +53,20 @@ pub struct Args {
     /// Start with the routes and router buffers
     #[arg(long)]
     routes: bool,
+    /// Only the peers that have these NIDs: a list, with ranges such as 10.0.0.[1-8]@o2ib
+    #[arg(short, long, value_name = "NIDS")]
+    nid: Vec<String>,
+    #[command(flatten)]
+    names: NamesOption,
+    /// Print the NIs and the peers after each interval, for a pipe
+    #[arg(short, long, conflicts_with = "routes")]
+    batch: bool,
+    /// Stop after this many intervals
+    #[arg(short, long, requires = "batch", value_parser = clap::value_parser!(u64).range(1..))]
+    count: Option<u64>,
+    /// Print each line as a JSON object
+    #[arg(long, requires = "batch")]
+    json: bool,
 }
 
 enum Message {
@@ -65,13 +80,21 @@ enum Message {
 
 impl Args {
     pub fn run(self, input: &Input) -> anyhow::Result<ExitCode> {
-        let (sampler, first) = Sampler::start(input.source()?, self.interval)?;
+        let nids = selection::set_of(&self.nid)?;
+        if self.batch {
+            batch::run(&self, &input.source()?, nids.as_ref())?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let interval = self.pace.interval();
+        let (sampler, first) =
+            Sampler::start(input.source()?, interval, self.pace.is_default(), nids)?;
         ensure!(
             io::stdin().is_terminal() && io::stdout().is_terminal(),
-            "top needs a terminal"
+            "top needs a terminal, or --batch"
         );
-        let mut state = State::new(first, self.interval, self.sort, self.filter);
+        let mut state = State::new(first, interval, self.sort, self.filter);
         state.shows_routing = self.routes;
+        state.names = self.names.start();
 
         // Without a buffer, readings cannot pile up behind a terminal that is slow.
         let (messages, reports) = mpsc::sync_channel(0);

@@ -2,14 +2,10 @@
 
 //! LNet's list of peer NIDs in debugfs.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
-
 use super::records::Converter;
 use super::yaml::Node;
 use crate::{Nid, Record};
 
-pub(super) const PATH: &str = "/sys/kernel/debug/lnet/peers";
 /// The columns after the NID, by `lnetctl`'s keys. `last` has none.
 const COLUMNS: [Option<&str>; 9] = [
     Some("refcount"),
@@ -23,14 +19,8 @@ const COLUMNS: [Option<&str>; 9] = [
     Some("tx_q_num_of_buf"),
 ];
 
-/// LNet refuses a read that has no room for a whole line, as `read_to_string` makes.
-pub(super) fn read() -> io::Result<String> {
-    let lines = BufReader::new(File::open(PATH)?).lines();
-    Ok(lines.collect::<io::Result<Vec<_>>>()?.join("\n"))
-}
-
 /// Each NID with its other columns.
-pub(super) fn rows(listing: &str) -> impl Iterator<Item = (Nid, &str)> {
+fn rows(listing: &str) -> impl Iterator<Item = (Nid, &str)> {
     listing.lines().filter_map(|line| {
         let (nid, rest) = line.split_once(' ')?;
         Some((Nid::reported(nid).filter(|nid| !nid.is_loopback())?, rest))

@@ -4,11 +4,17 @@
 
 use std::env;
 use std::fs;
+use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use rustix::fs::{Access, access};
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::{Error, Result};
 
@@ -17,6 +23,10 @@ use crate::{Error, Result};
 const TRIED: &str = "LNETSTAT_TRIED";
 /// Where Lustre installs it, which the `PATH` of a service or a cron job may lack.
 const SYSTEM_DIRECTORIES: [&str; 2] = ["/usr/sbin", "/sbin"];
+/// Enough for some 10,000 peers at level 4.
+const MOST_MIB: u64 = 16;
+/// How the error for more than that ends.
+pub(crate) const TOO_MUCH: &str = "which is the limit";
 
 /// A command for the first `lnetctl` on the `PATH` that is neither this program nor `lnetstat`.
 pub fn command() -> Option<Command> {
@@ -55,11 +65,6 @@ fn identity(path: &Path) -> Option<String> {
     Some(format!("{}:{}", file.dev(), file.ino()))
 }
 
-/// The output of a successful run.
-pub(crate) fn run(arguments: &[&str]) -> Result<String> {
-    printed(arguments, &output(arguments)?)
-}
-
 fn failed(arguments: &[&str], reason: String) -> Error {
     Error::Stock {
         command: arguments.join(" "),
@@ -67,16 +72,76 @@ fn failed(arguments: &[&str], reason: String) -> Error {
     }
 }
 
-pub(super) fn output(arguments: &[&str]) -> Result<Output> {
-    let mut directories = search_path();
-    directories.extend(SYSTEM_DIRECTORIES.map(PathBuf::from));
-    command_in(directories)
-        .ok_or_else(|| failed(arguments, "it is not on the PATH".into()))?
-        .args(arguments)
-        .env("LC_ALL", "C")
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|error| failed(arguments, error.to_string()))
+/// Runs the stock `lnetctl`, within limits on its time and its output.
+pub(crate) struct Lnetctl {
+    limit: Duration,
+}
+
+impl Lnetctl {
+    pub(crate) fn within(limit: Duration) -> Self {
+        Self { limit }
+    }
+
+    /// The output of a successful run.
+    pub(crate) fn run(&self, arguments: &[&str]) -> Result<String> {
+        printed(arguments, &self.output(arguments)?)
+    }
+
+    pub(super) fn output(&self, arguments: &[&str]) -> Result<Output> {
+        let mut directories = search_path();
+        directories.extend(SYSTEM_DIRECTORIES.map(PathBuf::from));
+        let mut child = command_in(directories)
+            .ok_or_else(|| failed(arguments, "it is not on the PATH".into()))?
+            .args(arguments)
+            .env("LC_ALL", "C")
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .process_group(0)
+            .spawn()
+            .map_err(|error| failed(arguments, error.to_string()))?;
+        let group = Pid::from_child(&child);
+        // The waiting is left to threads, since even a kill does not end a wait for `ln_api_mutex`.
+        let (sender, outcome) = mpsc::channel();
+        let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
+        let waiter = thread::Builder::new().spawn(move || {
+            let stderr = thread::spawn(move || limited(stderr, group));
+            let stdout = limited(stdout, group);
+            let stderr = stderr
+                .join()
+                .unwrap_or_else(|_| Err(io::ErrorKind::Other.into()));
+            _ = sender.send(child.wait().and_then(|status| {
+                Ok(Output {
+                    status,
+                    stdout: stdout?,
+                    stderr: stderr?,
+                })
+            }));
+        });
+        match waiter.map(|_| outcome.recv_timeout(self.limit)) {
+            Ok(Ok(Ok(output))) => Ok(output),
+            Ok(Ok(Err(error))) | Err(error) => Err(failed(arguments, error.to_string())),
+            Ok(Err(_)) => {
+                _ = kill_process_group(group, Signal::KILL);
+                Err(Error::NoAnswer(self.limit))
+            }
+        }
+    }
+}
+
+/// Kills the writer if there is too much.
+fn limited(pipe: Option<impl Read>, writer: Pid) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if let Some(pipe) = pipe {
+        pipe.take(MOST_MIB << 20).read_to_end(&mut bytes)?;
+    }
+    if bytes.len() as u64 == MOST_MIB << 20 {
+        _ = kill_process_group(writer, Signal::KILL);
+        return Err(io::Error::other(format!(
+            "it printed {MOST_MIB} MiB, {TOO_MUCH}"
+        )));
+    }
+    Ok(bytes)
 }
 
 /// It prints errors to either stream.
@@ -106,7 +171,7 @@ pub(super) fn printed(arguments: &[&str], output: &Output) -> Result<String> {
 }
 
 /// The one line of a YAML error that says what went wrong.
-fn describe(error_text: &str) -> Option<String> {
+pub(super) fn describe(error_text: &str) -> Option<String> {
     let described = error_text
         .lines()
         .find_map(|line| line.trim().strip_prefix("descr:"));

@@ -191,7 +191,15 @@ impl<'a> Converter<'a> {
             match sections.iter().find(|section| section.title == Some(key)) {
                 Some(section) => {
                     for (inner, value) in value.entries() {
-                        let entry = section.entries.iter().find(|entry| entry.key == inner);
+                        // Some builds print an LND's tunables among those of the net.
+                        let of_lnd = sections.iter().filter(|other| {
+                            key == "tunables" && other.title == Some("lnd tunables")
+                        });
+                        let mut entries = [section]
+                            .into_iter()
+                            .chain(of_lnd)
+                            .flat_map(|section| section.entries);
+                        let entry = entries.find(|entry| entry.key == inner);
                         let prefix = section
                             .prefix
                             .map_or_else(|| format!("{key}_"), String::from);

@@ -10,12 +10,37 @@ use crate::model::levels::{FULL_HEALTH, has_failed};
 
 pub fn lnet_down(window: &Window) -> Vec<Finding> {
     let configured = window.last().node().and_then(Node::configured);
+    let (evidence, remedy) = match window.last().is_unloaded() {
+        true => (
+            "LNet is not loaded.",
+            "Start it: modprobe lnet && lnetctl lnet configure --all",
+        ),
+        false => (
+            "LNet is not configured.",
+            "Start it: lnetctl lnet configure --all",
+        ),
+    };
     let finding = (configured == Some(0)).then(|| Finding {
         severity: Severity::Critical,
         subject: Subject::Node,
         size: 0,
-        evidence: "LNet is not configured.".into(),
-        remedy: "Start it: lnetctl lnet configure --all".into(),
+        evidence: evidence.into(),
+        remedy: remedy.into(),
+    });
+    finding.into_iter().collect()
+}
+
+pub fn held_mutex(window: &Window) -> Vec<Finding> {
+    let finding = window.last().waited_in_vain().map(|limit| Finding {
+        severity: Severity::Critical,
+        subject: Subject::Node,
+        size: 0,
+        evidence: format!(
+            "LNet did not answer within {limit:?}: something holds its ln_api_mutex. Until it lets go, lnetctl hangs, \
+             and so does the first message to or from each new peer."
+        ),
+        remedy: "Look for a net add, net del or unconfigure that does not end, and read its /proc/PID/stack: \
+                 ps -eo pid,stat,wchan:30,args | awk '$2 ~ /D/'".into(),
     });
     finding.into_iter().collect()
 }

@@ -2,7 +2,7 @@
 
 //! Remote nets that have lost routes.
 
-use lnet_sysfs::{Gateway, Sample};
+use lnet_sysfs::{Gateway, Route, Sample};
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::Window;
@@ -57,12 +57,35 @@ fn describe(sample: &Sample, listed: &Listed<'_>) -> String {
     let reason = listed
         .route
         .reason()
-        .unwrap_or("only the lnet_sysfs module can tell why");
+        .map(String::from)
+        .or_else(|| signs(sample, listed));
+    let reason = reason.unwrap_or("only the lnet_sysfs module can tell why".into());
     let errno = routes::gateway_of(sample, listed.route).and_then(Gateway::discovery_error);
     let error = errno
         .and_then(error_words)
         .map_or(String::new(), |words| format!(" ({words})"));
     format!("Through {}: {reason}{error}.", listed.gateway)
+}
+
+/// What LNet shows of the gateway without the module.
+fn signs(sample: &Sample, listed: &Listed<'_>) -> Option<String> {
+    let primary = listed
+        .route
+        .nid(Route::GATEWAY_PRIMARY_NID.name())
+        .unwrap_or(listed.gateway);
+    let down = sample
+        .peer(primary)
+        .iter()
+        .filter(|ni| ni.state() == Some("down"));
+    let down: Vec<_> = down.map(|ni| ni.nid.to_string()).collect();
+    if !down.is_empty() {
+        return Some(format!(
+            "LNet has marked the gateway down on {}",
+            down.join(", ")
+        ));
+    }
+    let routes = routes::gateway_of(sample, listed.route)?.routing()?;
+    (routes == 0).then(|| "the gateway has not said that it routes".into())
 }
 
 fn remedy(

@@ -9,6 +9,7 @@ use serde::{Serialize, Serializer};
 
 use crate::diagnosis::finding::Subject;
 use crate::diagnosis::{Diagnosis, Problem};
+use crate::sources::names::Names;
 use crate::views::json;
 
 pub fn write(mut out: impl Write, diagnosis: &anyhow::Result<Diagnosis>) -> io::Result<()> {
@@ -67,7 +68,12 @@ impl<'a> Report<'a> {
 
 /// Makes one at a time, as there can be hundreds of thousands.
 fn findings<S: Serializer>(diagnosis: &Diagnosis, out: S) -> Result<S::Ok, S::Error> {
-    out.collect_seq(diagnosis.problems().into_iter().map(Finding::of))
+    out.collect_seq(
+        diagnosis
+            .problems()
+            .into_iter()
+            .map(|problem| Finding::of(problem, &diagnosis.names)),
+    )
 }
 
 fn not_checked<S: Serializer>(diagnosis: &Diagnosis, out: S) -> Result<S::Ok, S::Error> {
@@ -83,6 +89,8 @@ struct Finding<'a> {
     peer_nid: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     primary_nid: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     local_nid: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -100,7 +108,7 @@ struct Finding<'a> {
 }
 
 impl<'a> Finding<'a> {
-    fn of(problem: &'a Problem) -> Self {
+    fn of(problem: &'a Problem, names: &Names) -> Self {
         let finding = &problem.finding;
         let (id, pool, cpt) = match &finding.subject {
             Subject::Conn { id, .. } => (Some(*id), None, None),
@@ -114,6 +122,7 @@ impl<'a> Finding<'a> {
             subject: finding.subject.to_string(),
             peer_nid: finding.subject.peer().map(|nid| nid.to_string()),
             primary_nid: problem.primary.map(|nid| nid.to_string()),
+            host: finding.subject.peer().and_then(|nid| names.host(nid)),
             local_nid: finding.subject.local().map(|nid| nid.to_string()),
             net: match finding.subject {
                 Subject::RemoteNet(net) => Some(net.to_string()),
@@ -172,7 +181,7 @@ mod tests {
                 seen: [1, 2].map(Duration::from_secs),
             };
             assert_eq!(
-                serde_json::to_string(&Finding::of(&problem)).unwrap(),
+                serde_json::to_string(&Finding::of(&problem, &Names::default())).unwrap(),
                 expected
             );
         }

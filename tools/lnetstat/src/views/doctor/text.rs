@@ -4,8 +4,9 @@
 
 use std::io::{self, Write};
 
-use crate::diagnosis::finding::Severity;
+use crate::diagnosis::finding::{Severity, Subject};
 use crate::diagnosis::{Diagnosis, Problem};
+use crate::sources::names::Names;
 use crate::views::printable::printable;
 
 const SHOWN_OF_EACH_RULE: usize = 5;
@@ -17,7 +18,7 @@ pub fn write(out: &mut impl Write, diagnosis: &Diagnosis, all: bool) -> io::Resu
         out,
         "LNET {}: {}",
         diagnosis.status().to_uppercase(),
-        summary(&problems)
+        summary(&problems, diagnosis)
     )?;
     write!(
         out,
@@ -46,7 +47,7 @@ pub fn write(out: &mut impl Write, diagnosis: &Diagnosis, all: bool) -> io::Resu
         )?;
         for alike in group[..shown].chunk_by(|a, b| a.finding.remedy == b.finding.remedy) {
             for problem in alike {
-                write_problem(out, problem, diagnosis.window_count > 1)?;
+                write_problem(out, problem, &diagnosis.names, diagnosis.window_count > 1)?;
             }
             writeln!(out, "  Remedy: {}", printable(&alike[0].finding.remedy))?;
         }
@@ -76,13 +77,16 @@ pub fn write(out: &mut impl Write, diagnosis: &Diagnosis, all: bool) -> io::Resu
         .try_for_each(|warning| writeln!(out, "Note: {}", printable(warning)))
 }
 
-fn summary(problems: &[&Problem]) -> String {
+fn summary(problems: &[&Problem], diagnosis: &Diagnosis) -> String {
     let alarms = problems
         .iter()
         .filter(|problem| problem.finding.severity > Severity::Notice)
         .count();
     let Some(worst) = problems.first().filter(|_| alarms > 0) else {
-        return "no problem found".into();
+        return match diagnosis.status() {
+            "ok" => "no problem found".into(),
+            _ => "no problem in what could be read, but that is not all".into(),
+        };
     };
     let more = if alarms > 1 {
         format!(", and {} more", alarms - 1)
@@ -92,13 +96,23 @@ fn summary(problems: &[&Problem]) -> String {
     format!(
         "{} at {}{more}",
         worst.rule,
-        printable(&worst.finding.subject.to_string())
+        named(&worst.finding.subject, &diagnosis.names)
     )
 }
 
-fn write_problem(out: &mut impl Write, problem: &Problem, with_time: bool) -> io::Result<()> {
+fn named(subject: &Subject, names: &Names) -> String {
+    let host = subject.peer().and_then(|nid| names.host(nid));
+    printable(&subject.to_string()) + &host.map_or(String::new(), |host| format!(" ({host})"))
+}
+
+fn write_problem(
+    out: &mut impl Write,
+    problem: &Problem,
+    names: &Names,
+    with_time: bool,
+) -> io::Result<()> {
     let subject = &problem.finding.subject;
-    write!(out, "  {}", printable(&subject.to_string()))?;
+    write!(out, "  {}", named(subject, names))?;
     if let Some(primary) = problem
         .primary
         .filter(|primary| Some(*primary) != subject.peer())

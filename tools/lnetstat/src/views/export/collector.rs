@@ -46,6 +46,12 @@ impl Collector {
 
     /// `None` stands for a node that could not be read.
     pub fn collect(&mut self, sample: Option<Sample>) -> Vec<Family> {
+        // With the module nothing waits for the mutex, so that is not known.
+        let is_held = sample
+            .as_ref()
+            .filter(|sample| sample.origin == Origin::Stock)
+            .map(|sample| sample.waited_in_vain().is_some());
+        let sample = sample.filter(|_| is_held != Some(true));
         let is_up = sample.as_ref().is_some_and(Sample::configured);
         let mut families = vec![
             Family::single(
@@ -57,6 +63,11 @@ impl Collector {
                 "lnet_exporter_read_success",
                 "Whether the node could be read.",
                 sample.is_some(),
+            ),
+            Family::gauge(
+                "lnet_api_mutex_held",
+                "Whether LNet did not answer within the time limit. Only without the module.",
+                is_held.map(|is_held| (Labels::new(), is_held.into())),
             ),
         ];
         if let Some(sample) = sample {

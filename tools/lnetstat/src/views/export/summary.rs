@@ -45,11 +45,13 @@ pub fn of_node(sample: &Sample) -> [Family; 5] {
             .count();
         (vec![label("lnd", module)], count as i128)
     });
+    // With lnet unloaded there is nothing to read through the module.
+    let has_module = Some(sample.origin != Origin::Stock).filter(|_| !sample.is_unloaded());
     [
-        Family::single(
+        Family::gauge(
             "lnet_exporter_module_loaded",
-            "Whether lnet_sysfs is loaded. Without it there are no LND metrics and no NI credits.",
-            sample.origin != Origin::Stock,
+            "Whether lnet_sysfs is loaded. Without it there are no LND metrics and no ages.",
+            has_module.map(|has_module| (Labels::new(), has_module.into())),
         ),
         Family::single(
             "lnet_exporter_warnings",
@@ -98,7 +100,7 @@ pub fn of_routes(sample: &Sample) -> [Family; 3] {
 }
 
 pub fn of_peers(sample: &Sample, worst: usize) -> Vec<Family> {
-    if !sample.configured() {
+    if !sample.configured() || sample.lacks_peers() {
         return Vec::new();
     }
     let for_credits = sample
@@ -134,12 +136,19 @@ pub fn of_peers(sample: &Sample, worst: usize) -> Vec<Family> {
         [PeerNi::AVAILABLE_TX_CREDITS.id()],
         [PeerNi::HEALTH_VALUE.id()],
     );
+    // debugfs does not say which NIDs are one peer.
+    let multi_rail = [PeerNi::MULTI_RAIL.id()];
+    let grouping: &[_] = if sample.is_partial() {
+        &multi_rail
+    } else {
+        &[]
+    };
     vec![
         Family::single(
             "lnet_peers",
             "Peers that LNet knows.",
             sample.peers().count() as u64,
-        ),
+        ).needing(sample, grouping),
         Family::single(
             "lnet_peer_nids",
             "NIDs of those peers.",

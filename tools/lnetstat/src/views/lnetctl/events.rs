@@ -9,84 +9,147 @@ use clap::Args;
 use lnet_sysfs::{Event, EventBatch, Filter, Origin, Value};
 
 use crate::model::levels::error_words;
+use crate::model::selection::{self, Selection};
 use crate::sources::input::Input;
-use crate::views::lnetctl::show::{self, Format, Output};
+use crate::sources::names::Names;
+use crate::views::lnetctl::show::{self, Output, Presentation};
+use crate::views::table::{Cell, Row, Table, row};
 
 #[derive(Args)]
 pub struct Events {
     /// Keep printing events as they happen; with --json, each is a line
-    #[arg(short, long)]
+    #[arg(short, long, conflicts_with_all = ["sort", "reverse"])]
     follow: bool,
     /// Only events with a greater sequence number
     #[arg(long, value_name = "SEQUENCE", default_value_t = 0)]
     after: u64,
+    /// Only events of these peers or local NIs: a list, with ranges such as 10.0.0.[1-8]@o2ib
+    #[arg(short, long, value_name = "NIDS")]
+    nid: Vec<String>,
     #[command(flatten)]
-    format: Format,
+    presentation: Presentation,
+}
+
+enum Layout {
+    List(Output),
+    /// A JSON document for each.
+    Lines,
+    Table(Table),
 }
 
 impl Events {
     pub fn run(self, input: &Input) -> anyhow::Result<()> {
-        if self.follow {
-            return self.follow(input);
+        let mut selection = selection::set_of(&self.nid)?.map(Selection::new);
+        let filter = Filter {
+            peers: selection.is_some(),
+            ..Filter::events_after(self.after)
+        };
+        let mut watch = self
+            .follow
+            .then(|| anyhow::Ok(input.source()?.watch_events(self.after)?))
+            .transpose()?;
+        let mut sample = input.sample(&filter)?;
+        if watch.is_none() {
+            show::require_module(&sample, "reading events")?;
+            ensure!(
+                sample.origin != Origin::Tree,
+                "events are not in the tree: they need /dev/lnet_sysfs"
+            );
         }
-        let mut sample = input.sample(&Filter::events_after(self.after))?;
-        show::require_module(&sample, "reading events")?;
-        ensure!(
-            sample.origin != Origin::Tree,
-            "events are not in the tree: they need /dev/lnet_sysfs"
-        );
-        let mut output = self.begin();
-        print_items(
-            &mut output,
-            &EventBatch::new(self.after, std::mem::take(&mut sample.events)),
-        )?;
-        show::finish(output, &sample)
-    }
-
-    fn follow(&self, input: &Input) -> anyhow::Result<()> {
-        let mut watch = input.source()?.watch_events(self.after)?;
-        let mut list = (!self.format.json).then(|| self.begin());
+        if let Some(selection) = &mut selection {
+            selection.learn(&sample);
+        }
+        let (mut layout, names) = (self.layout()?, self.presentation.listing.names.start());
+        let Some(watch) = &mut watch else {
+            let batch = EventBatch::new(self.after, std::mem::take(&mut sample.events));
+            self.print(&mut layout, &chosen(batch, selection.as_ref()), &names)?;
+            if let Layout::List(output) = layout {
+                output.finish()?;
+            }
+            sample.warnings.iter().for_each(crate::warn);
+            return Ok(());
+        };
         loop {
-            let batch = watch.read()?;
-            match &mut list {
-                Some(_) if batch.events.is_empty() => {}
-                Some(list) => {
-                    print_items(list, &batch)?;
-                    list.flush()?;
-                }
-                None => self.print_lines(&batch)?,
+            let events = chosen(watch.read()?, selection.as_ref());
+            if !events.is_empty() {
+                self.print(&mut layout, &events, &names)?;
             }
             watch.wait()?;
         }
     }
 
-    fn begin(&self) -> Output {
-        let mut output = self.format.document();
-        output.begin_list(&output.key("events"));
-        output
-    }
-
-    fn print_lines(&self, batch: &EventBatch) -> io::Result<()> {
-        warn_of_loss(batch);
-        batch.events.iter().try_for_each(|event| {
-            let mut line = self.format.document();
-            print_fields(&mut line, event);
-            line.finish()
+    fn layout(&self) -> anyhow::Result<Layout> {
+        let listing = &self.presentation.listing;
+        Ok(if self.presentation.is_table() {
+            Layout::Table(listing.table(HEADINGS)?)
+        } else if self.follow && listing.format.json {
+            Layout::Lines
+        } else {
+            let mut output = listing.format.document();
+            output.begin_list(&output.key("events"));
+            Layout::List(output)
         })
     }
-}
 
-fn print_items(output: &mut Output, batch: &EventBatch) -> io::Result<()> {
-    warn_of_loss(batch);
-    for event in &batch.events {
-        output.begin_item()?;
-        print_fields(output, event);
-        output.end();
+    fn print(&self, layout: &mut Layout, events: &[Event], names: &Names) -> io::Result<()> {
+        if !matches!(layout, Layout::Table(_)) {
+            names.wait_for(events.iter().filter_map(Event::peer));
+        }
+        match layout {
+            Layout::Table(table) => table.print(events.iter().map(row_of).collect()),
+            Layout::Lines => events.iter().try_for_each(|event| {
+                let mut line = self.presentation.listing.format.document();
+                print_fields(&mut line, event, names);
+                line.finish()
+            }),
+            Layout::List(output) => {
+                for event in events {
+                    output.begin_item()?;
+                    print_fields(output, event, names);
+                    output.end();
+                }
+                output.flush()
+            }
+        }
     }
-    Ok(())
 }
 
-fn print_fields(output: &mut Output, event: &Event) {
+fn chosen(batch: EventBatch, selection: Option<&Selection>) -> Vec<Event> {
+    warn_of_loss(&batch);
+    let mut events = batch.events;
+    if let Some(selection) = selection {
+        events.retain(|event| {
+            [event.peer(), event.local()]
+                .into_iter()
+                .flatten()
+                .any(|nid| selection.contains(nid))
+        });
+    }
+    events
+}
+
+const HEADINGS: &str = "SEQUENCE TIME TYPE PEER LOCAL ID DIRECTION LIFETIME CAUSE";
+
+fn row_of(event: &Event) -> Row {
+    let text = |text: Option<&str>| text.filter(|text| !text.is_empty()).map(String::from);
+    let causes: Vec<_> = [event.errno().and_then(error_words), text(event.reason())]
+        .into_iter()
+        .flatten()
+        .collect();
+    row![
+        Cell::ordinal(Some(event.sequence)),
+        event.time(),
+        Event::TYPE.of(event),
+        event.peer(),
+        event.local(),
+        Cell::ordinal(event.id().filter(|id| *id > 0)),
+        text(Event::DIRECTION.of(event)),
+        event.lifetime(),
+        text(Some(&causes.join(": "))),
+    ]
+}
+
+fn print_fields(output: &mut Output, event: &Event, names: &Names) {
     let of_rejects = [Event::REJECT.name(), Event::REASON.name()];
     for (field, value) in event.fields() {
         if value != Value::Text("") || !of_rejects.contains(&field.name.as_str()) {
@@ -95,6 +158,9 @@ fn print_fields(output: &mut Output, event: &Event) {
     }
     if let Some(words) = event.errno().and_then(error_words) {
         output.text(&output.key("error"), words);
+    }
+    if let Some(host) = event.peer().and_then(|nid| names.host(nid)) {
+        output.text(&output.key("host"), host);
     }
 }
 

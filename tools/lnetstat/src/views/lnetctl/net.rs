@@ -4,11 +4,13 @@
 
 use anyhow::bail;
 use clap::{Args, Subcommand};
-use lnet_sysfs::{Net, Object, Role, Value, layout};
+use lnet_sysfs::{Net, Ni, Object, Role, Value, layout};
 
+use crate::model::levels::has_failed;
 use crate::sources::input::Input;
 use crate::views::lnetctl::printer::Printer;
-use crate::views::lnetctl::show::{self, Format, Verbosity};
+use crate::views::lnetctl::show::{self, Presentation, Verbosity};
+use crate::views::table::{Row, row};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -22,12 +24,12 @@ pub enum Command {
 #[derive(Args)]
 pub struct Show {
     /// Only this net, such as o2ib1
-    #[arg(short, long)]
+    #[arg(short, long, alias = "n")]
     net: Option<String>,
     #[command(flatten)]
     verbosity: Verbosity,
     #[command(flatten)]
-    format: Format,
+    presentation: Presentation,
 }
 
 impl Command {
@@ -35,7 +37,7 @@ impl Command {
         let Self::Show(Show {
             net,
             verbosity: Verbosity { level },
-            format,
+            presentation,
         }) = self;
         let net: Option<Net> = net.map(|net| net.parse()).transpose()?;
         let mut sample = show::local_sample(input)?;
@@ -49,9 +51,14 @@ impl Command {
         // Scripts know that the stock lnetctl prints lo first.
         nis.sort_by_key(|ni| !ni.nid.is_loopback());
 
+        let listing = &presentation.listing;
+        if presentation.is_table() {
+            return listing.print(HEADINGS, nis.iter().map(row_of).collect(), &sample.warnings);
+        }
+        let names = listing.names.of(nis.iter().map(|ni| ni.nid));
         let mut ni_printer = Printer::at_level(layout::sections(Object::Ni), Role::File, level);
         let mut cpt_printer = Printer::whole(Object::NiCpt);
-        let mut output = format.document();
+        let mut output = listing.format.document();
         output.begin_list(&output.key("net"));
         for net in nis.chunk_by(|a, b| a.nid.net() == b.nid.net()) {
             output.begin_item()?;
@@ -60,6 +67,9 @@ impl Command {
             for ni in net {
                 output.begin_item()?;
                 ni_printer.print(&mut output, ni);
+                if let Some(host) = names.host(ni.nid) {
+                    output.text(&output.key("host"), host);
+                }
                 let shares = sample.cpts_of(ni.nid);
                 if level >= layout::EVERYTHING && !shares.is_empty() {
                     output.begin_list(&output.key("CPT credits"));
@@ -78,4 +88,23 @@ impl Command {
         }
         show::finish(output, &sample)
     }
+}
+
+const HEADINGS: &str = "NID INTERFACE STATUS SENT RECEIVED DROPPED CREDITS HEALTH";
+
+/// The loopback NI has no credits and no health.
+fn row_of(ni: &Ni) -> Row {
+    let is_real = !ni.nid.is_loopback();
+    row![
+        ni.nid,
+        ni.interface().filter(|name| !name.is_empty()),
+        has_failed(ni)
+            .map(|has_failed| if has_failed { "down" } else { "up" })
+            .or(ni.status()),
+        ni.send_count(),
+        ni.recv_count(),
+        ni.drop_count(),
+        ni.available_tx_credits().filter(|_| is_real),
+        ni.health_value().filter(|_| is_real),
+    ]
 }

@@ -4,12 +4,13 @@
 
 use anyhow::{bail, ensure};
 use clap::{Args, Subcommand};
-use lnet_sysfs::{Gateway, Net, Nid, Role, Route, Sample, View, layout};
+use lnet_sysfs::{Gateway, Net, NidSet, Role, Route, Sample, View, layout};
 
 use crate::model::routes::{self, Listed};
 use crate::sources::input::Input;
 use crate::views::lnetctl::printer::Printer;
-use crate::views::lnetctl::show::{self, Format, Output, Verbosity};
+use crate::views::lnetctl::show::{self, Listing, Output, Presentation, Verbosity};
+use crate::views::table::{Cell, row};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -21,11 +22,21 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Show {
+    #[command(flatten)]
+    choice: Choice,
+    #[command(flatten)]
+    verbosity: Verbosity,
+    #[command(flatten)]
+    presentation: Presentation,
+}
+
+#[derive(Args)]
+pub struct Choice {
     /// Only routes to this remote net, such as o2ib1
     #[arg(short, long)]
     net: Option<String>,
-    /// Only routes through the gateway with this NID
-    #[arg(short, long, value_name = "NID")]
+    /// Only routes through the gateways with these NIDs: a list, with ranges such as 10.0.0.[1-8]@o2ib
+    #[arg(short, long, value_name = "NIDS")]
     gateway: Option<String>,
     /// Only routes with this many hops
     #[arg(
@@ -41,23 +52,17 @@ pub struct Show {
     #[arg(short, long, allow_negative_numbers = true)]
     #[arg(value_parser = clap::value_parser!(i64).range(-1..=i64::from(u32::MAX)))]
     priority: Option<i64>,
-    #[command(flatten)]
-    verbosity: Verbosity,
-    #[command(flatten)]
-    format: Format,
 }
 
-impl Command {
-    pub fn run(self, input: &Input) -> anyhow::Result<()> {
-        let Self::Show(show) = self;
-        let net: Option<Net> = show.net.as_deref().map(str::parse).transpose()?;
-        let gateway = show.gateway.as_deref().map(Nid::resolve).transpose()?;
+impl Choice {
+    fn of<'a>(&self, sample: &'a Sample) -> anyhow::Result<Vec<Listed<'a>>> {
+        let net: Option<Net> = self.net.as_deref().map(str::parse).transpose()?;
+        let gateways = self.gateway.as_deref().map(NidSet::resolve).transpose()?;
         // As for the stock lnetctl, -1 stands for any.
         let [hop, priority] =
-            [show.hop, show.priority].map(|number| number.filter(|number| *number != -1));
-        let sample = show::local_sample(input)?;
-        let mut listed = routes::of(&sample);
-        if listed.is_empty() && !routes::were_read(&sample) {
+            [self.hop, self.priority].map(|number| number.filter(|number| *number != -1));
+        let mut listed = routes::of(sample);
+        if listed.is_empty() && !routes::were_read(sample) {
             sample.warnings.iter().for_each(crate::warn);
             bail!(
                 "the routes were not read; an lnet_sysfs without routes/ in its tree does not publish them"
@@ -65,20 +70,68 @@ impl Command {
         }
         ensure!(hop != Some(0), "a route has from 1 to 255 hops, not 0");
         listed.retain(|found| {
-            let primary = found.route.nid(Route::GATEWAY_PRIMARY_NID.name());
+            let mut nids = found
+                .route
+                .nid(Route::GATEWAY_PRIMARY_NID.name())
+                .into_iter()
+                .chain([found.gateway]);
             net.is_none_or(|net| net == found.net)
-                && gateway.is_none_or(|nid| nid == found.gateway || Some(nid) == primary)
+                && gateways
+                    .as_ref()
+                    .is_none_or(|set| nids.any(|nid| set.contains(nid)))
                 && hop.is_none_or(|hop| found.route.hop() == Some(hop))
                 && priority
                     .is_none_or(|priority| found.route.priority() == u64::try_from(priority).ok())
         });
+        Ok(listed)
+    }
 
-        let mut output = show.format.document();
+    pub fn print_table(&self, input: &Input, listing: &Listing) -> anyhow::Result<()> {
+        let sample = show::local_sample(input)?;
+        let rows = self.of(&sample)?.into_iter().map(
+            |Listed {
+                 net,
+                 gateway,
+                 route,
+             }| {
+                let reason = route.reason().filter(|reason| !reason.is_empty());
+                row![
+                    net,
+                    gateway,
+                    route.hop(),
+                    Cell::ordinal(route.priority()),
+                    route.state(),
+                    reason
+                ]
+            },
+        );
+        listing.print(
+            "NET GATEWAY HOP PRIORITY STATE REASON",
+            rows.collect(),
+            &sample.warnings,
+        )
+    }
+}
+
+impl Command {
+    pub fn run(self, input: &Input) -> anyhow::Result<()> {
+        let Self::Show(show) = self;
+        let listing = &show.presentation.listing;
+        if show.presentation.is_table() {
+            return show.choice.print_table(input, listing);
+        }
+        let sample = show::local_sample(input)?;
+        let listed = show.choice.of(&sample)?;
+        let names = listing.names.of(listed.iter().map(|route| route.gateway));
+        let mut output = listing.format.document();
         output.begin_list(&output.key("route"));
         let mut printer = RoutePrinter::new(show.verbosity.level);
         for route in &listed {
             output.begin_item()?;
             printer.print(&mut output, &sample, route);
+            if let Some(host) = names.host(route.gateway) {
+                output.text(&output.key("host"), host);
+            }
             output.end();
         }
         show::finish(output, &sample)

@@ -5,10 +5,14 @@
 use std::cmp::Ordering;
 use std::time::Duration;
 
-use lnet_sysfs::{Change, Conn, Count, Interval, Net, Ni, Nid, PeerNi, Record, Sample, Stat};
+use lnet_sysfs::{
+    Change, Conn, Count, Interval, Net, Ni, Nid, NidSet, PeerNi, Record, Sample, Stat,
+};
 
 use crate::model::levels::{count, has_failed, queued_on, total, waiting_for};
 use crate::model::routes;
+use crate::model::selection::has_any;
+use crate::sources::names::Names;
 use crate::views::printable::printable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -80,6 +84,16 @@ pub enum Extra {
 impl Row {
     pub fn rate(&self) -> f64 {
         self.sent.unwrap_or(0.0) + self.received.unwrap_or(0.0)
+    }
+
+    /// With the host in place of the address, once that is known.
+    pub fn spelled(&self, names: &Names) -> String {
+        match self.key {
+            Key::Ni(nid) | Key::Peer(nid) | Key::PeerNi(nid) | Key::Route(_, nid) => {
+                self.name.replacen(&nid.to_string(), &names.spell(nid), 1)
+            }
+            Key::Conn(_) | Key::Pool(_) => self.name.clone(),
+        }
     }
 
     pub fn matches(&self, filter: &str) -> bool {
@@ -256,6 +270,14 @@ pub fn peers(before: &Sample, after: &Sample) -> Vec<Row> {
         }
     }
     rows
+}
+
+/// Drops the rows of the peers that have none of `nids`.
+pub fn keep_peers(rows: &mut Vec<Row>, sample: &Sample, nids: Option<&NidSet>) {
+    rows.retain(|row| match (row.key, nids) {
+        (Key::Peer(primary), Some(nids)) => has_any(nids, sample.peer(primary)),
+        _ => true,
+    });
 }
 
 pub fn nids_of(primary: Nid, before: &Sample, after: &Sample) -> Vec<Row> {

@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use lnet_sysfs::{Filter, Interval, Sample, Samples, Source};
+use lnet_sysfs::{Filter, Interval, NidSet, Sample, Samples, Source};
 
 use super::Message;
 use super::row::{self, Row};
@@ -52,10 +52,18 @@ pub struct Sampler {
     samples: Samples,
     latest: Arc<Sample>,
     interval: Duration,
+    /// Until the user chooses an interval.
+    is_sparing: bool,
+    nids: Option<NidSet>,
 }
 
 impl Sampler {
-    pub fn start(source: Source, interval: Duration) -> anyhow::Result<(Self, Reading)> {
+    pub fn start(
+        source: Source,
+        interval: Duration,
+        is_sparing: bool,
+        nids: Option<NidSet>,
+    ) -> anyhow::Result<(Self, Reading)> {
         // The pace is set here, where keys can change it.
         let mut samples = source.samples(Filter::all(), Duration::ZERO)?;
         let latest = Arc::new(samples.next().context("there is no sample")??);
@@ -64,6 +72,8 @@ impl Sampler {
             samples,
             latest,
             interval,
+            is_sparing,
+            nids,
         };
         let first = sampler.reading(Arc::clone(&sampler.latest));
         Ok((sampler, first))
@@ -81,6 +91,7 @@ impl Sampler {
             let reading = match command {
                 Ok(Command::Interval(interval)) => {
                     (self.interval, due) = (interval, due.min(start + interval));
+                    self.is_sparing = false;
                     continue;
                 }
                 Ok(Command::Pause(pause)) => {
@@ -94,6 +105,9 @@ impl Sampler {
             };
             // However many peers there are, sampling takes half a core at most.
             due = start + self.interval.max(start.elapsed() * 2);
+            if self.is_sparing && self.source.recording().is_none() {
+                due = due.max(start + self.latest.sparing_interval(start.elapsed()));
+            }
             _ = messages.send(match reading {
                 Ok(reading) => Message::Reading(reading.into()),
                 Err(error) => Message::Outage(format!("{error:#}")),
@@ -117,6 +131,8 @@ impl Sampler {
         (*self, first) = Self::start(
             Source::recorded(recording.clone().at(offset)?),
             self.interval,
+            self.is_sparing,
+            self.nids.clone(),
         )?;
         // Rates need a second sample, which the very end lacks.
         Ok(self.step().unwrap_or(first))
@@ -127,6 +143,8 @@ impl Sampler {
             .source
             .recording()
             .map(|recording| [recording.offset(self.latest.time), recording.length()]);
-        Reading::new(before, Arc::clone(&self.latest), position)
+        let mut reading = Reading::new(before, Arc::clone(&self.latest), position);
+        row::keep_peers(&mut reading.peers, &self.latest, self.nids.as_ref());
+        reading
     }
 }

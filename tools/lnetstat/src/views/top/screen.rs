@@ -15,6 +15,7 @@ use super::row::{Key, Order, oldest};
 use super::state::State;
 use super::table::{CONNECTION, POOL, ROUTE, TRAFFIC, Table, abbreviated, short_time};
 use crate::model::routes;
+use crate::sources::outage::require_lnet;
 use crate::views::printable::printable;
 
 pub fn draw(frame: &mut Frame<'_>, state: &State) {
@@ -164,7 +165,10 @@ fn notice_text(state: &State) -> String {
     let sample = &state.reading.after;
     match (&state.outage, state.routes_down()) {
         (Some(cause), _) => cause.clone(),
-        _ if !sample.configured() => "LNet is not configured.".into(),
+        _ if !sample.configured() => require_lnet(sample)
+            .err()
+            .map_or(String::new(), |why| format!("{why}.")),
+        _ if sample.is_partial() && sample.warnings.len() > 1 => sample.warnings[1].clone(),
         (_, (down @ 1.., all)) if !state.shows_routing => {
             format!("Routes down: {down} of {all}. Press r to see them.")
         }
@@ -172,7 +176,7 @@ fn notice_text(state: &State) -> String {
             "The routes were not read.".into()
         }
         _ if sample.origin == Origin::Stock => {
-            "Without the lnet_sysfs module: no connections, LND queues, ages or NI credits.".into()
+            "Without the lnet_sysfs module: no connections, LND queues or ages.".into()
         }
         _ => sample.warnings.first().cloned().unwrap_or_default(),
     }

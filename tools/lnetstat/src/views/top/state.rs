@@ -11,6 +11,7 @@ use super::history::History;
 use super::routing;
 use super::row::{self, Key, Order, Row};
 use super::sampler::Reading;
+use crate::sources::names::Names;
 
 pub struct State {
     pub reading: Reading,
@@ -21,6 +22,7 @@ pub struct State {
     pub order: Order,
     pub filter: String,
     pub is_typing: bool,
+    pub names: Names,
     /// NIs above peers.
     node: Page,
     /// Routes above router buffers.
@@ -63,6 +65,7 @@ impl State {
             order,
             filter,
             is_typing: false,
+            names: Names::default(),
             node: Page::default(),
             routing: Page {
                 is_upper_focused: true,

@@ -133,7 +133,7 @@ impl Table<'_> {
         let spare = usize::from(area.width).saturating_sub(numbers_width);
         let longest_name = rows
             .clone()
-            .map(|(_, row)| row.name.chars().count())
+            .map(|(_, row)| row.spelled(&state.names).chars().count())
             .max()
             .unwrap_or(0);
         let name_width = longest_name
@@ -164,7 +164,7 @@ impl Table<'_> {
                 (None, Extra::Route { reason, .. }) => reason.to_string().yellow(),
                 (None, _) => Span::default(),
             };
-            let name = Cell::from(Span::styled(row.name.as_str(), style));
+            let name = Cell::from(Span::styled(row.spelled(&state.names), style));
             widgets::Row::new([name].into_iter().chain(numbers).chain([trend.into()]))
         });
         let widths = [name_width]

@@ -68,7 +68,7 @@ impl Delete {
 }
 
 /// If this fails, so does the deletion, and with the better message.
-fn sample_of(peer: Nid) -> Option<Sample> {
+pub fn sample_of(peer: Nid) -> Option<Sample> {
     let filter = Filter {
         peer: Some(peer),
         ..Filter::all()
@@ -93,7 +93,22 @@ fn close_connection(source: &Source, nid: Nid, id: u64) -> anyhow::Result<()> {
 
 fn delete_peer(source: &Source, primary: Nid, nids: &[Nid], force: bool) -> anyhow::Result<()> {
     let before = sample_of(primary);
-    let (is_kept, not_closed, complaint) = match source.delete_peer(primary, nids, force) {
+    report(
+        before,
+        primary,
+        nids,
+        source.delete_peer(primary, nids, force),
+    )
+}
+
+/// Says which sends a deletion has failed. It is an error if it left anything.
+pub fn report(
+    before: Option<Sample>,
+    primary: Nid,
+    nids: &[Nid],
+    outcome: lnet_sysfs::Result<Deleted>,
+) -> anyhow::Result<()> {
+    let (is_kept, not_closed, complaint) = match outcome {
         Ok(Deleted::All) => (false, Vec::new(), None),
         Ok(Deleted::PrimaryKept) => {
             let complaint = format!(

@@ -1,29 +1,24 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! `peer show`.
+//! `peer show` and `peer list`.
 
 use std::io;
 
-use anyhow::{Context, ensure};
 use clap::Args;
-use lnet_sysfs::{Error, Filter, Net, Nid, Object, Role, Sample, layout};
+use lnet_sysfs::{Filter, Object, Role, Sample, layout};
 
+use super::choice::Choice;
+use super::table;
 use crate::sources::input::Input;
+use crate::sources::names::{Names, NamesOption};
 use crate::views::lnetctl::lnd::PairPrinter;
 use crate::views::lnetctl::printer::Printer;
-use crate::views::lnetctl::show::{self, Format, Output, Verbosity};
+use crate::views::lnetctl::show::{self, Format, Output, Presentation, Verbosity};
 
 #[derive(Args)]
 pub struct Show {
-    /// Only the peer with this primary NID
-    #[arg(short = 'k', long = "prim_nid", alias = "prim-nid", value_name = "NID")]
-    primary: Option<String>,
-    /// Only the peer that has this NID
-    #[arg(short, long)]
-    nid: Option<String>,
-    /// Only peers on this net, and only their NIDs on it
-    #[arg(long)]
-    net: Option<String>,
+    #[command(flatten)]
+    choice: Choice,
     /// Add the network driver's state for each local NID
     #[arg(long = "lnd_peer", aliases = ["lnd-peer", "lnd_peers"])]
     lnd_peer: bool,
@@ -33,79 +28,35 @@ pub struct Show {
     #[command(flatten)]
     verbosity: Verbosity,
     #[command(flatten)]
-    format: Format,
+    presentation: Presentation,
 }
 
 impl Show {
     pub fn run(self, input: &Input) -> anyhow::Result<()> {
-        let primary = self.primary.as_deref().map(Nid::resolve).transpose()?;
-        let nid = self.nid.as_deref().map(Nid::resolve).transpose()?;
-        let net: Option<Net> = self.net.as_deref().map(str::parse).transpose()?;
         let filter = Filter {
             // For the warning about an LND whose peers cannot be read.
             local: self.lnd_peer || self.connections,
             peers: true,
             lnd_peers: self.lnd_peer || self.connections,
             conns: self.connections,
-            peer: primary.or(nid),
-            net,
             ..Filter::default()
         };
-        // A named peer is read whole, to tell "no such peer" from "none of its NIDs is on the net".
-        let mut sample = input.sample(&Filter {
-            net: net.filter(|_| filter.peer.is_none()),
-            ..filter
-        })?;
-        if filter.lnd_peers {
-            show::require_module(
-                &sample,
-                if filter.conns {
-                    "--connections"
-                } else {
-                    "--lnd_peer"
-                },
-            )?;
+        let sample = self.choice.sample(input, &filter)?;
+        let (listing, level) = (&self.presentation.listing, self.verbosity.level);
+        if self.presentation.is_table() {
+            let (headings, rows) = match (filter.conns, filter.lnd_peers, level) {
+                (true, ..) => table::connections(&sample),
+                (_, true, _) => table::lnd_peers(&sample),
+                (.., 0) => table::peers(&sample),
+                _ => table::peer_nis(&sample),
+            };
+            return listing.print(headings, rows, &sample.warnings);
         }
-        if sample.peer_nis.is_empty() {
-            show::local_sample(input)?;
-        }
-        if let Some(named) = filter.peer {
-            let found = sample
-                .peer_nis
-                .first()
-                .context(Error::NoSuchPeer(named))?
-                .primary;
-            ensure!(
-                primary.is_none_or(|primary| primary == found),
-                Error::NotPrimary {
-                    nid: named,
-                    primary: found
-                }
-            );
-            if let Some(nid) = nid.filter(|nid| *nid != found) {
-                let is_peers = sample.peer_nis.iter().any(|peer_ni| peer_ni.nid == nid);
-                ensure!(
-                    is_peers,
-                    Error::ForeignNid {
-                        nid,
-                        primary: found
-                    }
-                );
-            }
-            sample.retain(&Filter {
-                peer: None,
-                ..filter
-            });
-        }
-        if let Some(net) = net.filter(|_| sample.peer_nis.is_empty()) {
-            ensure!(
-                is_known(input, net)?,
-                "no local interface and no peer is on net {net}"
-            );
-        }
-
-        let mut output = self.format.document();
-        print(&mut output, &sample, &filter, self.verbosity.level)?;
+        let names = listing
+            .names
+            .of(sample.peer_nis.iter().map(|peer_ni| peer_ni.nid));
+        let mut output = listing.format.document();
+        print(&mut output, &sample, &filter, level, &names)?;
         show::finish(output, &sample)?;
         // Freeing 100,000 records one by one takes longer than ending the process.
         std::mem::forget(sample);
@@ -113,18 +64,52 @@ impl Show {
     }
 }
 
-fn is_known(input: &Input, net: Net) -> anyhow::Result<bool> {
-    let sample = input.sample(&Filter {
-        peers: true,
-        net: Some(net),
-        ..Filter::local()
-    })?;
-    Ok(!sample.peer_nis.is_empty() || sample.nis.iter().any(|ni| ni.nid.net() == net))
+#[derive(Args)]
+pub struct List {
+    #[command(flatten)]
+    choice: Choice,
+    #[command(flatten)]
+    names: NamesOption,
+    #[command(flatten)]
+    format: Format,
 }
 
-fn print(output: &mut Output, sample: &Sample, filter: &Filter, level: u32) -> io::Result<()> {
-    let [primary_key, peer_nis_key, nid_key] =
-        ["primary nid", "peer ni", "nid"].map(|name| output.key(name));
+impl List {
+    pub fn run(self, input: &Input) -> anyhow::Result<()> {
+        let sample = self.choice.sample(
+            input,
+            &Filter {
+                peers: true,
+                ..Filter::default()
+            },
+        )?;
+        let primaries = || sample.peers().map(|peer| peer[0].primary);
+        let names = self.names.of(primaries());
+        let mut output = self.format.document();
+        let [list_key, nid_key, host_key] =
+            ["peer list", "nid", "host"].map(|name| output.key(name));
+        output.begin_list(&list_key);
+        for primary in primaries() {
+            output.begin_item()?;
+            output.text(&nid_key, primary);
+            if let Some(host) = names.host(primary) {
+                output.text(&host_key, host);
+            }
+            output.end();
+        }
+        show::finish(output, &sample)
+    }
+}
+
+fn print(
+    output: &mut Output,
+    sample: &Sample,
+    filter: &Filter,
+    level: u32,
+    names: &Names,
+) -> io::Result<()> {
+    let [primary_key, peer_nis_key, nid_key, host_key] =
+        ["primary nid", "peer ni", "nid", "host"].map(|name| output.key(name));
     let mut peer_printer = Printer::at_level(layout::PEER, Role::Parent, level);
     let mut peer_ni_printer =
         Printer::at_level(layout::sections(Object::PeerNi), Role::File, level);
@@ -139,6 +124,9 @@ fn print(output: &mut Output, sample: &Sample, filter: &Filter, level: u32) -> i
         for peer_ni in peer {
             output.begin_item()?;
             output.text(&nid_key, peer_ni.nid);
+            if let Some(host) = names.host(peer_ni.nid) {
+                output.text(&host_key, host);
+            }
             peer_ni_printer.print(output, peer_ni);
             if filter.lnd_peers {
                 pair_printer.print(output, sample, sample.lnd_peers_of(peer_ni.nid))?;

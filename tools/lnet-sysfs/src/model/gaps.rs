@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! What a sample says of the parts that could not be read. These are fields of the node's record,
+//! so that a recording keeps them.
+
+use std::time::{Duration, SystemTime};
+
+use crate::{Origin, Record, Sample};
+
+pub(crate) const NO_PEERS: &str = "peers_unreadable";
+pub(crate) const PARTIAL: &str = "partly_unreadable";
+const NO_ANSWER: &str = "no_answer_ms";
+/// A value of `lnet_state`.
+pub(crate) const UNLOADED: &str = "unloaded";
+
+impl Sample {
+    /// Stands for a reading that ended with [`Error::NoAnswer`](crate::Error::NoAnswer).
+    pub fn unanswered(time: SystemTime, limit: Duration) -> Self {
+        let waited = limit.as_millis().try_into().unwrap_or(i64::MAX);
+        let node = Record::builder("node", "lnet")
+            .gauge(NO_ANSWER, waited)
+            .gauge(NO_PEERS, 1);
+        Self::of(time, Origin::Stock, [node.build()])
+    }
+
+    /// How long LNet was waited for, if this is [`unanswered`](Self::unanswered).
+    pub fn waited_in_vain(&self) -> Option<Duration> {
+        self.node
+            .as_ref()?
+            .unsigned(NO_ANSWER)
+            .map(Duration::from_millis)
+    }
+
+    /// Whether the `lnet` module was not loaded. LNet is then not [`configured`](Self::configured) either.
+    pub fn is_unloaded(&self) -> bool {
+        self.node
+            .as_ref()
+            .is_some_and(|node| node.text("lnet_state") == Some(UNLOADED))
+    }
+
+    /// Whether the peers could not be listed, so that an empty list says nothing.
+    pub fn lacks_peers(&self) -> bool {
+        self.has_flag(NO_PEERS)
+    }
+
+    /// Whether the routes, some NIs, or the health of some peers could not be read.
+    pub fn is_partial(&self) -> bool {
+        self.lacks_peers() || self.has_flag(PARTIAL)
+    }
+
+    fn has_flag(&self, name: &str) -> bool {
+        self.node
+            .as_ref()
+            .is_some_and(|node| node.unsigned(name) == Some(1))
+    }
+}

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! LNet's own ioctls, the source where the module is not loaded.
+//!
+//! They check the size of what they fill, unlike LNet's netlink dumps. They know no long NIDs.
+
+mod connections;
+mod counters;
+mod device;
+mod fields;
+mod helper;
+mod nis;
+mod peers;
+mod routes;
+mod selection;
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::Duration;
+
+use rustix::io::Errno;
+
+pub use self::connections::ListedConn;
+use self::counters::Counters;
+use self::device::{Device, Request, long, put, refusal, word};
+use self::fields::Records;
+use self::nis::Nis;
+use self::routes::Routes;
+use crate::sources::reading::Reading;
+use crate::sources::source::SYS_MODULE;
+use crate::sources::stock::Lnetctl;
+use crate::{Filter, Nid, Result};
+
+const LNET_DIST: Request = Request::data(58);
+
+/// A configured LNet of a release whose ioctls are known.
+pub(crate) struct Lnet {
+    device: Device,
+    counters: Counters,
+    nis: Nis,
+}
+
+impl Lnet {
+    /// `None` without `/dev/lnet`, or for another release. `limit` is the longest wait for an answer.
+    pub(crate) fn open(limit: Duration) -> Result<Option<Self>> {
+        // In 2.15 the device is libcfs's.
+        if !Path::new(SYS_MODULE).join("lnet").exists() {
+            return Ok(None);
+        }
+        let Some(mut device) = Device::open(limit)? else {
+            return Ok(None);
+        };
+        let Some(length) = nis::argument_length(&mut device)? else {
+            return Ok(None);
+        };
+        let (counters, nis) = (
+            Counters::read(&mut device)?,
+            Nis::read(&mut device, length)?,
+        );
+        Ok(Some(Self {
+            device,
+            counters,
+            nis,
+        }))
+    }
+
+    /// Whether the stock `lnetctl` asks for peers over netlink.
+    pub(crate) fn is_since_2_16(&self) -> bool {
+        self.nis.is_since_2_16()
+    }
+
+    pub(crate) fn is_since_2_17(&self) -> bool {
+        self.counters.is_since_2_17()
+    }
+
+    /// Reads what `filter` selects, and asks `stock` for what the ioctls cannot give.
+    pub(crate) fn read(&mut self, filter: &Filter, stock: &Lnetctl) -> Result<Reading> {
+        let mut reading = Reading::default();
+        if !filter.local && !filter.peers {
+            return Ok(reading);
+        }
+        let mut records = Records::default();
+        let routes = Routes::read(&mut self.device)?;
+        if filter.local {
+            let is_since_2_17 = self.is_since_2_17();
+            self.counters.add(&mut self.device, &mut records)?;
+            reading.warnings.extend(
+                self.nis
+                    .add(&mut self.device, is_since_2_17, &mut records)?,
+            );
+            // Of a gateway's long NID, the ioctl gives a part.
+            let has_long = self.nis.has_long_nid();
+            if has_long {
+                stock.add_routes(&mut reading)?;
+            } else {
+                routes.add(&mut records);
+                reading.has_routes = Some(!routes.is_empty());
+            }
+            reading.records.append(&mut records.list);
+            let has_other_lnd = self
+                .nis
+                .nids()
+                .any(|nid| !nid.is_loopback() && nid.net().lnd().is_none());
+            // Only netlink has the tunables of other LNDs, and latencies.
+            if has_long || has_other_lnd || is_since_2_17 {
+                stock.complete_nis(is_since_2_17, has_long, &mut reading)?;
+            }
+        }
+        if filter.peers {
+            let has_long = peers::add(&mut self.device, filter, &routes.gateways(), &mut records)?;
+            reading.records.append(&mut records.list);
+            if has_long {
+                stock.complete_peers(filter, &mut reading)?;
+            }
+        }
+        Ok(reading)
+    }
+
+    /// The NIs of the peer that has this NID, but for long ones.
+    pub(crate) fn peer(&mut self, nid: Nid) -> Result<Vec<crate::Record>> {
+        let filter = Filter {
+            peer: Some(nid),
+            ..Filter::default()
+        };
+        let (gateways, mut records) = (
+            Routes::read(&mut self.device)?.gateways(),
+            Records::default(),
+        );
+        peers::add(&mut self.device, &filter, &gateways, &mut records)?;
+        Ok(records.list)
+    }
+
+    /// The connections that the LNDs list, and warnings of those that they do not.
+    pub(crate) fn connections(&mut self) -> Result<(Vec<ListedConn>, Vec<String>)> {
+        // ko2iblnd leaks a connection when it is asked for one that has a long NID.
+        if self.nis.has_long_nid() {
+            return Err(crate::Error::NeedsModule(
+                "listing connections beside an IPv6 NI",
+            ));
+        }
+        let (mut conns, mut warnings, mut nets) = (Vec::new(), Vec::new(), HashSet::new());
+        let mut left_out = Vec::new();
+        for nid in self.nis.nids().filter(|nid| !nid.is_loopback()) {
+            let listed = match nets.insert(nid.net()) {
+                true => connections::of(&mut self.device, nid)?,
+                false => None,
+            };
+            match listed {
+                Some(listed) => {
+                    if listed.len() == connections::MOST {
+                        warnings.push(format!(
+                            "only the first {} connections of {nid} are listed",
+                            listed.len()
+                        ));
+                    }
+                    conns.extend(listed);
+                }
+                None => left_out.push(nid.to_string()),
+            }
+        }
+        if !left_out.is_empty() {
+            warnings.push(format!(
+                "without the lnet_sysfs module only the first NI of a tcp or o2ib net lists its connections; \
+                 those of {} are left out",
+                left_out.join(", ")
+            ));
+        }
+        Ok((conns, warnings))
+    }
+
+    /// `None` if no NI and no route leads to the NID's net.
+    pub(crate) fn distance(&mut self, nid: Nid) -> Result<Option<Distance>> {
+        // Unless the NID is this node's, only its net matters.
+        let nid4 = nid.to_nid4().unwrap_or(u64::from(nid.net().id()) << 32);
+        let (result, answer) = self
+            .device
+            .one(LNET_DIST, |argument| put(argument, 8, nid4.to_ne_bytes()))?;
+        result.map_err(refusal)?;
+        Ok(match word(answer, 36) as i32 {
+            hops if hops == -Errno::HOSTUNREACH.raw_os_error() => None,
+            hops => Some(Distance {
+                hops: hops.unsigned_abs(),
+                order: word(answer, 40),
+                source: Some(Nid::from_nid4(long(answer, 8))).filter(|_| !self.nis.has_long_nid()),
+            }),
+        })
+    }
+}
+
+/// How LNet would reach a NID. Lustre prefers the least `hops`, and then the least `order`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Distance {
+    /// 0 for this node, 1 for a local net, and one more for each router.
+    pub hops: u32,
+    /// The place of the NI or the remote net in LNet's configuration.
+    pub order: u32,
+    /// The first NI on the net that leads there, unless the node has an IPv6 NI.
+    pub source: Option<Nid>,
+}
