@@ -45,11 +45,11 @@ bytes_are_those_of_the_files() {
 	grows_by "${range[@]}" client:recv_length server:send_length 'router1 router2:route_length' -- read_data bytes
 }
 
-# LNet counts a routed message against the gateway, and not against the far end.
+# LNet counts a routed message against the gateway and not the far end, and a node's REPLY as a GET sent.
 each_mib_that_is_written_is_one_get_and_one_reply() {
 	local before gets="$LNET/peers/192.168.8.1?@tcp/*@tcp/received_get"
 	before=$(total "$gets")
-	grows_by 8 8 client:tcp/0/eth0/{received_get,sent_reply} -- write_data counts
+	grows_by 8 8 client:tcp/0/eth0/{received_get,sent_get} -- write_data counts
 	total_is "$gets" -eq $((before + 8))
 }
 

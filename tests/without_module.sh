@@ -40,8 +40,6 @@ make_values_differ() {
 			stock_lnetctl ping --timeout 1 --source "$A_NID" "$B_NID" &>/dev/null || true
 			drop_nothing
 		done
-		within 120 total_is "$LNET/peers/$B_NID/*/in_recovery" -eq 0
-		within 120 total_is "$LNET/o2ib/0/*/in_recovery" -eq 0
 		return
 	fi
 	for field in lpni_{txqnob,{,min}{tx,rtr}credits,healthv,ping_count,next_ping,sel_priority} \

@@ -124,16 +124,16 @@ macro_rules! table_with_traffic {
             "put_ack_avg_nsec": Gauge u64 = latency(part!($row.$latency), PUT_ACK)?.mean;
 
             [sent]
-            /// PUT messages sent.
+            /// PUT messages sent. LNet also counts here the ACKs with which this node answers.
             #[stock("put")]
             "sent_put": Counter u32 = read!($row.$stats.el_send_stats.co_put_count);
-            /// GET messages sent.
+            /// GET messages sent. LNet also counts here the REPLYs with which this node answers.
             #[stock("get")]
             "sent_get": Counter u32 = read!($row.$stats.el_send_stats.co_get_count);
-            /// REPLY messages sent.
+            /// REPLY messages sent on as a router. LNet counts the REPLYs of this node itself as GETs.
             #[stock("reply")]
             "sent_reply": Counter u32 = read!($row.$stats.el_send_stats.co_reply_count);
-            /// ACK messages sent.
+            /// ACK messages sent on as a router. LNet counts the ACKs of this node itself as PUTs.
             #[stock("ack")]
             "sent_ack": Counter u32 = read!($row.$stats.el_send_stats.co_ack_count);
             /// HELLO messages sent.

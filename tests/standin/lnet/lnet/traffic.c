@@ -12,7 +12,8 @@ static void count_in(struct lnet_element_stats *stats, bool sent, enum standin_m
 {
 	struct lnet_comm_count *counts = sent ? &stats->el_send_stats : &stats->el_recv_stats;
 
-	atomic_inc(message == STANDIN_GET ? &counts->co_get_count : &counts->co_reply_count);
+	/* Lustre counts a REPLY that it sends as a GET. */
+	atomic_inc(sent || message == STANDIN_GET ? &counts->co_get_count : &counts->co_reply_count);
 }
 
 static void count(struct lnet_ni *ni, struct lnet_nid *nid, bool sent, enum standin_message message)

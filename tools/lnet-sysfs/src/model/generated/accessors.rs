@@ -490,13 +490,13 @@ stats! {
     NID_PRIORITY nid_priority: i64 = "nid_priority" in ["ni"] of [];
     /// The first 60 gateways that selection policies prefer for this net, separated by spaces.
     PREFERRED_GATEWAYS preferred_gateways: Text = "preferred_gateways" in ["ni"] of [];
-    /// PUT messages sent.
+    /// PUT messages sent. LNet also counts here the ACKs with which this node answers.
     SENT_PUT sent_put: Count = "sent_put" in ["ni"] of [];
-    /// GET messages sent.
+    /// GET messages sent. LNet also counts here the REPLYs with which this node answers.
     SENT_GET sent_get: Count = "sent_get" in ["ni"] of [];
-    /// REPLY messages sent.
+    /// REPLY messages sent on as a router. LNet counts the REPLYs of this node itself as GETs.
     SENT_REPLY sent_reply: Count = "sent_reply" in ["ni"] of [];
-    /// ACK messages sent.
+    /// ACK messages sent on as a router. LNet counts the ACKs of this node itself as PUTs.
     SENT_ACK sent_ack: Count = "sent_ack" in ["ni"] of [];
     /// HELLO messages sent.
     SENT_HELLO sent_hello: Count = "sent_hello" in ["ni"] of [];
@@ -758,13 +758,13 @@ stats! {
     /// The mean time from a PUT to its acknowledgement; 0 without samples.
     /// In nanoseconds.
     PUT_ACK_AVG_NSEC put_ack_avg_nsec: u64 = "put_ack_avg_nsec" in ["peer_ni"] of [];
-    /// PUT messages sent.
+    /// PUT messages sent. LNet also counts here the ACKs with which this node answers.
     SENT_PUT sent_put: Count = "sent_put" in ["peer_ni"] of [];
-    /// GET messages sent.
+    /// GET messages sent. LNet also counts here the REPLYs with which this node answers.
     SENT_GET sent_get: Count = "sent_get" in ["peer_ni"] of [];
-    /// REPLY messages sent.
+    /// REPLY messages sent on as a router. LNet counts the REPLYs of this node itself as GETs.
     SENT_REPLY sent_reply: Count = "sent_reply" in ["peer_ni"] of [];
-    /// ACK messages sent.
+    /// ACK messages sent on as a router. LNet counts the ACKs of this node itself as PUTs.
     SENT_ACK sent_ack: Count = "sent_ack" in ["peer_ni"] of [];
     /// HELLO messages sent.
     SENT_HELLO sent_hello: Count = "sent_hello" in ["peer_ni"] of [];
