@@ -50,6 +50,7 @@ judge() {
 only_lustres_own_reports_are_let_pass() {
 	matches "$(judge lustre)" "a known fault of Lustre's"
 	judge lustre >/dev/null
+	judge lustre '</TASK>' 'Lustre: DEBUG MARKER: what lctl mark prints' >/dev/null
 	fails_with WARNING judge standin
 	fails_with WARNING judge lustre 'show+0x10/0x20 [lnet_sysfs]'
 	fails_with KASAN judge lustre '</TASK>' 'BUG: KASAN: slab-use-after-free'

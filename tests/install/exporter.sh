@@ -68,9 +68,9 @@ the_timer_writes_a_file_that_anyone_can_read() {
 	systemctl daemon-reload
 	defer systemctl stop lnetstat-textfile.timer
 	systemctl start lnetstat-textfile.timer
-	eventually as_nobody grep -qxF "$SENT $sent" $metrics
-	grep -qx 'lnet_peers 1' $metrics
-	grep -q '^lnet_ni_available_tx_credits{' $metrics
+	eventually as_nobody grep -qxF "$SENT $sent" "$metrics"
+	grep -qx 'lnet_peers 1' "$metrics"
+	grep -q '^lnet_ni_available_tx_credits{' "$metrics"
 	lacks lnetstat ss --listening --processes
 }
 

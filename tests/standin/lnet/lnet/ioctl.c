@@ -318,25 +318,33 @@ static int get_recovery(struct recovery_request *out)
 	return 0;
 }
 
-/* Each request with the least length that it takes. */
-#define REQUEST(number, function, type) \
-	case _IOWR('e', number, struct config_request): \
-		return header->ioc_len < sizeof(type) ? -EINVAL : function((type *)header)
+#define NUMBER(command) _IOWR('e', command, struct config_request)
+#define CALL(function, type) (header->ioc_len < sizeof(type) ? -EINVAL : function((type *)header))
 
 static int answer(unsigned int cmd, struct libcfs_ioctl_hdr *header)
 {
 	guard(mutex)(&the_lnet.ln_api_mutex);
 	switch (cmd) {
-	REQUEST(83, get_route, struct config_request);
-	REQUEST(89, get_buffers, struct buffers_request);
-	REQUEST(91, get_counters, struct counters_request);
-	REQUEST(94, get_peer, struct peer_request);
-	REQUEST(97, get_ni, struct ni_request);
-	REQUEST(100, get_peer_list, struct peer_request);
-	REQUEST(101, get_ni_counts, struct message_counts);
-	REQUEST(103, get_ni_health, struct health_request);
-	REQUEST(104, get_recovery, struct recovery_request);
-	REQUEST(109, get_policies, struct policy_request);
+	case NUMBER(83):
+		return CALL(get_route, struct config_request);
+	case NUMBER(89):
+		return CALL(get_buffers, struct buffers_request);
+	case NUMBER(91):
+		return CALL(get_counters, struct counters_request);
+	case NUMBER(94):
+		return CALL(get_peer, struct peer_request);
+	case NUMBER(97):
+		return CALL(get_ni, struct ni_request);
+	case NUMBER(100):
+		return CALL(get_peer_list, struct peer_request);
+	case NUMBER(101):
+		return CALL(get_ni_counts, struct message_counts);
+	case NUMBER(103):
+		return CALL(get_ni_health, struct health_request);
+	case NUMBER(104):
+		return CALL(get_recovery, struct recovery_request);
+	case NUMBER(109):
+		return CALL(get_policies, struct policy_request);
 	default:
 		return -EINVAL;
 	}

@@ -66,7 +66,7 @@ impl Net {
     }
 
     pub(crate) fn id(self) -> u32 {
-        u32::from(self.kind) << 16 | u32::from(self.number)
+        (u32::from(self.kind) << 16) | u32::from(self.number)
     }
 
     /// LNet's number for the type: 2 is tcp, 5 is o2ib. It is 0 for a type newer than this crate.

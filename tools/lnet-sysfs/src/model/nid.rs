@@ -94,7 +94,7 @@ impl Nid {
     pub(crate) fn to_nid4(self) -> Option<u64> {
         match self.address {
             Address::Number(address) | Address::V4(address) => {
-                Some(u64::from(self.net.id()) << 32 | u64::from(address))
+                Some((u64::from(self.net.id()) << 32) | u64::from(address))
             }
             Address::V6(_) => None,
         }

@@ -43,7 +43,7 @@ impl Request {
 
     const fn new(command: u32, size: u32, length: usize) -> Self {
         // _IOWR('e', command, size)
-        let number = 3 << 30 | size << 16 | (b'e' as u32) << 8 | command;
+        let number = (3 << 30) | (size << 16) | ((b'e' as u32) << 8) | command;
         Self {
             number,
             length,
