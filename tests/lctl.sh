@@ -33,15 +33,21 @@ without_the_module_the_lists_are_those_of_lctl() {
 	equal "$(rows .connections peer_list 2>/dev/null)" '2 2 3'
 }
 
-which_nid_chooses_as_lctl_does() {
-	real_lustre || skip "needs the stock lctl"
-	local nids
+# best_is NID CANDIDATE...
+best_is() {
+	equal "$(lnetstat which_nid "${@:2}")" "$1" "the best of ${*:2}"
+	# Over netlink the stock one answers with a NID of this node.
+	since 2.16 || equal "$(lctl which_nid "${@:2}")" "$1" "lctl's best of ${*:2}"
+}
+
+which_nid_chooses_the_fewest_hops_and_then_the_first_net() {
+	real_lustre || skip "needs LNet's distances"
 	route_add o2ib7 "$B_NID" 2
 	defer example_restore
-	for nids in "$B_TCP $B_NID" "1.2.3.4@o2ib7 $B_TCP" "1.2.3.4@o2ib9 1.2.3.4@o2ib7" "$B_NID $A_TCP"; do
-		# shellcheck disable=SC2086
-		same "$(lnetstat which_nid $nids)" "$(lctl which_nid $nids)" "the best of $nids"
-	done
+	best_is "$B_NID" "$B_TCP" "$B_NID"
+	best_is "$B_TCP" 1.2.3.4@o2ib7 "$B_TCP"
+	best_is 1.2.3.4@o2ib7 1.2.3.4@o2ib9 1.2.3.4@o2ib7
+	best_is "$A_TCP" "$B_NID" "$A_TCP"
 	refuses 'no NI and no route' lnetstat which_nid 1.2.3.4@o2ib9
 }
 
@@ -127,7 +133,7 @@ test_case without_the_module_the_lists_are_those_of_lctl
 test_case rates_are_printed_for_a_pipe
 test_case names_come_from_the_resolver
 test_case a_silent_name_server_stalls_nothing
-test_case which_nid_chooses_as_lctl_does
+test_case which_nid_chooses_the_fewest_hops_and_then_the_first_net
 test_case ping_goes_from_every_ni
 test_case events_and_findings_can_be_chosen_by_nid
 run_cases

@@ -125,13 +125,21 @@ without_debugfs_only_the_credits_of_partitions_are_missing() {
 	query_is '.peer[]."peer ni"[]."health stats"."health value"' '1000 1000 1000 1000' peer show -v 2
 }
 
-# Lustre loads an LND with the mutex held.
+# IOC_LIBCFS_ADD_LOCAL_NI loads the LND with the mutex held. The netlink request of later releases loads it first.
+add_gip_ni() {
+	python3 - <<-'END'
+		import fcntl, struct
+		request = bytearray(struct.pack("IIQ", 4096, 0x1000B, 14 << 48) + b"eth1").ljust(4096, b"\0")
+		fcntl.ioctl(open("/dev/lnet"), 0xC0B8655F, request)
+	END
+}
+
 hold_the_mutex() {
 	if real_lustre; then
 		mkdir -p /etc/modprobe.d
 		echo 'install kgnilnd /bin/sleep 3600' >/etc/modprobe.d/hang.conf
 		defer rm /etc/modprobe.d/hang.conf
-		stock_lnetctl net add --net gip --if eth1 &>/dev/null &
+		add_gip_ni &>/dev/null &
 		eventually pgrep --full '^/bin/sleep 3600' >/dev/null
 		holder=$(pgrep --full '^/bin/sleep 3600')
 	else

@@ -27,9 +27,10 @@ const NETLINK_NETS: &str =
     "net:\n-     net type: tcp\n      local NI(s):\n      -     nid: 10.0.0.1@tcp\n";
 
 fn netlink_peer(nids: u8) -> String {
-    let nis: String = (1..=nids)
+    let nis = (1..=nids)
         .map(|host| format!("      -     nid: 10.0.1.{host}@tcp\n"))
-        .collect();
+        .collect::<Vec<_>>()
+        .concat();
     format!("peer:\n-     primary nid: 10.0.1.1@tcp\n      peer ni:\n{nis}")
 }
 
