@@ -64,8 +64,9 @@ counters_carry_on_across_a_reset_and_lnet_unloading() {
 	lnet_unconfigure
 	eventually metric_is lnet_up 0
 	backend_unload
-	eventually grep -q 'LNet is not loaded' /tmp/exporter.log
+	eventually lacks '^lnet_exporter_module_loaded ' scrape
 	metric_is lnet_up 0
+	metric_is lnet_exporter_read_success 1
 	example_restore
 	eventually metric_is lnet_up 1
 	eventually metric_is "$SENT" $((sent + 2 + $(<"$LNET/o2ib/ib0/send_count")))
