@@ -13,7 +13,7 @@ rows() { lnetstat "${@:2}" --json | jq -r "$1" | sort | xargs; }
 every_ni_lists_its_peers_and_connections() {
 	exact_example
 	equal "$(as_nobody lnetstat list_nids | xargs)" "$A_TCP ${A_NIDS[*]:0:3}"
-	equal "$(rows '"\(.peer)-\(.local)" | gsub("192.168.|@o2ib"; "")' conn_list --net o2ib)" "$(rdma_of_b)"
+	same "$(rows '"\(.peer)-\(.local)" | gsub("192.168.|@o2ib"; "")' conn_list --net o2ib)" "$(rdma_of_b)"
 	equal "$(rows '.connections' peer_list --nid "${A_NIDS[1]},${A_NIDS[2]}")" '1 1'
 	equal "$(lnetstat peer show --nid "$B_NID" --connections --table | wc -l)" 10 "lines for nine connections"
 }
@@ -56,7 +56,7 @@ ping_goes_from_every_ni() {
 	local gets
 	defer example_restore
 	gets=$(<"$LNET/o2ib/0/ib2/sent_get")
-	equal "$(with_rare_timeout_checks rows '"\(.local)=\(.result)"' ping "$B_NID" --timeout 30s)" "$(printf '%s=ok\n' "${A_NIDS[@]:0:3}" | xargs)"
+	same "$(with_rare_timeout_checks rows '"\(.local)=\(.result)"' ping "$B_NID" --timeout 30s)" "$(printf '%s=ok\n' "${A_NIDS[@]:0:3}" | xargs)"
 	file_is "$LNET/o2ib/0/ib2/sent_get" -gt "$gets"
 	same "$(rows '.detail / "," | .[]' ping "$B_TCP" --timeout 30s)" "$(printf '%s\n' "${B_NIDS[@]}" | sort | xargs)"
 	refuses 'no NI and no route leads to 1.2.3.4@o2ib9' lnetstat ping 1.2.3.4@o2ib9

@@ -175,7 +175,7 @@ the_stock_fields_must_be_there_to_be_the_modules() {
 a_crash_does_not_hide_lnd_peers() {
 	local check=lnd_peers_are_shown_only_on_request
 	topic show
-	functions+='exact_example() { :; }; use_link() { :; }; query_is() { :; };'
+	functions+='exact_example() { :; }; use_link() { :; }; query_is() { :; }; lnetstat() { lnetctl; };'
 	passes "$check" "$functions"'lnetctl() { echo peer:; }'
 	fails "$check" "$functions"'lnetctl() { echo LND peer ni:; }'
 	fails "$check" "$functions"'lnetctl() { echo peer:; crash; }'

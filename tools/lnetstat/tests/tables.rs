@@ -128,5 +128,9 @@ fn released_abbreviations_still_work() {
     let file = tree.0.path().join("lnet.prom");
     tree.show(&format!("export --t {}", file.display()));
     assert!(file.exists());
-    assert!(tree.run("peer show --so x").stderr.contains("'x' for '--source"));
+    assert!(
+        tree.run("peer show --so x")
+            .stderr
+            .contains("'x' for '--source")
+    );
 }

@@ -201,7 +201,8 @@ fn the_manual_has_every_metric_and_alerts_and_panels_use_default_ones() {
         };
         let mut collector = Collector::new(selection);
         let without_module = Sample::new(std::time::UNIX_EPOCH, Origin::Stock);
-        render(collector.collect(Some(sample(0, everything)))) + &render(collector.collect(Some(without_module)))
+        render(collector.collect(Some(sample(0, everything))))
+            + &render(collector.collect(Some(without_module)))
     };
     // `make schema` lists the metrics that are fields, whether or not the sample above has them.
     let by_hand = names(include_str!("../../../../../../docs/export.md"));
