@@ -28,7 +28,7 @@ router1_is_lost() {
 	finds routes-down net=o2ib severity=warning
 	matches "$diagnosis" "1 of its 2 routes is down. Through $ROUTER1_TCP: [^\"]*$2"
 	exports "lnet_route_up{net=\"o2ib\",gateway=\"$ROUTER1_TCP\"} 0" 'lnet_remote_net_live_routes{net="o2ib"} 1'
-	matches "$(lnetstat show_route --gateway '192.168.8.[10-11]@tcp')" $'REASON\no2ib +'"$ROUTER1_TCP .* down +the gateway [a-zA-Z ]+$"
+	matches "$(lnetstat show_route --gateway '192.168.8.[10-11]@tcp')" $'REASON\no2ib +'"$ROUTER1_TCP .* down +the gateway [[:print:]]*$2[[:print:]]*$"
 	matches "$(lnetstat doctor --source ioctl --samples 2 --interval 100ms || true)" "1 of its 2 routes is down. Through $ROUTER1_TCP"
 }
 
