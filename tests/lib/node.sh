@@ -123,3 +123,11 @@ example_restore() {
 	on_both "lnet_unconfigure 2>/dev/null; renew_failed_devices; example_nis ${*@Q}" && example_connect &&
 		{ [ -d /sys/module/lnet_sysfs ] || modprobe lnet_sysfs; } && refresh
 }
+
+# For a case whose ping makes a first o2ib connection. See with_rare_timeout_checks.
+check_timeouts_rarely() {
+	local file=/sys/module/ko2iblnd/parameters/timeout
+	real_lustre && ! since 2.16 || return 0
+	defer eval "echo $(<$file) >$file"
+	echo 512 >$file
+}

@@ -36,14 +36,6 @@ ping_in_background() {
 # LNet cannot be unconfigured under a ping.
 await_pings_at_the_end() { defer eventually not pgrep --exact lnetctl; }
 
-# See with_rare_timeout_checks.
-check_timeouts_rarely() {
-	local file=/sys/module/ko2iblnd/parameters/timeout
-	real_lustre && ! since 2.16 || return 0
-	defer eval "echo $(<$file) >$file"
-	echo 512 >$file
-}
-
 # o2ib_events_are SEQUENCE PEER EVENT...: the type, direction and errno of each of its later events, rejects apart.
 o2ib_events_are() {
 	local found
