@@ -59,10 +59,14 @@ make_values_differ() {
 every_field_agrees_with_the_modules() {
 	defer example_restore
 	make_values_differ
-	routing_on
 	route_add o2ib7 "$B_NID" 2 5
 	# More than one request has room for.
 	peer_add 1@gni {2..9}@gni
+	routing_on
+	within 60 agrees_with_the_module
+	# A router that nobody pings marks its NIs down and pushes that to every peer. With thousands that
+	# do not answer, its counts would never be at rest.
+	routing_off
 	if real_lustre; then idle_peers_add 2500; else idle_peers_add 300; fi
 	within 60 agrees_with_the_module
 }
