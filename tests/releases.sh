@@ -55,7 +55,7 @@ lnetstat_shows_no_value_for_an_absent_member() {
 }
 
 lnets_timeout() {
-	if real_lustre; then stock_lnetctl global show | sed -n 's/^ *lnd_timeout: //p'; else echo 10; fi
+	if real_lustre; then stock_lnetctl global show | sed -n 's/^ *lnd_timeout: //p'; else echo 16; fi
 }
 
 # timeout_follows NI PARAMETER

@@ -42,12 +42,7 @@ def shown():
 
 def may_be_missing(path):
     parts = path.split("|")
-    return (
-        MODULE_ONLY.fullmatch(parts[-1])
-        or (parts[1], parts[-1]) in {("net", "refcount"), ("route", "next_ping")}
-        # The stand-in in the shape of 2.15 lacks a parameter that it follows from.
-        or parts[-2:] == ["lnd tunables", "timeout"]
-    )
+    return MODULE_ONLY.fullmatch(parts[-1]) or (parts[1], parts[-1]) in {("net", "refcount"), ("route", "next_ping")}
 
 
 if sys.argv[1] == "save":

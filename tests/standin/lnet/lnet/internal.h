@@ -86,6 +86,7 @@ void lnet_udsp_apply_policies_on_ni(void);
 
 /* ioctl.c */
 extern struct miscdevice lnet_device;
+extern unsigned int router_sensitivity_percentage;
 
 /* module.c */
 extern struct mutex config_mutex;

@@ -10,11 +10,19 @@ MODULE_PARM_DESC(lnet_transaction_timeout, "From a message's start to its deadli
 
 unsigned int lnet_retry_count = 2;
 module_param(lnet_retry_count, uint, 0644);
-MODULE_PARM_DESC(lnet_retry_count, "Only lnet_sysfs reads it");
+MODULE_PARM_DESC(lnet_retry_count, "Divides the transaction timeout among the tries");
 
 static unsigned int message_age;
 module_param(message_age, uint, 0644);
 MODULE_PARM_DESC(message_age, "Seconds for which the first message of a new queue has waited");
+
+unsigned int lnet_get_lnd_timeout(void)
+{
+	unsigned int tries = lnet_retry_count + 1;
+
+	return (lnet_transaction_timeout - 1) / tries;
+}
+EXPORT_SYMBOL(lnet_get_lnd_timeout);
 
 static ktime_t start_of(unsigned int index)
 {

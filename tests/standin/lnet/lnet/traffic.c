@@ -105,12 +105,6 @@ int lnet_acceptor_port_bulk(void)
 EXPORT_SYMBOL(lnet_acceptor_port_bulk);
 #endif
 
-unsigned int lnet_get_lnd_timeout(void)
-{
-	return STANDIN_TIMEOUT / HZ;
-}
-EXPORT_SYMBOL(lnet_get_lnd_timeout);
-
 __probed void lnet_connect_console_error(int error, struct lnet_nid *nid, struct sockaddr *address)
 {
 	pr_debug("cannot connect to %pISp: %d\n", address, error);
