@@ -86,10 +86,10 @@ void lnet_udsp_apply_policies_on_ni(void);
 
 /* ioctl.c */
 extern struct miscdevice lnet_device;
-extern unsigned int router_sensitivity_percentage;
 
 /* module.c */
 extern struct mutex config_mutex;
+extern unsigned int router_sensitivity_percentage;
 int configure(void);
 int unconfigure(void);
 int set_routing(bool on);
