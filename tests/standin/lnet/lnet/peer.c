@@ -35,9 +35,11 @@ const char *state_of(struct lnet_peer_ni *lpni)
 {
 	if (!peer_of(lpni)->lp_rtr_refcount && !(the_lnet.ln_routing && lpni->lpni_net))
 		return "NA";
+#ifdef STANDIN_2_15
 	if (atomic_read(&lpni->lpni_healthv) * 100 <
 	    LNET_MAX_HEALTH_VALUE * router_sensitivity_percentage)
 		return "down";
+#endif
 	return lpni->lpni_ns_status == LNET_NI_STATUS_UP ? "up" : "down";
 }
 
