@@ -34,7 +34,8 @@ the_snapshot_and_the_tree_give_the_same_records() {
 	idle_peers_add 2
 	defer idle_peers_del 2
 	refresh
-	eventually dumps_agree /sys/module
+	# Two reads agree only at rest. After a message times out, real Lustre pings the NI until its health is back.
+	within 120 dumps_agree /sys/module
 	equal "$(cut -d' ' -f2 <<<"$snapshot" | cut -d/ -f1 | grep -v failed_peer | sort -u | xargs)" \
 		'conn counters gateway lnd lnd_peer lnd_queue messages ni ni_cpt node peer_ni portal route router_pool'
 	eventually dump_has_the_files_send_count
