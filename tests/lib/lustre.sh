@@ -21,14 +21,15 @@ comma_list() {
 lnet_configure() { silently stock_lnetctl lnet configure; }
 lnet_unconfigure() { shut_down lnet unconfigure; }
 
-# shut_down ARGUMENT...: for what stops an NI. 2.15's kiblnd_shutdown() waits for the NI's peers, and then
-# asserts that kiblnd_connd has freed their connections too. On one CPU, with priority, that thread is first.
-shut_down() (
-	if ! since 2.16 && connd=$(pgrep --exact kiblnd_connd); then
-		{ renice --priority -20 --pid "$connd" && taskset --pid 1 "$connd" && taskset --pid 1 $BASHPID; } >/dev/null
-	fi
-	silently stock_lnetctl "$@"
-)
+# shut_down ARGUMENT...: for what stops an NI.
+shut_down() { avoid_race_with_connd && silently stock_lnetctl "$@"; }
+
+# See tests/mock/wait_for_connd.c. ko2iblnd starts a new thread each time that it gets its first NI.
+avoid_race_with_connd() {
+	local connd parameter=/sys/module/wait_for_connd/parameters/connd
+	if since 2.16 || ! connd=$(pgrep --exact kiblnd_connd); then return 0; fi
+	{ [ -e $parameter ] || modprobe wait_for_connd; } && echo "$connd" >$parameter
+}
 
 ni_add() {
 	local options=(--net "$1" --if "$2" --skip-mr-route-setup) setting key

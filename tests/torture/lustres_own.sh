@@ -67,20 +67,21 @@ fortify() {
 	eventually eval 'dmesg | grep field-spanning'
 }
 
-# On 2.15. This is the opposite of what shut_down does.
+# On 2.15. With --env AVOID=1 it takes the lab's way around the fault, and no assertion may fail.
 shutdown() {
 	local connd
 	for _ in {1..10}; do
 		on_both 'lnet_unconfigure 2>/dev/null; example_nis'
 		example_connect
 		connd=$(pgrep --exact kiblnd_connd)
+		[ -z "${AVOID:-}" ] || avoid_race_with_connd
 		taskset --pid 1 "$connd" && chrt --idle --pid 0 "$connd"
 		taskset 1 timeout 20 sh -c 'while :; do :; done' &
 		taskset 1 /usr/sbin/lnetctl lnet unconfigure
 		kill $! || true
 	done
 	echo "no assertion failed" >&2
-	return 1
+	[ -n "${AVOID:-}" ]
 }
 
 # A's push to B waits in ko2iblnd for a connection that never comes. B's push arrives over tcp, and discovery then
