@@ -84,6 +84,26 @@ shutdown() {
 	[ -n "${AVOID:-}" ]
 }
 
+# On 2.15. B does not acknowledge a send, and A closes the connection meanwhile. Succeeds if LNet then does not stop.
+unfinished_send() {
+	local thread
+	on_both example_nis
+	example_connect
+	# So that kiblnd_connd aborts the send before a scheduler sees it flushed.
+	for thread in $(pgrep '^kiblnd_'); do taskset --pid 1 "$thread" >/dev/null; done
+	chrt --fifo --pid 1 "$(pgrep --exact kiblnd_connd)"
+	node_b pause
+	# Until the ping holds one of B's 8 credits.
+	stock_lnetctl ping --source "$A_NID" "$B_NID" &>/dev/null &
+	eventually grep -E "^$B_NID( +[^ ]+){6} +7 " /sys/kernel/debug/lnet/peers
+	disconnect_first_nis "${B_NIDS[@]}"
+	node_b resume
+	wait $! || true
+	lnet_unconfigure &
+	if timeout 300 tail --pid=$! -f /dev/null; then echo "LNet stopped" >&2 && return 1; fi
+	grep kiblnd_shutdown "/proc/$(pgrep --exact lnetctl)/stack"
+}
+
 # A's push to B waits in ko2iblnd for a connection that never comes. B's push arrives over tcp, and discovery then
 # takes B off its queue. So nothing waits for the MD of A's push when LNet stops.
 handler() {
@@ -104,6 +124,6 @@ handler() {
 
 if ! real_lustre || [ -z "$LAB_BARE" ]; then echo "this needs LUSTRE and --bare" >&2 && exit 2; fi
 case ${1:-} in
-peer_show | rtnl | inversion | service_locks | peer_locks | selftest | fortify | shutdown | handler) "$1" ;;
-*) echo "name a fault: peer_show, rtnl, inversion, service_locks, peer_locks, selftest, fortify, shutdown or handler" >&2 && exit 2 ;;
+peer_show | rtnl | inversion | service_locks | peer_locks | selftest | fortify | shutdown | unfinished_send | handler) "$1" ;;
+*) echo "name a fault: peer_show, rtnl, inversion, service_locks, peer_locks, selftest, fortify, shutdown, unfinished_send or handler" >&2 && exit 2 ;;
 esac
