@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The exporter's units, run by systemd with their sandboxes in force. The lab's own kernel has too little for systemd.
 #
-# Usage: DEBIAN_KERNEL=... scripts/lab run tests/install/exporter.sh
+# Usage: scripts/lab run --portable tests/install/exporter.sh
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 # shellcheck source=tests/lib/exporter.sh
