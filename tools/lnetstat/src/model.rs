@@ -8,3 +8,4 @@ pub mod fixture;
 pub mod levels;
 pub mod routes;
 pub mod selection;
+pub mod system;

@@ -6,3 +6,4 @@ pub mod input;
 pub mod names;
 pub mod outage;
 pub mod pace;
+pub mod system;

@@ -11,6 +11,7 @@ use lnet_sysfs::recording::Recording;
 use lnet_sysfs::{Error, Filter, Origin, Sample, Source};
 
 use crate::model::duration;
+use crate::sources::system;
 
 // The aliases are abbreviations that scripts may use, and that other options would make ambiguous.
 #[derive(Args)]
@@ -94,6 +95,14 @@ impl Input {
             (None, None) => Source::new(),
         };
         Ok(source.with_time_limit(self.timeout))
+    }
+
+    /// Adds to a sample of this machine what Linux says of it.
+    pub fn with_system(&self, mut sample: Sample) -> Sample {
+        if self.root.is_none() && self.from.is_none() {
+            system::add_to(&mut sample);
+        }
+        sample
     }
 
     /// The one sample that a `show` command prints.

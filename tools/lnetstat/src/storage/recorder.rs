@@ -45,7 +45,7 @@ impl Args {
         first.warnings.iter().for_each(crate::warn);
 
         let out = self.create()?;
-        self.write(out, [Ok(first)].into_iter().chain(samples))
+        self.write(input, out, [Ok(first)].into_iter().chain(samples))
             .with_context(|| format!("{:?}", self.file))
     }
 
@@ -72,6 +72,7 @@ impl Args {
 
     fn write(
         &self,
+        input: &Input,
         out: impl Write,
         samples: impl Iterator<Item = lnet_sysfs::Result<Sample>>,
     ) -> io::Result<()> {
@@ -80,7 +81,7 @@ impl Args {
         let (start, mut count) = (Instant::now(), 0);
         for sample in samples {
             if let Some(sample) = outage.watch(sample) {
-                writer.write(&sample)?;
+                writer.write(&input.with_system(sample))?;
                 count += 1;
             }
             let is_over = |duration| start.elapsed() + self.pace.interval() / 2 > duration;

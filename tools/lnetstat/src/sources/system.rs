@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Reads what Linux says of this host and of the NIs' interfaces.
+//!
+//! Nothing here takes the RTNL lock, which a hung `net add` can hold. That rules out netlink,
+//! `getifaddrs` and the file `carrier`.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::net::{IpAddr, UdpSocket};
+use std::path::{Path, PathBuf};
+
+use lnet_sysfs::{Ni, Sample};
+
+use crate::model::system::{Host, Netdev, Role};
+
+const IFF_UP: u64 = 1;
+
+/// Adds the host and each NI's interface to a sample of this machine.
+pub fn add_to(sample: &mut Sample) {
+    let name = rustix::system::uname();
+    let host = Host {
+        name: &name.nodename().to_string_lossy(),
+        role: role(Path::new("/sys/fs/lustre")),
+    };
+    sample.other.push(host.record());
+    // Only the first network namespace has this file. A container's interfaces are not LNet's.
+    if Path::new("/proc/sys/net/core/netdev_max_backlog").exists() {
+        let netdevs = sample.nis.iter();
+        let netdevs = netdevs.filter_map(|ni| Some(netdev(Path::new("/sys/class"), ni)?.record()));
+        sample.other.extend(netdevs);
+    }
+}
+
+/// Lustre has a directory for each type of device, and in it one for each device.
+fn role(lustre: &Path) -> Option<Role> {
+    let has_any = |types: &[&str]| {
+        let mut devices = types.iter().flat_map(|name| entries(&lustre.join(name)));
+        devices.any(|device| device.is_dir())
+    };
+    match has_any(&["mgs", "mdt", "obdfilter"]) {
+        true => Some(Role::Server),
+        false => has_any(&["llite"]).then_some(Role::Client),
+    }
+}
+
+fn netdev(class: &Path, ni: &Ni) -> Option<Netdev> {
+    let address = ni.nid.ip()?;
+    // LNet takes an address's label, such as `ib0:1`, for an interface.
+    let name = ni.interface()?.split(':').next()?;
+    if name.is_empty() || name.contains('/') || !class.join("net/lo").exists() {
+        return None;
+    }
+    let directory = class.join("net").join(name);
+    let flags = text(&directory.join("flags"))
+        .and_then(|flags| u64::from_str_radix(flags.trim_start_matches("0x"), 16).ok());
+    let state = match flags {
+        _ if !directory.exists() => Some("absent".into()),
+        Some(flags) if flags & IFF_UP == 0 => Some("disabled".into()),
+        _ => text(&directory.join("operstate")),
+    };
+    let is_rdma = ni.nid.net().lnd() == Some("ko2iblnd");
+    Some(Netdev {
+        nid: ni.nid,
+        state,
+        has_address: is_local(address),
+        link_downs: number(&directory.join("carrier_down_count")),
+        mtu: number(&directory.join("mtu")),
+        rdma_state: is_rdma.then(|| rdma_state(class, name)).flatten(),
+    })
+}
+
+/// A socket can be bound only to an address of this host. Nothing is sent.
+fn is_local(address: IpAddr) -> Option<bool> {
+    let family = if address.is_ipv4() { "ipv4" } else { "ipv6" };
+    let binds_to_any = number(Path::new(&format!(
+        "/proc/sys/net/{family}/ip_nonlocal_bind"
+    )))?;
+    match UdpSocket::bind((address, 0)) {
+        Ok(_) => (binds_to_any == 0).then_some(true),
+        Err(error) => (error.kind() == ErrorKind::AddrNotAvailable).then_some(false),
+    }
+}
+
+/// A RoCE port names its interface. An IPoIB interface names its device, and counts ports from 0.
+fn rdma_state(class: &Path, interface: &str) -> Option<String> {
+    let directory = class.join("net").join(interface);
+    let of_roce = entries(&class.join("infiniband"))
+        .flat_map(|device| entries(&device.join("ports")))
+        .find(|port| text(&port.join("gid_attrs/ndevs/0")).as_deref() == Some(interface));
+    let port = of_roce.or_else(|| {
+        let device = entries(&directory.join("device/infiniband")).next()?;
+        let port = number(&directory.join("dev_port"))?.checked_add(1)?;
+        Some(device.join(format!("ports/{port}")))
+    })?;
+    // Such as "4: ACTIVE".
+    Some(text(&port.join("state"))?.split_once(": ")?.1.to_lowercase())
+}
+
+fn entries(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path())
+}
+
+fn text(file: &Path) -> Option<String> {
+    Some(fs::read_to_string(file).ok()?.trim_end().into())
+}
+
+fn number(file: &Path) -> Option<u64> {
+    text(file)?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::fixture::sample;
+
+    fn tree(files: &[(&str, &str)]) -> tempfile::TempDir {
+        let root = tempfile::tempdir().unwrap();
+        for (name, text) in files {
+            let path = root.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, format!("{text}\n")).unwrap();
+        }
+        root
+    }
+
+    fn read(class: &Path, interface: &str) -> Option<Netdev> {
+        let lines = format!("ni local_nid=127.0.0.1@o2ib interface={interface}");
+        netdev(class, &sample(0, &lines).nis[0])
+    }
+
+    #[test]
+    fn an_ipoib_interface_leads_to_its_own_port() {
+        let class = tree(&[
+            ("net/lo/flags", "0x9"),
+            ("net/ib1/flags", "0x1003"),
+            ("net/ib1/operstate", "up"),
+            ("net/ib1/dev_port", "1"),
+            ("net/ib1/carrier_down_count", "7"),
+            ("net/ib1/device/infiniband/hca/ports/1/state", "4: ACTIVE"),
+            ("net/ib1/device/infiniband/hca/ports/2/state", "2: INIT"),
+            ("net/ib2/flags", "0x1002"),
+        ]);
+        let found = read(class.path(), "ib1:2").unwrap();
+        assert_eq!(found.state.as_deref(), Some("up"));
+        assert_eq!(found.rdma_state.as_deref(), Some("init"));
+        assert_eq!((found.link_downs, found.mtu), (Some(7), None));
+        for (interface, state) in [("ib2", "disabled"), ("ib3", "absent")] {
+            assert_eq!(read(class.path(), interface).unwrap().state.unwrap(), state);
+        }
+    }
+
+    #[test]
+    fn without_sysfs_an_interface_is_not_taken_for_absent() {
+        assert!(read(tree(&[]).path(), "ib0").is_none());
+    }
+
+    #[test]
+    fn a_server_that_mounts_its_own_file_system_is_a_server() {
+        let (client, server) = (("llite/fs-1/uuid", ""), ("mdt/fs-MDT0000/uuid", ""));
+        assert_eq!(role(tree(&[client, server]).path()), Some(Role::Server));
+        assert_eq!(role(tree(&[client]).path()), Some(Role::Client));
+        assert_eq!(role(tree(&[("mdt/num_refs", "0")]).path()), None);
+    }
+}
