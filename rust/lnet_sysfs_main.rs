@@ -8,7 +8,7 @@
 //! 2. A reader's stream (`device`), or the directories (`tree`).
 //! 3. The attached LNDs (`attach`).
 //! 4. The connection tracker (`tracker`), or the schedule of checks (`changes`).
-//! 5. One partition of LNet's net lock.
+//! 5. One partition of LNet's net lock, and for the posted buffers first the same of `ln_res_lock`.
 //! 6. An LND's global lock. Under 5 it is only ever tried, and 5 is then dropped.
 //! 7. One of Lustre's locks of a single NI, peer NI, connection or scheduler.
 //!

@@ -21,6 +21,7 @@ mod net_lock;
 pub(crate) mod ni;
 pub(crate) mod peer;
 mod peer_flags;
+mod posted;
 pub(crate) mod reset;
 mod time;
 mod traffic;

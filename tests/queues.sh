@@ -68,6 +68,21 @@ a_lazy_portal_shows_the_requests_that_wait() {
 	query_is '.queues.portals[1] | .service, .waiting_msgs, .oldest_msg_peer' 'ost_io 3 10.9.0.1@tcp' queues show
 }
 
+posted_buffers_count_only_on_portals_that_match_one_peer() {
+	local messages=$LNET/messages/0 first
+	defer example_restore
+	standin set_portal 6 mt_mhash 2
+	equal "$(cat "$messages"/{posted_buffers,oldest_posted_peer,oldest_posted_cookie} | xargs)" '0 0'
+	standin set_portal 63 ptl_options 2
+	standin set_portal 63 mt_mhash 3
+	first=$(<"$messages/oldest_posted_cookie")
+	standin set_portal 4 mt_mhash 1
+	equal "$(cat "$messages"/{posted_buffers,oldest_posted_peer,oldest_posted_cookie} | xargs)" "2 10.5.0.1@tcp $first"
+	standin set_portal 63 mt_mhash 0
+	file_is "$messages/oldest_posted_cookie" $((first + 3))
+	file_is "$LNET/messages/1/posted_buffers" 0
+}
+
 each_queue_of_lnet_and_the_lnds_has_its_length() {
 	local pair queues=$LNET/lnd_queues
 	defer example_restore
@@ -121,6 +136,7 @@ a_net_del_that_waits_for_peer_nis_says_so() {
 
 test_case the_oldest_message_is_shown_at_each_level
 test_case a_lazy_portal_shows_the_requests_that_wait
+test_case posted_buffers_count_only_on_portals_that_match_one_peer
 test_case each_queue_of_lnet_and_the_lnds_has_its_length
 test_case an_o2ib_ni_shows_its_pools_and_its_port
 test_case a_peers_state_is_shown_in_words

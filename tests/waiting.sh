@@ -60,6 +60,29 @@ an_awaited_reply_shows_its_wait_and_its_peer() {
 	eventually prints "^$B_TCP$" beside oldest_response_peer oldest_response_peer
 }
 
+# The request for a session is sent at once, and B holds it back.
+a_request_without_a_reply_leaves_a_posted_buffer() {
+	local cookie
+	defer example_restore
+	total_is "$LNET/messages/*/posted_buffers" -eq 0
+	on_both modprobe lnet_selftest
+	defer on_both rmmod lnet_selftest
+	lst_do new_session --force lab
+	defer lst_do end_session
+	# shellcheck disable=SC2016
+	on_b 'for net in o2ib tcp; do silently lctl net_delay_add --source "*@$net" --dest "*@$net" --rate 1 --message PUT --latency 100; done'
+	defer on_b drop_delays
+	lst_do add_group b "$B_NID" &
+	eventually total_is "$LNET/messages/*/posted_buffers" -eq 1
+	equal "$(beside oldest_posted_peer oldest_posted_peer)" "$B_NID"
+	cookie=$(beside oldest_posted_peer oldest_posted_cookie)
+	sleep 1
+	same "$(beside oldest_posted_peer oldest_posted_cookie)" "$cookie"
+	on_b drop_delays
+	wait $! || true
+	eventually total_is "$LNET/messages/*/posted_buffers" -eq 0
+}
+
 a_message_waits_for_discovery() {
 	local peer=$LNET/peers/$B_TCP started=$EPOCHSECONDS
 	defer example_restore
@@ -165,6 +188,7 @@ threads_pools_and_the_mtu_are_what_the_system_shows() {
 test_case threads_pools_and_the_mtu_are_what_the_system_shows
 test_case a_delayed_message_shows_its_age_its_sender_and_the_rule
 test_case an_awaited_reply_shows_its_wait_and_its_peer
+test_case a_request_without_a_reply_leaves_a_posted_buffer
 test_case a_message_waits_for_discovery
 test_case messages_wait_for_a_connection_and_for_a_credit
 test_case a_request_waits_for_its_services_buffer

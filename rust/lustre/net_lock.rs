@@ -14,7 +14,7 @@ use super::{
     cpt_count,
     layout::{
         lnet, lnet_ni,
-        locks::{AnyCpt, Holds, OwnCpt},
+        locks::{AnyCpt, Holds, OwnCpt, ResLock},
         part, read,
         types::PerCpt,
         Shared, LNET_STATE_RUNNING, LNET_STATE_SHUTDOWN,
@@ -156,6 +156,28 @@ impl NetLock {
         Ok(Self(partition))
     }
 
+    /// Runs `work` under one partition of `ln_res_lock` and the same of the net lock. They are taken
+    /// in that order, as in `lnet_attach_rsp_tracker()`.
+    pub(super) fn with_resource_lock<R>(
+        cpt: u32,
+        work: impl FnOnce(&BothLocks<'_>) -> R,
+    ) -> Result<R> {
+        let symbols = symbols()?;
+        let pin = symbols.pin_if_running()?;
+        if cpt >= cpt_count() {
+            return Err(ENODEV);
+        }
+        let lnet = symbols.the_lnet();
+        // SAFETY: `cpt` is a partition. Only `lnet`'s exit function frees `ln_res_lock`, and `pin`,
+        // a reference to the module, keeps it from running.
+        unsafe { (symbols.percpt_lock)(read!(lnet.ln_res_lock), cpt as c_int) };
+        let result = Self::new(cpt).map(|net| work(&BothLocks { net: &net }));
+        // SAFETY: This partition of `ln_res_lock` was taken above, and `pin` is still held.
+        unsafe { (symbols.percpt_unlock)(read!(lnet.ln_res_lock), cpt as c_int) };
+        drop(pin);
+        result
+    }
+
     pub(super) fn cpt(&self) -> u32 {
         self.0.cpt
     }
@@ -185,6 +207,29 @@ impl NetLock {
 
     pub(super) fn ni(&self, nid: &Nid) -> Result<&Shared<lnet_ni, AnyCpt>> {
         self.nis().find(|ni| part!(ni.ni_nid).is(nid)).ok_or(ENODEV)
+    }
+}
+
+/// # Invariants
+///
+/// The partition of `ln_res_lock` with the number of `net`'s is held too.
+pub(super) struct BothLocks<'a> {
+    net: &'a NetLock,
+}
+
+impl BothLocks<'_> {
+    pub(super) fn net(&self) -> &NetLock {
+        self.net
+    }
+
+    /// The element for the partition that is held.
+    pub(super) fn own<'a, T>(
+        &'a self,
+        array: &'a Shared<PerCpt<T>, AnyCpt>,
+    ) -> Option<&'a Shared<T, ResLock>> {
+        // SAFETY: By the type's invariant partition `self.net.cpt()` of `ln_res_lock` is held, and
+        // this is that partition's element. `self.net` keeps LNet running.
+        Some(unsafe { array.get(self.net.cpt())?.holding() })
     }
 }
 

@@ -11,7 +11,9 @@ use super::{
     lnet::symbols,
     message,
     net_lock::NetLock,
-    or_empty, time,
+    or_empty,
+    posted::Posted,
+    time,
 };
 use crate::plain::{
     sink::Sink,
@@ -30,38 +32,51 @@ pub(super) const COLLECTION: Collection = Collection {
     read: read_messages,
 };
 
-const MESSAGES: Table<NetLock> = table! { #[of(messages)] |lock|
+struct Messages {
+    posted: Posted,
+    lock: NetLock,
+}
+
+const MESSAGES: Table<Messages> = table! { #[of(messages)] |of|
     /// The age of the oldest message under way; 0 without one.
     /// That includes messages that wait for a credit, a buffer or the LND, but not for discovery.
     #[unit("milliseconds")]
     #[metric("lnet_oldest_message_age_seconds")]
-    "oldest_msg_ms": Gauge u64 = message::age_ms(lock.oldest_message())?;
+    "oldest_msg_ms": Gauge u64 = message::age_ms(of.lock.oldest_message())?;
     /// Its next hop if it is being sent, and otherwise its last; empty without one.
-    "oldest_msg_peer": Gauge text = lock.oldest_message().map(|message| message.neighbour());
+    "oldest_msg_peer": Gauge text = of.lock.oldest_message().map(|message| message.neighbour());
     /// "PUT", "GET", "REPLY" or "ACK"; empty without one.
-    "oldest_msg_type": Gauge text = lock.oldest_message().map(|message| message.type_name());
+    "oldest_msg_type": Gauge text = of.lock.oldest_message().map(|message| message.type_name());
     /// "sending" or "receiving"; or "send_delayed" or "receive_delayed" if LNet has held it back for a
     /// credit or a buffer. Empty without one.
-    "oldest_msg_state": Gauge text = lock.oldest_message().map(|message| message.state_name());
+    "oldest_msg_state": Gauge text = of.lock.oldest_message().map(|message| message.state_name());
     /// How often it has been resent.
     "oldest_msg_retries": Gauge u32 =
-        lock.oldest_message().map_or(0, |message| read!(message.msg_retry_count));
+        of.lock.oldest_message().map_or(0, |message| read!(message.msg_retry_count));
     /// Messages that wait to be sent again; 256 stands for that or more.
     #[metric("lnet_resend_queue_messages")]
-    "resend_msgs": Gauge u32 = lock.resends();
+    "resend_msgs": Gauge u32 = of.lock.resends();
     /// Replies and acknowledgements that are awaited.
     /// Only the oldest 256 response trackers are looked at, and none is seen during the moment in which
     /// LNet checks them. Its `lnet_response_tracking` parameter says which messages have one.
     #[metric("lnet_awaited_responses")]
-    "awaited_responses": Gauge u32 = lock.awaited().count() as u32;
+    "awaited_responses": Gauge u32 = of.lock.awaited().count() as u32;
     /// How long the oldest of those has been awaited; 0 without one.
     #[unit("milliseconds")]
     #[metric("lnet_oldest_response_wait_seconds")]
-    "oldest_response_ms": Gauge u64 = lock.awaited().next().map_or(Some(0), wait_ms)?;
+    "oldest_response_ms": Gauge u64 = of.lock.awaited().next().map_or(Some(0), wait_ms)?;
     /// The next hop of its request; empty without one, or until LNet has chosen that.
-    "oldest_response_peer": Gauge text = lock.awaited().next()
+    "oldest_response_peer": Gauge text = of.lock.awaited().next()
         .map(|tracker| read!(tracker.rspt_next_hop_nid))
         .filter(|nid| nid.is_well_formed());
+    /// At least this many buffers are posted for one peer's reply or bulk data, as by an RPC under way.
+    /// Buffers that share a hash chain count once. A peer's are all on one CPU partition.
+    "posted_buffers": Gauge u32 = of.posted.chains;
+    /// The peer that the oldest of those waits for, even behind a router; empty without one.
+    "oldest_posted_peer": Gauge text = of.posted.oldest.map(|(_, peer)| peer);
+    /// LNet's number for that buffer; 0 without one. LNet keeps no time, but while this stays the
+    /// same, it is the same buffer that waits.
+    "oldest_posted_cookie": Gauge u64 = of.posted.oldest.map_or(0, |(cookie, _)| cookie);
 };
 
 type Tracker = Shared<lnet_rsp_tracker, AnyCpt>;
@@ -129,5 +144,7 @@ fn read_messages(keys: &[Key], sink: &mut Sink<'_>) -> Result {
     let [Key::U32(cpt)] = keys else {
         return Err(ENODEV);
     };
-    (MESSAGES.emit)(&NetLock::new(*cpt)?, sink).ok_or(ENODEV)
+    let posted = Posted::read(*cpt)?;
+    let lock = NetLock::new(*cpt)?;
+    (MESSAGES.emit)(&Messages { posted, lock }, sink).ok_or(ENODEV)
 }

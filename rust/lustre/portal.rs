@@ -61,18 +61,23 @@ impl Portal {
 }
 
 impl NetLock {
-    fn portal_count(&self) -> u32 {
+    pub(super) fn portal_count(&self) -> u32 {
         let lnet = self.lnet();
         read!(lnet.ln_nportals).try_into().unwrap_or(0)
     }
 
-    fn lazy_portal(&self, index: u32) -> Option<&Portal> {
+    pub(super) fn portal(&self, index: u32) -> Option<&Portal> {
         let lnet = self.lnet();
         let first = read!(lnet.ln_portals).filter(|_| index < self.portal_count())?;
         // SAFETY: `ln_portals` has `ln_nportals` pointers, and `index` is less. LNet frees them only
         // after it has stopped running, which the partition that `self` holds prevents.
         let pointer = unsafe { first.nth(index as usize) };
-        read!(pointer).filter(|portal| read!(portal.ptl_options) & LNET_PTL_LAZY != 0)
+        read!(pointer)
+    }
+
+    fn lazy_portal(&self, index: u32) -> Option<&Portal> {
+        self.portal(index)
+            .filter(|portal| read!(portal.ptl_options) & LNET_PTL_LAZY != 0)
     }
 }
 

@@ -24,8 +24,8 @@ macro_rules! tokens {
         $(#[$doc])*
         pub(crate) enum $name {}
 
-        // SAFETY: In the list below, each `Beyond` is `Unlocked`, `AnyCpt` or an LND's global lock.
-        // None of those belongs to one object.
+        // SAFETY: In the list below, each `Beyond` is `Unlocked`, `AnyCpt`, `ResLock` or an LND's
+        // global lock. None of those belongs to one object.
         unsafe impl Token for $name {
             type Beyond = $beyond;
         }
@@ -47,6 +47,9 @@ tokens! {
     AnyCpt => AnyCpt, holds Unlocked;
     /// The partition of `ln_net_lock` that this object belongs to.
     OwnCpt => AnyCpt, holds AnyCpt, Unlocked;
+    /// The partition of `ln_res_lock` that this match table and all that it leads to belong to,
+    /// with LNet running.
+    ResLock => ResLock, holds Unlocked;
     /// This NI's `ni_lock`.
     NiLock => Unlocked, holds Unlocked;
     /// This peer NI's `lpni_lock`.

@@ -21,9 +21,10 @@ lustre! {
                 ln_cpt_number: u32,
                 ln_state: i32,
                 ln_refcount: i32,
-                // `lnet`'s exit function frees or destroys these three; see `net_lock.rs`.
+                // `lnet`'s exit function frees or destroys these four; see `net_lock.rs`.
                 ln_cpt_table: Address,
                 ln_net_lock: Address,
+                ln_res_lock: Address,
                 ln_api_mutex: Embedded,
             }
             AnyCpt {
@@ -147,9 +148,20 @@ lustre! {
         }
         lnet_portal in lnet {
             // Lustre takes no other lock of LNet's under `ptl_lock`, so it can nest in the net lock.
-            AnyCpt { ptl_lock: SpinLock<PtlLock>, ptl_options: u32, ptl_mt_nmaps: i32 }
+            AnyCpt {
+                ptl_lock: SpinLock<PtlLock>,
+                ptl_options: u32,
+                ptl_mt_nmaps: i32,
+                ptl_mtables: PerCpt<lnet_match_table>,
+            }
             PtlLock { ptl_msg_delayed: List<lnet_msg, lnet_msg>, ptl_msg_stealing: Queue }
         }
+        // A table's entries and their buffers all belong to the table's partition.
+        lnet_match_table in lnet { ResLock { mt_mhash: Ptr<List<lnet_me, lnet_match_table>> } }
+        lnet_me in lnet {
+            ResLock { me_list: Link<lnet_match_table>, peer = me_match_id.nid: Nid, me_md: Ptr<lnet_libmd> }
+        }
+        lnet_libmd in lnet { ResLock { cookie = md_lh.lh_cookie: u64 } }
 
         lnet_element_stats in lnet {
             AnyCpt {
@@ -635,6 +647,8 @@ lustre! {
         LNET_MSG_GET = 2;
         LNET_MSG_REPLY = 3;
         LNET_PTL_LAZY = 0x1;
+        LNET_PTL_MATCH_UNIQUE = 0x2;
+        LNET_MT_HASH_SIZE = 256;
         LNET_NI_RECOVERY_PENDING = 0x1;
         LNET_PEER_NI_RECOVERY_PENDING = 0x2;
         LNET_NRBPOOLS = 3;

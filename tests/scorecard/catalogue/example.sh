@@ -49,8 +49,9 @@ fault_slow_peer() {
 	inject 'on_b "$(delay 2 "*@o2ib" "*@tcp")"'
 }
 
+# LNet times pings on each rail. It cannot tell which rail an RPC took.
 fault_slow_rail() {
-	traffic_start 4
+	keep_pinging "$B_NID" 0.3
 	expect a rail-slow "${B_NIDS[1]}" peer
 	inject 'on_b "$(delay 2 "${B_NIDS[1]}")"'
 }

@@ -240,6 +240,7 @@ int set_routing(bool on)
 static void free_partitions(void)
 {
 	kfree(xchg(&the_lnet.ln_net_lock, NULL));
+	kfree(xchg(&the_lnet.ln_res_lock, NULL));
 	kfree(the_lnet.ln_cpt_table);
 }
 
@@ -251,7 +252,9 @@ static int __init lnet_init(void)
 	the_lnet.ln_cpt_table = zalloc(sizeof(*the_lnet.ln_cpt_table));
 	the_lnet.ln_cpt_table->ctb_nparts = LNET_CPT_NUMBER;
 	the_lnet.ln_net_lock = zalloc(sizeof(*the_lnet.ln_net_lock));
+	the_lnet.ln_res_lock = zalloc(sizeof(*the_lnet.ln_res_lock));
 	for_each_cpt(cpt) {
+		spin_lock_init(&the_lnet.ln_res_lock->part[cpt]);
 		spin_lock_init(&the_lnet.ln_net_lock->part[cpt]);
 		lockdep_set_class(&the_lnet.ln_net_lock->part[cpt], &keys[cpt]);
 	}

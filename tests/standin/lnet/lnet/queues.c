@@ -73,6 +73,25 @@ static void init_tracker(void *entry, unsigned int index)
 	};
 }
 
+struct posted_buffer {
+	struct lnet_me me;
+	struct lnet_libmd md;
+};
+
+static void init_buffer(void *entry, unsigned int index)
+{
+	static atomic64_t cookie;
+	struct posted_buffer *buffer = entry;
+
+	buffer->md.md_lh.lh_cookie = atomic64_inc_return(&cookie);
+	buffer->me.me_md = &buffer->md;
+	buffer->me.me_match_id.nid = made_up_nid(5, index);
+}
+
+static const struct standin_entry posted_buffer = {
+	sizeof(struct posted_buffer), offsetof(struct posted_buffer, me.me_list), init_buffer
+};
+
 const struct standin_entry queued_message = {
 	sizeof(struct lnet_msg), offsetof(struct lnet_msg, msg_list), init_message
 };
@@ -117,6 +136,43 @@ static const struct standin_field portal_fields[] = {
 	{}
 };
 
+/* The last chain of a match table. */
+static const struct standin_field chain_fields[] = {
+	{ "mt_mhash", (LNET_MT_HASH_SIZE - 1) * sizeof(struct list_head), .entry = &posted_buffer },
+	{}
+};
+
+static void make_match_tables(struct lnet_portal *portal)
+{
+	portal->ptl_mtables = alloc_per_cpt(sizeof(struct lnet_match_table));
+	for_each_cpt(cpt) {
+		struct list_head *chains = zalloc(LNET_MT_HASH_SIZE * sizeof(*chains));
+
+		for (int index = 0; index < LNET_MT_HASH_SIZE; index++)
+			INIT_LIST_HEAD(&chains[index]);
+		portal->ptl_mtables[cpt]->mt_mhash = chains;
+	}
+}
+
+static void free_match_tables(struct lnet_portal *portal)
+{
+	for_each_cpt(cpt) {
+		standin_empty_queues(portal->ptl_mtables[cpt]->mt_mhash, chain_fields);
+		kfree(portal->ptl_mtables[cpt]->mt_mhash);
+	}
+	free_per_cpt(portal->ptl_mtables);
+}
+
+static int post_buffers(struct lnet_portal *portal, u64 count)
+{
+	int rc;
+
+	cfs_percpt_lock(the_lnet.ln_res_lock, 0);
+	rc = standin_set(portal->ptl_mtables[0]->mt_mhash, chain_fields, "mt_mhash", count);
+	cfs_percpt_unlock(the_lnet.ln_res_lock, 0);
+	return rc;
+}
+
 void start_queues(void)
 {
 	standin_init_queues(&the_lnet, lnet_fields);
@@ -134,9 +190,12 @@ void start_queues(void)
 		the_lnet.ln_portals[index] = zalloc(sizeof(struct lnet_portal));
 		spin_lock_init(&the_lnet.ln_portals[index]->ptl_lock);
 		standin_init_queues(the_lnet.ln_portals[index], portal_fields);
+		make_match_tables(the_lnet.ln_portals[index]);
 	}
 	/* LNet takes pings and pushes on this one. */
 	the_lnet.ln_portals[0]->ptl_options = LNET_PTL_LAZY;
+	/* Lustre's OSCs take their replies on this one. */
+	the_lnet.ln_portals[4]->ptl_options = LNET_PTL_MATCH_UNIQUE;
 	the_lnet.ln_dc_state = LNET_DC_STATE_RUNNING;
 	the_lnet.ln_mt_state = LNET_MT_STATE_RUNNING;
 }
@@ -154,6 +213,7 @@ void free_queues(void)
 	free_per_cpt(xchg(&the_lnet.ln_mt_rstq, NULL));
 	for (int index = 0; index < PORTALS; index++) {
 		standin_empty_queues(the_lnet.ln_portals[index], portal_fields);
+		free_match_tables(the_lnet.ln_portals[index]);
 		kfree(the_lnet.ln_portals[index]);
 	}
 	kfree(xchg(&the_lnet.ln_portals, NULL));
@@ -177,6 +237,8 @@ int set_portal(unsigned int index, const char *field, u64 value)
 	guard(mutex)(&the_lnet.ln_api_mutex);
 	if (!running() || index >= PORTALS)
 		return -ENOENT;
+	if (!strcmp(field, "mt_mhash"))
+		return post_buffers(the_lnet.ln_portals[index], value);
 	LNetSetLazyPortal();
 	guard(spinlock)(&the_lnet.ln_portals[index]->ptl_lock);
 	return standin_set(the_lnet.ln_portals[index], portal_fields, field, value);

@@ -32,6 +32,8 @@ enum {
 #define LNET_DC_STATE_RUNNING	1
 #define LNET_MT_STATE_RUNNING	1
 #define LNET_PTL_LAZY		BIT(0)
+#define LNET_PTL_MATCH_UNIQUE	BIT(1)
+#define LNET_MT_HASH_SIZE	256
 #define LNET_ROUTING_DISABLED	0
 #define LNET_ROUTING_ENABLED	1
 #define LNET_NRBPOOLS		3
@@ -203,7 +205,26 @@ struct lnet_rsp_tracker {
 	struct lnet_nid rspt_next_hop_nid;
 };
 
+struct lnet_libhandle {
+	u64 lh_cookie;
+};
+
+struct lnet_libmd {
+	struct lnet_libhandle md_lh;
+};
+
+struct lnet_me {
+	struct lnet_libmd *me_md;
+	struct lnet_processid me_match_id;
+	struct list_head me_list;
+};
+
+struct lnet_match_table {
+	struct list_head *mt_mhash;	/* guarded by this partition of ln_res_lock */
+};
+
 struct lnet_portal {
+	struct lnet_match_table **ptl_mtables;
 	unsigned int ptl_options;
 	int ptl_mt_nmaps;
 	spinlock_t ptl_lock;	/* guards the lists */
@@ -339,7 +360,7 @@ struct lnet_route {
 struct lnet {
 	struct mutex ln_api_mutex;	/* held over any change of nets or peers */
 	struct mutex ln_lnd_mutex;	/* held over an LND's start-up and shutdown */
-	struct cfs_percpt_lock *ln_net_lock;
+	struct cfs_percpt_lock *ln_net_lock, *ln_res_lock;
 	struct cfs_cpt_table *ln_cpt_table;
 	unsigned int ln_cpt_number;
 	int ln_state, ln_refcount, ln_routing;

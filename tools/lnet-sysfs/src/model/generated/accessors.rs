@@ -432,6 +432,14 @@ stats! {
     OLDEST_RESPONSE_MS oldest_response_ms: u64 = "oldest_response_ms" in ["messages"] of [];
     /// The next hop of its request; empty without one, or until LNet has chosen that.
     OLDEST_RESPONSE_PEER oldest_response_peer: Text = "oldest_response_peer" in ["messages"] of [];
+    /// At least this many buffers are posted for one peer's reply or bulk data, as by an RPC under way.
+    /// Buffers that share a hash chain count once. A peer's are all on one CPU partition.
+    POSTED_BUFFERS posted_buffers: u64 = "posted_buffers" in ["messages"] of [];
+    /// The peer that the oldest of those waits for, even behind a router; empty without one.
+    OLDEST_POSTED_PEER oldest_posted_peer: Text = "oldest_posted_peer" in ["messages"] of [];
+    /// LNet's number for that buffer; 0 without one. LNet keeps no time, but while this stays the
+    /// same, it is the same buffer that waits.
+    OLDEST_POSTED_COOKIE oldest_posted_cookie: u64 = "oldest_posted_cookie" in ["messages"] of [];
 }
 
 stats! {
