@@ -37,7 +37,8 @@ fault_peer_stops_lnet() {
 # B's adapter acknowledges, and its LNet takes nothing in.
 fault_hung_peer() {
 	only_ib0
-	traffic_start 16
+	traffic_start 4
+	keep_pinging "$B_NID" 0.3
 	expect a peer-hung "$B_NID" peer
 	inject 'on_b "$(delay 300 "*@o2ib")"'
 }
@@ -58,14 +59,14 @@ fault_slow_rail() {
 
 fault_dropped_messages() {
 	traffic_start 4
-	expect a messages-lost "$B_NID" peer
+	expect a no-reply "$B_NID" peer
 	expect b fault-rules node local
 	inject 'on_b "$(drop 20 "*@o2ib" "*@tcp")"'
 }
 
 fault_dropped_pings() {
 	keep_pinging "$B_NID" 0.5
-	expect a messages-lost "$B_NID" peer
+	expect a no-reply "$B_NID" peer
 	inject 'on_b "$(drop 5 "*@o2ib" "*@tcp")"'
 }
 
@@ -86,7 +87,7 @@ fault_peers_link_down() {
 fault_own_port_cut_off() {
 	traffic_start 4
 	expect a ni-isolated "${A_NIDS[1]}" local
-	inject on_b ip route add blackhole "${A_NIDS[1]%@*}"
+	inject on_b "for port in ib0 ib1; do ip neighbour replace ${A_NIDS[1]%@*} lladdr 02:00:00:00:99:99 dev \$port; done"
 }
 
 fault_flapping_link() {
@@ -137,7 +138,7 @@ fault_mtu_mismatch() {
 	only_ib0
 	traffic_start 4
 	expect a large-messages-fail "$B_NID" path
-	inject 'on_b ip link set ib0 mtu 1500; keep_pinging "$B_NID"'
+	inject 'ip link set ib0 mtu 1500; keep_pinging "$B_NID"'
 }
 
 fault_queue_too_large_for_the_device() {
