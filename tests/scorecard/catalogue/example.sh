@@ -87,7 +87,8 @@ fault_peers_link_down() {
 fault_own_port_cut_off() {
 	traffic_start 4
 	expect a ni-isolated "${A_NIDS[1]}" local
-	inject on_b "for port in ib0 ib1; do ip neighbour replace ${A_NIDS[1]%@*} lladdr 02:00:00:00:99:99 dev \$port; done"
+	local misdirect="ip neighbour replace ${A_NIDS[1]%@*} lladdr 02:00:00:00:99:99 dev"
+	inject 'on_b "$misdirect ib0 && $misdirect ib1"'
 }
 
 fault_flapping_link() {
@@ -209,6 +210,7 @@ healthy_client_that_is_off() {
 	node_b kill
 	not ping_peer "$B_NID" 2>/dev/null
 	eventually total_is "$LNET/peers/*/*/in_recovery" -gt 0
+	eventually lacks 988 ss -Htn state established
 	expect_silence a
 	AFTER=40 inject true
 }

@@ -25,8 +25,9 @@ fault_servers_port_down_under_io() {
 
 fault_slow_server_under_io() {
 	io_start
-	expect router1 peer-slow "$SERVER_NID" peer
-	inject on server "silently lctl net_delay_add --source '*@tcp' --dest '*@o2ib' --rate 1 --latency 2"
+	expect client peer-slow "$SERVER_NID" beyond
+	expect server fault-rules node local
+	inject 'on server "silently lctl net_delay_add --source $CLIENT_NID --dest \*@o2ib --rate 1 --latency 2"'
 }
 
 healthy_file_io() {

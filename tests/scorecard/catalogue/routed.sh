@@ -19,15 +19,15 @@ fault_routers_far_link_down() {
 	inject on router1 ip link set ib0 down
 }
 
-fault_routing_turned_off() {
+fault_router_restarts_without_routing() {
 	keep_pinging "$SERVER_NID"
 	expect client gateway-not-routing "$ROUTER1" gateway
-	inject 'on router1 stock_lnetctl set routing 0 &'
+	inject on router1 "'lnet_unconfigure && example_nis'"
 }
 
 fault_dead_server_behind_routers() {
 	keep_pinging "$SERVER_NID"
-	expect client no-answer-beyond-gateway o2ib beyond
+	expect client no-reply o2ib beyond
 	expect router1 peer-down "$SERVER_NID" peer
 	inject node server kill
 }
