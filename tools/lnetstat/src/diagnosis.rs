@@ -1,43 +1,39 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! The findings of every window, each subject once for each rule.
+//! From windows of samples to symptoms, and from those to causes.
 
+pub mod causes;
+mod evidence;
 pub mod finding;
 mod needs;
+pub mod report;
 pub mod rules;
 pub mod window;
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::time::Duration;
+use std::collections::BTreeSet;
+use std::time::{Duration, SystemTime};
 
 use lnet_sysfs::recording::Recording;
-use lnet_sysfs::{Nid, NidSet, Sample, Source};
+use lnet_sysfs::{NidSet, Sample, Source};
 
-use self::finding::{Finding, Severity, Subject};
+use self::causes::Symptom;
+use self::finding::{Severity, Subject};
+use self::report::{Explained, MAX_PROBLEMS, Problem, Report};
 use self::rules::RULES;
 use self::window::Window;
 use crate::model::routes;
 use crate::model::selection::Selection;
+use crate::model::system::Host;
 use crate::sources::names::Names;
 
-/// Past these, more of a long recording adds nothing but memory.
-const MAX_PROBLEMS: usize = 1 << 18;
 const MAX_WARNINGS: usize = 20;
 
-/// The worst that a rule found of one subject.
-pub struct Problem {
-    pub rule: &'static str,
-    pub finding: Finding,
-    /// The primary NID of the subject's peer.
-    pub primary: Option<Nid>,
-    /// The start of the first window that showed it, and the end of the last.
-    pub seen: [Duration; 2],
-}
-
 pub struct Diagnosis {
-    /// By the rule's place in [`RULES`], and the subject.
-    problems: BTreeMap<(usize, Subject), Problem>,
+    report: Report,
+    /// The node's name, unless it was not read.
+    pub host: Option<String>,
+    /// Of the first sample and the last.
+    pub times: [SystemTime; 2],
     /// For each rule, the first reason why some sample did not have what it needs.
     unchecked: Vec<Option<String>>,
     recording: Option<Recording>,
@@ -56,7 +52,9 @@ pub struct Diagnosis {
 impl Diagnosis {
     pub fn new(source: &Source, first: &Sample, nids: Option<NidSet>) -> Self {
         let mut diagnosis = Self {
-            problems: BTreeMap::new(),
+            report: Report::default(),
+            host: Host::of(first).map(|host| host.name.into()),
+            times: [first.time; 2],
             unchecked: vec![None; RULES.len()],
             recording: source.recording().cloned(),
             warnings: BTreeSet::new(),
@@ -75,6 +73,7 @@ impl Diagnosis {
     /// Takes note of a sample that came `elapsed` after the one before.
     pub fn count(&mut self, sample: &Sample, elapsed: Duration) {
         self.sample_count += 1;
+        self.times[1] = sample.time;
         self.is_partial |= sample.is_partial();
         if let Some(selection) = &mut self.selection {
             selection.learn(sample);
@@ -106,32 +105,38 @@ impl Diagnosis {
             }
             None => [self.elapsed.saturating_sub(window.length()), self.elapsed],
         };
-        let peer_nis = window.last().peer_nis.iter();
-        let primaries: HashMap<_, _> = peer_nis
-            .map(|peer_ni| (peer_ni.nid, peer_ni.primary))
-            .collect();
+        let times = [window.first().time, window.last().time];
+        let (mut places, mut symptoms) = (Vec::new(), Vec::new());
         // A rule finds nothing in what was not read, so it can still judge the rest.
         for (place, rule) in RULES.iter().enumerate() {
-            for finding in (rule.check)(window) {
-                if !self.is_selected(&finding.subject, window.last()) {
-                    self.warnings.insert(
-                        "there are findings about other objects than those of --nid".into(),
-                    );
-                    continue;
-                }
-                let primary = finding
-                    .subject
-                    .peer()
-                    .and_then(|nid| primaries.get(&nid).copied());
-                self.add(
-                    place,
-                    Problem {
-                        rule: rule.name,
-                        finding,
-                        primary,
-                        seen,
-                    },
-                );
+            let findings = (rule.check)(window).into_iter();
+            symptoms.extend(findings.map(|finding| Symptom { rule: rule.name, finding }));
+            places.resize(symptoms.len(), place);
+        }
+        let (causes, claimed) = causes::explain(window, &symptoms);
+        // A selected peer's trouble is reported with its cause, even if that is an NI.
+        let mut is_wanted = vec![false; causes.len()];
+        for (symptom, cause) in symptoms.iter().zip(&claimed) {
+            let subject = &symptom.finding.subject;
+            is_wanted[*cause] |= *subject != Subject::Node && self.is_selected(subject, window.last());
+        }
+        let causes = causes.into_iter().zip(is_wanted).map(|(cause, is_wanted)| {
+            let is_wanted = is_wanted || self.is_selected(&cause.object, window.last());
+            is_wanted.then(|| (cause.object.clone(), self.report.add_cause(cause)))
+        });
+        let causes: Vec<_> = causes.collect();
+        for ((Symptom { rule, finding }, place), cause) in symptoms.into_iter().zip(places).zip(claimed) {
+            let cause = causes[cause].as_ref().filter(|(object, _)| {
+                *object == finding.subject || self.is_selected(&finding.subject, window.last())
+            });
+            let Some(&(_, cause)) = cause else {
+                self.warnings.insert("there are findings about other objects than those of --nid".into());
+                continue;
+            };
+            let peer_ni = finding.subject.peer().and_then(|nid| window.peer_ni(nid));
+            let primary = peer_ni.map(|peer_ni| peer_ni.primary);
+            if !self.report.add(Problem { rule, place, finding, primary, seen, times, cause }) {
+                self.warnings.insert(format!("findings after the first {MAX_PROBLEMS} are left out"));
             }
         }
     }
@@ -142,7 +147,7 @@ impl Diagnosis {
             return true;
         };
         let nids: Vec<_> = match subject {
-            Subject::Node => return true,
+            Subject::Node | Subject::Portal(_) => return true,
             Subject::RemoteNet(net) => {
                 let routes = routes::of(sample)
                     .into_iter()
@@ -161,45 +166,16 @@ impl Diagnosis {
 
     /// Whether NIDs were selected, and there was neither such an object nor a finding.
     pub fn has_missed_selection(&self) -> bool {
-        self.selection.is_some() && !self.has_seen_selected && self.problems.is_empty()
-    }
-
-    fn add(&mut self, place: usize, new: Problem) {
-        let key = (place, new.finding.subject.clone());
-        if let Some(known) = self.problems.get_mut(&key) {
-            known.seen[1] = new.seen[1];
-            if (new.finding.severity, new.finding.size)
-                > (known.finding.severity, known.finding.size)
-            {
-                known.finding = new.finding;
-            }
-        } else if self.problems.len() < MAX_PROBLEMS {
-            self.problems.insert(key, new);
-        } else {
-            self.warnings.insert(format!(
-                "findings after the first {MAX_PROBLEMS} are left out"
-            ));
-        }
+        self.selection.is_some() && !self.has_seen_selected && self.report.is_empty()
     }
 
     /// Worst first.
-    pub fn problems(&self) -> Vec<&Problem> {
-        let mut problems: Vec<_> = self.problems.iter().collect();
-        problems.sort_by_key(|((place, _), problem)| {
-            (
-                Reverse(problem.finding.severity),
-                *place,
-                Reverse(problem.finding.size),
-            )
-        });
-        problems.into_iter().map(|(_, problem)| problem).collect()
+    pub fn explained(&self) -> Vec<Explained<'_>> {
+        self.report.explained()
     }
 
     pub fn worst(&self) -> Option<Severity> {
-        self.problems
-            .values()
-            .map(|problem| problem.finding.severity)
-            .max()
+        self.report.worst()
     }
 
     /// `warning` or `critical`; otherwise `ok`, or `unknown` if a part could not be read.
@@ -251,7 +227,8 @@ mod tests {
         let texts = [1000, 900, 0, 500, 1000]
             .map(|health| format!("peer_ni primary_nid=B peer_nid=B2 health_value={health}"));
         let diagnosis = Diagnosis::of(Origin::Snapshot, &texts.each_ref().map(String::as_str));
-        let [problem] = diagnosis.problems()[..] else {
+        let explained = diagnosis.explained();
+        let ([problem], 1) = (&explained[0].symptoms[..], explained.len()) else {
             panic!("expected one problem")
         };
         assert_eq!((problem.rule, diagnosis.status()), ("health", "critical"));

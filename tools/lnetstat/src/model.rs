@@ -2,10 +2,12 @@
 
 //! What the commands add to the library's model.
 
+pub mod clock;
 pub mod duration;
 #[cfg(test)]
 pub mod fixture;
 pub mod levels;
+pub mod portals;
 pub mod routes;
 pub mod selection;
 pub mod system;

@@ -6,6 +6,8 @@ use std::fmt;
 
 use lnet_sysfs::{Net, Nid};
 
+use crate::model::portals;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
     /// Worth knowing, and no alarm.
@@ -24,15 +26,21 @@ impl Severity {
     }
 }
 
+/// A peer NID and a local NID.
+pub type Path = (Nid, Nid);
+
 /// What has the problem.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Subject {
     Node,
     Ni(Nid),
     Partition { local: Nid, cpt: u64 },
     Pool { pool: String, cpt: u64 },
+    Portal(u64),
     RemoteNet(Net),
     Peer(Nid),
+    /// Only a cause has this.
+    Peers,
     Path { peer: Nid, local: Nid },
     Conn { peer: Nid, local: Nid, id: u64 },
 }
@@ -63,7 +71,12 @@ impl fmt::Display for Subject {
             Self::Ni(nid) => write!(f, "NI {nid}"),
             Self::Partition { local, cpt } => write!(f, "NI {local}, CPT {cpt}"),
             Self::Pool { pool, cpt } => write!(f, "{pool} router buffers, CPT {cpt}"),
+            Self::Portal(portal) => match portals::service(*portal) {
+                Some(service) => write!(f, "service {service}, portal {portal}"),
+                None => write!(f, "portal {portal}"),
+            },
             Self::RemoteNet(net) => write!(f, "remote net {net}"),
+            Self::Peers => write!(f, "many peers"),
             Self::Peer(nid) => write!(f, "peer {nid}"),
             Self::Path { peer, local } => write!(f, "peer {peer} from {local}"),
             Self::Conn { peer, local, id } => {

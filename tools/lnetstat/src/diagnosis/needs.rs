@@ -4,6 +4,8 @@
 
 use lnet_sysfs::{Origin, Sample, StatId};
 
+use crate::model::system::Netdev;
+
 pub struct Needs {
     pub source: Source,
     pub stats: &'static [StatId],
@@ -20,6 +22,8 @@ pub enum Source {
     Partitions,
     Module,
     LndTree,
+    /// What Linux says of each NI's interface.
+    System,
 }
 
 impl Needs {
@@ -50,6 +54,11 @@ impl Source {
             // There is nothing that could have been missed.
             _ if sample.is_unloaded() => None,
             Self::Any => None,
+            Self::System => {
+                let mut nis = sample.nis.iter().filter(|ni| ni.nid.ip().is_some() && ni.nid.net().lnd().is_some());
+                let unread = nis.any(|ni| Netdev::of(sample, ni.nid).is_none_or(|netdev| netdev.state.is_none() || netdev.has_address.is_none()));
+                unread.then(|| "the host's interfaces and addresses could not be read".into())
+            }
             Self::Partitions
                 if nets.all(|net| sample.ni_cpts.iter().any(|share| share.nid.net() == net))
                     && !sample.ni_cpts.is_empty() =>

@@ -2,27 +2,48 @@
 
 //! What a rule looks at: a few samples in a row, and the recent events.
 
-use std::collections::VecDeque;
+pub mod steps;
+
+use std::cell::OnceCell;
+use std::collections::{HashSet, VecDeque};
 use std::mem;
 use std::ops::Deref;
 use std::time::Duration;
 
 use lnet_sysfs::{
-    Conn, Count, Event, Interval, LndPeer, Ni, NiCpt, PeerNi, Record, RouterPool, Sample, Stat,
-    StatType,
+    Conn, Count, Event, Interval, LndPeer, Messages, Ni, NiCpt, Nid, PeerNi, Record, RouterPool,
+    Sample, Stat, StatType,
 };
 
+use self::steps::{Counts, Step, Stepper};
+use super::evidence::{self, Evidence};
 use crate::model::levels::total;
 
 /// How long an event stays in the window.
 pub const EVENT_MEMORY: Duration = Duration::from_secs(300);
 const MAX_EVENTS: usize = 1 << 16;
 
-/// It always has a sample.
+/// It always has a sample. The last is whole, and the others have only the peer NIs, LND peers and
+/// connections that [may show a symptom](evidence::is_notable).
 pub struct Window {
     samples: VecDeque<Sample>,
     capacity: usize,
     events: VecDeque<Event>,
+    /// One from each sample to the next.
+    steps: VecDeque<Step>,
+    stepper: Stepper,
+    /// For each sample, the oldest posted buffer of each CPT that has one.
+    posted: VecDeque<Vec<Posted>>,
+    evidence: OnceCell<Evidence>,
+}
+
+/// A buffer that waits for one peer's reply or bulk data.
+#[derive(Clone, Copy)]
+pub struct Posted {
+    pub peer: Nid,
+    cookie: u64,
+    /// Since the first sample that had it, which may have left the window.
+    pub age: Duration,
 }
 
 impl Window {
@@ -31,6 +52,10 @@ impl Window {
             samples: VecDeque::new(),
             capacity,
             events: VecDeque::new(),
+            steps: VecDeque::new(),
+            stepper: Stepper::default(),
+            posted: VecDeque::new(),
+            evidence: OnceCell::new(),
         };
         window.push(first);
         window
@@ -44,10 +69,70 @@ impl Window {
             .retain(|event| event.time().is_some_and(|time| Some(time) >= oldest));
         self.events
             .drain(..self.events.len().saturating_sub(MAX_EVENTS));
+        self.thin();
+        let last = self.samples.back();
+        let elapsed = last.map(|last| Interval::new(last, &sample).elapsed());
+        let step = self.stepper.step(&sample, elapsed.unwrap_or_default());
+        self.steps.extend(elapsed.map(|_| step));
+        let posted = self.posted_in(&sample, elapsed.unwrap_or_default());
         if self.is_full() {
             self.samples.pop_front();
+            self.steps.pop_front();
+            self.posted.pop_front();
         }
+        self.posted.push_back(posted);
         self.samples.push_back(sample);
+    }
+
+    /// Frees most of the last sample. Call it before reading the next, and then only [`push`](Self::push).
+    pub fn thin(&mut self) {
+        self.evidence.take();
+        let Some(sample) = self.samples.back_mut() else {
+            return;
+        };
+        sample.peer_nis.retain(evidence::is_notable);
+        sample.conns.retain(evidence::has_work);
+        let busy: HashSet<_> = sample.conns.iter().map(|conn| conn.peer).collect();
+        sample
+            .lnd_peers
+            .retain(|pair| pair.active_conns() == Some(0) || busy.contains(&pair.peer));
+        sample.peer_nis.shrink_to_fit();
+        sample.conns.shrink_to_fit();
+        sample.lnd_peers.shrink_to_fit();
+    }
+
+    fn posted_in(&self, sample: &Sample, elapsed: Duration) -> Vec<Posted> {
+        let before = self.posted.back().map_or(&[][..], Vec::as_slice);
+        let posted = sample.all::<Messages>().filter_map(|messages| {
+            let peer = messages.nid(Messages::OLDEST_POSTED_PEER.name())?;
+            let cookie = messages.oldest_posted_cookie()?;
+            let mut same = before.iter();
+            let same = same.find(|other| (other.peer, other.cookie) == (peer, cookie));
+            let age = same.map_or(Duration::ZERO, |same| same.age.saturating_add(elapsed));
+            Some(Posted { peer, cookie, age })
+        });
+        posted.collect()
+    }
+
+    /// For each sample, the oldest posted buffer of each CPT.
+    pub fn posted(&self) -> impl DoubleEndedIterator<Item = &[Posted]> {
+        self.posted.iter().map(Vec::as_slice)
+    }
+
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = &Step> {
+        self.steps.iter()
+    }
+
+    /// How much a peer NID's counters rose in all.
+    pub fn rise_of(&self, nid: Nid) -> Counts {
+        let mut sum = Counts::default();
+        self.steps().for_each(|step| sum += step.of_peer(nid));
+        sum
+    }
+
+    /// What several rules and the causes share. It is gathered once.
+    pub fn evidence(&self) -> &Evidence {
+        self.evidence.get_or_init(|| Evidence::of(self))
     }
 
     pub fn is_full(&self) -> bool {
@@ -66,7 +151,7 @@ impl Window {
         &self.samples[self.samples.len() - 1]
     }
 
-    /// From each sample to the next.
+    /// From each sample to the next. For peer NIs, LND peers and connections use [`steps`](Self::steps).
     pub fn intervals(&self) -> impl Iterator<Item = Interval<'_>> {
         self.samples()
             .zip(self.samples().skip(1))

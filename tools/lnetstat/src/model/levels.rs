@@ -5,7 +5,7 @@
 use std::fmt::Display;
 use std::io;
 
-use lnet_sysfs::{Conn, Ni, Stat};
+use lnet_sysfs::{Conn, Counters, Ni, Sample, Stat};
 
 pub const FULL_HEALTH: i64 = 1000;
 
@@ -56,6 +56,10 @@ pub fn has_failed(ni: &Ni) -> Option<bool> {
         (Some(false), Some(false)) => Some(false),
         _ => None,
     }
+}
+
+pub fn is_router(sample: &Sample) -> bool {
+    !sample.router_pools.is_empty() || is_positive(sample.counters().and_then(Counters::routing))
 }
 
 /// A number in a sentence.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! `lnetstat doctor`: names each problem, with its evidence and a remedy.
+//! `lnetstat doctor`: names each cause, with its symptoms and a remedy.
 
 mod json;
 mod text;
@@ -13,6 +13,8 @@ use anyhow::{Context, ensure};
 use lnet_sysfs::{Filter, Interval};
 
 use crate::diagnosis::Diagnosis;
+use crate::diagnosis::causes::Kind;
+use crate::diagnosis::rules::RULES;
 use crate::diagnosis::window::Window;
 use crate::model::{duration, selection};
 use crate::sources::input::Input;
@@ -22,8 +24,23 @@ use crate::sources::outage::or_unanswered;
 /// The exit status of a Nagios plugin that could not check.
 pub const UNKNOWN: u8 = 3;
 
+const EXIT_STATUS: &str = "Exit status: 0 OK, 1 warning, 2 critical, 3 unknown.";
+
+/// The end of `--help` and of the man page.
+fn manual() -> String {
+    let list = |entries: &mut dyn Iterator<Item = (&str, &str)>| {
+        let lines = entries.map(|(name, about)| format!("  {name:22} {about}\n"));
+        lines.collect::<Vec<_>>().concat()
+    };
+    format!(
+        "{EXIT_STATUS}\n\nRules, each of which finds a symptom:\n{}\nCauses, each of which explains symptoms:\n{}",
+        list(&mut RULES.iter().map(|rule| (rule.name, rule.about))),
+        list(&mut Kind::ALL.iter().copied())
+    )
+}
+
 #[derive(clap::Args)]
-#[command(after_help = "Exit status: 0 OK, 1 warning, 2 critical, 3 unknown.")]
+#[command(after_help = EXIT_STATUS, after_long_help = manual())]
 pub struct Args {
     /// The time between samples [default: 1s; with --duration and without the module, longer if
     /// sampling would take 2% of the processors]
@@ -40,9 +57,12 @@ pub struct Args {
     nid: Vec<String>,
     #[command(flatten)]
     names: NamesOption,
-    /// List every finding, not just each rule's worst
+    /// List every cause and symptom, not just what fits one screen
     #[arg(long)]
     all: bool,
+    /// Print one line without times, which is the same on nodes with the same trouble
+    #[arg(long, conflicts_with_all = ["all", "json"])]
+    brief: bool,
     /// Print JSON, with every finding
     #[arg(long)]
     json: bool,
@@ -92,7 +112,7 @@ impl Args {
         if self.interval.is_none() && self.duration.is_some() {
             samples = samples.sparing();
         }
-        let mut samples = samples.map(or_unanswered);
+        let mut samples = samples.map(|sample| or_unanswered(sample).map(|sample| input.with_system(sample)));
         let first = samples.next().context("there is no sample")??;
         let mut diagnosis = Diagnosis::new(&source, &first, nids);
         let mut window = Window::new(first, self.samples as usize);
@@ -104,6 +124,10 @@ impl Args {
                 if diagnosis.elapsed.saturating_add(interval / 2) > duration {
                     break;
                 }
+            }
+            // A recording may end before the window is full, which is then examined as it is.
+            if window.is_full() || source.recording().is_none() {
+                window.thin();
             }
             let Some(sample) = samples.next().transpose()? else {
                 if !window.is_full() && !is_unanswered {
@@ -122,11 +146,11 @@ impl Args {
             !diagnosis.has_missed_selection(),
             "no peer and no NI has any of those NIDs"
         );
-        let peers = diagnosis
-            .problems()
-            .into_iter()
-            .filter_map(|problem| problem.finding.subject.peer());
-        let names = self.names.of(peers);
+        let explained = diagnosis.explained();
+        let objects = explained.iter().map(|explained| &explained.cause.object);
+        let symptoms = explained.iter().flat_map(|explained| &explained.symptoms);
+        let subjects = objects.chain(symptoms.map(|problem| &problem.finding.subject));
+        let names = self.names.of(subjects.filter_map(|subject| subject.peer()));
         diagnosis.names = names;
         Ok(diagnosis)
     }
@@ -135,6 +159,7 @@ impl Args {
         let mut out = io::BufWriter::new(io::stdout().lock());
         match diagnosis {
             _ if self.json => json::write(&mut out, diagnosis)?,
+            Ok(diagnosis) if self.brief => text::write_brief(&mut out, diagnosis)?,
             Ok(diagnosis) => text::write(&mut out, diagnosis, self.all)?,
             // A monitor reads standard output alone, and a person has seen the error.
             Err(error) if !io::stdout().is_terminal() => writeln!(out, "LNET UNKNOWN: {error:#}")?,

@@ -3,17 +3,17 @@
 //! Peers to which no connection comes about.
 
 use std::collections::BTreeMap;
-use std::io;
 
-use lnet_sysfs::{LndPeer, Nid};
+use lnet_sysfs::LndPeer;
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::Window;
-use crate::model::levels::is_positive;
+use crate::model::levels::{error_words, is_positive};
 
 pub fn races(window: &Window) -> Vec<Finding> {
     let racing =
         window.persistent(|pair: &LndPeer| is_unconnected(pair) && is_positive(pair.races()));
+    let racing = racing.filter(|track| window.last().ni(track.last().peer).is_none());
     let findings = racing.filter_map(|track| {
         let &LndPeer { peer, local, .. } = track.last();
         let races = track.last().races()?;
@@ -29,7 +29,7 @@ pub fn races(window: &Window) -> Vec<Finding> {
                 "Check that each end can reach the other. Deleting the peer lets a new attempt begin, \
                  but fails the sends that wait for it, and LNet can lower the local NI's health for each. \
                  To delete it: lnetstat peer del --prim_nid {}",
-                primary_of(window, peer)
+                window.primary_of(peer)
             ),
         })
     });
@@ -51,61 +51,32 @@ pub fn unreachable_peer(window: &Window) -> Vec<Finding> {
             paths.insert((pair.peer, pair.local), (waiting, evidence));
         }
     }
-    for ((peer, local), (failures, errno)) in failures(window) {
-        if window
-            .samples()
-            .all(|sample| sample.conns_of(peer, local).is_empty())
-        {
-            let error = errno.map_or("the error is not known".into(), |errno| {
-                io::Error::from_raw_os_error((errno as i32).saturating_neg()).to_string()
-            });
-            let evidence = format!(
-                "No connection for {:.1} s, and {failures} attempts failed: {error}.",
-                window.seconds()
-            );
-            paths.insert((peer, local), (failures, evidence));
-        }
+    for failure in window.evidence().failures() {
+        let (peer, local) = (failure.nid, failure.local);
+        let error = failure.errno.and_then(error_words);
+        let error = error.unwrap_or("the error is not known".into());
+        let ago = window.age_of(failure.time).as_secs();
+        let (count, evidence) = match (failure.rise, failure.attempts) {
+            _ if !failure.is_recent(window) => continue,
+            _ if failure.was_connected => (1, format!("An error closed the connection {ago} s ago: {error}.")),
+            (rise @ 1.., _) => (rise, format!("No connection, and {rise} attempts failed in {:.1} s: {error}.", window.seconds())),
+            (0, attempts) => (attempts, format!("No connection. The last attempt failed {ago} s ago: {error}.")),
+        };
+        paths.insert((peer, local), (count, evidence));
     }
+    paths.retain(|(peer, _), _| window.last().ni(*peer).is_none());
     let findings = paths.into_iter().map(|((peer, local), (size, evidence))| Finding {
         severity: Severity::Warning,
         subject: Subject::Path { peer, local },
         size,
         evidence,
-        remedy: format!(
-            "If lnetstat events shows the failures as passive, this node refused them, and its kernel log says why. \
-             Otherwise check that the peer is up and has LNet configured with this NID: lnetctl ping {peer}"
-        ),
+        remedy: format!("lnetctl ping --source {local} {peer}"),
     });
     findings.collect()
 }
 
-/// For each peer and local NID that had errors within the window: how many, and the last.
-fn failures(window: &Window) -> BTreeMap<(Nid, Nid), (u64, Option<i64>)> {
-    let mut failures = BTreeMap::<_, (u64, Option<i64>)>::new();
-    for (pair, change) in window
-        .intervals()
-        .flat_map(|interval| interval.failed_peers())
-    {
-        if let Some(errors @ 1..) = change.rise(LndPeer::ERRORS) {
-            let (count, errno) = failures.entry((pair.peer, pair.local)).or_default();
-            *count = count.saturating_add(errors);
-            *errno = pair.last_error();
-        }
-    }
-    failures
-}
-
 fn is_unconnected(pair: &LndPeer) -> bool {
     pair.active_conns() == Some(0)
-}
-
-fn primary_of(window: &Window, nid: Nid) -> Nid {
-    let peer_ni = window
-        .last()
-        .peer_nis
-        .iter()
-        .find(|peer_ni| peer_ni.nid == nid);
-    peer_ni.map_or(nid, |peer_ni| peer_ni.primary)
 }
 
 #[cfg(test)]
@@ -183,7 +154,7 @@ mod tests {
         assert!(
             failing(1, "")[0]
                 .evidence
-                .contains("4 attempts failed: Connection refused")
+                .contains("4 attempts failed in 4.0 s: Connection refused")
         );
         assert!(failing(0, "").is_empty());
         assert!(failing(1, "ko2iblnd/conn peer_nid=B2 local_nid=A id=1").is_empty());

@@ -8,6 +8,14 @@ use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::Window;
 use crate::model::levels::{count, is_starved, or_unknown};
 
+const MOVES: &str = "None: a queue that moves is a link in full use.";
+/// The seconds from which the wait in a queue eats into LNet's and Lustre's timeouts.
+const LONG_WAIT: f64 = 10.0;
+
+pub fn drains_soon(window: &Window, queue: u64, passed: Option<u64>) -> bool {
+    passed.is_some_and(|passed| queue as f64 * window.seconds() < LONG_WAIT * passed as f64)
+}
+
 pub fn peer_starvation(window: &Window) -> Vec<Finding> {
     let starved = window.persistent(|peer_ni: &PeerNi| is_starved(peer_ni.available_tx_credits()));
     let findings = starved.filter_map(|track| {
@@ -15,14 +23,17 @@ pub fn peer_starvation(window: &Window) -> Vec<Finding> {
         let queue = track.mean(PeerNi::AVAILABLE_TX_CREDITS)?.unsigned_abs();
         let credits = count(track.last().max_ni_tx_credits());
         let sent = track.rise(PeerNi::SEND_COUNT);
+        if window.last().ni(nid).is_some() {
+            return None;
+        }
         let (severity, remedy) = if sent == Some(0) {
             let remedy = format!("More credits will not help. Check the peer and the path to it: lnetctl ping {nid}");
             (Severity::Critical, remedy)
-        } else if credits.is_none_or(|credits| queue >= credits) {
+        } else if !drains_soon(window, queue, sent) {
             let remedy = "If this peer alone is slow, inspect it. If many are, raise peer_credits on both ends.";
             (Severity::Warning, remedy.into())
         } else {
-            (Severity::Notice, "None: a short queue that moves is a link in full use.".into())
+            (Severity::Notice, MOVES.into())
         };
         let credits = or_unknown(credits);
         Some(Finding {
@@ -45,6 +56,7 @@ pub fn ni_starvation(window: &Window) -> Vec<Finding> {
         let sent = window.last().ni(share.nid).and_then(|ni| window.track(ni)?.rise(Ni::SEND_COUNT));
         let (severity, remedy) = match sent {
             Some(0) => (Severity::Critical, "Check the link, and any stalled or unreachable peers, whose messages hold the credits."),
+            _ if drains_soon(window, queue, sent) => (Severity::Notice, MOVES),
             _ => (Severity::Warning, "Raise the LND's credits, which the CPTs divide among them, or lower max_rpcs_in_flight."),
         };
         Some(Finding {
@@ -84,12 +96,12 @@ mod tests {
     }
 
     #[test]
-    fn a_long_queue_that_moves_is_a_warning() {
-        let findings = peer([-50, -62, -56, -56, -56], 100);
+    fn a_queue_that_takes_ten_seconds_is_a_warning() {
+        let findings = peer([-50, -62, -56, -56, -56], 5);
         assert_eq!(named(&findings), ["warning: peer 10.0.1.2@o2ib"]);
         assert_eq!(
             findings[0].evidence,
-            "On average 56 messages waited for its 8 credits, while 400 were sent in 4.0 s."
+            "On average 56 messages waited for its 8 credits, while 20 were sent in 4.0 s."
         );
     }
 
@@ -99,8 +111,8 @@ mod tests {
     }
 
     #[test]
-    fn a_short_queue_that_moves_is_no_alarm() {
-        assert_eq!(named(&peer([-7; 5], 100)), ["notice: peer 10.0.1.2@o2ib"]);
+    fn a_queue_that_moves_is_no_alarm() {
+        assert_eq!(named(&peer([-56; 5], 6)), ["notice: peer 10.0.1.2@o2ib"]);
     }
 
     #[test]
@@ -122,7 +134,8 @@ mod tests {
 
     #[test]
     fn one_starved_partition_is_found_behind_a_good_total() {
-        assert_eq!(named(&ni(-28, 9)), ["warning: NI 10.0.0.1@o2ib, CPT 1"]);
+        assert_eq!(named(&ni(-28, 3)), ["notice: NI 10.0.0.1@o2ib, CPT 1"]);
+        assert_eq!(named(&ni(-28, 2)), ["warning: NI 10.0.0.1@o2ib, CPT 1"]);
         assert_eq!(named(&ni(-28, 0)), ["critical: NI 10.0.0.1@o2ib, CPT 1"]);
     }
 

@@ -4,17 +4,15 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use lnet_sysfs::{EventKind, Nid};
+use lnet_sysfs::{Event, EventKind, Node};
 
-use crate::diagnosis::finding::{Finding, Severity, Subject};
+use crate::diagnosis::finding::{Finding, Path, Severity, Subject};
+use crate::diagnosis::window::steps::closed_together;
 use crate::diagnosis::window::{EVENT_MEMORY, Window};
 
 const TOO_MANY_REPLACEMENTS: u64 = 3;
 /// From this many attempts in a row, ko2iblnd delays the next (`KIB_RECONN_HIGH_RACE`).
 const TOO_MANY_RECONNECTS: u64 = 10;
-
-/// A peer NID and a local NID.
-type Path = (Nid, Nid);
 
 pub fn flapping(window: &Window) -> Vec<Finding> {
     let mut paths = BTreeMap::new();
@@ -27,6 +25,10 @@ pub fn flapping(window: &Window) -> Vec<Finding> {
         }
     }
     let counts = [
+        (
+            replacements_in_totals(window),
+            "all, in a storm that overflowed the ring of events".into(),
+        ),
         (
             replacements_between_samples(window),
             format!("{:.1} s", window.seconds()),
@@ -50,6 +52,7 @@ pub fn flapping(window: &Window) -> Vec<Finding> {
             );
         }
     }
+    paths.retain(|(peer, _), _| window.last().ni(*peer).is_none());
     let findings = paths.into_iter().map(|((peer, local), (size, evidence))| Finding {
         severity: Severity::Warning,
         subject: Subject::Path { peer, local },
@@ -79,26 +82,39 @@ fn replacements_in_events(window: &Window) -> HashMap<Path, u64> {
     replacements
 }
 
-/// For samples without events. Ids only rise, so a path's lowest tells one set from the next.
+/// For samples without events.
 fn replacements_between_samples(window: &Window) -> HashMap<Path, u64> {
-    let mut replacements = HashMap::new();
-    let mut newest_seen = HashMap::new();
-    for sample in window.samples() {
-        for siblings in sample
-            .conns
-            .chunk_by(|a, b| (a.peer, a.local) == (b.peer, b.local))
-        {
-            let (oldest, newest) = (&siblings[0], &siblings[siblings.len() - 1]);
-            let path = (oldest.peer, oldest.local);
-            if newest_seen
-                .insert(path, newest.id)
-                .is_some_and(|seen| oldest.id > seen)
-            {
-                *replacements.entry(path).or_default() += 1;
-            }
-        }
+    let mut replacements = HashMap::<_, u64>::new();
+    for (path, step) in window.steps().flat_map(|step| &step.paths) {
+        *replacements.entry(*path).or_default() += u64::from(step.replacements);
     }
     replacements
+}
+
+/// A storm overflows the ring of events, which then has only the last round. The totals have them all,
+/// but no times: so they count only for a pair that has just connected, and whose last connection
+/// is not known to have lasted.
+fn replacements_in_totals(window: &Window) -> HashMap<Path, u64> {
+    let sample = window.last();
+    let first = window.events().next().map(|event| event.sequence);
+    let oldest_kept = sample.node().and_then(Node::events_dropped).filter(|dropped| *dropped > 0);
+    // If the oldest event that the ring had is recent, those before it may be too.
+    if first.zip(oldest_kept).is_none_or(|(first, dropped)| first > dropped.saturating_add(1)) {
+        return HashMap::new();
+    }
+    let paths = |is_wanted: fn(&Event) -> bool| -> HashSet<_> {
+        let events = window.events().filter(|event| is_wanted(event));
+        events.filter_map(|event| event.peer().zip(event.local())).collect()
+    };
+    let connected = paths(|event| event.kind() == Some(EventKind::Connect));
+    let lasted = paths(|event| event.lifetime().is_some_and(|lifetime| lifetime > EVENT_MEMORY));
+    let recent = &connected - &lasted;
+    let pairs = sample.lnd_peers.iter().filter(|pair| recent.contains(&(pair.peer, pair.local)));
+    let counts = pairs.filter_map(|pair| {
+        let together = closed_together(sample.conns_of(pair.peer, pair.local)).max(1);
+        Some(((pair.peer, pair.local), pair.closes()? / u64::from(together)))
+    });
+    counts.collect()
 }
 
 #[cfg(test)]

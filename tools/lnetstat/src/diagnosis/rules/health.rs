@@ -6,7 +6,7 @@ use lnet_sysfs::{Count, Ni, Node, PeerNi, Stat};
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::{Track, Tracked, Window};
-use crate::model::levels::{FULL_HEALTH, has_failed};
+use crate::model::levels::{FULL_HEALTH, has_failed, is_router};
 
 pub fn lnet_down(window: &Window) -> Vec<Finding> {
     let configured = window.last().node().and_then(Node::configured);
@@ -50,7 +50,9 @@ pub fn failed_ni(window: &Window) -> Vec<Finding> {
         let interface = ni.interface().unwrap_or("its interface");
         let evidence = match ni.fatal_error() {
             None => format!("LNet has marked {interface} down."),
-            Some(0) => format!("LNet has marked {interface} down, as a router does when it hears nothing on a net."),
+            Some(0) if ni.health_value() == Some(0) => format!("LNet shows {interface} as down, because its health is 0."),
+            Some(0) if is_router(window.last()) => format!("LNet has marked {interface} down, as a router does when it hears nothing on a net."),
+            Some(0) => format!("LNet has marked {interface} down, though its driver reports no error."),
             _ => format!("The driver reports a fatal error on {interface}, such as a link that is down."),
         };
         Finding {
@@ -65,7 +67,7 @@ pub fn failed_ni(window: &Window) -> Vec<Finding> {
 }
 
 /// The counters of the failures that lower health.
-const NI_FAILURES: &[Stat<Ni, Count>] = &[
+pub const NI_FAILURES: &[Stat<Ni, Count>] = &[
     Ni::HEALTH_INTERRUPTS,
     Ni::HEALTH_DROPPED,
     Ni::HEALTH_ABORTED,
@@ -88,6 +90,7 @@ pub fn decay(window: &Window) -> Vec<Finding> {
         finding(&track, Ni::HEALTH_VALUE, NI_FAILURES, Subject::Ni(track.last().nid), remedy)
     });
     let peers = window.persistent(|peer_ni: &PeerNi| is_unhealthy(peer_ni.health_value()));
+    let peers = peers.filter(|track| window.last().ni(track.last().nid).is_none());
     let peers = peers.filter_map(|track| {
         let remedy =
             "Remote errors point at this peer or the path to it. Mend that; health then recovers.";

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use lnet_sysfs::{Net, Ni, Nid, PeerNi};
+use lnet_sysfs::{Net, Ni, Nid};
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::Window;
@@ -117,12 +117,9 @@ fn explain(window: &Window, ni: &Ni, busiest: &Ni) -> (Severity, String, &'stati
 }
 
 fn busiest_single_rail_peer(window: &Window, net: Net) -> Option<Nid> {
-    let peer_nis = window
-        .intervals()
-        .last()?
-        .peer_nis()
-        .filter(|(peer_ni, _)| peer_ni.nid.net() == net);
-    let (busiest, _) = peer_nis.max_by_key(|(_, change)| change.rise(PeerNi::SEND_COUNT))?;
+    let rises = window.steps().next_back()?.peers();
+    let (busiest, _) = rises.filter(|(nid, _)| nid.net() == net).max_by_key(|(_, rise)| rise.sent)?;
+    let busiest = window.peer_ni(busiest)?;
     (busiest.multi_rail() == Some(0)).then_some(busiest.primary)
 }
 

@@ -4,6 +4,7 @@
 
 use lnet_sysfs::{Nid, PeerNi, RouterPool, Sample};
 
+use super::credits::drains_soon;
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::Window;
 use crate::model::levels::{is_starved, or_unknown, waiting_for};
@@ -39,7 +40,7 @@ pub fn empty_pool(window: &Window) -> Vec<Finding> {
 }
 
 /// The peer with the longest queue, for a credit or for a connection.
-fn most_blocked(sample: &Sample) -> Option<Nid> {
+pub fn most_blocked(sample: &Sample) -> Option<Nid> {
     let for_credit = sample
         .peer_nis
         .iter()
@@ -57,7 +58,10 @@ pub fn peer_starvation(window: &Window) -> Vec<Finding> {
     let findings = starved.filter_map(|track| {
         let queue = track.mean(PeerNi::AVAILABLE_RTR_CREDITS)?.unsigned_abs();
         Some(Finding {
-            severity: Severity::Warning,
+            severity: match drains_soon(window, queue, track.rise(PeerNi::RECV_COUNT)) {
+                true => Severity::Notice,
+                false => Severity::Warning,
+            },
             subject: Subject::Peer(track.last().nid),
             size: queue,
             evidence: format!("It held all the router buffers that one peer may, and on average {queue} more of its messages waited."),

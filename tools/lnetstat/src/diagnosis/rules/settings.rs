@@ -6,16 +6,22 @@ use std::collections::BTreeMap;
 
 use lnet_sysfs::{Ni, Sample};
 
+use crate::diagnosis::evidence::Refusal;
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::Window;
-use crate::model::levels::{count, or_unknown, total};
+use crate::model::levels::{count, error_words, or_unknown, total};
 
 /// What `kiblnd_send_wrs` reserves for each credit: the message, 257 fragments, and two to
 /// register and invalidate memory.
 const WORK_REQUESTS_PER_CREDIT: u64 = 260;
 
+const DEFAULT_PEER_CREDITS: u64 = 8;
+
 pub fn work_requests(window: &Window) -> Vec<Finding> {
     let findings = window.last().nis.iter().filter_map(|ni| {
+        if let Some(finding) = refused_by_the_device(window, ni) {
+            return Some(finding);
+        }
         let (credits, depth) = (count(ni.peer_credits())?, deepest_queue(ni)?);
         (credits > depth).then(|| Finding {
             severity: Severity::Warning,
@@ -30,6 +36,25 @@ pub fn work_requests(window: &Window) -> Vec<Finding> {
         })
     });
     findings.collect()
+}
+
+/// ko2iblnd asks for fewer work requests if it must, but not for a smaller completion queue.
+fn refused_by_the_device(window: &Window, ni: &Ni) -> Option<Finding> {
+    let credits = count(ni.peer_credits()).filter(|credits| *credits > DEFAULT_PEER_CREDITS)?;
+    let failure = window.evidence().failures().find(|failure| {
+        failure.local == ni.nid && failure.refusal == Refusal::Resources && failure.is_recent(window)
+    });
+    let error = error_words(failure?.errno?).filter(|_| ni.nid.net().lnd() == Some("ko2iblnd"))?;
+    Some(Finding {
+        severity: Severity::Critical,
+        subject: Subject::Ni(ni.nid),
+        size: credits,
+        evidence: format!(
+            "Connections fail here before anything is sent: {error}. With peer_credits {credits}, each needs a completion queue of over {} entries.",
+            credits.saturating_mul(WORK_REQUESTS_PER_CREDIT)
+        ),
+        remedy: "Lower peer_credits until that fits max_cqe of `ibv_devinfo -v`. If it fits, the node is short of memory; dmesg says which.".into(),
+    })
 }
 
 fn deepest_queue(ni: &Ni) -> Option<u64> {
@@ -47,11 +72,11 @@ pub fn mismatched_peer_credits(window: &Window) -> Vec<Finding> {
             .then_some((conn.peer, (depth, credits)))
     });
     let findings = shallow.collect::<BTreeMap<_, _>>().into_iter().map(|(peer, (depth, credits))| Finding {
-        severity: Severity::Warning,
+        severity: Severity::Notice,
         subject: Subject::Peer(peer),
         size: credits - depth,
         evidence: format!("Its connections have a queue depth of {depth}, and peer_credits here is {credits}."),
-        remedy: "Give both ends one peer_credits. If they have, one end's device allows less: run doctor on the peer.".into(),
+        remedy: "None: the ends agree on the smaller. For a deeper queue, raise peer_credits on the peer.".into(),
     });
     findings.collect()
 }
@@ -135,7 +160,7 @@ mod tests {
     fn a_shallow_queue_names_the_peer_unless_our_device_is_the_cause() {
         assert_eq!(
             named(&mismatched_peer_credits(&node("peer_credits=32", 8))),
-            ["warning: peer 10.0.1.1@o2ib"]
+            ["notice: peer 10.0.1.1@o2ib"]
         );
         assert!(mismatched_peer_credits(&node("peer_credits=32", 32)).is_empty());
         assert!(mismatched_peer_credits(&node("peer_credits=128", 62)).is_empty());

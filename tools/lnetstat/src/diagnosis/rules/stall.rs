@@ -14,6 +14,7 @@ const SHORTEST_SILENCE: f64 = 2.0;
 pub fn stalled_connection(window: &Window) -> Vec<Finding> {
     let findings = window
         .persistent(|conn: &Conn| is_positive(backlog(conn)))
+        .filter(|track| window.last().ni(track.last().peer).is_none())
         .filter_map(|track| {
             let evidence = rdma_stall(window, &track).or_else(|| socket_stall(window, &track))?;
             let &Conn {

@@ -7,8 +7,10 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
+use crate::diagnosis::Diagnosis;
 use crate::diagnosis::finding::Subject;
-use crate::diagnosis::{Diagnosis, Problem};
+use crate::diagnosis::report::{Explained, Problem};
+use crate::model::clock;
 use crate::sources::names::Names;
 use crate::views::json;
 
@@ -35,6 +37,9 @@ struct Failure {
 #[derive(Serialize)]
 struct Report<'a> {
     status: &'static str,
+    host: Option<&'a str>,
+    started: Option<String>,
+    ended: Option<String>,
     samples: u64,
     elapsed_ms: u64,
     #[serde(serialize_with = "findings")]
@@ -53,6 +58,9 @@ impl<'a> Report<'a> {
     fn of(diagnosis: &'a Diagnosis) -> Self {
         Self {
             status: diagnosis.status(),
+            host: diagnosis.host.as_deref(),
+            started: clock::full(diagnosis.times[0]),
+            ended: clock::full(diagnosis.times[1]),
             samples: diagnosis.sample_count,
             elapsed_ms: milliseconds(diagnosis.elapsed),
             findings: diagnosis,
@@ -68,12 +76,15 @@ impl<'a> Report<'a> {
 
 /// Makes one at a time, as there can be hundreds of thousands.
 fn findings<S: Serializer>(diagnosis: &Diagnosis, out: S) -> Result<S::Ok, S::Error> {
-    out.collect_seq(
-        diagnosis
-            .problems()
-            .into_iter()
-            .map(|problem| Finding::of(problem, &diagnosis.names)),
-    )
+    let (all, names) = (diagnosis.explained(), &diagnosis.names);
+    let causes = all.iter().map(|explained| Finding::cause(explained, names));
+    let symptoms = all.iter().enumerate().flat_map(|(place, explained)| {
+        explained.symptoms[1..].iter().map(move |problem| Finding {
+            symptom_of: Some(place),
+            ..Finding::of(explained, problem, names)
+        })
+    });
+    out.collect_seq(causes.chain(symptoms))
 }
 
 fn not_checked<S: Serializer>(diagnosis: &Diagnosis, out: S) -> Result<S::Ok, S::Error> {
@@ -101,14 +112,52 @@ struct Finding<'a> {
     pool: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cpt: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    portal: Option<u64>,
     evidence: &'a str,
     remedy: &'a str,
     first_seen_ms: u64,
     last_seen_ms: u64,
+    first_seen: Option<String>,
+    last_seen: Option<String>,
+    cause: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    symptom_of: Option<usize>,
+    #[serde(flatten)]
+    of_cause: Option<OfCause<'a>>,
+}
+
+#[derive(Serialize)]
+struct OfCause<'a> {
+    object: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    object_nid: Option<String>,
+    end: &'static str,
+    summary: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_heard: Option<String>,
 }
 
 impl<'a> Finding<'a> {
-    fn of(problem: &'a Problem, names: &Names) -> Self {
+    /// A cause has the place of its first symptom, and so a rule's name and keys.
+    fn cause(explained: &'a Explained<'a>, names: &Names) -> Self {
+        let cause = explained.cause;
+        let nid = cause.object.peer().or(cause.object.local());
+        Self {
+            severity: cause.severity.name(),
+            remedy: explained.remedy(),
+            of_cause: Some(OfCause {
+                object: cause.object.to_string(),
+                object_nid: nid.map(|nid| nid.to_string()),
+                end: cause.end.name(),
+                summary: explained.summary(),
+                last_heard: cause.since.and_then(clock::full),
+            }),
+            ..Self::of(explained, explained.symptoms[0], names)
+        }
+    }
+
+    fn of(explained: &Explained<'_>, problem: &'a Problem, names: &Names) -> Self {
         let finding = &problem.finding;
         let (id, pool, cpt) = match &finding.subject {
             Subject::Conn { id, .. } => (Some(*id), None, None),
@@ -118,7 +167,7 @@ impl<'a> Finding<'a> {
         };
         Self {
             rule: problem.rule,
-            severity: finding.severity.name(),
+            severity: explained.severity_of(problem).name(),
             subject: finding.subject.to_string(),
             peer_nid: finding.subject.peer().map(|nid| nid.to_string()),
             primary_nid: problem.primary.map(|nid| nid.to_string()),
@@ -131,10 +180,19 @@ impl<'a> Finding<'a> {
             id,
             pool,
             cpt,
+            portal: match finding.subject {
+                Subject::Portal(portal) => Some(portal),
+                _ => None,
+            },
             evidence: &finding.evidence,
             remedy: &finding.remedy,
             first_seen_ms: milliseconds(problem.seen[0]),
             last_seen_ms: milliseconds(problem.seen[1]),
+            first_seen: clock::full(problem.times[0]),
+            last_seen: clock::full(problem.times[1]),
+            cause: explained.cause.kind.name(),
+            symptom_of: None,
+            of_cause: None,
         }
     }
 }

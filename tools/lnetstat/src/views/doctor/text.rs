@@ -4,100 +4,182 @@
 
 use std::io::{self, Write};
 
-use crate::diagnosis::finding::{Severity, Subject};
-use crate::diagnosis::{Diagnosis, Problem};
+use crate::diagnosis::Diagnosis;
+use crate::diagnosis::causes::Cause;
+use crate::diagnosis::finding::Subject;
+use crate::diagnosis::report::{Explained, Problem};
 use crate::sources::names::Names;
 use crate::views::printable::printable;
 
-const SHOWN_OF_EACH_RULE: usize = 5;
+/// A terminal's, less a row for the prompt.
+const ROWS: usize = 23;
+const COLUMNS: usize = 80;
+const SHOWN_SYMPTOMS: usize = 3;
+const NAMED_IN_BRIEF: usize = 3;
 
 pub fn write(out: &mut impl Write, diagnosis: &Diagnosis, all: bool) -> io::Result<()> {
-    let problems = diagnosis.problems();
-    let unchecked: Vec<_> = diagnosis.unchecked().collect();
-    write!(
-        out,
-        "LNET {}: {}",
-        diagnosis.status().to_uppercase(),
-        summary(&problems, diagnosis)
-    )?;
-    write!(
-        out,
-        " ({} samples in {:.1} s",
-        diagnosis.sample_count,
-        diagnosis.elapsed.as_secs_f64()
-    )?;
-    match unchecked.len() {
-        0 => writeln!(out, ")")?,
-        1 => writeln!(out, "; 1 rule not checked)")?,
-        count => writeln!(out, "; {count} rules not checked)")?,
-    }
-    for group in
-        problems.chunk_by(|a, b| (a.rule, a.finding.severity) == (b.rule, b.finding.severity))
-    {
-        let shown = if all {
-            group.len()
-        } else {
-            group.len().min(SHOWN_OF_EACH_RULE)
+    let causes = diagnosis.explained();
+    let (head, foot) = (headline(diagnosis, &causes), footer(diagnosis, all));
+    out.write_all(head.as_bytes())?;
+    let mut room = ROWS.saturating_sub(rows(&head) + rows(&foot) + 3);
+    let mut shown = 0;
+    for explained in causes.iter().take_while(|explained| all || explained.is_alarm()) {
+        let limits = if all { usize::MAX..=usize::MAX } else { 0..=SHOWN_SYMPTOMS };
+        let mut blocks = limits.rev().map(|limit| block(diagnosis, explained, shown == 0, limit));
+        let fitting = blocks.find(|block| all || rows(block) <= room);
+        let Some(block) = fitting.or_else(|| (shown == 0).then(|| block(diagnosis, explained, true, 0))) else {
+            break;
         };
-        writeln!(
-            out,
-            "\n{} {}",
-            group[0].finding.severity.name().to_uppercase(),
-            group[0].rule
-        )?;
-        for alike in group[..shown].chunk_by(|a, b| a.finding.remedy == b.finding.remedy) {
-            for problem in alike {
-                write_problem(out, problem, &diagnosis.names, diagnosis.window_count > 1)?;
-            }
-            writeln!(out, "  Remedy: {}", printable(&alike[0].finding.remedy))?;
-        }
-        if shown < group.len() {
-            writeln!(
-                out,
-                "  And {} more, which --all lists.",
-                group.len() - shown
-            )?;
-        }
+        out.write_all(block.as_bytes())?;
+        (room, shown) = (room.saturating_sub(rows(&block)), shown + 1);
     }
-    if !unchecked.is_empty() || !diagnosis.warnings.is_empty() {
-        writeln!(out)?;
+    if let rest @ [first, ..] = &causes[shown..] {
+        let what = if first.is_alarm() { "Further findings" } else { "Notices" };
+        writeln!(out, "\n{what}, which --all lists: {}", kinds(rest))?;
     }
-    for alike in unchecked.chunk_by(|a, b| a.1 == b.1) {
-        let rules: Vec<_> = alike.iter().map(|(rule, _)| *rule).collect();
-        writeln!(
-            out,
-            "Not checked, because {}: {}",
-            alike[0].1,
-            rules.join(", ")
-        )?;
-    }
-    diagnosis
-        .warnings
-        .iter()
-        .try_for_each(|warning| writeln!(out, "Note: {}", printable(warning)))
+    out.write_all(foot.as_bytes())
 }
 
-fn summary(problems: &[&Problem], diagnosis: &Diagnosis) -> String {
-    let alarms = problems
-        .iter()
-        .filter(|problem| problem.finding.severity > Severity::Notice)
-        .count();
-    let Some(worst) = problems.first().filter(|_| alarms > 0) else {
-        return match diagnosis.status() {
-            "ok" => "no problem found".into(),
-            _ => "no problem in what could be read, but that is not all".into(),
+/// One line, with nothing that differs between two nodes which have the same trouble.
+pub fn write_brief(out: &mut impl Write, diagnosis: &Diagnosis) -> io::Result<()> {
+    let causes = diagnosis.explained();
+    let alarms = causes.iter().filter(|explained| explained.is_alarm());
+    let mut alarms: Vec<_> = alarms.map(|explained| explained.cause).collect();
+    alarms.sort_by_key(|cause| (std::cmp::Reverse(cause.severity), cause.kind, &cause.object));
+    let mut named: Vec<_> = alarms.iter().take(NAMED_IN_BRIEF).map(|cause| briefly(cause, &diagnosis.names)).collect();
+    match alarms.len() {
+        0 => named.push(no_alarm(diagnosis).into()),
+        count if count > NAMED_IN_BRIEF => named.push("and more".into()),
+        _ => {}
+    }
+    let unchecked = not_checked(diagnosis).map_or(String::new(), |words| format!(" ({words})"));
+    writeln!(out, "LNET {}: {}{unchecked}", diagnosis.status().to_uppercase(), named.join("; "))
+}
+
+fn briefly(cause: &Cause, names: &Names) -> String {
+    let object = match (&cause.object, cause.object.peer(), cause.object.local()) {
+        (_, Some(peer), _) => named(&Subject::Peer(peer), names),
+        (_, None, Some(local)) => printable(&format!("{} on {}", cause.interface.as_deref().unwrap_or("an NI"), local.net())),
+        (Subject::Pool { pool, .. }, ..) => printable(&format!("{pool} router buffers")),
+        (object, ..) => named(object, names),
+    };
+    format!("{} at {object}, end {}", cause.kind.name(), cause.end.name())
+}
+
+fn no_alarm(diagnosis: &Diagnosis) -> &'static str {
+    match diagnosis.status() {
+        "ok" => "no problem found",
+        _ => "no problem in what could be read, but that is not all",
+    }
+}
+
+fn not_checked(diagnosis: &Diagnosis) -> Option<String> {
+    match diagnosis.unchecked().count() {
+        0 => None,
+        1 => Some("1 rule not checked".into()),
+        count => Some(format!("{count} rules not checked")),
+    }
+}
+
+fn headline(diagnosis: &Diagnosis, causes: &[Explained<'_>]) -> String {
+    let alarms = causes.iter().filter(|explained| explained.is_alarm()).count();
+    let summary = causes.first().filter(|_| alarms > 0).map_or(no_alarm(diagnosis).into(), |first| {
+        let more = match alarms - 1 {
+            0 => String::new(),
+            count => format!(" And {count} more."),
         };
-    };
-    let more = if alarms > 1 {
-        format!(", and {} more", alarms - 1)
-    } else {
-        String::new()
-    };
+        format!(
+            "{} at {}: {}, {}. {}{more}",
+            first.symptoms[0].rule,
+            named(&first.cause.object, &diagnosis.names),
+            first.cause.kind.name(),
+            first.cause.end.words(),
+            printable(first.summary())
+        )
+    });
     format!(
-        "{} at {}{more}",
-        worst.rule,
-        named(&worst.finding.subject, &diagnosis.names)
+        "LNET {}: {summary} ({} samples in {:.1} s{})\n",
+        diagnosis.status().to_uppercase(),
+        diagnosis.sample_count,
+        diagnosis.elapsed.as_secs_f64(),
+        not_checked(diagnosis).map_or(String::new(), |words| format!("; {words}"))
     )
+}
+
+/// The headline has the summary of the first.
+fn block(diagnosis: &Diagnosis, explained: &Explained<'_>, is_first: bool, limit: usize) -> String {
+    let cause = explained.cause;
+    let mut lines = vec![format!(
+        "\n{} {} at {}, {}",
+        cause.severity.name().to_uppercase(),
+        cause.kind.name(),
+        named(&cause.object, &diagnosis.names),
+        cause.end.words()
+    )];
+    if !is_first || !explained.is_alarm() {
+        lines.push(format!("  {}", printable(explained.summary())));
+    }
+    lines.push(format!("  Remedy: {}", printable(explained.remedy())));
+    let (is_whole, has_times) = (limit == usize::MAX, diagnosis.window_count > 1);
+    // The first symptom's evidence may be the summary.
+    let symptoms = &explained.symptoms[usize::from(cause.summary.is_empty() && !has_times)..];
+    for problem in symptoms.iter().take(limit) {
+        lines.push(symptom(problem, &diagnosis.names, has_times));
+        if is_whole && problem.finding.remedy != explained.remedy() {
+            lines.push(format!("      {}", printable(&problem.finding.remedy)));
+        }
+    }
+    if let more @ 1.. = symptoms.len().saturating_sub(limit) {
+        lines.push(format!("  - Symptoms that --all lists: {more}"));
+    }
+    lines.join("\n") + "\n"
+}
+
+fn symptom(problem: &Problem, names: &Names, with_time: bool) -> String {
+    let subject = &problem.finding.subject;
+    let [first, last] = problem.seen.map(|time| time.as_secs_f64());
+    let time = match with_time {
+        true => format!(", from {first:.1} s to {last:.1} s"),
+        false => String::new(),
+    };
+    let evidence = printable(&problem.finding.evidence);
+    format!("  - {} at {}{time}: {evidence}", problem.rule, named(subject, names))
+}
+
+/// As in `peer-off (3), load`.
+fn kinds(causes: &[Explained<'_>]) -> String {
+    const NAMED: usize = 4;
+    let runs = causes.chunk_by(|a, b| a.cause.kind == b.cause.kind);
+    let mut names: Vec<_> = runs
+        .map(|run| match run.len() {
+            1 => run[0].cause.kind.name().into(),
+            count => format!("{} ({count})", run[0].cause.kind.name()),
+        })
+        .collect();
+    if names.len() > NAMED {
+        names.splice(NAMED.., ["and more".to_string()]);
+    }
+    names.join(", ")
+}
+
+fn footer(diagnosis: &Diagnosis, all: bool) -> String {
+    const SHOWN: usize = 3;
+    let mut unchecked: Vec<_> = diagnosis.unchecked().collect();
+    unchecked.sort_by_key(|(_, reason)| *reason);
+    let reasons = unchecked.chunk_by(|a, b| a.1 == b.1).map(|alike| {
+        let rules: Vec<_> = alike.iter().map(|(rule, _)| *rule).collect();
+        format!("Not checked, because {}: {}\n", alike[0].1, rules.join(", "))
+    });
+    let notes = diagnosis.warnings.iter();
+    let mut lines: Vec<_> = reasons.chain(notes.map(|note| format!("Note: {}\n", printable(note)))).collect();
+    if !all && lines.len() > SHOWN + 1 {
+        let more = format!("And {} more such lines, which --all lists.\n", lines.len() - SHOWN);
+        lines.splice(SHOWN.., [more]);
+    }
+    match lines.is_empty() {
+        true => String::new(),
+        false => format!("\n{}", lines.concat()),
+    }
 }
 
 fn named(subject: &Subject, names: &Names) -> String {
@@ -105,88 +187,7 @@ fn named(subject: &Subject, names: &Names) -> String {
     printable(&subject.to_string()) + &host.map_or(String::new(), |host| format!(" ({host})"))
 }
 
-fn write_problem(
-    out: &mut impl Write,
-    problem: &Problem,
-    names: &Names,
-    with_time: bool,
-) -> io::Result<()> {
-    let subject = &problem.finding.subject;
-    write!(out, "  {}", named(subject, names))?;
-    if let Some(primary) = problem
-        .primary
-        .filter(|primary| Some(*primary) != subject.peer())
-    {
-        write!(out, " (primary NID {primary})")?;
-    }
-    if with_time {
-        let [first, last] = problem.seen.map(|time| time.as_secs_f64());
-        write!(out, ", from {first:.1} s to {last:.1} s")?;
-    }
-    writeln!(out, "\n    {}", printable(&problem.finding.evidence))
-}
-
-#[cfg(test)]
-mod tests {
-    use lnet_sysfs::Origin;
-
-    use super::*;
-
-    fn report(origin: Origin, text: &str) -> String {
-        let mut out = Vec::new();
-        write(&mut out, &Diagnosis::of(origin, &[text; 2]), false).unwrap();
-        String::from_utf8(out).unwrap()
-    }
-
-    #[test]
-    fn the_worst_comes_first_and_the_rest_is_cut() {
-        let peer = |n| {
-            format!(
-                "peer_ni primary_nid=B peer_nid=10.0.1.{n}@o2ib health_value={}\n",
-                900 - n
-            )
-        };
-        let text = (1..=7).map(peer).collect::<String>()
-            + "ni local_nid=A interface=ib\x1b[2J fatal_error=1\nko2iblnd/lnd";
-        let report = report(Origin::Snapshot, &text);
-        let lines: Vec<_> = report.lines().collect();
-        assert_eq!(
-            lines[0],
-            "LNET CRITICAL: ni-failed at NI 10.0.0.1@o2ib, and 7 more (2 samples in 1.0 s; 10 rules not checked)"
-        );
-        assert_eq!(
-            lines[7..9],
-            [
-                "WARNING health",
-                "  peer 10.0.1.7@o2ib (primary NID 10.0.1.1@o2ib)"
-            ]
-        );
-        assert!(lines.contains(&"  And 2 more, which --all lists."));
-        assert!(!report.contains('\x1b'));
-    }
-
-    #[test]
-    fn credits_that_were_not_read_are_no_plain_ok() {
-        let peer = "peer_ni primary_nid=B peer_nid=B max_ni_tx_credits=8 send_count=1 health_value=1000 \
-                    available_rtr_credits=8";
-        assert_eq!(
-            report(Origin::Snapshot, peer),
-            "LNET OK: no problem found (2 samples in 1.0 s; 1 rule not checked)\n\n\
-             Not checked, because peer_ni.available_tx_credits could not be read: peer-credits\n"
-        );
-        assert_eq!(
-            report(Origin::Snapshot, &format!("{peer} available_tx_credits=8")),
-            "LNET OK: no problem found (2 samples in 1.0 s)\n"
-        );
-    }
-
-    #[test]
-    fn without_the_module_it_says_what_it_could_not_check() {
-        assert_eq!(
-            report(Origin::Stock, ""),
-            "LNET OK: no problem found (2 samples in 1.0 s; 7 rules not checked)\n\n\
-             Not checked, because the lnet_sysfs module is not loaded: stalled-connection, connection-races, \
-             peer-unreachable, flapping, ni-credits, work-requests, peer-credits-mismatch\n"
-        );
-    }
+fn rows(text: &str) -> usize {
+    let lines = text.lines();
+    lines.map(|line| line.len().div_ceil(COLUMNS).max(1)).sum()
 }

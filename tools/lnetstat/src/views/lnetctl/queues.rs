@@ -11,6 +11,7 @@ use lnet_sysfs::{
     layout,
 };
 
+use crate::model::portals;
 use crate::sources::input::Input;
 use crate::views::lnetctl::printer::Printer;
 use crate::views::lnetctl::show::{self, Format, Output};
@@ -32,27 +33,6 @@ const OF_COUNTERS: [&str; 8] = [
     Counters::LATE_MSGS.name(),
     Counters::LATE_MSGS_NSEC.name(),
     Counters::ZOMBIE_PEER_NIS.name(),
-];
-
-/// The portals on which Lustre's services take requests. The first is LNet's own, for pings and pushes.
-const SERVICES: [(u64, &str); 17] = [
-    (0, "lnet"),
-    (6, "ost_io"),
-    (7, "ost_create"),
-    (12, "mdt"),
-    (13, "mdt_io"),
-    (15, "ldlm_cbd"),
-    (17, "ldlm_canceld"),
-    (23, "mdt_readpage"),
-    (24, "out"),
-    (26, "mgs"),
-    (28, "ost"),
-    (29, "mdt_fld"),
-    (30, "mdt_seqm"),
-    (31, "ost_seq"),
-    (32, "mdt_seqs"),
-    (50, "lnet_selftest"),
-    (51, "lnet_selftest framework"),
 ];
 
 impl Command {
@@ -122,7 +102,7 @@ fn print_list<T: View>(output: &mut Output, sample: &Sample, title: &str) -> io:
             output.value(&output.key(name), value);
         }
         let portal = Portal::of(record).and_then(Portal::portal);
-        if let Some((_, service)) = SERVICES.iter().find(|(found, _)| Some(*found) == portal) {
+        if let Some(service) = portal.and_then(portals::service) {
             output.text(&output.key("service"), service);
         }
         printer.print(output, record);

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Causes at one of this node's NIs.
+
+use std::collections::HashSet;
+
+use lnet_sysfs::{Ni, Nid};
+
+use super::{Cause, Claims, End, Kind};
+use crate::diagnosis::evidence::{Refusal, Stage};
+use crate::diagnosis::finding::{Severity, Subject};
+use crate::diagnosis::rules::interfaces::{lacks_address, link_fault, receives};
+use crate::diagnosis::rules::waiting::is_stalled;
+use crate::diagnosis::window::{EVENT_MEMORY, Window};
+use crate::model::levels::{FULL_HEALTH, is_router};
+
+/// So many peers rarely stop together.
+const SEVERAL_PEERS: usize = 3;
+
+pub fn explain(claims: &mut Claims<'_>) {
+    let window = claims.window;
+    let nis = || window.last().nis.iter().filter(|ni| !ni.nid.is_loopback());
+    for ni in nis() {
+        let Some(cause) = cause_at(claims, ni) else {
+            continue;
+        };
+        let kind = cause.kind;
+        let cause = claims.add(cause);
+        claims.claim(cause, |symptom| match (kind, &symptom.finding.subject) {
+            (Kind::QuietNet, subject) => symptom.rule == "ni-failed" && subject.local() == Some(ni.nid),
+            (Kind::NiSlow, Subject::Peer(nid)) => symptom.rule == "slow-peer" && nid.net() == ni.nid.net(),
+            (_, subject) => subject.local() == Some(ni.nid),
+        });
+        if !matches!(kind, Kind::QuietNet | Kind::NiSlow) {
+            claims.broken.push((ni.nid, cause));
+        }
+    }
+    for (nid, cause) in claims.broken.clone() {
+        let mut siblings = nis().filter(|ni| ni.nid.net() == nid.net());
+        if siblings.all(|ni| claims.is_broken(ni.nid)) {
+            claims.claim(cause, |symptom| {
+                let peer = symptom.finding.subject.peer();
+                peer.is_some_and(|peer| peer.net() == nid.net())
+            });
+        }
+    }
+}
+
+fn cause_at(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
+    let (window, subject) = (claims.window, Subject::Ni(ni.nid));
+    let name = ni.interface().unwrap_or("its interface");
+    let found = |rule| claims.find(rule, &subject);
+    let cause = |kind, severity| Cause::new(kind, subject.clone(), End::Local, severity);
+    let is_marked_down = found("ni-failed").is_some();
+    let link = link_fault(window, ni);
+    // Newer LNDs also set the fatal flag when the address goes.
+    if link.is_none() && lacks_address(window, ni) {
+        let remedy = found("interface")?.remedy.clone();
+        let summary = format!("{name} no longer has the address {}.", ni.nid.ip()?);
+        return Some(cause(Kind::AddressLost, Severity::Critical).saying(summary, remedy));
+    }
+    if link.is_some() || (is_marked_down && ni.fatal_error() != Some(0)) {
+        let summary = link.map_or(String::new(), |link| format!("It cannot send: {link}."));
+        return Some(cause(Kind::LinkDown, Severity::Critical).saying(summary, ""));
+    }
+    if found("work-requests").is_some_and(|finding| finding.severity == Severity::Critical) {
+        return Some(cause(Kind::DeviceLimit, Severity::Critical));
+    }
+    let isolation = isolation(window, ni);
+    if let Some(downs) = found("link-downs") {
+        // What is left of this NI's trouble, once peers that are down are set aside.
+        let is_alone = has_failed_with_live_peers(window, ni) || is_the_only_unwell(window, ni);
+        if downs.severity > Severity::Notice || isolation.is_some() || is_alone {
+            let summary = format!("The link of {name} is up now, but has gone down {} times, and the NI has not recovered.", downs.size);
+            return Some(cause(Kind::LinkFlapping, Severity::Warning).saying(summary, downs.remedy.clone()));
+        }
+    }
+    if let Some(cause) = isolation {
+        return Some(cause);
+    }
+    let slow_peers = claims.open().filter(|(_, symptom)| symptom.rule == "slow-peer");
+    if found("slow-ni").is_some() && slow_peers.count() != 1 {
+        return Some(cause(Kind::NiSlow, Severity::Warning));
+    }
+    (is_marked_down && is_router(window.last()) && ni.health_value() != Some(0)).then(|| {
+        let summary = format!("No node on {} has pinged this router lately, so it offers no route there.", ni.nid.net());
+        let remedy = "None, if no node there is up. Otherwise check that they have a route through this router.";
+        cause(Kind::QuietNet, Severity::Notice).saying(summary, remedy)
+    })
+}
+
+fn has_failed_with_live_peers(window: &Window, ni: &Ni) -> bool {
+    let has_siblings = window.last().nis.iter().any(|other| other.nid != ni.nid && !other.nid.is_loopback());
+    let is_unwell = ni.health_value().is_some_and(|health| health < FULL_HEALTH);
+    let mut failures = window.evidence().failures().filter(|failure| failure.local == ni.nid);
+    has_siblings && is_unwell && failures.any(|failure| window.last_heard(failure.nid) > Some(failure.time))
+}
+
+/// A dead peer lowers the health of every NI that tries it.
+fn is_the_only_unwell(window: &Window, ni: &Ni) -> bool {
+    let is_well = |ni: &Ni| ni.health_value() == Some(FULL_HEALTH);
+    let nis = window.last().nis.iter();
+    let mut others = nis.filter(|other| other.nid != ni.nid && other.nid.net() == ni.nid.net()).peekable();
+    !is_well(ni) && others.peek().is_some() && others.all(is_well)
+}
+
+/// The NI hears nothing, and the peers that it does not reach are alive, or are too many.
+fn isolation(window: &Window, ni: &Ni) -> Option<Cause> {
+    let evidence = window.evidence();
+    let waits = evidence.waits().filter(|wait| {
+        wait.local == Some(ni.nid) && wait.stage != Stage::Reception && is_stalled(window, wait)
+    });
+    let failures = evidence.failures().filter(|failure| {
+        failure.local == ni.nid
+            && failure.refusal == Refusal::None
+            && failure.is_recent(window)
+            && !window.has_connected_since(failure)
+    });
+    let is_unwell = ni.health_value().is_some_and(|health| health < FULL_HEALTH);
+    let failures = failures.filter(|failure| is_unwell || !failure.was_connected);
+    let waited: HashSet<Nid> = waits.map(|wait| wait.nid).collect();
+    let unreached: HashSet<Nid> = failures.map(|failure| failure.nid).chain(waited.iter().copied()).collect();
+    if unreached.is_empty() || (receives(window, ni) && !is_unwell) {
+        return None;
+    }
+    let name = ni.interface().unwrap_or("its interface");
+    let remedy = |nid| format!("Check the switch port of {name}: its VLAN or partition key, and the IP routes. Then: lnetctl ping --source {} {nid}", ni.nid);
+    let has_sibling = window.last().nis.iter().any(|other| other.nid != ni.nid && other.nid.net() == ni.nid.net());
+    let alive = unreached.iter().filter(|nid| has_sibling && window.hears(**nid)).min();
+    let cause = |end, severity| Cause::new(Kind::NiIsolated, Subject::Ni(ni.nid), end, severity);
+    if let Some(nid) = alive {
+        let summary = format!("The link of {name} is up, but it does not reach {nid}, which this node's other NIs do.");
+        return Some(cause(End::Local, Severity::Warning).saying(summary, remedy(nid)));
+    }
+    let was_alive = |nid: &&Nid| window.last_heard(**nid).is_some_and(|time| window.age_of(time) < EVENT_MEMORY);
+    let peers: HashSet<_> = waited.iter().filter(was_alive).map(|nid| window.primary_of(*nid)).collect();
+    let hears_any = window.last().peer_nis.iter().any(|peer_ni| {
+        peer_ni.nid.net() == ni.nid.net() && window.last().ni(peer_ni.nid).is_none() && window.hears(peer_ni.nid)
+    });
+    let first = waited.iter().min().filter(|_| peers.len() >= SEVERAL_PEERS && !hears_any)?;
+    let summary = format!(
+        "The link of {name} is up, but {} peers have stopped answering on {}, and no other is heard. It is this node's switch port, or the fabric.",
+        peers.len(),
+        ni.nid.net()
+    );
+    let remedy = format!("To tell which, run on another node: lnetctl ping {first}");
+    Some(cause(End::Unknown, Severity::Critical).saying(summary, remedy))
+}

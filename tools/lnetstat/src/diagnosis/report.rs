@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! The causes of every window, each with its symptoms, in the order in which they are reported.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::time::{Duration, SystemTime};
+
+use lnet_sysfs::Nid;
+
+use super::causes::{Cause, Kind};
+use super::finding::{Finding, Severity, Subject};
+
+/// Past these, more of a long recording adds nothing but memory.
+pub const MAX_PROBLEMS: usize = 1 << 18;
+
+/// The worst that a rule found of one subject.
+pub struct Problem {
+    pub rule: &'static str,
+    /// The rule's place in [`RULES`](super::rules::RULES).
+    pub place: usize,
+    pub finding: Finding,
+    /// The primary NID of the subject's peer.
+    pub primary: Option<Nid>,
+    /// The start of the first window that showed it, and the end of the last.
+    pub seen: [Duration; 2],
+    /// The same by the clock.
+    pub times: [SystemTime; 2],
+    pub cause: usize,
+}
+
+/// A cause, and its symptoms. The first of those stands for it, and there always is one.
+pub struct Explained<'a> {
+    pub cause: &'a Cause,
+    pub symptoms: Vec<&'a Problem>,
+}
+
+impl Explained<'_> {
+    pub fn summary(&self) -> &str {
+        or(&self.cause.summary, &self.symptoms[0].finding.evidence)
+    }
+
+    pub fn remedy(&self) -> &str {
+        or(&self.cause.remedy, &self.symptoms[0].finding.remedy)
+    }
+
+    /// A symptom is no worse than its cause: a client that is off has health 0.
+    pub fn severity_of(&self, symptom: &Problem) -> Severity {
+        symptom.finding.severity.min(self.cause.severity)
+    }
+
+    pub fn is_alarm(&self) -> bool {
+        self.cause.severity > Severity::Notice
+    }
+}
+
+fn or<'a>(text: &'a str, otherwise: &'a str) -> &'a str {
+    if text.is_empty() { otherwise } else { text }
+}
+
+#[derive(Default)]
+pub struct Report {
+    problems: BTreeMap<(usize, Subject), Problem>,
+    causes: Vec<Cause>,
+    /// A peer has one cause however its trouble develops, so its key has no kind.
+    places: HashMap<(Option<Kind>, Subject), usize>,
+}
+
+impl Report {
+    /// Returns the place that a problem of this cause names.
+    pub fn add_cause(&mut self, new: Cause) -> usize {
+        let is_trouble = matches!(new.object, Subject::Peer(_)) && new.kind != Kind::Setting;
+        let key = ((!is_trouble).then_some(new.kind), new.object.clone());
+        let place = *self.places.entry(key).or_insert(self.causes.len());
+        match self.causes.get_mut(place) {
+            Some(known) if rank(&new) <= rank(known) => *known = new,
+            Some(_) => {}
+            None => self.causes.push(new),
+        }
+        place
+    }
+
+    /// False if there is no room for it.
+    pub fn add(&mut self, new: Problem) -> bool {
+        let key = (new.place, new.finding.subject.clone());
+        let has_room = self.problems.len() < MAX_PROBLEMS;
+        let Some(known) = self.problems.get_mut(&key) else {
+            return has_room && self.problems.insert(key, new).is_none();
+        };
+        (known.seen[1], known.times[1]) = (new.seen[1], new.times[1]);
+        if rank(&self.causes[new.cause]) < rank(&self.causes[known.cause]) {
+            known.cause = new.cause;
+        }
+        if (new.finding.severity, new.finding.size) > (known.finding.severity, known.finding.size) {
+            known.finding = new.finding;
+        }
+        true
+    }
+
+    /// Worst first.
+    pub fn explained(&self) -> Vec<Explained<'_>> {
+        let causes = self.causes.iter();
+        let mut all: Vec<_> = causes.map(|cause| Explained { cause, symptoms: Vec::new() }).collect();
+        for problem in self.problems.values() {
+            all[problem.cause].symptoms.push(problem);
+        }
+        all.retain(|explained| !explained.symptoms.is_empty());
+        for explained in &mut all {
+            let object = &explained.cause.object;
+            explained.symptoms.sort_by_key(|problem| {
+                let subject = &problem.finding.subject;
+                let is_of_object = match object {
+                    Subject::Peer(nid) if problem.rule != "routes-down" => subject.peer() == Some(*nid),
+                    Subject::Ni(_) => subject == object,
+                    _ => true,
+                };
+                // What is wrong with a setting or with health says less than what waits or fails.
+                (problem.rule == "health" || !is_of_object, problem.place, Reverse(problem.finding.size))
+            });
+        }
+        all.sort_by_key(|explained| (rank(explained.cause), Reverse(explained.symptoms[0].finding.size)));
+        all
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.problems.is_empty()
+    }
+
+    pub fn worst(&self) -> Option<Severity> {
+        let causes = self.problems.values().map(|problem| &self.causes[problem.cause]);
+        causes.map(|cause| cause.severity).max()
+    }
+}
+
+/// The least comes first.
+fn rank(cause: &Cause) -> (Reverse<Severity>, Kind) {
+    (Reverse(cause.severity), cause.kind)
+}
