@@ -4,9 +4,10 @@
 
 ROUTER1="$ROUTER1_TCP|$ROUTER1_O2IB"
 
+# The one RPC stalls, and the client then hears nobody on its one link.
 fault_frozen_router_under_io() {
 	io_start
-	expect client gateway-down "$ROUTER1" gateway
+	expect client gateway-down "$ROUTER1" 'gateway|unknown'
 	inject node router1 pause
 }
 

@@ -15,6 +15,7 @@ use lnet_sysfs::{Conn, EventKind, Net, Nid, PeerNi, Sample};
 pub use self::failures::{Failure, Refusal};
 pub use self::waits::{Stage, Wait};
 use super::window::Window;
+use super::window::steps::Counts;
 use crate::model::levels::{FULL_HEALTH, is_positive, is_starved, queued_on};
 use crate::model::routes;
 
@@ -79,11 +80,11 @@ impl Evidence {
         nets.next().filter(|_| nets.next().is_none())
     }
 
-    /// Whether each of its remote nets has a live route through another.
-    pub fn has_spare_gateway(&self, gateway: Nid) -> bool {
+    /// Whether each of its remote nets has a live route through another that `is_good`.
+    pub fn has_spare_gateway(&self, gateway: Nid, is_good: impl Fn(Nid) -> bool) -> bool {
         self.nets_behind(gateway).all(|net| {
             let mut routes = self.routes.iter();
-            routes.any(|route| route.0 != gateway && route.1 == net && !route.2)
+            routes.any(|route| route.0 != gateway && route.1 == net && !route.2 && is_good(route.0))
         })
     }
 
@@ -134,6 +135,26 @@ impl Window {
     /// `None` if it never was, or that is not known.
     pub fn last_heard(&self, nid: Nid) -> Option<SystemTime> {
         unix_time(self.peer_ni(nid)?.last_alive()?)
+    }
+
+    /// The rise of all the NIDs of this NID's peer. For a peer behind a router, that of all gateways.
+    pub fn rise_of_peer(&self, nid: Nid) -> Counts {
+        let sample = self.last();
+        let mut primaries = vec![self.primary_of(nid)];
+        if sample.peer(primaries[0]).iter().all(|ni| is_remote(sample, ni.nid)) && is_remote(sample, nid) {
+            primaries = self.evidence().routes.iter().map(|route| route.0).collect();
+            primaries.sort_unstable();
+            primaries.dedup();
+        }
+        let mut sum = Counts::default();
+        let nis = primaries.into_iter().flat_map(|primary| sample.peer(primary));
+        nis.for_each(|ni| sum += self.rise_of(ni.nid));
+        sum
+    }
+
+    /// Within the window.
+    pub fn has_just_connected(&self, nid: Nid) -> bool {
+        self.evidence().connected.get(&nid) > Some(&self.first().time)
     }
 
     /// Whether its NID has connected to any NI since.

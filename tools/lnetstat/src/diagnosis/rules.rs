@@ -12,7 +12,7 @@ mod rails;
 pub mod router;
 pub mod routes;
 mod settings;
-mod slow;
+pub mod slow;
 mod stall;
 pub mod waiting;
 

@@ -60,13 +60,18 @@ fn netdev(class: &Path, ni: &Ni) -> Option<Netdev> {
         _ => text(&directory.join("operstate")),
     };
     let is_rdma = ni.nid.net().lnd() == Some("ko2iblnd");
+    let port = is_rdma.then(|| rdma_port(class, name)).flatten();
+    let of_port = |file| text(&port.as_ref()?.join(file));
+    let downs_of_port = ["counters/link_downed", "hw_counters/link_downed"].map(|file| of_port(file)?.parse().ok());
+    // Such as "4: ACTIVE".
+    let rdma_state = of_port("state").and_then(|state| Some(state.split_once(": ")?.1.to_lowercase()));
     Some(Netdev {
         nid: ni.nid,
         state,
         has_address: is_local(address),
-        link_downs: number(&directory.join("carrier_down_count")),
+        link_downs: downs_of_port.into_iter().fold(number(&directory.join("carrier_down_count")), Option::max),
         mtu: number(&directory.join("mtu")),
-        rdma_state: is_rdma.then(|| rdma_state(class, name)).flatten(),
+        rdma_state,
     })
 }
 
@@ -83,18 +88,16 @@ fn is_local(address: IpAddr) -> Option<bool> {
 }
 
 /// A RoCE port names its interface. An IPoIB interface names its device, and counts ports from 0.
-fn rdma_state(class: &Path, interface: &str) -> Option<String> {
+fn rdma_port(class: &Path, interface: &str) -> Option<PathBuf> {
     let directory = class.join("net").join(interface);
     let of_roce = entries(&class.join("infiniband"))
         .flat_map(|device| entries(&device.join("ports")))
         .find(|port| text(&port.join("gid_attrs/ndevs/0")).as_deref() == Some(interface));
-    let port = of_roce.or_else(|| {
+    of_roce.or_else(|| {
         let device = entries(&directory.join("device/infiniband")).next()?;
         let port = number(&directory.join("dev_port"))?.checked_add(1)?;
         Some(device.join(format!("ports/{port}")))
-    })?;
-    // Such as "4: ACTIVE".
-    Some(text(&port.join("state"))?.split_once(": ")?.1.to_lowercase())
+    })
 }
 
 fn entries(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -52,7 +52,7 @@ kinds! {
     GatewayDown = "gateway-down",
     /// A gateway answers, and does not reach the remote net
     GatewayFarSideDown = "gateway-far-side-down",
-    /// A gateway answers, and has routing off
+    /// A gateway is up, and forwards nothing
     GatewayNotRouting = "gateway-not-routing",
     /// Routes are down for several reasons, or for one that is not known
     RoutesDown = "routes-down",

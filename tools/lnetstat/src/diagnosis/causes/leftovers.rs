@@ -73,7 +73,9 @@ fn recovering(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
     let is_explained = window.evidence().failures().any(|failure| failure.local.net() == ni.nid.net());
     let link_is_up = Netdev::of(window.last(), ni.nid).is_some_and(|netdev| netdev.state.is_some());
     let keeps_failing = NI_FAILURES.iter().any(|counter| track.rises(*counter).all(|rise| rise > Some(0)));
-    (is_explained || has_risen || link_is_up && !keeps_failing).then(|| {
+    let mut siblings = window.last().nis.iter().filter(|other| other.nid.net() == ni.nid.net());
+    let net_is_down = siblings.all(|other| other.health_value() == Some(0));
+    (is_explained || has_risen || link_is_up && !keeps_failing && !net_is_down).then(|| {
         Cause::new(Kind::Recovering, Subject::Ni(ni.nid), End::Local, Severity::Notice).saying(
             "Sends that failed, such as to peers that are off, have lowered its health. Nothing else is wrong with it.",
             "None: LNet pings it until it is well. To restore it now: lnetctl net set --all --health 1000",

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use lnet_sysfs::{Conn, LndPeer, Messages, Nid, PeerNi, Sample};
+use lnet_sysfs::{Conn, LndPeer, Messages, Nid, Origin, PeerNi, Sample};
 
 use super::in_flight;
 use crate::diagnosis::window::Window;
@@ -65,6 +65,7 @@ pub fn of(window: &Window) -> impl Iterator<Item = Wait> {
         .chain(conns.filter_map(|conn| in_connection(window, conn)))
         .chain(for_discovery(window))
         .chain(for_credit(window))
+        .chain(unanswered_gets(window))
         .filter(|wait| wait.age >= YOUNGEST)
 }
 
@@ -130,6 +131,18 @@ fn for_discovery(window: &Window) -> impl Iterator<Item = Wait> {
         peer_ni.nid == peer_ni.primary && is_positive(peer_ni.discovery_msgs())
     });
     waiting.map(|track| Wait::new(track.last().nid, None, Stage::Discovery, window.length()))
+}
+
+/// Without the module: GETs were sent in the first interval, and nothing has come from the peer since.
+fn unanswered_gets(window: &Window) -> impl Iterator<Item = Wait> {
+    let sample = window.last();
+    let first = window.steps().next().filter(|_| sample.origin == Origin::Stock);
+    let asked = first.into_iter().flat_map(|step| step.peers().map(|(nid, rise)| (nid, rise, step.elapsed)));
+    let unanswered = asked.filter(move |(nid, rise, _)| {
+        let was_read = sample.peer_nis.first().is_some_and(|ni| ni.recv_count().is_some());
+        was_read && rise.gets > 0 && window.rise_of(*nid).received == 0
+    });
+    unanswered.map(|(nid, _, elapsed)| Wait::new(nid, None, Stage::Response, window.length().saturating_sub(elapsed)))
 }
 
 fn for_credit(window: &Window) -> impl Iterator<Item = Wait> {

@@ -72,10 +72,10 @@ fn of_peers(window: &Window) -> Vec<Finding> {
     let findings = failing.into_iter().filter_map(|(nid, (failures, retransmits, segments))| {
         let rise = window.rise_of(nid);
         let (size, what) = match () {
-            () if rise.received == 0 || window.last().ni(nid).is_some() => return None,
-            () if goes_on(window, failures) => (rise.failures.into(), "sends to it failed"),
+            () if window.last().ni(nid).is_some() => return None,
+            () if goes_on(window, failures) && rise.failures > rise.recovery_pings => (rise.failures.into(), "sends to it failed"),
             // Congestion alone costs far fewer than one segment for each message.
-            () if goes_on(window, retransmits) && segments >= u64::from(rise.sent).max(10) => {
+            () if goes_on(window, retransmits) && rise.received > 0 && segments >= u64::from(rise.sent).max(10) => {
                 (segments, "TCP segments had to be sent again")
             }
             () => return None,

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use lnet_sysfs::{Messages, Ni, Nid, PeerNi};
 
-use crate::diagnosis::evidence::{in_flight, is_remote};
+use crate::diagnosis::evidence::in_flight;
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::Window;
 use crate::diagnosis::window::steps::{Counts, Timed};
@@ -24,30 +24,13 @@ const FACTOR: u32 = 10;
 /// Messages a second, from which a peer is busy rather than slow.
 const BUSY_RATE: f64 = 10.0;
 
-impl Window {
-    /// The messages that came from the NID's peer. For a peer behind a router, those from all gateways.
-    fn received_from_peer(&self, nid: Nid) -> u64 {
-        let sample = self.last();
-        let of = |peer_ni: &PeerNi| u64::from(self.rise_of(peer_ni.nid).received);
-        if !is_remote(sample, nid) {
-            return sample.peer(self.primary_of(nid)).iter().map(of).sum();
-        }
-        let gateways = sample.peer_nis.iter().filter(|ni| ni.gateway() == Some(1));
-        gateways.map(of).sum()
-    }
+fn is_busy(window: &Window, nid: Nid) -> bool {
+    f64::from(window.rise_of_peer(nid).received) >= BUSY_RATE * window.seconds()
+}
 
-    pub fn has_traffic_with(&self, nid: Nid) -> bool {
-        self.received_from_peer(nid) > 0
-    }
-
-    pub fn has_late_rpc(&self, primary: Nid) -> bool {
-        let mut posted = self.posted().flatten();
-        posted.any(|posted| posted.age >= SLOW && self.primary_of(posted.peer) == primary)
-    }
-
-    fn is_busy_with(&self, nid: Nid) -> bool {
-        self.received_from_peer(nid) as f64 >= BUSY_RATE * self.seconds()
-    }
+pub fn has_late_rpc(window: &Window, primary: Nid) -> bool {
+    let mut posted = window.posted().flatten();
+    posted.any(|posted| posted.age >= SLOW && window.primary_of(posted.peer) == primary)
 }
 
 pub fn slow_peer(window: &Window) -> Vec<Finding> {
@@ -55,7 +38,8 @@ pub fn slow_peer(window: &Window) -> Vec<Finding> {
     slow.extend(by_credits(window));
     slow.extend(by_ages(window));
     slow.extend(by_times(window));
-    slow.retain(|nid, _| window.last().ni(*nid).is_none());
+    // The first message waits for its connection.
+    slow.retain(|nid, _| window.last().ni(*nid).is_none() && !window.has_just_connected(*nid));
     let findings = slow.into_iter().map(|(nid, (time, evidence))| Finding {
         severity: Severity::Warning,
         subject: Subject::Peer(nid),
@@ -83,15 +67,16 @@ fn by_ages(window: &Window) -> Vec<Slow> {
         }
     }
     let slow = ages.into_iter().filter_map(|(nid, ages)| {
+        let received = window.rise_of_peer(nid).received;
         let late = ages.iter().filter(|age| **age >= SLOW).count();
         // An age that only grows is that of a message which is lost or stalled.
         let has_ended = !ages.is_sorted();
-        let is_slow = late >= 2 && has_ended && window.has_traffic_with(nid) && !window.is_busy_with(nid);
+        let is_slow = late >= 2 && has_ended && received > 0 && !is_busy(window, nid);
         let longest = ages.into_iter().max().filter(|_| is_slow)?;
         let evidence = format!(
             "Replies took {:.1} s or more, and only {} messages came in {:.1} s.",
             longest.as_secs_f64(),
-            window.received_from_peer(nid),
+            received,
             window.seconds()
         );
         Some((nid, (longest, evidence)))
@@ -125,7 +110,7 @@ fn by_times(window: &Window) -> Vec<Slow> {
     }
     let round_trips = slow_by(window, &sums, |counts| counts.round_trips, "A round trip");
     let mut egress = slow_by(window, &sums, |counts| counts.egress, "Sending a message");
-    egress.retain(|(nid, _)| !window.is_busy_with(*nid));
+    egress.retain(|(nid, _)| !is_busy(window, *nid));
     egress.into_iter().chain(round_trips).collect()
 }
 
@@ -138,7 +123,7 @@ fn slow_by(window: &Window, sums: &HashMap<Nid, Counts>, times: fn(Counts) -> Ti
         let peer_ni = window.peer_ni(nid)?;
         // One slow message may have waited for its connection.
         let steps = window.steps().filter_map(|step| times(step.of_peer(nid)).mean());
-        let is_queued = is_starved(peer_ni.available_tx_credits()) && window.is_busy_with(nid);
+        let is_queued = is_starved(peer_ni.available_tx_credits()) && is_busy(window, nid);
         if steps.filter(|time| *time >= NOTICEABLE).count() < 2 || is_queued {
             return None;
         }

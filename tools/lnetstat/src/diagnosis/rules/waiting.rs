@@ -14,12 +14,26 @@ use crate::model::levels::or_unknown;
 
 /// While its peer answers others, an RPC may just be a long one.
 const LONG_RPC: Duration = Duration::from_secs(30);
+/// A connect that has to resolve the address, or to repeat its request, takes seconds. Linux gives up
+/// on an absent neighbour within three.
+const LONG_CONNECT: Duration = Duration::from_secs(6);
 /// Lustre's own wait for its peers and connections takes a few seconds.
 const LONG_DELETION: Duration = Duration::from_secs(5);
 
 pub fn is_stalled(window: &Window, wait: &Wait) -> bool {
+    let evidence = window.evidence();
+    let is_connecting = || {
+        let mut waits = evidence.waits_for(wait.nid).iter();
+        waits.any(|wait| wait.stage == Stage::Connection) && evidence.failures_of(wait.nid).is_empty()
+    };
+    let has_other_rpcs = || {
+        let rise = window.rise_of_peer(wait.nid);
+        rise.received > rise.responses
+    };
     let least = match wait.stage {
-        Stage::Reply if window.has_traffic_with(wait.nid) => LONG_RPC,
+        Stage::Reply if has_other_rpcs() => LONG_RPC,
+        Stage::Acknowledgement | Stage::Reception => STALL.mul_f64(0.95),
+        _ if is_connecting() => LONG_CONNECT,
         _ => STALL.mul_f64(0.95),
     };
     wait.age >= least

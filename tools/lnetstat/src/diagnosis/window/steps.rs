@@ -56,6 +56,10 @@ impl AddAssign for Timed {
 pub struct Counts {
     pub sent: u32,
     pub received: u32,
+    /// GETs that were sent. Each asks for a reply.
+    pub gets: u32,
+    /// Those of `received` that are replies or acknowledgements, and so no part of an RPC.
+    pub responses: u32,
     pub dropped: u32,
     pub failures: u32,
     pub recovery_pings: u32,
@@ -79,6 +83,8 @@ impl Counts {
         Self {
             sent: low(ni.send_count()),
             received: low(ni.recv_count()),
+            gets: low(ni.sent_get()),
+            responses: low(ni.received_reply()).wrapping_add(low(ni.received_ack())),
             dropped: low(ni.drop_count()),
             failures: failures.into_iter().map(low).fold(0, u32::wrapping_add),
             recovery_pings: low(ni.ping_count()),
@@ -91,6 +97,8 @@ impl Counts {
         Self {
             sent: rise(before.sent, self.sent),
             received: rise(before.received, self.received),
+            gets: rise(before.gets, self.gets),
+            responses: rise(before.responses, self.responses),
             dropped: rise(before.dropped, self.dropped),
             failures: rise(before.failures, self.failures),
             recovery_pings: rise(before.recovery_pings, self.recovery_pings),
@@ -104,6 +112,8 @@ impl AddAssign for Counts {
     fn add_assign(&mut self, more: Self) {
         self.sent = self.sent.saturating_add(more.sent);
         self.received = self.received.saturating_add(more.received);
+        self.gets = self.gets.saturating_add(more.gets);
+        self.responses = self.responses.saturating_add(more.responses);
         self.dropped = self.dropped.saturating_add(more.dropped);
         self.failures = self.failures.saturating_add(more.failures);
         self.recovery_pings = self.recovery_pings.saturating_add(more.recovery_pings);

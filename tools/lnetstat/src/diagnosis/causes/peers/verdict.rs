@@ -5,19 +5,18 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, SystemTime};
 
-use lnet_sysfs::{EventKind, Net, Nid, PeerNi};
+use lnet_sysfs::{EventKind, Net, Nid, Origin, PeerNi};
 use rustix::io::Errno;
 
 use crate::diagnosis::causes::{Claims, End, Kind, Symptom};
-use crate::diagnosis::evidence::{Failure, Refusal, Stage, Wait, in_flight, is_remote};
+use crate::diagnosis::evidence::{Failure, Refusal, STALL, Stage, Wait, in_flight, is_remote};
 use crate::diagnosis::finding::Severity;
+use crate::diagnosis::rules::slow::has_late_rpc;
 use crate::diagnosis::rules::waiting::is_stalled;
 use crate::diagnosis::window::Window;
-use crate::model::levels::{FULL_HEALTH, is_positive, is_router};
+use crate::model::levels::{FULL_HEALTH, error_words, is_positive, is_router};
 use crate::model::system::{Host, Role};
 
-/// Linux gives up on an absent neighbour within 3 s, and then fails the connect.
-const PAST_ADDRESS_RESOLUTION: Duration = Duration::from_secs(5);
 /// A recovery ping with its headers, twice.
 const RECOVERY_BYTES: u64 = 200;
 const SMALLEST_MTU: u64 = 1280;
@@ -169,6 +168,7 @@ impl<'a> Peer<'a> {
         let is_stalled = |symptom: &&Symptom| symptom.rule == "peer-credits" && symptom.finding.severity == Severity::Critical && symptom.finding.subject.peer() == Some(nid);
         !self.window.hears(nid)
             && (is_unwell
+                || self.window.rise_of(nid).failures > 0
                 || self.waits.iter().any(is_undelivered)
                 || self.symptoms.iter().any(is_stalled)
                 || self.standing_failures().any(|failure| failure.nid == nid))
@@ -209,7 +209,7 @@ impl<'a> Peer<'a> {
     fn severity_of_loss(&self) -> Severity {
         let is_server = Host::of(self.window.last()).is_some_and(|host| host.role == Some(Role::Server));
         match self.is_gateway {
-            true if self.window.evidence().has_spare_gateway(self.primary) => Severity::Warning,
+            true if self.window.evidence().has_spare_gateway(self.primary, |_| true) => Severity::Warning,
             false if is_server => Severity::Warning,
             _ => Severity::Critical,
         }
@@ -220,7 +220,7 @@ impl<'a> Peer<'a> {
         let failure = recent.max_by_key(|failure| failure.time)?;
         let (kind, end, reason) = match &failure.refusal {
             Refusal::ByThisNode(reason) => (Kind::RejectingPeer, End::Unknown, reason.clone()),
-            Refusal::Resources => (Kind::DeviceLimit, End::Local, failure.errno.and_then(crate::model::levels::error_words)?),
+            Refusal::Resources => (Kind::DeviceLimit, End::Local, failure.errno.and_then(error_words)?),
             _ if self.window.last_heard(failure.nid) > Some(failure.time) => return None,
             Refusal::ByPeer(reason) => (Kind::ConnectRejected, End::Peer, reason.clone()),
             Refusal::NotListening if !self.is_heard && self.is_waited_for() => (Kind::PeerLnetDown, End::Peer, String::new()),
@@ -265,7 +265,7 @@ impl<'a> Peer<'a> {
     fn silent(&self, failing: &[Nid], live_nets: &HashSet<Net>) -> Option<Verdict> {
         let first_failing = failing.iter().filter_map(|nid| self.window.last_heard(*nid)).max();
         // Another rail has answered since these stopped.
-        let has_answered = first_failing.zip(self.last_heard()).is_some_and(|(theirs, any)| any > theirs + crate::diagnosis::evidence::STALL);
+        let has_answered = first_failing.zip(self.last_heard()).is_some_and(|(theirs, any)| any > theirs + STALL);
         if failing.is_empty() || self.is_heard || has_answered {
             return None;
         }
@@ -274,7 +274,7 @@ impl<'a> Peer<'a> {
             return self.rails.iter().all(were_read).then(|| self.verdict(Kind::PeerOff, End::Peer, Severity::Notice));
         }
         let is_on_tcp = |nid: Nid| nid.net().lnd() == Some("ksocklnd");
-        let hangs = self.waits_at(Stage::Connection).any(|wait| is_on_tcp(wait.nid) && wait.age >= PAST_ADDRESS_RESOLUTION);
+        let hangs = self.waits_at(Stage::Connection).any(|wait| is_on_tcp(wait.nid));
         let timed_out = |failure: &&Failure| is_on_tcp(failure.nid) && !failure.was_connected && failure.errno == Some(-i64::from(Errno::TIMEDOUT.raw_os_error()));
         let was_never_heard = self.last_heard().is_none() && self.window.peer_ni(self.primary).is_none_or(|ni| ni.last_alive().is_some());
         if was_never_heard && (hangs || !self.failures.is_empty()) && self.failures.iter().all(timed_out) {
@@ -333,14 +333,21 @@ impl<'a> Peer<'a> {
         let slowest = slow.clone().map(|symptom| Duration::from_millis(symptom.finding.size)).max();
         let unanswered = self.waits_at(Stage::Response).chain(self.waits_at(Stage::Reply)).map(|wait| wait.age).max();
         if unanswered.is_some_and(|age| slowest.is_none_or(|time| age > time * 3)) {
-            return Some(warn(Kind::NoReply, far_end));
+            let forwards = |other| self.window.hears(other) || self.window.rise_of_peer(other).received > 0;
+            let is_the_only_one = self.is_gateway && !self.is_heard && self.window.evidence().has_spare_gateway(self.primary, forwards);
+            return Some(match self.window.last().origin {
+                _ if is_the_only_one => warn(Kind::GatewayNotRouting, End::Gateway),
+                // Whether the messages were delivered is not known.
+                Origin::Stock if far_end == End::Peer => warn(Kind::NoReply, End::Unknown),
+                _ => warn(Kind::NoReply, far_end),
+            });
         }
         let slow: Vec<_> = slow.filter_map(|symptom| symptom.finding.subject.peer()).collect();
         let is_quick = |other: &Nid| !slow.contains(other) && self.window.rise_of(*other).received > 0;
         match slow[..] {
             [] => self.has("message-loss").then(|| warn(Kind::Lossy, End::Path)),
             // An RPC names the primary NID, whichever rail it took.
-            [nid] if !self.window.has_late_rpc(self.primary) && self.rails.iter().any(is_quick) && !self.is_gateway => {
+            [nid] if !has_late_rpc(self.window, self.primary) && self.rails.iter().any(is_quick) && !self.is_gateway => {
                 Some(Verdict { nid, tried: (nid, None), ..warn(Kind::RailSlow, End::Peer) })
             }
             _ => Some(warn(Kind::PeerSlow, far_end)),

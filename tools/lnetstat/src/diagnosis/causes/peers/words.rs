@@ -72,6 +72,14 @@ fn summary_and_remedy(window: &Window, verdict: &Verdict) -> (String, String) {
             "Its connections keep breaking and coming back.".into(),
             "`lnetstat events` on both ends shows which closes first, and why. Check the links' error counters.".into(),
         ),
+        Kind::GatewayNotRouting => (
+            format!("It has taken messages and returned nothing{waited}, while replies come through the other gateways."),
+            format!("Check its routing and its far link: lnetctl routing show. {there}"),
+        ),
+        Kind::NoReply if verdict.end == End::Unknown => (
+            format!("Messages were sent to it, and have had no reply{waited}."),
+            format!("To tell the ends apart, run on another node: lnetctl ping {nid}"),
+        ),
         Kind::NoReply if verdict.end == End::Beyond => (
             format!("The gateways have taken requests for it, and no reply has come{waited}."),
             "Run lnetstat doctor on a gateway, which can tell the server from the far net.".into(),
