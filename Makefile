@@ -4,7 +4,7 @@
 MAKEFLAGS += --no-print-directory
 
 include scripts/module/rules.mk
-include $(addsuffix /rules.mk,tools tests/standin tests/torture tests/bench packaging)
+include $(addsuffix /rules.mk,tools tests/standin tests/torture tests/bench tests/scorecard packaging)
 
 .PHONY: demo test requirements lint schema help
 
@@ -32,6 +32,7 @@ help:
 	@echo 'make schema               rewrite docs/ABI, the accessors and the metrics from the tables in rust/'
 	@echo 'make torture              mix seeded operations under traffic, on the debug kernel'
 	@echo 'make bench                run the benchmarks'
+	@echo 'make scorecard            inject faults into real Lustre, and score lnetstat doctor on them'
 	@echo 'make tools                build lnetstat and the library'
 	@echo 'make tools-static         build lnetstat as one static binary'
 	@echo 'make install              install the tools, and with LUSTRE=... the module'

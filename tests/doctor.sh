@@ -33,12 +33,11 @@ a_node_under_full_load_raises_no_alarm() {
 	raises_no_alarm
 }
 
-small_peer_credits_name_the_peer_and_their_old_mark_is_no_alarm() {
+a_queue_for_peer_credits_that_moves_is_a_notice_and_its_old_mark_is_nothing() {
 	begin
 	overload_start
-	# While the load builds up the queue is short, which is only a notice.
-	eventually finds peer-credits "primary_nid=$B_NID" severity=warning
-	test "$verdict" -gt 0
+	eventually finds peer-credits "primary_nid=$B_NID" severity=notice cause=load
+	equal "$verdict" 0
 	traffic_stop
 	eventually file_is "$LNET/msgs_alloc" 0
 	some_value_is "$LNET/peers/$B_NID/*/min_tx_credits" -lt 0
@@ -86,6 +85,24 @@ a_link_that_is_down_fails_its_interface() {
 	not_found ni-failed "local_nid=$A_NID"
 }
 
+an_address_that_is_gone_is_named_although_lnet_keeps_its_ni() {
+	begin
+	ip address del "${ADDRESS_A[eth0]}" dev eth0
+	defer ip address add "${ADDRESS_A[eth0]}" dev eth0
+	finds interface "local_nid=$A_TCP" cause=address-lost
+	equal "$(jq -r '.host, (.findings[0] | .object_nid, .end)' <<<"$diagnosis" | xargs)" "$HOSTNAME $A_TCP local"
+	equal "$(lnetstat doctor --brief --samples 2 --interval 100ms || true)" 'LNET CRITICAL: address-lost at eth0 on tcp, end local'
+	# Another namespace has other interfaces, which say nothing of LNet's.
+	matches "$(unshare --net lnetstat doctor --json --samples 2 --interval 100ms || true)" '"not_checked":\{"interface":'
+}
+
+a_node_with_only_the_loopback_ni_is_critical() {
+	begin
+	lnet_unconfigure
+	lnet_configure
+	finds no-network severity=critical
+}
+
 differing_peer_credits_name_the_peer() {
 	local theirs
 	begin
@@ -95,6 +112,7 @@ differing_peer_credits_name_the_peer() {
 	eventually ping_peer "$B_NID" "$A_NID"
 	finds peer-credits-mismatch "peer_nid=$B_NID"
 	matches "$diagnosis" "queue depth of $theirs, and peer_credits here is $((theirs * 2))"
+	found peer-credits-mismatch severity=notice
 }
 
 repeated_disconnects_are_flapping() {
@@ -200,10 +218,12 @@ stock_finds_the_link() {
 
 test_case a_node_at_rest_raises_no_alarm
 test_case a_node_under_full_load_raises_no_alarm
-test_case small_peer_credits_name_the_peer_and_their_old_mark_is_no_alarm
+test_case a_queue_for_peer_credits_that_moves_is_a_notice_and_its_old_mark_is_nothing
 test_case small_ni_credits_name_the_interface
 test_case a_paused_peer_stalls_its_connections
 test_case a_link_that_is_down_fails_its_interface
+test_case an_address_that_is_gone_is_named_although_lnet_keeps_its_ni
+test_case a_node_with_only_the_loopback_ni_is_critical
 test_case differing_peer_credits_name_the_peer
 test_case repeated_disconnects_are_flapping
 test_case a_peer_that_refuses_connections_is_unreachable

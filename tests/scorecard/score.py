@@ -88,9 +88,11 @@ def report(title, views):
     times = [view.seconds() for view in faults if view.is_right()]
     healthy = [answer for view in views for answer in view.healthy_runs()]
     alarmed = sum(any(answer for time, answer, _ in view.runs if 0 < time <= IN_TIME) for view in faults)
+    misled = sum(not next((is_right for time, answer, is_right in view.runs if time > 0 and answer), True) for view in faults)
     soon = f", after {statistics.median(times):.0f} s at the median and {max(times):.0f} s at most" if times else ""
     return (
         f"{title}: {len(times)} of {len(faults)} right{soon}; {alarmed} raised some alarm in {IN_TIME} s; "
+        f"the very first alarm was wrong for {misled}; "
         f"{sum(map(bool, healthy))} false alarms in {len(healthy)} healthy runs"
     )
 

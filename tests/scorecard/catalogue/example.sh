@@ -135,13 +135,14 @@ fault_filtered_port() {
 	inject keep_pinging "$B_TCP" 3
 }
 
-# Lustre sends a failed transfer again at once. lnet_selftest waits for its timeout, so that is made short.
+# Lustre sends a failed transfer again. lnet_selftest ends its test, so that is started anew.
 fault_mtu_mismatch() {
 	only_ib0
 	on_both modprobe lnet_selftest rpc_timeout=3
 	traffic_start 4
 	expect a large-messages-fail "$B_NID" path
-	inject 'ip link set ib0 mtu 1500; keep_pinging "$B_NID"'
+	inject 'ip link set ib0 mtu 1500; keep_pinging "$B_NID"
+		while sleep 2; do lst_do stop bulk || true; lst_do run bulk || true; done &>/dev/null &'
 }
 
 fault_queue_too_large_for_the_device() {

@@ -110,7 +110,10 @@ impl Diagnosis {
         // A rule finds nothing in what was not read, so it can still judge the rest.
         for (place, rule) in RULES.iter().enumerate() {
             let findings = (rule.check)(window).into_iter();
-            symptoms.extend(findings.map(|finding| Symptom { rule: rule.name, finding }));
+            symptoms.extend(findings.map(|finding| Symptom {
+                rule: rule.name,
+                finding,
+            }));
             places.resize(symptoms.len(), place);
         }
         let (causes, claimed) = causes::explain(window, &symptoms);
@@ -118,25 +121,39 @@ impl Diagnosis {
         let mut is_wanted = vec![false; causes.len()];
         for (symptom, cause) in symptoms.iter().zip(&claimed) {
             let subject = &symptom.finding.subject;
-            is_wanted[*cause] |= *subject != Subject::Node && self.is_selected(subject, window.last());
+            is_wanted[*cause] |=
+                *subject != Subject::Node && self.is_selected(subject, window.last());
         }
         let causes = causes.into_iter().zip(is_wanted).map(|(cause, is_wanted)| {
             let is_wanted = is_wanted || self.is_selected(&cause.object, window.last());
             is_wanted.then(|| (cause.object.clone(), self.report.add_cause(cause)))
         });
         let causes: Vec<_> = causes.collect();
-        for ((Symptom { rule, finding }, place), cause) in symptoms.into_iter().zip(places).zip(claimed) {
+        for ((Symptom { rule, finding }, place), cause) in
+            symptoms.into_iter().zip(places).zip(claimed)
+        {
             let cause = causes[cause].as_ref().filter(|(object, _)| {
                 *object == finding.subject || self.is_selected(&finding.subject, window.last())
             });
             let Some(&(_, cause)) = cause else {
-                self.warnings.insert("there are findings about other objects than those of --nid".into());
+                self.warnings
+                    .insert("there are findings about other objects than those of --nid".into());
                 continue;
             };
             let peer_ni = finding.subject.peer().and_then(|nid| window.peer_ni(nid));
             let primary = peer_ni.map(|peer_ni| peer_ni.primary);
-            if !self.report.add(Problem { rule, place, finding, primary, seen, times, cause }) {
-                self.warnings.insert(format!("findings after the first {MAX_PROBLEMS} are left out"));
+            if !self.report.add(Problem {
+                rule,
+                place,
+                finding,
+                primary,
+                seen,
+                times,
+                cause,
+            }) {
+                self.warnings.insert(format!(
+                    "findings after the first {MAX_PROBLEMS} are left out"
+                ));
             }
         }
     }
@@ -201,16 +218,23 @@ impl Diagnosis {
 impl Diagnosis {
     /// Of windows of two samples, each from one [fixture](crate::model::fixture) text, a second apart.
     pub fn of(origin: lnet_sysfs::Origin, texts: &[&str]) -> Self {
+        Self::over(origin, texts, 2)
+    }
+
+    /// The same, with windows of `count` samples.
+    pub fn over(origin: lnet_sysfs::Origin, texts: &[&str], count: usize) -> Self {
         let mut samples = (0..).zip(texts).map(|(second, text)| Sample {
             origin,
             ..crate::model::fixture::sample(second, text)
         });
-        let mut window = Window::new(samples.next().unwrap(), 2);
+        let mut window = Window::new(samples.next().unwrap(), count);
         let mut diagnosis = Self::new(&Source::new(), window.last(), None);
         for sample in samples {
             diagnosis.count(&sample, Duration::from_secs(1));
             window.push(sample);
-            diagnosis.examine(&window);
+            if window.is_full() {
+                diagnosis.examine(&window);
+            }
         }
         diagnosis
     }

@@ -44,7 +44,7 @@ pub struct Cause {
 }
 
 impl Cause {
-    fn new(kind: Kind, object: Subject, end: End, severity: Severity) -> Self {
+    pub fn new(kind: Kind, object: Subject, end: End, severity: Severity) -> Self {
         Self {
             kind,
             object,
@@ -116,7 +116,10 @@ impl<'a> Claims<'a> {
     fn add(&mut self, mut cause: Cause) -> usize {
         let key = (cause.kind, cause.object.clone());
         *self.places.entry(key).or_insert_with(|| {
-            let ni = cause.object.local().and_then(|nid| self.window.last().ni(nid));
+            let ni = cause
+                .object
+                .local()
+                .and_then(|nid| self.window.last().ni(nid));
             cause.interface = ni.and_then(|ni| ni.interface()).map(String::from);
             self.causes.push(cause);
             self.causes.len() - 1

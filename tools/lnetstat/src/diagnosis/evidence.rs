@@ -43,7 +43,10 @@ impl Evidence {
         let mut evidence = Self::default();
         let nids = sample.peer_nis.iter().map(|peer_ni| peer_ni.nid);
         evidence.positions = nids.zip(0..).collect();
-        for event in window.events().filter(|event| event.kind() == Some(EventKind::Connect)) {
+        for event in window
+            .events()
+            .filter(|event| event.kind() == Some(EventKind::Connect))
+        {
             evidence.connected.extend(event.peer().zip(event.time()));
         }
         let routes = routes::of(sample).into_iter().map(|listed| {
@@ -141,13 +144,20 @@ impl Window {
     pub fn rise_of_peer(&self, nid: Nid) -> Counts {
         let sample = self.last();
         let mut primaries = vec![self.primary_of(nid)];
-        if sample.peer(primaries[0]).iter().all(|ni| is_remote(sample, ni.nid)) && is_remote(sample, nid) {
+        if sample
+            .peer(primaries[0])
+            .iter()
+            .all(|ni| is_remote(sample, ni.nid))
+            && is_remote(sample, nid)
+        {
             primaries = self.evidence().routes.iter().map(|route| route.0).collect();
             primaries.sort_unstable();
             primaries.dedup();
         }
         let mut sum = Counts::default();
-        let nis = primaries.into_iter().flat_map(|primary| sample.peer(primary));
+        let nis = primaries
+            .into_iter()
+            .flat_map(|primary| sample.peer(primary));
         nis.for_each(|ni| sum += self.rise_of(ni.nid));
         sum
     }

@@ -34,15 +34,28 @@ pub type Path = (Nid, Nid);
 pub enum Subject {
     Node,
     Ni(Nid),
-    Partition { local: Nid, cpt: u64 },
-    Pool { pool: String, cpt: u64 },
+    Partition {
+        local: Nid,
+        cpt: u64,
+    },
+    Pool {
+        pool: String,
+        cpt: u64,
+    },
     Portal(u64),
     RemoteNet(Net),
     Peer(Nid),
     /// Only a cause has this.
     Peers,
-    Path { peer: Nid, local: Nid },
-    Conn { peer: Nid, local: Nid, id: u64 },
+    Path {
+        peer: Nid,
+        local: Nid,
+    },
+    Conn {
+        peer: Nid,
+        local: Nid,
+        id: u64,
+    },
 }
 
 impl Subject {

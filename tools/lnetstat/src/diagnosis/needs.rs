@@ -55,8 +55,14 @@ impl Source {
             _ if sample.is_unloaded() => None,
             Self::Any => None,
             Self::System => {
-                let mut nis = sample.nis.iter().filter(|ni| ni.nid.ip().is_some() && ni.nid.net().lnd().is_some());
-                let unread = nis.any(|ni| Netdev::of(sample, ni.nid).is_none_or(|netdev| netdev.state.is_none() || netdev.has_address.is_none()));
+                let mut nis = sample
+                    .nis
+                    .iter()
+                    .filter(|ni| ni.nid.ip().is_some() && ni.nid.net().lnd().is_some());
+                let unread = nis.any(|ni| {
+                    Netdev::of(sample, ni.nid)
+                        .is_none_or(|netdev| netdev.state.is_none() || netdev.has_address.is_none())
+                });
                 unread.then(|| "the host's interfaces and addresses could not be read".into())
             }
             Self::Partitions
@@ -112,8 +118,19 @@ mod tests {
         source.sample(&Filter::all()).unwrap()
     }
 
-    /// That recording is older than routes.
-    const NO_ROUTES: &str = "routes-down: node.has_routes could not be read";
+    /// The rules whose fields are newer than that recording.
+    const NEWER: [&str; 6] = [
+        "shutdown-hung",
+        "fault-rules",
+        "interface",
+        "link-downs",
+        "routes-down",
+        "no-answer",
+    ];
+
+    fn rule_of(reason: &str) -> &str {
+        reason.split(':').next().unwrap()
+    }
 
     fn without(sample: &Sample, object: &str, name: &str) -> Sample {
         let records = sample.records().map(|record| {
@@ -132,7 +149,14 @@ mod tests {
 
     #[test]
     fn a_real_node_has_all_that_every_rule_of_its_time_needs() {
-        assert_eq!(unchecked(&recorded()), [NO_ROUTES]);
+        let reasons = unchecked(&recorded());
+        assert_eq!(
+            reasons
+                .iter()
+                .map(|reason| rule_of(reason))
+                .collect::<Vec<_>>(),
+            NEWER
+        );
     }
 
     #[test]
@@ -147,7 +171,10 @@ mod tests {
             ];
             lnet_sysfs::stock::parse(&[&yaml], &mut |record| records.push(record.clone())).unwrap();
             let mut reasons = unchecked(&Sample::of(UNIX_EPOCH, Origin::Stock, records));
-            reasons.retain(|reason| !reason.ends_with("module is not loaded"));
+            reasons.retain(|reason| {
+                !reason.ends_with("module is not loaded")
+                    && !reason.contains("the host's interfaces")
+            });
             assert_eq!(reasons, [""; 0], "{release}");
         }
     }
@@ -165,7 +192,7 @@ mod tests {
             ("node", "configured", "lnet-down"),
         ] {
             let mut reasons = unchecked(&without(&recorded(), object, name));
-            reasons.retain(|reason| reason != NO_ROUTES);
+            reasons.retain(|reason| !NEWER.contains(&rule_of(reason)));
             assert_eq!(
                 reasons,
                 [format!("{rule}: {object}.{name} could not be read")]

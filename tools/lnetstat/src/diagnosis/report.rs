@@ -100,7 +100,12 @@ impl Report {
     /// Worst first.
     pub fn explained(&self) -> Vec<Explained<'_>> {
         let causes = self.causes.iter();
-        let mut all: Vec<_> = causes.map(|cause| Explained { cause, symptoms: Vec::new() }).collect();
+        let mut all: Vec<_> = causes
+            .map(|cause| Explained {
+                cause,
+                symptoms: Vec::new(),
+            })
+            .collect();
         for problem in self.problems.values() {
             all[problem.cause].symptoms.push(problem);
         }
@@ -110,15 +115,26 @@ impl Report {
             explained.symptoms.sort_by_key(|problem| {
                 let subject = &problem.finding.subject;
                 let is_of_object = match object {
-                    Subject::Peer(nid) if problem.rule != "routes-down" => subject.peer() == Some(*nid),
+                    Subject::Peer(nid) if problem.rule != "routes-down" => {
+                        subject.peer() == Some(*nid)
+                    }
                     Subject::Ni(_) => subject == object,
                     _ => true,
                 };
                 // What is wrong with a setting or with health says less than what waits or fails.
-                (problem.rule == "health" || !is_of_object, problem.place, Reverse(problem.finding.size))
+                (
+                    problem.rule == "health" || !is_of_object,
+                    problem.place,
+                    Reverse(problem.finding.size),
+                )
             });
         }
-        all.sort_by_key(|explained| (rank(explained.cause), Reverse(explained.symptoms[0].finding.size)));
+        all.sort_by_key(|explained| {
+            (
+                rank(explained.cause),
+                Reverse(explained.symptoms[0].finding.size),
+            )
+        });
         all
     }
 
@@ -127,7 +143,10 @@ impl Report {
     }
 
     pub fn worst(&self) -> Option<Severity> {
-        let causes = self.problems.values().map(|problem| &self.causes[problem.cause]);
+        let causes = self
+            .problems
+            .values()
+            .map(|problem| &self.causes[problem.cause]);
         causes.map(|cause| cause.severity).max()
     }
 }

@@ -11,7 +11,11 @@ use jiff::tz::TimeZone;
 fn local(time: SystemTime, format: &str) -> Option<String> {
     static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
     let time = Timestamp::try_from(time).ok()?;
-    Some(time.to_zoned_datetime(ZONE.clone()).strftime(format).to_string())
+    Some(
+        time.to_zoned_datetime(ZONE.clone())
+            .strftime(format)
+            .to_string(),
+    )
 }
 
 /// As in RFC 3339.
@@ -21,7 +25,13 @@ pub fn full(time: SystemTime) -> Option<String> {
 
 /// The time of day, and the date too if `now` is over twelve hours later.
 pub fn short(time: SystemTime, now: SystemTime) -> String {
-    let is_old = now.duration_since(time).is_ok_and(|age| age > Duration::from_secs(12 * 3600));
-    let format = if is_old { "%Y-%m-%d %H:%M:%S" } else { "%H:%M:%S" };
+    let is_old = now
+        .duration_since(time)
+        .is_ok_and(|age| age > Duration::from_secs(12 * 3600));
+    let format = if is_old {
+        "%Y-%m-%d %H:%M:%S"
+    } else {
+        "%H:%M:%S"
+    };
     local(time, format).unwrap_or("?".into())
 }

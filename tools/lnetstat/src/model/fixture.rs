@@ -13,7 +13,7 @@ pub const START: u64 = 1_700_000_000;
 ///
 /// `A`, `A2`, `B`, `B2` and `C` stand for NIDs. The first two are local.
 pub fn sample(second: u64, lines: &str) -> Sample {
-    let lines = ["node configured=1 has_routes=0"]
+    let lines = ["node configured=1 has_routes=0 lnet_state=running"]
         .into_iter()
         .chain(lines.lines());
     let time = UNIX_EPOCH + Duration::from_secs(START + second);
@@ -31,7 +31,9 @@ fn record(line: &str) -> Option<Record> {
             Ok(count) if name.ends_with("_count") || name.ends_with("_samples") => {
                 builder.counter(name, 32, count as u64)
             }
-            Ok(count) if name.ends_with("_length") || name == "errors" => {
+            Ok(count)
+                if name.ends_with("_length") || name.ends_with("_sum_nsec") || name == "errors" =>
+            {
                 builder.counter(name, 64, count as u64)
             }
             Ok(level) => builder.gauge(name, level),

@@ -77,8 +77,7 @@ impl Netdev {
             ("link_downs", self.link_downs),
             ("mtu", self.mtu),
         ];
-        let mut builder =
-            Record::builder("netdev", MODULE).key("local_nid", &self.nid.to_string());
+        let mut builder = Record::builder("netdev", MODULE).key("local_nid", &self.nid.to_string());
         for (name, text) in texts {
             if let Some(text) = text {
                 builder = builder.text(name, text);

@@ -62,14 +62,18 @@ fn netdev(class: &Path, ni: &Ni) -> Option<Netdev> {
     let is_rdma = ni.nid.net().lnd() == Some("ko2iblnd");
     let port = is_rdma.then(|| rdma_port(class, name)).flatten();
     let of_port = |file| text(&port.as_ref()?.join(file));
-    let downs_of_port = ["counters/link_downed", "hw_counters/link_downed"].map(|file| of_port(file)?.parse().ok());
+    let downs_of_port =
+        ["counters/link_downed", "hw_counters/link_downed"].map(|file| of_port(file)?.parse().ok());
     // Such as "4: ACTIVE".
-    let rdma_state = of_port("state").and_then(|state| Some(state.split_once(": ")?.1.to_lowercase()));
+    let rdma_state =
+        of_port("state").and_then(|state| Some(state.split_once(": ")?.1.to_lowercase()));
     Some(Netdev {
         nid: ni.nid,
         state,
         has_address: is_local(address),
-        link_downs: downs_of_port.into_iter().fold(number(&directory.join("carrier_down_count")), Option::max),
+        link_downs: downs_of_port
+            .into_iter()
+            .fold(number(&directory.join("carrier_down_count")), Option::max),
         mtu: number(&directory.join("mtu")),
         rdma_state,
     })

@@ -112,7 +112,8 @@ impl Args {
         if self.interval.is_none() && self.duration.is_some() {
             samples = samples.sparing();
         }
-        let mut samples = samples.map(|sample| or_unanswered(sample).map(|sample| input.with_system(sample)));
+        let mut samples =
+            samples.map(|sample| or_unanswered(sample).map(|sample| input.with_system(sample)));
         let first = samples.next().context("there is no sample")??;
         let mut diagnosis = Diagnosis::new(&source, &first, nids);
         let mut window = Window::new(first, self.samples as usize);

@@ -27,8 +27,12 @@ pub fn explain(claims: &mut Claims<'_>) {
         let kind = cause.kind;
         let cause = claims.add(cause);
         claims.claim(cause, |symptom| match (kind, &symptom.finding.subject) {
-            (Kind::QuietNet, subject) => symptom.rule == "ni-failed" && subject.local() == Some(ni.nid),
-            (Kind::NiSlow, Subject::Peer(nid)) => symptom.rule == "slow-peer" && nid.net() == ni.nid.net(),
+            (Kind::QuietNet, subject) => {
+                symptom.rule == "ni-failed" && subject.local() == Some(ni.nid)
+            }
+            (Kind::NiSlow, Subject::Peer(nid)) => {
+                symptom.rule == "slow-peer" && nid.net() == ni.nid.net()
+            }
             (_, subject) => subject.local() == Some(ni.nid),
         });
         if !matches!(kind, Kind::QuietNet | Kind::NiSlow) {
@@ -71,14 +75,21 @@ fn cause_at(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
         // What is left of this NI's trouble, once peers that are down are set aside.
         let is_alone = has_failed_with_live_peers(window, ni) || is_the_only_unwell(window, ni);
         if downs.severity > Severity::Notice || isolation.is_some() || is_alone {
-            let summary = format!("The link of {name} is up now, but has gone down {} times, and the NI has not recovered.", downs.size);
-            return Some(cause(Kind::LinkFlapping, Severity::Warning).saying(summary, downs.remedy.clone()));
+            let summary = format!(
+                "The link of {name} is up now, but has gone down {} times, and the NI has not recovered.",
+                downs.size
+            );
+            return Some(
+                cause(Kind::LinkFlapping, Severity::Warning).saying(summary, downs.remedy.clone()),
+            );
         }
     }
     if let Some(cause) = isolation {
         return Some(cause);
     }
-    let slow_peers = claims.open().filter(|(_, symptom)| symptom.rule == "slow-peer");
+    let slow_peers = claims
+        .open()
+        .filter(|(_, symptom)| symptom.rule == "slow-peer");
     if found("slow-ni").is_some() && slow_peers.count() != 1 {
         return Some(cause(Kind::NiSlow, Severity::Warning));
     }
@@ -89,18 +100,28 @@ fn cause_at(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
     })
 }
 
+/// The NIDs that have been heard on another NI since they failed with this one.
+fn live_but_failed<'a>(window: &'a Window, ni: &'a Ni) -> impl Iterator<Item = Nid> + 'a {
+    let has_sibling = window.last().nis.iter().any(|other| other.nid != ni.nid && other.nid.net() == ni.nid.net());
+    let failures = window.evidence().failures().filter(move |failure| {
+        has_sibling && failure.local == ni.nid && failure.refusal == Refusal::None && window.last_heard(failure.nid) > Some(failure.time)
+    });
+    failures.map(|failure| failure.nid)
+}
+
 fn has_failed_with_live_peers(window: &Window, ni: &Ni) -> bool {
-    let has_siblings = window.last().nis.iter().any(|other| other.nid != ni.nid && !other.nid.is_loopback());
     let is_unwell = ni.health_value().is_some_and(|health| health < FULL_HEALTH);
-    let mut failures = window.evidence().failures().filter(|failure| failure.local == ni.nid);
-    has_siblings && is_unwell && failures.any(|failure| window.last_heard(failure.nid) > Some(failure.time))
+    let is_waiting = |nid| window.evidence().waits_for(nid).iter().any(|wait| wait.local == Some(ni.nid));
+    live_but_failed(window, ni).any(|nid| is_unwell || is_waiting(nid))
 }
 
 /// A dead peer lowers the health of every NI that tries it.
 fn is_the_only_unwell(window: &Window, ni: &Ni) -> bool {
     let is_well = |ni: &Ni| ni.health_value() == Some(FULL_HEALTH);
     let nis = window.last().nis.iter();
-    let mut others = nis.filter(|other| other.nid != ni.nid && other.nid.net() == ni.nid.net()).peekable();
+    let mut others = nis
+        .filter(|other| other.nid != ni.nid && other.nid.net() == ni.nid.net())
+        .peekable();
     !is_well(ni) && others.peek().is_some() && others.all(is_well)
 }
 
@@ -119,25 +140,56 @@ fn isolation(window: &Window, ni: &Ni) -> Option<Cause> {
     let is_unwell = ni.health_value().is_some_and(|health| health < FULL_HEALTH);
     let failures = failures.filter(|failure| is_unwell || !failure.was_connected);
     let waited: HashSet<Nid> = waits.map(|wait| wait.nid).collect();
-    let unreached: HashSet<Nid> = failures.map(|failure| failure.nid).chain(waited.iter().copied()).collect();
+    let unreached: HashSet<Nid> = failures
+        .map(|failure| failure.nid)
+        .chain(waited.iter().copied())
+        .collect();
     if unreached.is_empty() || (receives(window, ni) && !is_unwell) {
         return None;
     }
     let name = ni.interface().unwrap_or("its interface");
-    let remedy = |nid| format!("Check the switch port of {name}: its VLAN or partition key, and the IP routes. Then: lnetctl ping --source {} {nid}", ni.nid);
-    let has_sibling = window.last().nis.iter().any(|other| other.nid != ni.nid && other.nid.net() == ni.nid.net());
-    let alive = unreached.iter().filter(|nid| has_sibling && window.hears(**nid)).min();
+    let remedy = |nid| {
+        format!(
+            "Check the switch port of {name}: its VLAN or partition key, and the IP routes. Then: lnetctl ping --source {} {nid}",
+            ni.nid
+        )
+    };
+    let has_sibling = window
+        .last()
+        .nis
+        .iter()
+        .any(|other| other.nid != ni.nid && other.nid.net() == ni.nid.net());
+    let outlived: HashSet<_> = live_but_failed(window, ni).collect();
+    let alive = unreached
+        .iter()
+        .filter(|nid| has_sibling && window.hears(**nid) || waited.contains(nid) && outlived.contains(nid))
+        .min();
     let cause = |end, severity| Cause::new(Kind::NiIsolated, Subject::Ni(ni.nid), end, severity);
     if let Some(nid) = alive {
-        let summary = format!("The link of {name} is up, but it does not reach {nid}, which this node's other NIs do.");
+        let summary = format!(
+            "The link of {name} is up, but it does not reach {nid}, which this node's other NIs do."
+        );
         return Some(cause(End::Local, Severity::Warning).saying(summary, remedy(nid)));
     }
-    let was_alive = |nid: &&Nid| window.last_heard(**nid).is_some_and(|time| window.age_of(time) < EVENT_MEMORY);
-    let peers: HashSet<_> = waited.iter().filter(was_alive).map(|nid| window.primary_of(*nid)).collect();
+    let was_alive = |nid: &&Nid| {
+        window
+            .last_heard(**nid)
+            .is_some_and(|time| window.age_of(time) < EVENT_MEMORY)
+    };
+    let peers: HashSet<_> = waited
+        .iter()
+        .filter(was_alive)
+        .map(|nid| window.primary_of(*nid))
+        .collect();
     let hears_any = window.last().peer_nis.iter().any(|peer_ni| {
-        peer_ni.nid.net() == ni.nid.net() && window.last().ni(peer_ni.nid).is_none() && window.hears(peer_ni.nid)
+        peer_ni.nid.net() == ni.nid.net()
+            && window.last().ni(peer_ni.nid).is_none()
+            && window.hears(peer_ni.nid)
     });
-    let first = waited.iter().min().filter(|_| peers.len() >= SEVERAL_PEERS && !hears_any)?;
+    let first = waited
+        .iter()
+        .min()
+        .filter(|_| peers.len() >= SEVERAL_PEERS && !hears_any)?;
     let summary = format!(
         "The link of {name} is up, but {} peers have stopped answering on {}, and no other is heard. It is this node's switch port, or the fabric.",
         peers.len(),

@@ -12,7 +12,14 @@ use crate::model::system::Netdev;
 
 /// These come before all others, as they need no explanation.
 pub fn of_the_node(claims: &mut Claims<'_>) {
-    const RULES: [&str; 6] = ["api-mutex-held", "shutdown-hung", "lnet-down", "no-network", "fault-rules", "slow-service"];
+    const RULES: [&str; 6] = [
+        "api-mutex-held",
+        "shutdown-hung",
+        "lnet-down",
+        "no-network",
+        "fault-rules",
+        "slow-service",
+    ];
     for (place, symptom) in claims.symptoms.iter().enumerate() {
         if claims.claimed[place].is_some() || !RULES.contains(&symptom.rule) {
             continue;
@@ -23,7 +30,8 @@ pub fn of_the_node(claims: &mut Claims<'_>) {
             // LNet takes nothing in or out while it waits.
             "shutdown-hung" => claims.claim(cause, |other| {
                 let local = symptom.finding.subject.local();
-                other.rule == "lnet-down" || local.is_some() && other.finding.subject.local() == local
+                other.rule == "lnet-down"
+                    || local.is_some() && other.finding.subject.local() == local
             }),
             "no-network" => claims.claim(cause, |other| other.rule != "fault-rules"),
             _ => {}
@@ -33,27 +41,38 @@ pub fn of_the_node(claims: &mut Claims<'_>) {
 
 pub fn explain(claims: &mut Claims<'_>) {
     let window = claims.window;
-    let holds_messages = |cause: &Cause| cause.is_alarm() && cause.kind <= Kind::Lossy && cause.kind != Kind::SlowService;
+    let holds_messages = |cause: &Cause| {
+        cause.is_alarm() && cause.kind <= Kind::Lossy && cause.kind != Kind::SlowService
+    };
     let alarm = claims.first(holds_messages);
     for ni in &window.last().nis {
         let is_lowered = |symptom: &Symptom| {
             symptom.finding.subject == Subject::Ni(ni.nid)
-                && (matches!(symptom.rule, "health" | "link-downs") || symptom.rule == "ni-failed" && ni.health_value() == Some(0))
+                && (matches!(symptom.rule, "health" | "link-downs")
+                    || symptom.rule == "ni-failed" && ni.health_value() == Some(0))
         };
         if claims.open().any(|(_, symptom)| is_lowered(symptom)) {
-            if let Some(cause) = alarm.or_else(|| recovering(claims, ni).map(|cause| claims.add(cause))) {
+            if let Some(cause) =
+                alarm.or_else(|| recovering(claims, ni).map(|cause| claims.add(cause)))
+            {
                 claims.claim(cause, |symptom| {
-                    is_lowered(symptom) || symptom.rule == "rail-imbalance" && symptom.finding.subject.local() == Some(ni.nid)
+                    is_lowered(symptom)
+                        || symptom.rule == "rail-imbalance"
+                            && symptom.finding.subject.local() == Some(ni.nid)
                 });
             }
         }
     }
     if let Some(cause) = alarm {
-        claims.claim(cause, |symptom| matches!(symptom.rule, "ni-credits" | "rail-imbalance"));
+        claims.claim(cause, |symptom| {
+            matches!(symptom.rule, "ni-credits" | "rail-imbalance")
+        });
     }
     // Each recovery ping to a client that is off times out.
     if let Some(cause) = alarm.or_else(|| claims.first(|cause| cause.kind == Kind::PeerOff)) {
-        claims.claim(cause, |symptom| symptom.rule == "message-loss" && symptom.finding.subject == Subject::Node);
+        claims.claim(cause, |symptom| {
+            symptom.rule == "message-loss" && symptom.finding.subject == Subject::Node
+        });
     }
     router_buffers(claims);
     let open: Vec<_> = claims.open().collect();
@@ -70,10 +89,19 @@ fn recovering(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
     let window = claims.window;
     let track = window.track(ni)?;
     let has_risen = track.last().health_value() > track.first().health_value();
-    let is_explained = window.evidence().failures().any(|failure| failure.local.net() == ni.nid.net());
+    let is_explained = window
+        .evidence()
+        .failures()
+        .any(|failure| failure.local.net() == ni.nid.net());
     let link_is_up = Netdev::of(window.last(), ni.nid).is_some_and(|netdev| netdev.state.is_some());
-    let keeps_failing = NI_FAILURES.iter().any(|counter| track.rises(*counter).all(|rise| rise > Some(0)));
-    let mut siblings = window.last().nis.iter().filter(|other| other.nid.net() == ni.nid.net());
+    let keeps_failing = NI_FAILURES
+        .iter()
+        .any(|counter| track.rises(*counter).all(|rise| rise > Some(0)));
+    let mut siblings = window
+        .last()
+        .nis
+        .iter()
+        .filter(|other| other.nid.net() == ni.nid.net());
     let net_is_down = siblings.all(|other| other.health_value() == Some(0));
     (is_explained || has_risen || link_is_up && !keeps_failing && !net_is_down).then(|| {
         Cause::new(Kind::Recovering, Subject::Ni(ni.nid), End::Local, Severity::Notice).saying(
@@ -86,15 +114,21 @@ fn recovering(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
 /// Messages that wait for a peer hold a router's buffers, and their senders then run out of credits.
 fn router_buffers(claims: &mut Claims<'_>) {
     let is_shortage = |symptom: &Symptom| {
-        matches!(symptom.rule, "router-buffers" | "peer-router-credits") && symptom.finding.severity > Severity::Notice
+        matches!(symptom.rule, "router-buffers" | "peer-router-credits")
+            && symptom.finding.severity > Severity::Notice
     };
-    let Some((_, worst)) = (claims.open().filter(|(_, symptom)| is_shortage(symptom))).max_by_key(|(_, symptom)| symptom.finding.severity) else {
+    let Some((_, worst)) = (claims.open().filter(|(_, symptom)| is_shortage(symptom)))
+        .max_by_key(|(_, symptom)| symptom.finding.severity)
+    else {
         return;
     };
     let window = claims.window;
     let blocked = most_blocked(window.last()).map(|nid| window.primary_of(nid));
-    let is_blocked = |cause: &Cause| blocked.is_some() && cause.object.peer().map(|nid| window.primary_of(nid)) == blocked;
-    let cause = claims.first(|cause| cause.is_alarm() && cause.kind <= Kind::Lossy && is_blocked(cause));
+    let is_blocked = |cause: &Cause| {
+        blocked.is_some() && cause.object.peer().map(|nid| window.primary_of(nid)) == blocked
+    };
+    let cause =
+        claims.first(|cause| cause.is_alarm() && cause.kind <= Kind::Lossy && is_blocked(cause));
     let cause = cause.unwrap_or_else(|| claims.add(own_cause(worst)));
     let known = &mut claims.causes[cause].severity;
     *known = worst.finding.severity.max(*known);
@@ -116,8 +150,12 @@ fn own_cause(Symptom { rule, finding }: &Symptom) -> Cause {
         "slow-ni" => (Kind::NiSlow, End::Local),
         "work-requests" => (Kind::DeviceLimit, End::Local),
         "router-buffers" | "peer-router-credits" => (Kind::RouterBuffers, End::Local),
-        "ni-credits" | "peer-credits" if finding.severity < Severity::Critical => (Kind::Load, at_its_end),
-        "ni-credits" | "peer-credits" | "stalled-connection" | "no-answer" => (Kind::Stalled, End::Unknown),
+        "ni-credits" | "peer-credits" if finding.severity < Severity::Critical => {
+            (Kind::Load, at_its_end)
+        }
+        "ni-credits" | "peer-credits" | "stalled-connection" | "no-answer" => {
+            (Kind::Stalled, End::Unknown)
+        }
         "message-loss" => (Kind::Lossy, End::Unknown),
         "rail-imbalance" => (Kind::UnevenRails, End::Local),
         "peer-credits-mismatch" => (Kind::Setting, End::Peer),

@@ -33,11 +33,16 @@ pub fn explain(claims: &mut Claims<'_>) {
         return;
     }
     let heard = window.steps().flat_map(|step| step.peers());
-    let heard = heard.filter(|(nid, rise)| rise.received > 0 && window.last().ni(*nid).is_none() && window.hears(*nid));
+    let heard = heard.filter(|(nid, rise)| {
+        rise.received > 0 && window.last().ni(*nid).is_none() && window.hears(*nid)
+    });
     let live_nets: HashSet<Net> = heard.map(|(nid, _)| nid.net()).collect();
     let unsteady = verdict::short_lived_connections(window);
     let verdicts = peers.into_iter().filter_map(|(primary, places)| {
-        let symptoms = places.iter().map(|place| &claims.symptoms[*place]).collect();
+        let symptoms = places
+            .iter()
+            .map(|place| &claims.symptoms[*place])
+            .collect();
         let peer = Peer::new(claims, primary, symptoms);
         Some((peer.judge(&live_nets, &unsteady)?, places))
     });
@@ -46,7 +51,9 @@ pub fn explain(claims: &mut Claims<'_>) {
     verdicts.sort_by_key(|(verdict, _)| verdict.end == End::Beyond);
     let mut alike = HashMap::<_, (usize, Severity)>::new();
     for (verdict, _) in &verdicts {
-        let (count, worst) = alike.entry(verdict.class()).or_insert((0, verdict.severity));
+        let (count, worst) = alike
+            .entry(verdict.class())
+            .or_insert((0, verdict.severity));
         (*count, *worst) = (*count + 1, verdict.severity.max(*worst));
     }
     let (mut of_many, mut nearer) = (HashMap::new(), Nearer::of(claims));
@@ -55,12 +62,16 @@ pub fn explain(claims: &mut Claims<'_>) {
         let cause = match nearer.explains(claims, &verdict) {
             Some(cause) => cause,
             None if count < MANY => claims.add(words::of(window, &verdict)),
-            None => *of_many.entry(verdict.class()).or_insert_with(|| claims.add(many(claims, &verdict, count, worst))),
+            None => *of_many
+                .entry(verdict.class())
+                .or_insert_with(|| claims.add(many(claims, &verdict, count, worst))),
         };
         if verdict.is_gateway && verdict.end != End::Beyond && verdict.severity > Severity::Notice {
             nearer.gateway.get_or_insert(cause);
         }
-        places.into_iter().for_each(|place| claims.claimed[place] = Some(cause));
+        places
+            .into_iter()
+            .for_each(|place| claims.claimed[place] = Some(cause));
     }
 }
 
@@ -86,7 +97,9 @@ impl Nearer {
         let is_behind = verdict.end == End::Beyond || is_remote(claims.window.last(), verdict.nid);
         let gateway = self.gateway.filter(|_| is_behind);
         match verdict.kind {
-            Kind::NoReply | Kind::Lossy | Kind::DiscoveryStuck => self.ni.or(self.rules).or(gateway),
+            Kind::NoReply | Kind::Lossy | Kind::DiscoveryStuck => {
+                self.ni.or(self.rules).or(gateway)
+            }
             Kind::PeerSlow | Kind::RailSlow => self.rules.or(gateway),
             Kind::Recovering => self.ni.or(gateway),
             _ => None,
@@ -101,9 +114,15 @@ fn many(claims: &Claims<'_>, first: &Verdict, count: usize, severity: Severity) 
         true => "So many point at what they share: a switch, or this node. ",
         false => "",
     };
-    let summary = format!("{count} peers have this. {shared}The first is {}. {}", first.nid, one.summary);
+    let summary = format!(
+        "{count} peers have this. {shared}The first is {}. {}",
+        first.nid, one.summary
+    );
     let remedy = match is_alarm {
-        true => format!("To tell which, run lnetstat doctor on another node that has these peers. For the first: {}", one.remedy),
+        true => format!(
+            "To tell which, run lnetstat doctor on another node that has these peers. For the first: {}",
+            one.remedy
+        ),
         false => one.remedy,
     };
     let end = if is_alarm { End::Unknown } else { one.end };

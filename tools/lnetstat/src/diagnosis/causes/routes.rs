@@ -18,7 +18,10 @@ pub fn explain(claims: &mut Claims<'_>) {
         let Some(finding) = claims.find("routes-down", &subject) else {
             continue;
         };
-        let dead: Vec<_> = all.iter().filter(|route| route.is_up() == Some(false)).collect();
+        let dead: Vec<_> = all
+            .iter()
+            .filter(|route| route.is_up() == Some(false))
+            .collect();
         let gateways: Vec<_> = dead.iter().map(|route| primary(window, route)).collect();
         let kinds: Vec<_> = dead.iter().map(|route| kind(window, route)).collect();
         let cut_off = dead.iter().map(|route| cut_off_by(claims, route.gateway));
@@ -26,11 +29,17 @@ pub fn explain(claims: &mut Claims<'_>) {
             Some(causes) if !causes.is_empty() => causes[0],
             _ => {
                 let is_one_kind = kinds.iter().all(|kind| *kind == kinds[0]);
-                let kind = if is_one_kind { kinds[0] } else { Kind::RoutesDown };
+                let kind = if is_one_kind {
+                    kinds[0]
+                } else {
+                    Kind::RoutesDown
+                };
                 let (object, end) = match (&gateways[..], kind) {
                     ([only], _) => (Subject::Peer(*only), End::Gateway),
                     // Gateways rarely stop together, and each may just not be reached from here.
-                    (_, Kind::GatewayDown) if dead.len() == all.len() => (subject.clone(), End::Unknown),
+                    (_, Kind::GatewayDown) if dead.len() == all.len() => {
+                        (subject.clone(), End::Unknown)
+                    }
                     _ => (subject.clone(), End::Gateway),
                 };
                 let place = claims.add(Cause::new(kind, object, end, finding.severity));
@@ -40,14 +49,19 @@ pub fn explain(claims: &mut Claims<'_>) {
             }
         };
         claims.claim(cause, |symptom| match symptom.finding.subject.peer() {
-            Some(nid) => gateways.contains(&window.primary_of(nid)) || nid.net() == net && !is_gateway(window, nid),
+            Some(nid) => {
+                gateways.contains(&window.primary_of(nid))
+                    || nid.net() == net && !is_gateway(window, nid)
+            }
             None => symptom.finding.subject == subject,
         });
     }
 }
 
 fn is_gateway(window: &Window, nid: Nid) -> bool {
-    window.peer_ni(nid).is_some_and(|peer_ni| peer_ni.gateway() == Some(1))
+    window
+        .peer_ni(nid)
+        .is_some_and(|peer_ni| peer_ni.gateway() == Some(1))
 }
 
 pub fn primary(window: &Window, listed: &Listed<'_>) -> Nid {

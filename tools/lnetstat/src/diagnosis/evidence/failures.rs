@@ -124,8 +124,12 @@ fn rises(window: &Window) -> HashMap<Path, u64> {
 }
 
 fn refusal(pair: &LndPeer, event: Option<&Event>) -> Refusal {
-    let errno = pair.last_error().and_then(|errno| i32::try_from(-errno.max(-4095)).ok());
-    let errno = errno.filter(|errno| *errno > 0).map(Errno::from_raw_os_error);
+    let errno = pair
+        .last_error()
+        .and_then(|errno| i32::try_from(-errno.max(-4095)).ok());
+    let errno = errno
+        .filter(|errno| *errno > 0)
+        .map(Errno::from_raw_os_error);
     let is_tcp = pair.schema().module() == "ksocklnd";
     // The totals keep the last reject even if other errors have come since.
     let may_be_reject = matches!(errno, Some(Errno::CONNREFUSED | Errno::HOSTUNREACH));

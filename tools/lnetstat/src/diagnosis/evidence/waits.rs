@@ -85,9 +85,17 @@ fn for_connection(window: &Window, pair: &LndPeer) -> Option<Wait> {
     }
     let age = match pair.oldest_msg_ms() {
         Some(age) => Duration::from_millis(age),
-        None => window.track(pair)?.always(is_waiting).then(|| window.length())?,
+        None => window
+            .track(pair)?
+            .always(is_waiting)
+            .then(|| window.length())?,
     };
-    Some(Wait::new(pair.peer, Some(pair.local), Stage::Connection, age))
+    Some(Wait::new(
+        pair.peer,
+        Some(pair.local),
+        Stage::Connection,
+        age,
+    ))
 }
 
 fn in_connection(window: &Window, conn: &Conn) -> Option<Wait> {
@@ -136,13 +144,28 @@ fn for_discovery(window: &Window) -> impl Iterator<Item = Wait> {
 /// Without the module: GETs were sent in the first interval, and nothing has come from the peer since.
 fn unanswered_gets(window: &Window) -> impl Iterator<Item = Wait> {
     let sample = window.last();
-    let first = window.steps().next().filter(|_| sample.origin == Origin::Stock);
-    let asked = first.into_iter().flat_map(|step| step.peers().map(|(nid, rise)| (nid, rise, step.elapsed)));
+    let first = window
+        .steps()
+        .next()
+        .filter(|_| sample.origin == Origin::Stock);
+    let asked = first
+        .into_iter()
+        .flat_map(|step| step.peers().map(|(nid, rise)| (nid, rise, step.elapsed)));
     let unanswered = asked.filter(move |(nid, rise, _)| {
-        let was_read = sample.peer_nis.first().is_some_and(|ni| ni.recv_count().is_some());
+        let was_read = sample
+            .peer_nis
+            .first()
+            .is_some_and(|ni| ni.recv_count().is_some());
         was_read && rise.gets > 0 && window.rise_of(*nid).received == 0
     });
-    unanswered.map(|(nid, _, elapsed)| Wait::new(nid, None, Stage::Response, window.length().saturating_sub(elapsed)))
+    unanswered.map(|(nid, _, elapsed)| {
+        Wait::new(
+            nid,
+            None,
+            Stage::Response,
+            window.length().saturating_sub(elapsed),
+        )
+    })
 }
 
 fn for_credit(window: &Window) -> impl Iterator<Item = Wait> {

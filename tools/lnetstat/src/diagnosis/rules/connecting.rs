@@ -58,20 +58,34 @@ pub fn unreachable_peer(window: &Window) -> Vec<Finding> {
         let ago = window.age_of(failure.time).as_secs();
         let (count, evidence) = match (failure.rise, failure.attempts) {
             _ if !failure.is_recent(window) => continue,
-            _ if failure.was_connected => (1, format!("An error closed the connection {ago} s ago: {error}.")),
-            (rise @ 1.., _) => (rise, format!("No connection, and {rise} attempts failed in {:.1} s: {error}.", window.seconds())),
-            (0, attempts) => (attempts, format!("No connection. The last attempt failed {ago} s ago: {error}.")),
+            _ if failure.was_connected => (
+                1,
+                format!("An error closed the connection {ago} s ago: {error}."),
+            ),
+            (rise @ 1.., _) => (
+                rise,
+                format!(
+                    "No connection, and {rise} attempts failed in {:.1} s: {error}.",
+                    window.seconds()
+                ),
+            ),
+            (0, attempts) => (
+                attempts,
+                format!("No connection. The last attempt failed {ago} s ago: {error}."),
+            ),
         };
         paths.insert((peer, local), (count, evidence));
     }
     paths.retain(|(peer, _), _| window.last().ni(*peer).is_none());
-    let findings = paths.into_iter().map(|((peer, local), (size, evidence))| Finding {
-        severity: Severity::Warning,
-        subject: Subject::Path { peer, local },
-        size,
-        evidence,
-        remedy: format!("lnetctl ping --source {local} {peer}"),
-    });
+    let findings = paths
+        .into_iter()
+        .map(|((peer, local), (size, evidence))| Finding {
+            severity: Severity::Warning,
+            subject: Subject::Path { peer, local },
+            size,
+            evidence,
+            remedy: format!("lnetctl ping --source {local} {peer}"),
+        });
     findings.collect()
 }
 

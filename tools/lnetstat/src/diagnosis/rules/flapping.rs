@@ -97,22 +97,40 @@ fn replacements_between_samples(window: &Window) -> HashMap<Path, u64> {
 fn replacements_in_totals(window: &Window) -> HashMap<Path, u64> {
     let sample = window.last();
     let first = window.events().next().map(|event| event.sequence);
-    let oldest_kept = sample.node().and_then(Node::events_dropped).filter(|dropped| *dropped > 0);
+    let oldest_kept = sample
+        .node()
+        .and_then(Node::events_dropped)
+        .filter(|dropped| *dropped > 0);
     // If the oldest event that the ring had is recent, those before it may be too.
-    if first.zip(oldest_kept).is_none_or(|(first, dropped)| first > dropped.saturating_add(1)) {
+    if first
+        .zip(oldest_kept)
+        .is_none_or(|(first, dropped)| first > dropped.saturating_add(1))
+    {
         return HashMap::new();
     }
     let paths = |is_wanted: fn(&Event) -> bool| -> HashSet<_> {
         let events = window.events().filter(|event| is_wanted(event));
-        events.filter_map(|event| event.peer().zip(event.local())).collect()
+        events
+            .filter_map(|event| event.peer().zip(event.local()))
+            .collect()
     };
     let connected = paths(|event| event.kind() == Some(EventKind::Connect));
-    let lasted = paths(|event| event.lifetime().is_some_and(|lifetime| lifetime > EVENT_MEMORY));
+    let lasted = paths(|event| {
+        event
+            .lifetime()
+            .is_some_and(|lifetime| lifetime > EVENT_MEMORY)
+    });
     let recent = &connected - &lasted;
-    let pairs = sample.lnd_peers.iter().filter(|pair| recent.contains(&(pair.peer, pair.local)));
+    let pairs = sample
+        .lnd_peers
+        .iter()
+        .filter(|pair| recent.contains(&(pair.peer, pair.local)));
     let counts = pairs.filter_map(|pair| {
         let together = closed_together(sample.conns_of(pair.peer, pair.local)).max(1);
-        Some(((pair.peer, pair.local), pair.closes()? / u64::from(together)))
+        Some((
+            (pair.peer, pair.local),
+            pair.closes()? / u64::from(together),
+        ))
     });
     counts.collect()
 }

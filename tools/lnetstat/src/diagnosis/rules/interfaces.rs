@@ -17,8 +17,10 @@ pub fn only_loopback(window: &Window) -> Vec<Finding> {
         subject: Subject::Node,
         size: 0,
         evidence: "LNet is configured, and its only NI is 0@lo.".into(),
-        remedy: "If LNet started before its interface was there, dmesg says so. Configure it again: \
-                 lnetctl import /etc/lnet.conf".into(),
+        remedy:
+            "If LNet started before its interface was there, dmesg says so. Configure it again: \
+                 lnetctl import /etc/lnet.conf"
+                .into(),
     });
     finding.into_iter().collect()
 }
@@ -27,13 +29,17 @@ pub fn only_loopback(window: &Window) -> Vec<Finding> {
 pub fn link_fault(window: &Window, ni: &Ni) -> Option<String> {
     let netdev = Netdev::of(window.last(), ni.nid)?;
     let name = ni.interface().unwrap_or("its interface");
-    let port = netdev.rdma_state.filter(|state| !state.starts_with("active"));
+    let port = netdev
+        .rdma_state
+        .filter(|state| !state.starts_with("active"));
     Some(match (netdev.state.as_deref(), port) {
         // It may be in another network namespace.
         _ if receives(window, ni) && ni.fatal_error() == Some(0) => return None,
         (Some("absent"), _) => format!("the system has no interface {name}"),
         (Some("disabled"), _) => format!("{name} is set down"),
-        (_, Some(state)) if state == "init" => format!("no subnet manager has made the port of {name} active"),
+        (_, Some(state)) if state == "init" => {
+            format!("no subnet manager has made the port of {name} active")
+        }
         (Some("down" | "lowerlayerdown"), _) => format!("the link of {name} is down"),
         (_, Some(state)) => format!("the RDMA port of {name} is in the state {state}"),
         _ => return None,
@@ -50,7 +56,9 @@ pub fn lacks_address(window: &Window, ni: &Ni) -> bool {
 
 /// In the last interval.
 pub fn receives(window: &Window, ni: &Ni) -> bool {
-    let rise = window.track(ni).and_then(|track| track.rises(Ni::RECV_COUNT).last()?);
+    let rise = window
+        .track(ni)
+        .and_then(|track| track.rises(Ni::RECV_COUNT).last()?);
     rise.is_some_and(|rise| rise > 0)
 }
 
@@ -82,13 +90,24 @@ pub fn link_downs(window: &Window) -> Vec<Finding> {
         let before = Netdev::of(window.first(), ni.nid).and_then(|netdev| netdev.link_downs);
         let is_new = before.is_some_and(|before| downs > before);
         let has_trouble = ni.health_value().is_some_and(|health| health < FULL_HEALTH)
-            || window.evidence().failures().any(|failure| failure.local == ni.nid);
+            || window
+                .evidence()
+                .failures()
+                .any(|failure| failure.local == ni.nid);
         (downs >= 2 && (is_new || has_trouble)).then(|| Finding {
-            severity: if is_new { Severity::Warning } else { Severity::Notice },
+            severity: if is_new {
+                Severity::Warning
+            } else {
+                Severity::Notice
+            },
             subject: Subject::Ni(ni.nid),
             size: downs,
-            evidence: format!("The link of {} has gone down {downs} times since the interface was made.", ni.interface().unwrap_or("its interface")),
-            remedy: "See when, in dmesg. Reseat or replace the cable, and check the switch port.".into(),
+            evidence: format!(
+                "The link of {} has gone down {downs} times since the interface was made.",
+                ni.interface().unwrap_or("its interface")
+            ),
+            remedy: "See when, in dmesg. Reseat or replace the cable, and check the switch port."
+                .into(),
         })
     });
     findings.collect()

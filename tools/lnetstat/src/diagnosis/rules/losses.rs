@@ -18,16 +18,29 @@ pub fn fault_rules(window: &Window) -> Vec<Finding> {
     let Some(counters) = window.last().counters() else {
         return Vec::new();
     };
-    let kinds = [("drop", counters.drop_rules()), ("delay", counters.delay_rules())];
-    let kinds = kinds.into_iter().filter_map(|(kind, rules)| Some((kind, rules.filter(|rules| *rules > 0)?)));
+    let kinds = [
+        ("drop", counters.drop_rules()),
+        ("delay", counters.delay_rules()),
+    ];
+    let kinds = kinds
+        .into_iter()
+        .filter_map(|(kind, rules)| Some((kind, rules.filter(|rules| *rules > 0)?)));
     let (counts, commands): (Vec<_>, Vec<_>) = kinds
-        .map(|(kind, rules)| (format!("{rules} to {kind} messages"), format!("lctl net_{kind}_del --all")))
+        .map(|(kind, rules)| {
+            (
+                format!("{rules} to {kind} messages"),
+                format!("lctl net_{kind}_del --all"),
+            )
+        })
         .unzip();
     let finding = (!counts.is_empty()).then(|| Finding {
         severity: Severity::Warning,
         subject: Subject::Node,
         size: 0,
-        evidence: format!("LNet has rules for fault injection: {}.", counts.join(", and ")),
+        evidence: format!(
+            "LNet has rules for fault injection: {}.",
+            counts.join(", and ")
+        ),
         remedy: format!("Unless a test needs them: {}", commands.join("; ")),
     });
     finding.into_iter().collect()
@@ -42,7 +55,9 @@ const LOSSES: [(Stat<Counters, Count>, &str); 3] = [
 pub fn message_loss(window: &Window) -> Vec<Finding> {
     let mut findings = of_peers(window);
     let counts = LOSSES.iter().filter_map(|(counter, words)| {
-        let rises = window.intervals().filter_map(|interval| interval.counters()?.rise(*counter));
+        let rises = window
+            .intervals()
+            .filter_map(|interval| interval.counters()?.rise(*counter));
         let rises: Vec<_> = rises.filter(|rise| *rise > 0).collect();
         let sum = rises.iter().copied().fold(0, u64::saturating_add);
         goes_on(window, rises.len()).then(|| format!("{sum} {words}"))

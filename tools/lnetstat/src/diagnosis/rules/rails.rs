@@ -118,7 +118,9 @@ fn explain(window: &Window, ni: &Ni, busiest: &Ni) -> (Severity, String, &'stati
 
 fn busiest_single_rail_peer(window: &Window, net: Net) -> Option<Nid> {
     let rises = window.steps().next_back()?.peers();
-    let (busiest, _) = rises.filter(|(nid, _)| nid.net() == net).max_by_key(|(_, rise)| rise.sent)?;
+    let (busiest, _) = rises
+        .filter(|(nid, _)| nid.net() == net)
+        .max_by_key(|(_, rise)| rise.sent)?;
     let busiest = window.peer_ni(busiest)?;
     (busiest.multi_rail() == Some(0)).then_some(busiest.primary)
 }

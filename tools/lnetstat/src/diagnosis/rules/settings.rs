@@ -42,7 +42,9 @@ pub fn work_requests(window: &Window) -> Vec<Finding> {
 fn refused_by_the_device(window: &Window, ni: &Ni) -> Option<Finding> {
     let credits = count(ni.peer_credits()).filter(|credits| *credits > DEFAULT_PEER_CREDITS)?;
     let failure = window.evidence().failures().find(|failure| {
-        failure.local == ni.nid && failure.refusal == Refusal::Resources && failure.is_recent(window)
+        failure.local == ni.nid
+            && failure.refusal == Refusal::Resources
+            && failure.is_recent(window)
     });
     let error = error_words(failure?.errno?).filter(|_| ni.nid.net().lnd() == Some("ko2iblnd"))?;
     Some(Finding {

@@ -62,7 +62,9 @@ fn by_ages(window: &Window) -> Vec<Slow> {
             Some((nid, Duration::from_millis(messages.oldest_response_ms()?)))
         });
         for (nid, age) in responses.chain(posted.iter().map(|posted| (posted.peer, posted.age))) {
-            let known = &mut ages.entry(nid).or_insert_with(|| vec![Duration::ZERO; count])[place];
+            let known = &mut ages
+                .entry(nid)
+                .or_insert_with(|| vec![Duration::ZERO; count])[place];
             *known = age.max(*known);
         }
     }
@@ -94,7 +96,10 @@ fn by_credits(window: &Window) -> impl Iterator<Item = Slow> {
         let rise = window.rise_of(peer_ni.nid);
         let each = (window.length().checked_mul(used.try_into().ok()?)?).checked_div(rise.sent)?;
         (each >= SLOW && rise.sent >= 2 && rise.received > 0).then(|| {
-            let evidence = format!("Each message held one of its credits for about {:.1} s.", each.as_secs_f64());
+            let evidence = format!(
+                "Each message held one of its credits for about {:.1} s.",
+                each.as_secs_f64()
+            );
             (peer_ni.nid, (each, evidence))
         })
     })
@@ -114,7 +119,12 @@ fn by_times(window: &Window) -> Vec<Slow> {
     egress.into_iter().chain(round_trips).collect()
 }
 
-fn slow_by(window: &Window, sums: &HashMap<Nid, Counts>, times: fn(Counts) -> Timed, what: &str) -> Vec<Slow> {
+fn slow_by(
+    window: &Window,
+    sums: &HashMap<Nid, Counts>,
+    times: fn(Counts) -> Timed,
+    what: &str,
+) -> Vec<Slow> {
     let mut means: Vec<_> = sums.values().filter_map(|sum| times(*sum).mean()).collect();
     means.sort_unstable();
     let usual = means.get(means.len().saturating_sub(1) / 2).copied();
@@ -122,7 +132,9 @@ fn slow_by(window: &Window, sums: &HashMap<Nid, Counts>, times: fn(Counts) -> Ti
         let mean = times(sum).mean().filter(|mean| *mean >= NOTICEABLE)?;
         let peer_ni = window.peer_ni(nid)?;
         // One slow message may have waited for its connection.
-        let steps = window.steps().filter_map(|step| times(step.of_peer(nid)).mean());
+        let steps = window
+            .steps()
+            .filter_map(|step| times(step.of_peer(nid)).mean());
         let is_queued = is_starved(peer_ni.available_tx_credits()) && is_busy(window, nid);
         if steps.filter(|time| *time >= NOTICEABLE).count() < 2 || is_queued {
             return None;
@@ -132,10 +144,18 @@ fn slow_by(window: &Window, sums: &HashMap<Nid, Counts>, times: fn(Counts) -> Ti
         // A peer that has always been far away is not slow.
         let compared = match (past.filter(is_far_above), usual.filter(is_far_above)) {
             (Some(past), _) => format!(", and {} before", milliseconds(past)),
-            (None, Some(usual)) if mean >= SLOW || past.is_none() => format!(", and {} with other NIDs", milliseconds(usual)),
+            (None, Some(usual)) if mean >= SLOW || past.is_none() => {
+                format!(", and {} with other NIDs", milliseconds(usual))
+            }
             _ => (mean >= SLOW).then(String::new)?,
         };
-        Some((nid, (mean, format!("{what} took {} on average{compared}.", milliseconds(mean)))))
+        Some((
+            nid,
+            (
+                mean,
+                format!("{what} took {} on average{compared}.", milliseconds(mean)),
+            ),
+        ))
     });
     slow.collect()
 }
@@ -144,8 +164,12 @@ fn slow_by(window: &Window, sums: &HashMap<Nid, Counts>, times: fn(Counts) -> Ti
 pub fn slow_ni(window: &Window) -> Vec<Finding> {
     let mean = |ni: &Ni| {
         let track = window.track(ni)?;
-        let count = track.rise(Ni::GET_RTT_SAMPLES)?.checked_add(track.rise(Ni::PUT_EGRESS_SAMPLES)?)?;
-        let sum = track.rise(Ni::GET_RTT_SUM_NSEC)?.checked_add(track.rise(Ni::PUT_EGRESS_SUM_NSEC)?)?;
+        let count = track
+            .rise(Ni::GET_RTT_SAMPLES)?
+            .checked_add(track.rise(Ni::PUT_EGRESS_SAMPLES)?)?;
+        let sum = track
+            .rise(Ni::GET_RTT_SUM_NSEC)?
+            .checked_add(track.rise(Ni::PUT_EGRESS_SUM_NSEC)?)?;
         (count >= 8).then(|| Duration::from_nanos(sum / count))
     };
     let nis = window.last().nis.iter();
@@ -157,8 +181,14 @@ pub fn slow_ni(window: &Window) -> Vec<Finding> {
             severity: Severity::Warning,
             subject: Subject::Ni(nid),
             size: time.as_millis() as u64,
-            evidence: format!("Its messages took {} on average, and those of {fastest} {}.", milliseconds(time), milliseconds(least)),
-            remedy: "Check the port's rate and error counters, and its switch port: ibstat; ethtool".into(),
+            evidence: format!(
+                "Its messages took {} on average, and those of {fastest} {}.",
+                milliseconds(time),
+                milliseconds(least)
+            ),
+            remedy:
+                "Check the port's rate and error counters, and its switch port: ibstat; ethtool"
+                    .into(),
         })
     });
     findings.collect()

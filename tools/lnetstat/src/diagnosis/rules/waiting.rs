@@ -24,7 +24,8 @@ pub fn is_stalled(window: &Window, wait: &Wait) -> bool {
     let evidence = window.evidence();
     let is_connecting = || {
         let mut waits = evidence.waits_for(wait.nid).iter();
-        waits.any(|wait| wait.stage == Stage::Connection) && evidence.failures_of(wait.nid).is_empty()
+        waits.any(|wait| wait.stage == Stage::Connection)
+            && evidence.failures_of(wait.nid).is_empty()
     };
     let has_other_rpcs = || {
         let rise = window.rise_of_peer(wait.nid);
@@ -54,27 +55,35 @@ pub fn no_answer(window: &Window) -> Vec<Finding> {
         later.next().is_some_and(|((other, _), _)| *other == nid)
     };
     let waits = waits.values();
-    let findings = waits.filter(|wait| wait.local.is_some() || !has_path(wait.nid)).map(|wait| {
-        let what = match wait.stage {
-            Stage::Discovery => "the peer's discovery",
-            Stage::Credit => "the LND, and nothing was sent or received",
-            Stage::Connection => "a connection",
-            Stage::Acknowledgement => "the peer's adapter or TCP to acknowledge it",
-            Stage::Reception => "the peer's LNet to take it in",
-            Stage::Response => "its reply or acknowledgement",
-            Stage::Reply => "the reply or the data of its RPC",
-        };
-        Finding {
-            severity: Severity::Warning,
-            subject: match wait.local {
-                Some(local) => Subject::Path { peer: wait.nid, local },
-                None => Subject::Peer(wait.nid),
-            },
-            size: wait.age.as_millis() as u64,
-            evidence: format!("A message has waited at least {:.1} s for {what}.", wait.age.as_secs_f64()),
-            remedy: format!("lnetctl ping {}", wait.nid),
-        }
-    });
+    let findings = waits
+        .filter(|wait| wait.local.is_some() || !has_path(wait.nid))
+        .map(|wait| {
+            let what = match wait.stage {
+                Stage::Discovery => "the peer's discovery",
+                Stage::Credit => "the LND, and nothing was sent or received",
+                Stage::Connection => "a connection",
+                Stage::Acknowledgement => "the peer's adapter or TCP to acknowledge it",
+                Stage::Reception => "the peer's LNet to take it in",
+                Stage::Response => "its reply or acknowledgement",
+                Stage::Reply => "the reply or the data of its RPC",
+            };
+            Finding {
+                severity: Severity::Warning,
+                subject: match wait.local {
+                    Some(local) => Subject::Path {
+                        peer: wait.nid,
+                        local,
+                    },
+                    None => Subject::Peer(wait.nid),
+                },
+                size: wait.age.as_millis() as u64,
+                evidence: format!(
+                    "A message has waited at least {:.1} s for {what}.",
+                    wait.age.as_secs_f64()
+                ),
+                remedy: format!("lnetctl ping {}", wait.nid),
+            }
+        });
     findings.collect()
 }
 
@@ -115,7 +124,10 @@ pub fn hung_shutdown(window: &Window) -> Vec<Finding> {
             Some("peer_nis") => "peer NIs that are still in use",
             _ => "its messages or the LND",
         };
-        let evidence = format!("Its deletion has waited {:.1} s for {what}.", age.as_secs_f64());
+        let evidence = format!(
+            "Its deletion has waited {:.1} s for {what}.",
+            age.as_secs_f64()
+        );
         let subject = Subject::Ni(deletion.nid(Deletion::LOCAL_NID.name())?);
         (age >= LONG_DELETION).then(|| finding(subject, age.as_secs(), evidence))
     });
@@ -125,7 +137,10 @@ pub fn hung_shutdown(window: &Window) -> Vec<Finding> {
         && window.length() >= STALL
         && window.samples().all(|sample| is_stopping(sample.node()))
     {
-        let evidence = format!("LNet has been stopping for {:.1} s or more.", window.seconds());
+        let evidence = format!(
+            "LNet has been stopping for {:.1} s or more.",
+            window.seconds()
+        );
         findings.push(finding(Subject::Node, 0, evidence));
     }
     findings

@@ -204,6 +204,7 @@ fn milliseconds(time: Duration) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::diagnosis::causes::{Cause, End, Kind};
     use crate::diagnosis::finding::{self, Severity};
 
     #[test]
@@ -224,23 +225,36 @@ mod tests {
             ),
         ] {
             let expected = format!(
-                r#"{{"rule":"a","severity":"warning","subject":"{subject}",{keys}"evidence":"b","remedy":"c","first_seen_ms":1000,"last_seen_ms":2000}}"#
+                r#"{{"rule":"a","severity":"warning","subject":"{subject}",{keys}"evidence":"b","remedy":"c","first_seen_ms":1000,"last_seen_ms":2000,"#
             );
+            let cause = Cause::new(Kind::Load, Subject::Node, End::Local, Severity::Warning);
             let problem = Problem {
                 rule: "a",
+                place: 0,
                 primary: subject.peer(),
                 finding: finding::Finding {
-                    severity: Severity::Warning,
+                    severity: Severity::Critical,
                     subject,
                     size: 0,
                     evidence: "b".into(),
                     remedy: "c".into(),
                 },
                 seen: [1, 2].map(Duration::from_secs),
+                times: [std::time::UNIX_EPOCH; 2],
+                cause: 0,
             };
-            assert_eq!(
-                serde_json::to_string(&Finding::of(&problem, &Names::default())).unwrap(),
-                expected
+            let explained = Explained {
+                cause: &cause,
+                symptoms: vec![&problem],
+            };
+            let found =
+                serde_json::to_string(&Finding::cause(&explained, &Names::default())).unwrap();
+            assert!(found.starts_with(&expected), "{found}");
+            assert!(
+                found.ends_with(
+                    r#""cause":"load","object":"this node","end":"local","summary":"b"}"#
+                ),
+                "{found}"
             );
         }
     }

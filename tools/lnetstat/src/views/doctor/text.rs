@@ -23,18 +23,33 @@ pub fn write(out: &mut impl Write, diagnosis: &Diagnosis, all: bool) -> io::Resu
     out.write_all(head.as_bytes())?;
     let mut room = ROWS.saturating_sub(rows(&head) + rows(&foot) + 3);
     let mut shown = 0;
-    for explained in causes.iter().take_while(|explained| all || explained.is_alarm()) {
-        let limits = if all { usize::MAX..=usize::MAX } else { 0..=SHOWN_SYMPTOMS };
-        let mut blocks = limits.rev().map(|limit| block(diagnosis, explained, shown == 0, limit));
+    for explained in causes
+        .iter()
+        .take_while(|explained| all || explained.is_alarm())
+    {
+        let limits = if all {
+            usize::MAX..=usize::MAX
+        } else {
+            0..=SHOWN_SYMPTOMS
+        };
+        let mut blocks = limits
+            .rev()
+            .map(|limit| block(diagnosis, explained, shown == 0, limit));
         let fitting = blocks.find(|block| all || rows(block) <= room);
-        let Some(block) = fitting.or_else(|| (shown == 0).then(|| block(diagnosis, explained, true, 0))) else {
+        let Some(block) =
+            fitting.or_else(|| (shown == 0).then(|| block(diagnosis, explained, true, 0)))
+        else {
             break;
         };
         out.write_all(block.as_bytes())?;
         (room, shown) = (room.saturating_sub(rows(&block)), shown + 1);
     }
     if let rest @ [first, ..] = &causes[shown..] {
-        let what = if first.is_alarm() { "Further findings" } else { "Notices" };
+        let what = if first.is_alarm() {
+            "Further findings"
+        } else {
+            "Notices"
+        };
         writeln!(out, "\n{what}, which --all lists: {}", kinds(rest))?;
     }
     out.write_all(foot.as_bytes())
@@ -46,24 +61,41 @@ pub fn write_brief(out: &mut impl Write, diagnosis: &Diagnosis) -> io::Result<()
     let alarms = causes.iter().filter(|explained| explained.is_alarm());
     let mut alarms: Vec<_> = alarms.map(|explained| explained.cause).collect();
     alarms.sort_by_key(|cause| (std::cmp::Reverse(cause.severity), cause.kind, &cause.object));
-    let mut named: Vec<_> = alarms.iter().take(NAMED_IN_BRIEF).map(|cause| briefly(cause, &diagnosis.names)).collect();
+    let mut named: Vec<_> = alarms
+        .iter()
+        .take(NAMED_IN_BRIEF)
+        .map(|cause| briefly(cause, &diagnosis.names))
+        .collect();
     match alarms.len() {
         0 => named.push(no_alarm(diagnosis).into()),
         count if count > NAMED_IN_BRIEF => named.push("and more".into()),
         _ => {}
     }
     let unchecked = not_checked(diagnosis).map_or(String::new(), |words| format!(" ({words})"));
-    writeln!(out, "LNET {}: {}{unchecked}", diagnosis.status().to_uppercase(), named.join("; "))
+    writeln!(
+        out,
+        "LNET {}: {}{unchecked}",
+        diagnosis.status().to_uppercase(),
+        named.join("; ")
+    )
 }
 
 fn briefly(cause: &Cause, names: &Names) -> String {
     let object = match (&cause.object, cause.object.peer(), cause.object.local()) {
         (_, Some(peer), _) => named(&Subject::Peer(peer), names),
-        (_, None, Some(local)) => printable(&format!("{} on {}", cause.interface.as_deref().unwrap_or("an NI"), local.net())),
+        (_, None, Some(local)) => printable(&format!(
+            "{} on {}",
+            cause.interface.as_deref().unwrap_or("an NI"),
+            local.net()
+        )),
         (Subject::Pool { pool, .. }, ..) => printable(&format!("{pool} router buffers")),
         (object, ..) => named(object, names),
     };
-    format!("{} at {object}, end {}", cause.kind.name(), cause.end.name())
+    format!(
+        "{} at {object}, end {}",
+        cause.kind.name(),
+        cause.end.name()
+    )
 }
 
 fn no_alarm(diagnosis: &Diagnosis) -> &'static str {
@@ -82,21 +114,28 @@ fn not_checked(diagnosis: &Diagnosis) -> Option<String> {
 }
 
 fn headline(diagnosis: &Diagnosis, causes: &[Explained<'_>]) -> String {
-    let alarms = causes.iter().filter(|explained| explained.is_alarm()).count();
-    let summary = causes.first().filter(|_| alarms > 0).map_or(no_alarm(diagnosis).into(), |first| {
-        let more = match alarms - 1 {
-            0 => String::new(),
-            count => format!(" And {count} more."),
-        };
-        format!(
-            "{} at {}: {}, {}. {}{more}",
-            first.symptoms[0].rule,
-            named(&first.cause.object, &diagnosis.names),
-            first.cause.kind.name(),
-            first.cause.end.words(),
-            printable(first.summary())
-        )
-    });
+    let alarms = causes
+        .iter()
+        .filter(|explained| explained.is_alarm())
+        .count();
+    let summary =
+        causes
+            .first()
+            .filter(|_| alarms > 0)
+            .map_or(no_alarm(diagnosis).into(), |first| {
+                let more = match alarms - 1 {
+                    0 => String::new(),
+                    count => format!(" And {count} more."),
+                };
+                format!(
+                    "{} at {}: {}, {}. {}{more}",
+                    first.symptoms[0].rule,
+                    named(&first.cause.object, &diagnosis.names),
+                    first.cause.kind.name(),
+                    first.cause.end.words(),
+                    printable(first.summary())
+                )
+            });
     format!(
         "LNET {}: {summary} ({} samples in {:.1} s{})\n",
         diagnosis.status().to_uppercase(),
@@ -143,7 +182,11 @@ fn symptom(problem: &Problem, names: &Names, with_time: bool) -> String {
         false => String::new(),
     };
     let evidence = printable(&problem.finding.evidence);
-    format!("  - {} at {}{time}: {evidence}", problem.rule, named(subject, names))
+    format!(
+        "  - {} at {}{time}: {evidence}",
+        problem.rule,
+        named(subject, names)
+    )
 }
 
 /// As in `peer-off (3), load`.
@@ -168,12 +211,21 @@ fn footer(diagnosis: &Diagnosis, all: bool) -> String {
     unchecked.sort_by_key(|(_, reason)| *reason);
     let reasons = unchecked.chunk_by(|a, b| a.1 == b.1).map(|alike| {
         let rules: Vec<_> = alike.iter().map(|(rule, _)| *rule).collect();
-        format!("Not checked, because {}: {}\n", alike[0].1, rules.join(", "))
+        format!(
+            "Not checked, because {}: {}\n",
+            alike[0].1,
+            rules.join(", ")
+        )
     });
     let notes = diagnosis.warnings.iter();
-    let mut lines: Vec<_> = reasons.chain(notes.map(|note| format!("Note: {}\n", printable(note)))).collect();
+    let mut lines: Vec<_> = reasons
+        .chain(notes.map(|note| format!("Note: {}\n", printable(note))))
+        .collect();
     if !all && lines.len() > SHOWN + 1 {
-        let more = format!("And {} more such lines, which --all lists.\n", lines.len() - SHOWN);
+        let more = format!(
+            "And {} more such lines, which --all lists.\n",
+            lines.len() - SHOWN
+        );
         lines.splice(SHOWN.., [more]);
     }
     match lines.is_empty() {
@@ -190,4 +242,86 @@ fn named(subject: &Subject, names: &Names) -> String {
 fn rows(text: &str) -> usize {
     let lines = text.lines();
     lines.map(|line| line.len().div_ceil(COLUMNS).max(1)).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use lnet_sysfs::Origin;
+
+    use super::*;
+
+    fn report(origin: Origin, text: &str, all: bool) -> String {
+        let mut out = Vec::new();
+        write(&mut out, &Diagnosis::of(origin, &[text; 2]), all).unwrap();
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn the_worst_comes_first_and_the_rest_is_cut_to_a_screen() {
+        let peer = |n| {
+            format!("peer_ni primary_nid=10.0.1.{n}@tcp peer_nid=10.0.1.{n}@tcp health_value=900\n")
+        };
+        let text = (1..=200).map(peer).collect::<String>()
+            + "ni local_nid=A interface=ib\x1b[2J fatal_error=1\nni local_nid=10.0.0.1@tcp\nko2iblnd/lnd";
+        let (short, whole) = (
+            report(Origin::Snapshot, &text, false),
+            report(Origin::Snapshot, &text, true),
+        );
+        assert!(
+            short.starts_with("LNET CRITICAL: ni-failed at NI 10.0.0.1@o2ib: link-down, at this end. The driver reports"),
+            "{short}"
+        );
+        assert!(short.contains("And 200 more.") && short.contains("which --all lists: errors ("));
+        assert!(rows(&short) <= ROWS, "{short}");
+        assert_eq!(whole.matches("\nWARNING errors at peer").count(), 200);
+        assert!(!(short + &whole).contains('\x1b'));
+    }
+
+    #[test]
+    fn a_brief_line_names_an_ni_by_its_interface() {
+        let brief = |nid: &str| {
+            let (mut out, text) = (
+                Vec::new(),
+                format!("ni local_nid={nid} interface=ib1 fatal_error=1"),
+            );
+            write_brief(
+                &mut out,
+                &Diagnosis::of(Origin::Snapshot, &[text.as_str(); 2]),
+            )
+            .unwrap();
+            String::from_utf8(out).unwrap()
+        };
+        assert!(brief("A").starts_with("LNET CRITICAL: link-down at ib1 on o2ib, end local ("));
+        assert_eq!(brief("A"), brief("A2"));
+    }
+
+    #[test]
+    fn credits_that_were_not_read_are_no_plain_ok() {
+        let peer = "peer_ni primary_nid=B peer_nid=B max_ni_tx_credits=8 send_count=1 health_value=1000 \
+                    available_rtr_credits=8 recv_count=1 discovery_msgs=0";
+        assert_eq!(
+            report(Origin::Snapshot, peer, false),
+            "LNET OK: no problem found (2 samples in 1.0 s; 1 rule not checked)\n\n\
+             Not checked, because peer_ni.available_tx_credits could not be read: peer-credits\n"
+        );
+        assert_eq!(
+            report(
+                Origin::Snapshot,
+                &format!("{peer} available_tx_credits=8"),
+                false
+            ),
+            "LNET OK: no problem found (2 samples in 1.0 s)\n"
+        );
+    }
+
+    #[test]
+    fn without_the_module_it_says_what_it_could_not_check() {
+        assert_eq!(
+            report(Origin::Stock, "", false),
+            "LNET OK: no problem found (2 samples in 1.0 s; 13 rules not checked)\n\n\
+             Not checked, because the lnet_sysfs module is not loaded: shutdown-hung, fault-rules, work-requests, \
+             slow-service, connection-races, no-answer, stalled-connection, peer-unreachable, flapping, slow-ni, \
+             slow-peer, ni-credits, peer-credits-mismatch\n"
+        );
+    }
 }

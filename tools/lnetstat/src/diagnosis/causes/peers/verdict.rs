@@ -49,15 +49,32 @@ impl Verdict {
 pub fn short_lived_connections(window: &Window) -> HashMap<Nid, usize> {
     let mut counts = HashMap::new();
     let mut paths = HashMap::new();
-    for event in window.events().filter(|event| event.kind() == Some(EventKind::Close)) {
-        let timed_out = [Errno::IO, Errno::TIMEDOUT].iter().any(|errno| event.errno() == Some(-i64::from(errno.raw_os_error())));
-        let is_brief = event.lifetime().is_some_and(|time| time < Duration::from_secs(120));
-        let Some((path, time)) = event.peer().zip(event.local()).zip(event.time()).filter(|_| timed_out && is_brief) else {
+    for event in window
+        .events()
+        .filter(|event| event.kind() == Some(EventKind::Close))
+    {
+        let timed_out = [Errno::IO, Errno::TIMEDOUT]
+            .iter()
+            .any(|errno| event.errno() == Some(-i64::from(errno.raw_os_error())));
+        let is_brief = event
+            .lifetime()
+            .is_some_and(|time| time < Duration::from_secs(120));
+        let Some((path, time)) = event
+            .peer()
+            .zip(event.local())
+            .zip(event.time())
+            .filter(|_| timed_out && is_brief)
+        else {
             continue;
         };
         // It counts if it was made after the last one on its path had closed.
-        let made = event.lifetime().and_then(|lifetime| time.checked_sub(lifetime));
-        if paths.insert(path, time).is_some_and(|closed| made >= Some(closed)) {
+        let made = event
+            .lifetime()
+            .and_then(|lifetime| time.checked_sub(lifetime));
+        if paths
+            .insert(path, time)
+            .is_some_and(|closed| made >= Some(closed))
+        {
             *counts.entry(path.0).or_default() += 1;
         }
     }
@@ -86,32 +103,61 @@ impl<'a> Peer<'a> {
             nids.push(primary);
         }
         let is_cut_off = |nid: Nid| {
-            let mut own = sample.nis.iter().filter(|ni| ni.nid.net() == nid.net()).peekable();
+            let mut own = sample
+                .nis
+                .iter()
+                .filter(|ni| ni.nid.net() == nid.net())
+                .peekable();
             own.peek().is_some() && own.all(|ni| claims.is_broken(ni.nid))
         };
         nids.retain(|nid| !is_cut_off(*nid));
-        let waits = nids.iter().flat_map(|nid| window.evidence().waits_for(*nid));
-        let waits = waits.filter(|wait| is_stalled(window, wait) && !wait.local.is_some_and(|local| claims.is_broken(local)));
-        let failures = nids.iter().flat_map(|nid| window.evidence().failures_of(*nid));
-        let rails: Vec<_> = nids.iter().copied().filter(|nid| !is_remote(sample, *nid)).collect();
+        let waits = nids
+            .iter()
+            .flat_map(|nid| window.evidence().waits_for(*nid));
+        let waits = waits.filter(|wait| {
+            let is_broken = |wait: &Wait| wait.local.is_some_and(|local| claims.is_broken(local));
+            // A message that a broken NI has also holds one of the peer's credits.
+            let is_held = wait.stage == Stage::Credit && window.evidence().waits_for(wait.nid).iter().any(is_broken);
+            is_stalled(window, wait) && !is_broken(wait) && !is_held
+        });
+        let failures = nids
+            .iter()
+            .flat_map(|nid| window.evidence().failures_of(*nid));
+        let rails: Vec<_> = nids
+            .iter()
+            .copied()
+            .filter(|nid| !is_remote(sample, *nid))
+            .collect();
         Self {
             window,
             primary,
             symptoms,
             waits: waits.collect(),
-            failures: failures.filter(|failure| !claims.is_broken(failure.local)).collect(),
+            failures: failures
+                .filter(|failure| !claims.is_broken(failure.local))
+                .collect(),
             is_heard: rails.iter().any(|nid| window.hears(*nid)),
-            is_gateway: nis.iter().any(|ni| ni.gateway() == Some(1)) || window.evidence().is_gateway(primary),
+            is_gateway: nis.iter().any(|ni| ni.gateway() == Some(1))
+                || window.evidence().is_gateway(primary),
             rails,
         }
     }
 
     /// `None` leaves the symptoms to speak for themselves.
-    pub fn judge(&self, live_nets: &HashSet<Net>, short_lived: &HashMap<Nid, usize>) -> Option<Verdict> {
+    pub fn judge(
+        &self,
+        live_nets: &HashSet<Net>,
+        short_lived: &HashMap<Nid, usize>,
+    ) -> Option<Verdict> {
         if self.has("connection-races") {
             return Some(self.verdict(Kind::ConnectionRace, End::Unknown, Severity::Warning));
         }
-        let failing: Vec<_> = self.rails.iter().copied().filter(|nid| self.is_failing(*nid)).collect();
+        let failing: Vec<_> = self
+            .rails
+            .iter()
+            .copied()
+            .filter(|nid| self.is_failing(*nid))
+            .collect();
         let verdict = (self.refused())
             .or_else(|| self.only_small_messages_pass(short_lived))
             .or_else(|| self.hung())
@@ -119,19 +165,31 @@ impl<'a> Peer<'a> {
             .or_else(|| self.on_a_rail(&failing))
             .or_else(|| self.while_connected());
         verdict.or_else(|| {
-            let is_past = |symptom: &&Symptom| matches!(symptom.rule, "health" | "peer-unreachable");
+            let is_past =
+                |symptom: &&Symptom| matches!(symptom.rule, "health" | "peer-unreachable");
             let is_known = self.is_heard || !self.failures.is_empty() || self.rails.is_empty();
-            (is_known && self.symptoms.iter().all(is_past)).then(|| self.verdict(Kind::Recovering, End::Peer, Severity::Notice))
+            (is_known && self.symptoms.iter().all(is_past))
+                .then(|| self.verdict(Kind::Recovering, End::Peer, Severity::Notice))
         })
     }
 
     fn verdict(&self, kind: Kind, end: End, severity: Severity) -> Verdict {
-        let wait = self.waits.iter().max_by_key(|wait| (wait.local.is_some(), wait.age));
-        let tried = (wait.map(|wait| (wait.nid, wait.local))).or(self.failures.first().map(|failure| (failure.nid, Some(failure.local))));
+        let wait = self
+            .waits
+            .iter()
+            .max_by_key(|wait| (wait.local.is_some(), wait.age));
+        let tried = (wait.map(|wait| (wait.nid, wait.local))).or(self
+            .failures
+            .first()
+            .map(|failure| (failure.nid, Some(failure.local))));
         Verdict {
             kind,
             nid: self.primary,
-            end: if self.is_gateway && end == End::Peer { End::Gateway } else { end },
+            end: if self.is_gateway && end == End::Peer {
+                End::Gateway
+            } else {
+                end
+            },
             severity,
             is_gateway: self.is_gateway,
             tried: tried.unwrap_or((self.primary, None)),
@@ -152,20 +210,33 @@ impl<'a> Peer<'a> {
     }
 
     fn last_heard(&self) -> Option<SystemTime> {
-        self.rails.iter().filter_map(|nid| self.window.last_heard(*nid)).max()
+        self.rails
+            .iter()
+            .filter_map(|nid| self.window.last_heard(*nid))
+            .max()
     }
 
     /// The failures since which nothing has come from the NID. `last_alive` is in whole seconds.
     fn standing_failures(&self) -> impl Iterator<Item = &&'a Failure> {
         self.failures.iter().filter(|failure| {
-            !self.window.hears(failure.nid) && self.window.last_heard(failure.nid) <= Some(failure.time)
+            !self.window.hears(failure.nid)
+                && self.window.last_heard(failure.nid) <= Some(failure.time)
         })
     }
 
     fn is_failing(&self, nid: Nid) -> bool {
-        let is_undelivered = |wait: &&Wait| wait.nid == nid && (Stage::Credit..=Stage::Acknowledgement).contains(&wait.stage);
-        let is_unwell = self.window.peer_ni(nid).is_some_and(|ni| ni.health_value().is_some_and(|health| health < FULL_HEALTH));
-        let is_stalled = |symptom: &&Symptom| symptom.rule == "peer-credits" && symptom.finding.severity == Severity::Critical && symptom.finding.subject.peer() == Some(nid);
+        let is_undelivered = |wait: &&Wait| {
+            wait.nid == nid && (Stage::Credit..=Stage::Acknowledgement).contains(&wait.stage)
+        };
+        let is_unwell = self
+            .window
+            .peer_ni(nid)
+            .is_some_and(|ni| ni.health_value().is_some_and(|health| health < FULL_HEALTH));
+        let is_stalled = |symptom: &&Symptom| {
+            symptom.rule == "peer-credits"
+                && symptom.finding.severity == Severity::Critical
+                && symptom.finding.subject.peer() == Some(nid)
+        };
         !self.window.hears(nid)
             && (is_unwell
                 || self.window.rise_of(nid).failures > 0
@@ -176,65 +247,123 @@ impl<'a> Peer<'a> {
 
     /// A client needs its servers and its gateways at all times. Other nodes need a peer only while they ask for it.
     fn is_waited_for(&self) -> bool {
-        let is_client = Host::of(self.window.last()).is_some_and(|host| host.role == Some(Role::Client));
+        let is_client =
+            Host::of(self.window.last()).is_some_and(|host| host.role == Some(Role::Client));
         is_client
             || self.is_gateway
             || self.has("stalled-connection")
-            || self.waits.iter().any(|wait| matches!(wait.stage, Stage::Discovery | Stage::Reply))
+            || self
+                .waits
+                .iter()
+                .any(|wait| matches!(wait.stage, Stage::Discovery | Stage::Reply))
             || self.rails.iter().any(|nid| self.is_asked_for(*nid))
     }
 
     /// Whether more is sent to the NID than LNet's own recovery pings.
     fn is_asked_for(&self, nid: Nid) -> bool {
         let peer_ni = self.window.peer_ni(nid);
-        let pings = peer_ni.filter(|ni| is_in_recovery(ni)).map(recovery_pings_in_a_minute);
+        let pings = peer_ni
+            .filter(|ni| is_in_recovery(ni))
+            .map(recovery_pings_in_a_minute);
         let waits = self.window.evidence().waits_for(nid);
         let waits_beyond_pings = match pings {
-            None => self.waits.iter().any(|wait| wait.nid == nid) || self.has("peer-credits") || waits.iter().any(|wait| wait.stage == Stage::Connection) && self.has("peer-unreachable") && !self.failures.is_empty(),
-            Some(_) => peer_ni.and_then(in_flight) > Some(1) || waits.iter().any(|wait| wait.bytes > Some(RECOVERY_BYTES)),
+            None => {
+                self.waits.iter().any(|wait| wait.nid == nid)
+                    || self.has("peer-credits")
+                    || waits.iter().any(|wait| wait.stage == Stage::Connection)
+                        && self.has("peer-unreachable")
+                        && !self.failures.is_empty()
+            }
+            Some(_) => {
+                peer_ni.and_then(in_flight) > Some(1)
+                    || waits.iter().any(|wait| wait.bytes > Some(RECOVERY_BYTES))
+            }
         };
-        let failures = self.standing_failures().filter(|failure| failure.nid == nid && failure.is_recent(self.window));
+        let failures = self
+            .standing_failures()
+            .filter(|failure| failure.nid == nid && failure.is_recent(self.window));
         let (attempts, least) = failures.fold((0u64, 3), |(sum, least), failure| {
             // A message is sent up to three times to a NID that does not answer.
-            (sum.saturating_add(failure.attempts), if failure.refusal == Refusal::None { least } else { 2 })
+            (
+                sum.saturating_add(failure.attempts),
+                if failure.refusal == Refusal::None {
+                    least
+                } else {
+                    2
+                },
+            )
         });
         let rise = self.window.rise_of(nid);
-        let keeps_failing = attempts >= pings.unwrap_or(0) + least || rise.failures >= rise.recovery_pings.saturating_add(3);
+        let keeps_failing = attempts >= pings.unwrap_or(0) + least
+            || rise.failures >= rise.recovery_pings.saturating_add(3);
         // LNet pushes its own changes to every peer that it has discovered, and repeats that.
-        let is_discovery = pings.is_some() && peer_ni.is_some_and(|ni| ni.discovery_error() < Some(0) && ni.discovery_error().is_some());
-        waits_beyond_pings || keeps_failing && !is_discovery || is_router(self.window.last()) && rise.dropped > 0
+        let is_discovery = pings.is_some()
+            && peer_ni
+                .is_some_and(|ni| ni.discovery_error() < Some(0) && ni.discovery_error().is_some());
+        waits_beyond_pings
+            || keeps_failing && !is_discovery
+            || is_router(self.window.last()) && rise.dropped > 0
     }
 
     /// A server outlives its clients, and a node outlives one of its gateways.
     fn severity_of_loss(&self) -> Severity {
-        let is_server = Host::of(self.window.last()).is_some_and(|host| host.role == Some(Role::Server));
+        let is_server =
+            Host::of(self.window.last()).is_some_and(|host| host.role == Some(Role::Server));
         match self.is_gateway {
-            true if self.window.evidence().has_spare_gateway(self.primary, |_| true) => Severity::Warning,
+            true if self
+                .window
+                .evidence()
+                .has_spare_gateway(self.primary, |_| true) =>
+            {
+                Severity::Warning
+            }
             false if is_server => Severity::Warning,
             _ => Severity::Critical,
         }
     }
 
     fn refused(&self) -> Option<Verdict> {
-        let recent = self.failures.iter().filter(|failure| failure.is_recent(self.window) && !self.window.has_connected_since(failure));
+        let recent = self.failures.iter().filter(|failure| {
+            failure.is_recent(self.window) && !self.window.has_connected_since(failure)
+        });
         let failure = recent.max_by_key(|failure| failure.time)?;
         let (kind, end, reason) = match &failure.refusal {
             Refusal::ByThisNode(reason) => (Kind::RejectingPeer, End::Unknown, reason.clone()),
-            Refusal::Resources => (Kind::DeviceLimit, End::Local, failure.errno.and_then(error_words)?),
+            Refusal::Resources => (
+                Kind::DeviceLimit,
+                End::Local,
+                failure.errno.and_then(error_words)?,
+            ),
             _ if self.window.last_heard(failure.nid) > Some(failure.time) => return None,
             Refusal::ByPeer(reason) => (Kind::ConnectRejected, End::Peer, reason.clone()),
-            Refusal::NotListening if !self.is_heard && self.is_waited_for() => (Kind::PeerLnetDown, End::Peer, String::new()),
+            Refusal::NotListening if !self.is_heard && self.is_waited_for() => {
+                (Kind::PeerLnetDown, End::Peer, String::new())
+            }
             _ => return None,
         };
         let severity = match kind {
             // One that is starting or stopping refuses for a moment.
-            Kind::ConnectRejected if self.last_heard().is_some() && !self.is_waited_for() => return None,
+            Kind::ConnectRejected if self.last_heard().is_some() && !self.is_waited_for() => {
+                return None;
+            }
             Kind::PeerLnetDown => self.severity_of_loss(),
             _ => Severity::Warning,
         };
-        let verdict = self.verdict(if self.is_gateway && kind == Kind::PeerLnetDown { Kind::GatewayDown } else { kind }, end, severity);
+        let verdict = self.verdict(
+            if self.is_gateway && kind == Kind::PeerLnetDown {
+                Kind::GatewayDown
+            } else {
+                kind
+            },
+            end,
+            severity,
+        );
         Some(Verdict {
-            nid: if kind == Kind::PeerLnetDown { self.primary } else { failure.nid },
+            nid: if kind == Kind::PeerLnetDown {
+                self.primary
+            } else {
+                failure.nid
+            },
             tried: (failure.nid, Some(failure.local)),
             rails: (self.rails.len(), self.rails.len()),
             reason,
@@ -244,10 +373,25 @@ impl<'a> Peer<'a> {
 
     fn only_small_messages_pass(&self, short_lived: &HashMap<Nid, usize>) -> Option<Verdict> {
         // Each type of message has a socket of its own.
-        let mut large = self.waits_at(Stage::Acknowledgement).filter(|wait| wait.bytes > Some(SMALLEST_MTU));
-        let on_tcp = large.find(|wait| self.window.hears(wait.nid) && self.window.last().lnd_peers_of(wait.nid).len() == 1);
-        let is_connected = |nid: Nid| self.window.hears(nid) || self.window.last().lnd_peers_of(nid).iter().any(|pair| is_positive(pair.active_conns()));
-        let on_any = self.rails.iter().find(|nid| short_lived.contains_key(nid) && is_connected(**nid));
+        let mut large = self
+            .waits_at(Stage::Acknowledgement)
+            .filter(|wait| wait.bytes > Some(SMALLEST_MTU));
+        let on_tcp = large.find(|wait| {
+            self.window.hears(wait.nid) && self.window.last().lnd_peers_of(wait.nid).len() == 1
+        });
+        let is_connected = |nid: Nid| {
+            self.window.hears(nid)
+                || self
+                    .window
+                    .last()
+                    .lnd_peers_of(nid)
+                    .iter()
+                    .any(|pair| is_positive(pair.active_conns()))
+        };
+        let on_any = self
+            .rails
+            .iter()
+            .find(|nid| short_lived.contains_key(nid) && is_connected(**nid));
         let nid = on_tcp.map(|wait| wait.nid).or(on_any.copied())?;
         Some(Verdict {
             nid,
@@ -258,34 +402,70 @@ impl<'a> Peer<'a> {
 
     fn hung(&self) -> Option<Verdict> {
         self.waits_at(Stage::Reception).next()?;
-        let is_lost = self.waits_at(Stage::Acknowledgement).chain(self.waits_at(Stage::Connection)).next().is_some();
-        (!self.is_heard && !is_lost).then(|| self.verdict(Kind::PeerHung, End::Peer, Severity::Critical))
+        let is_lost = self
+            .waits_at(Stage::Acknowledgement)
+            .chain(self.waits_at(Stage::Connection))
+            .next()
+            .is_some();
+        (!self.is_heard && !is_lost)
+            .then(|| self.verdict(Kind::PeerHung, End::Peer, Severity::Critical))
     }
 
     fn silent(&self, failing: &[Nid], live_nets: &HashSet<Net>) -> Option<Verdict> {
-        let first_failing = failing.iter().filter_map(|nid| self.window.last_heard(*nid)).max();
+        let first_failing = failing
+            .iter()
+            .filter_map(|nid| self.window.last_heard(*nid))
+            .max();
         // Another rail has answered since these stopped.
-        let has_answered = first_failing.zip(self.last_heard()).is_some_and(|(theirs, any)| any > theirs + STALL);
+        let has_answered = first_failing
+            .zip(self.last_heard())
+            .is_some_and(|(theirs, any)| any > theirs + STALL);
         if failing.is_empty() || self.is_heard || has_answered {
             return None;
         }
-        let were_read = |nid: &Nid| self.window.peer_ni(*nid).is_none_or(|ni| in_flight(ni).is_some() && ni.recv_count().is_some());
+        let were_read = |nid: &Nid| {
+            self.window
+                .peer_ni(*nid)
+                .is_none_or(|ni| in_flight(ni).is_some() && ni.recv_count().is_some())
+        };
         if !self.is_waited_for() {
-            return self.rails.iter().all(were_read).then(|| self.verdict(Kind::PeerOff, End::Peer, Severity::Notice));
+            return self
+                .rails
+                .iter()
+                .all(were_read)
+                .then(|| self.verdict(Kind::PeerOff, End::Peer, Severity::Notice));
         }
         let is_on_tcp = |nid: Nid| nid.net().lnd() == Some("ksocklnd");
-        let hangs = self.waits_at(Stage::Connection).any(|wait| is_on_tcp(wait.nid));
-        let timed_out = |failure: &&Failure| is_on_tcp(failure.nid) && !failure.was_connected && failure.errno == Some(-i64::from(Errno::TIMEDOUT.raw_os_error()));
-        let was_never_heard = self.last_heard().is_none() && self.window.peer_ni(self.primary).is_none_or(|ni| ni.last_alive().is_some());
-        if was_never_heard && (hangs || !self.failures.is_empty()) && self.failures.iter().all(timed_out) {
+        let hangs = self
+            .waits_at(Stage::Connection)
+            .any(|wait| is_on_tcp(wait.nid));
+        let timed_out = |failure: &&Failure| {
+            is_on_tcp(failure.nid)
+                && !failure.was_connected
+                && failure.errno == Some(-i64::from(Errno::TIMEDOUT.raw_os_error()))
+        };
+        let was_never_heard = self.last_heard().is_none()
+            && self
+                .window
+                .peer_ni(self.primary)
+                .is_none_or(|ni| ni.last_alive().is_some());
+        if was_never_heard
+            && (hangs || !self.failures.is_empty())
+            && self.failures.iter().all(timed_out)
+        {
             return Some(self.verdict(Kind::PortFiltered, End::Path, self.severity_of_loss()));
         }
         // Separate rails do not fail together, and a net on which others are heard has not failed.
-        let end = match failing.len() > 1 || failing.iter().any(|nid| live_nets.contains(&nid.net())) {
-            true => End::Peer,
-            false => End::Unknown,
+        let end =
+            match failing.len() > 1 || failing.iter().any(|nid| live_nets.contains(&nid.net())) {
+                true => End::Peer,
+                false => End::Unknown,
+            };
+        let kind = if self.is_gateway {
+            Kind::GatewayDown
+        } else {
+            Kind::PeerDown
         };
-        let kind = if self.is_gateway { Kind::GatewayDown } else { Kind::PeerDown };
         Some(Verdict {
             rails: (failing.len(), self.rails.len()),
             ..self.verdict(kind, end, self.severity_of_loss())
@@ -294,13 +474,30 @@ impl<'a> Peer<'a> {
 
     fn on_a_rail(&self, failing: &[Nid]) -> Option<Verdict> {
         let still_fails = |nid: &&Nid| {
-            let failures: Vec<_> = self.standing_failures().filter(|failure| failure.nid == **nid).collect();
+            let failures: Vec<_> = self
+                .standing_failures()
+                .filter(|failure| failure.nid == **nid)
+                .collect();
             let waits = self.window.evidence().waits_for(**nid);
-            let has_no_times = self.window.peer_ni(**nid).is_some_and(|ni| ni.last_alive().is_none());
-            let is_waiting = waits.iter().any(|wait| wait.stage <= Stage::Acknowledgement && (is_stalled(self.window, wait) || !failures.is_empty()));
-            is_waiting || has_no_times && self.is_heard || failures.iter().any(|failure| !failure.was_connected && !self.window.has_restarted_since(failure))
+            let has_no_times = self
+                .window
+                .peer_ni(**nid)
+                .is_some_and(|ni| ni.last_alive().is_none());
+            let is_waiting = waits.iter().any(|wait| {
+                wait.stage <= Stage::Acknowledgement
+                    && (is_stalled(self.window, wait) || !failures.is_empty())
+            });
+            is_waiting
+                || has_no_times && self.is_heard
+                || failures.iter().any(|failure| {
+                    !failure.was_connected && !self.window.has_restarted_since(failure)
+                })
         };
-        if let Some(&nid) = failing.iter().find(still_fails).filter(|_| failing.len() < self.rails.len()) {
+        if let Some(&nid) = failing
+            .iter()
+            .find(still_fails)
+            .filter(|_| failing.len() < self.rails.len())
+        {
             return Some(Verdict {
                 nid,
                 tried: (nid, None),
@@ -309,8 +506,12 @@ impl<'a> Peer<'a> {
                 ..self.verdict(Kind::PeerRailDown, End::Peer, Severity::Warning)
             });
         }
-        let mut undelivered = self.waits_at(Stage::Connection).chain(self.waits_at(Stage::Acknowledgement));
-        let wait = undelivered.find(|wait| self.window.hears(wait.nid) && self.window.last().lnd_peers_of(wait.nid).len() > 1)?;
+        let mut undelivered = self
+            .waits_at(Stage::Connection)
+            .chain(self.waits_at(Stage::Acknowledgement));
+        let wait = undelivered.find(|wait| {
+            self.window.hears(wait.nid) && self.window.last().lnd_peers_of(wait.nid).len() > 1
+        })?;
         Some(Verdict {
             nid: wait.nid,
             tried: (wait.nid, wait.local),
@@ -322,19 +523,39 @@ impl<'a> Peer<'a> {
     fn while_connected(&self) -> Option<Verdict> {
         let warn = |kind, end| self.verdict(kind, end, Severity::Warning);
         // What a gateway does not answer is mostly meant for a node behind it.
-        let far_end = if self.rails.is_empty() || self.is_gateway { End::Beyond } else { End::Peer };
+        let far_end = if self.rails.is_empty() || self.is_gateway {
+            End::Beyond
+        } else {
+            End::Peer
+        };
         if self.waits_at(Stage::Discovery).next().is_some() {
             return Some(warn(Kind::DiscoveryStuck, far_end));
         }
         if self.has("flapping") {
             return Some(warn(Kind::ConnectionFlapping, End::Unknown));
         }
-        let slow = self.symptoms.iter().filter(|symptom| symptom.rule == "slow-peer");
-        let slowest = slow.clone().map(|symptom| Duration::from_millis(symptom.finding.size)).max();
-        let unanswered = self.waits_at(Stage::Response).chain(self.waits_at(Stage::Reply)).map(|wait| wait.age).max();
+        let slow = self
+            .symptoms
+            .iter()
+            .filter(|symptom| symptom.rule == "slow-peer");
+        let slowest = slow
+            .clone()
+            .map(|symptom| Duration::from_millis(symptom.finding.size))
+            .max();
+        let unanswered = self
+            .waits_at(Stage::Response)
+            .chain(self.waits_at(Stage::Reply))
+            .map(|wait| wait.age)
+            .max();
         if unanswered.is_some_and(|age| slowest.is_none_or(|time| age > time * 3)) {
-            let forwards = |other| self.window.hears(other) || self.window.rise_of_peer(other).received > 0;
-            let is_the_only_one = self.is_gateway && !self.is_heard && self.window.evidence().has_spare_gateway(self.primary, forwards);
+            let forwards =
+                |other| self.window.hears(other) || self.window.rise_of_peer(other).received > 0;
+            let is_the_only_one = self.is_gateway
+                && !self.is_heard
+                && self
+                    .window
+                    .evidence()
+                    .has_spare_gateway(self.primary, forwards);
             return Some(match self.window.last().origin {
                 _ if is_the_only_one => warn(Kind::GatewayNotRouting, End::Gateway),
                 // Whether the messages were delivered is not known.
@@ -342,13 +563,26 @@ impl<'a> Peer<'a> {
                 _ => warn(Kind::NoReply, far_end),
             });
         }
-        let slow: Vec<_> = slow.filter_map(|symptom| symptom.finding.subject.peer()).collect();
-        let is_quick = |other: &Nid| !slow.contains(other) && self.window.rise_of(*other).received > 0;
+        let slow: Vec<_> = slow
+            .filter_map(|symptom| symptom.finding.subject.peer())
+            .collect();
+        let is_quick =
+            |other: &Nid| !slow.contains(other) && self.window.rise_of(*other).received > 0;
         match slow[..] {
-            [] => self.has("message-loss").then(|| warn(Kind::Lossy, End::Path)),
+            [] => self
+                .has("message-loss")
+                .then(|| warn(Kind::Lossy, End::Path)),
             // An RPC names the primary NID, whichever rail it took.
-            [nid] if !has_late_rpc(self.window, self.primary) && self.rails.iter().any(is_quick) && !self.is_gateway => {
-                Some(Verdict { nid, tried: (nid, None), ..warn(Kind::RailSlow, End::Peer) })
+            [nid]
+                if !has_late_rpc(self.window, self.primary)
+                    && self.rails.iter().any(is_quick)
+                    && !self.is_gateway =>
+            {
+                Some(Verdict {
+                    nid,
+                    tried: (nid, None),
+                    ..warn(Kind::RailSlow, End::Peer)
+                })
             }
             _ => Some(warn(Kind::PeerSlow, far_end)),
         }
@@ -359,7 +593,12 @@ fn is_in_recovery(peer_ni: &PeerNi) -> bool {
     match peer_ni.in_recovery() {
         Some(1..) => true,
         // It is off the queue while its ping is made.
-        _ => peer_ni.health_value().is_some_and(|health| health < FULL_HEALTH) && peer_ni.last_alive() != Some(0),
+        _ => {
+            peer_ni
+                .health_value()
+                .is_some_and(|health| health < FULL_HEALTH)
+                && peer_ni.last_alive() != Some(0)
+        }
     }
 }
 

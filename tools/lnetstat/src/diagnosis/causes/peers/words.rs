@@ -11,19 +11,28 @@ use crate::model::levels::{has_failed, is_router};
 use crate::model::system::{Host, Netdev, Role};
 
 pub fn of(window: &Window, verdict: &Verdict) -> Cause {
-    let behind = window.evidence().only_net_behind(verdict.nid).filter(|_| verdict.end == End::Beyond);
+    let behind = window
+        .evidence()
+        .only_net_behind(verdict.nid)
+        .filter(|_| verdict.end == End::Beyond);
     let object = behind.map_or(Subject::Peer(verdict.nid), Subject::RemoteNet);
     let (summary, remedy) = summary_and_remedy(window, verdict);
     Cause {
-        since: verdict.last_heard.filter(|_| !verdict.is_heard || verdict.kind == Kind::PeerRailDown),
+        since: verdict
+            .last_heard
+            .filter(|_| !verdict.is_heard || verdict.kind == Kind::PeerRailDown),
         ..Cause::new(verdict.kind, object, verdict.end, verdict.severity).saying(summary, remedy)
     }
 }
 
 fn summary_and_remedy(window: &Window, verdict: &Verdict) -> (String, String) {
     let (nid, local) = verdict.tried;
-    let since = (verdict.last_heard).map_or(String::new(), |time| format!(" since {}", clock::short(time, window.last().time)));
-    let waited = (verdict.longest_wait).map_or(String::new(), |age| format!(" for {} s or more", age.as_secs_f64().round()));
+    let since = (verdict.last_heard).map_or(String::new(), |time| {
+        format!(" since {}", clock::short(time, window.last().time))
+    });
+    let waited = (verdict.longest_wait).map_or(String::new(), |age| {
+        format!(" for {} s or more", age.as_secs_f64().round())
+    });
     let there = "Run lnetstat doctor there.";
     let (summary, remedy) = match verdict.kind {
         Kind::PeerDown | Kind::GatewayDown => return silent(window, verdict, &since),
@@ -121,10 +130,21 @@ fn silent(window: &Window, verdict: &Verdict, since: &str) -> (String, String) {
         (failing, all) if failing == all => " on any rail".into(),
         (failing, all) => format!(" on the {failing} of its {all} rails that were tried"),
     };
-    let mut own = sample.nis.iter().filter(|ni| ni.nid.net() == verdict.tried.0.net());
+    let mut own = sample
+        .nis
+        .iter()
+        .filter(|ni| ni.nid.net() == verdict.tried.0.net());
     let is_fine = own.any(|ni| ni.fatal_error() == Some(0) || has_failed(ni) == Some(false));
-    let links = if is_fine { "; this node's links are fine" } else { "" };
-    let what = if verdict.is_gateway { "This gateway" } else { "It" };
+    let links = if is_fine {
+        "; this node's links are fine"
+    } else {
+        ""
+    };
+    let what = if verdict.is_gateway {
+        "This gateway"
+    } else {
+        "It"
+    };
     let summary = format!("{what} has not answered{rails}{since}{links}.");
     let check = match verdict.end {
         End::Unknown => format!(
@@ -133,15 +153,26 @@ fn silent(window: &Window, verdict: &Verdict, since: &str) -> (String, String) {
         ),
         _ => "Check that it has power, and look at its console.".into(),
     };
-    (summary, format!("{check} {}", meanwhile(window, verdict)).trim_end().into())
+    (
+        summary,
+        format!("{check} {}", meanwhile(window, verdict))
+            .trim_end()
+            .into(),
+    )
 }
 
 /// What the loss of the peer means to this node.
 fn meanwhile(window: &Window, verdict: &Verdict) -> &'static str {
     match Host::of(window.last()).and_then(|host| host.role) {
-        _ if verdict.is_gateway => "LNet uses the other routes, if there are any, once it has marked this one down.",
-        _ if is_router(window.last()) => "Messages for it hold this router's buffers until they time out.",
-        Some(Role::Client) => "If it stays away, fail its targets over; this client resumes by itself.",
+        _ if verdict.is_gateway => {
+            "LNet uses the other routes, if there are any, once it has marked this one down."
+        }
+        _ if is_router(window.last()) => {
+            "Messages for it hold this router's buffers until they time out."
+        }
+        Some(Role::Client) => {
+            "If it stays away, fail its targets over; this client resumes by itself."
+        }
         Some(Role::Server) => "If it is a client, Lustre evicts it, and nothing need be done here.",
         None => "",
     }
@@ -151,7 +182,9 @@ fn why(reason: &str) -> String {
     match reason {
         "" => "it closes the socket in the handshake, as for a wrong NID or net number".into(),
         "fatal" => "fatal, as for a wrong NID or net number, or an unprivileged port".into(),
-        "no_resources" => "no_resources, so it is short of memory or cannot make a queue pair".into(),
+        "no_resources" => {
+            "no_resources, so it is short of memory or cannot make a queue pair".into()
+        }
         "early" => "early, so its NI is still starting".into(),
         "conn_uncompat" => "conn_uncompat, so the protocol versions differ".into(),
         "msg_queue_size" => "msg_queue_size, so the ends do not agree on peer_credits".into(),

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Replays the incidents that `make scorecard` recorded on real Lustre. The answers are what was injected.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+use std::process::Command;
+
+use flate2::read::GzDecoder;
+use lnet_sysfs::recording::Recording;
+use serde_json::Value;
+use tempfile::NamedTempFile;
+
+const INCIDENTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/incidents");
+
+/// Each recording's name and file, with the causes, objects and ends that are right.
+fn incidents(prefix: &str) -> Vec<(String, NamedTempFile, Vec<String>)> {
+    let answers = fs::read_to_string(Path::new(INCIDENTS).join("answers")).unwrap();
+    let lines = answers.lines().filter(|line| line.starts_with(prefix));
+    let incidents = lines.map(|line| {
+        let mut words = line.split(' ').map(String::from);
+        let name = words.next().unwrap();
+        let packed = File::open(Path::new(INCIDENTS).join(&name)).unwrap();
+        let mut file = NamedTempFile::new().unwrap();
+        io::copy(&mut GzDecoder::new(packed), &mut file).unwrap();
+        (name, file, words.collect())
+    });
+    incidents.collect()
+}
+
+fn doctor(file: &NamedTempFile, options: &[&str]) -> String {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lnetstat"));
+    command
+        .args(["doctor", "--from"])
+        .arg(file.path())
+        .args(options);
+    String::from_utf8(command.env("TZ", "UTC").output().unwrap().stdout).unwrap()
+}
+
+/// A plain doctor that ends with the recording.
+fn at_the_end(file: &NamedTempFile, format: &[&str]) -> String {
+    let length = Recording::open(file.path()).unwrap().length();
+    let start = (length.as_secs_f64() - 4.5).to_string();
+    doctor(file, &[&["--at", &start], format].concat())
+}
+
+#[test]
+fn the_first_finding_has_the_cause_the_object_and_the_end() {
+    let faults = incidents("fault_");
+    assert!(faults.len() >= 24);
+    for (name, file, wanted) in faults {
+        let diagnosis: Value = serde_json::from_str(&at_the_end(&file, &["--json"])).unwrap();
+        let first = &diagnosis["findings"][0];
+        let text = |key: &str| first[key].as_str().unwrap_or_default().to_string();
+        let object = match (first["portal"].as_u64(), first["object_nid"].as_str()) {
+            (Some(portal), _) => format!("portal-{portal}"),
+            (None, Some(nid)) => nid.into(),
+            (None, None) => text("object").rsplit(' ').next().unwrap().into(),
+        };
+        for (found, choices) in [text("cause"), object, text("end")].iter().zip(&wanted) {
+            assert!(
+                choices.split('|').any(|choice| choice == found),
+                "{name}: {diagnosis:#}"
+            );
+        }
+        let findings = diagnosis["findings"].as_array().unwrap().iter();
+        let alarms = findings
+            .filter(|finding| finding["end"].is_string() && finding["severity"] != "notice");
+        // The rule that keeps the NI in use is a fault of its own.
+        let injected = 1 + usize::from(name.starts_with("fault_net_del_hangs"));
+        assert_eq!(alarms.count(), injected, "{name}: {diagnosis:#}");
+    }
+}
+
+#[test]
+fn a_healthy_node_is_silent_throughout() {
+    let healthy = incidents("healthy_");
+    assert!(healthy.len() >= 10);
+    for (name, file, _) in healthy {
+        assert_eq!(
+            doctor(&file, &["--brief"]),
+            "LNET OK: no problem found\n",
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn each_report_fits_a_screen() {
+    for (name, file, _) in incidents("fault_") {
+        let report = doctor(&file, &[]);
+        let rows = report.lines().map(|line| line.len().div_ceil(80).max(1));
+        assert!(rows.sum::<usize>() < 24, "{name}: {report}");
+    }
+}
+
+#[test]
+fn two_nodes_with_the_same_trouble_print_the_same_line() {
+    let lines = incidents("fault_killed_router.").into_iter();
+    let lines: Vec<_> = lines
+        .map(|(_, file, _)| at_the_end(&file, &["--brief"]))
+        .collect();
+    let line = "LNET WARNING: gateway-down at peer 192.168.8.11@tcp, end gateway\n";
+    assert_eq!(lines, [line; 2]);
+}
+
+#[test]
+fn causes_come_first_and_each_symptom_names_its_own() {
+    let (_, file, _) = incidents("fault_frozen_peer.").remove(0);
+    let diagnosis: Value = serde_json::from_str(&at_the_end(&file, &["--json"])).unwrap();
+    let [cause, symptoms @ ..] = &diagnosis["findings"].as_array().unwrap()[..] else {
+        panic!("{diagnosis:#}")
+    };
+    assert!(symptoms.len() > 3);
+    for symptom in symptoms {
+        assert_eq!(
+            (&symptom["symptom_of"], &symptom["cause"]),
+            (&0.into(), &cause["cause"])
+        );
+    }
+    assert_eq!(diagnosis["host"], "node-a");
+    let time = |value: &Value| value.as_str().unwrap().to_string();
+    let (heard, started) = (time(&cause["last_heard"]), time(&diagnosis["started"]));
+    assert!(heard < started && started < time(&diagnosis["ended"]));
+    assert!(time(&cause["summary"]).contains(&format!("on any rail since {};", &heard[11..19])));
+}
