@@ -208,12 +208,14 @@ healthy_negotiated_credits() {
 	inject traffic_start 4
 }
 
+has_no_sockets() { [ -z "$(ss -Htn state established)" ]; }
+
 # A's last message finds B gone. From then on only LNet's recovery pings ask for it.
 healthy_client_that_is_off() {
 	node_b kill
 	not ping_peer "$B_NID" 2>/dev/null
 	eventually total_is "$LNET/peers/*/*/in_recovery" -gt 0
-	eventually lacks 988 ss -Htn state established
+	eventually has_no_sockets
 	expect_silence a
 	AFTER=40 inject true
 }

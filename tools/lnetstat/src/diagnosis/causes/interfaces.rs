@@ -102,16 +102,29 @@ fn cause_at(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
 
 /// The NIDs that have been heard on another NI since they failed with this one.
 fn live_but_failed<'a>(window: &'a Window, ni: &'a Ni) -> impl Iterator<Item = Nid> + 'a {
-    let has_sibling = window.last().nis.iter().any(|other| other.nid != ni.nid && other.nid.net() == ni.nid.net());
+    let has_sibling = window
+        .last()
+        .nis
+        .iter()
+        .any(|other| other.nid != ni.nid && other.nid.net() == ni.nid.net());
     let failures = window.evidence().failures().filter(move |failure| {
-        has_sibling && failure.local == ni.nid && failure.refusal == Refusal::None && window.last_heard(failure.nid) > Some(failure.time)
+        has_sibling
+            && failure.local == ni.nid
+            && failure.refusal == Refusal::None
+            && window.last_heard(failure.nid) > Some(failure.time)
     });
     failures.map(|failure| failure.nid)
 }
 
 fn has_failed_with_live_peers(window: &Window, ni: &Ni) -> bool {
     let is_unwell = ni.health_value().is_some_and(|health| health < FULL_HEALTH);
-    let is_waiting = |nid| window.evidence().waits_for(nid).iter().any(|wait| wait.local == Some(ni.nid));
+    let is_waiting = |nid| {
+        window
+            .evidence()
+            .waits_for(nid)
+            .iter()
+            .any(|wait| wait.local == Some(ni.nid))
+    };
     live_but_failed(window, ni).any(|nid| is_unwell || is_waiting(nid))
 }
 
@@ -162,7 +175,9 @@ fn isolation(window: &Window, ni: &Ni) -> Option<Cause> {
     let outlived: HashSet<_> = live_but_failed(window, ni).collect();
     let alive = unreached
         .iter()
-        .filter(|nid| has_sibling && window.hears(**nid) || waited.contains(nid) && outlived.contains(nid))
+        .filter(|nid| {
+            has_sibling && window.hears(**nid) || waited.contains(nid) && outlived.contains(nid)
+        })
         .min();
     let cause = |end, severity| Cause::new(Kind::NiIsolated, Subject::Ni(ni.nid), end, severity);
     if let Some(nid) = alive {

@@ -2,6 +2,8 @@
 
 //! Gives the symptoms of each peer, on all its rails, one cause.
 
+mod demand;
+mod peer;
 mod verdict;
 mod words;
 
@@ -9,7 +11,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use lnet_sysfs::{Net, Nid};
 
-use self::verdict::{Peer, Verdict};
+use self::peer::Peer;
+use self::verdict::Verdict;
 use super::{Cause, Claims, End, Kind};
 use crate::diagnosis::evidence::is_remote;
 use crate::diagnosis::finding::{Severity, Subject};

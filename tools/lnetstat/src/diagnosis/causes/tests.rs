@@ -215,7 +215,7 @@ fn a_long_rpc_among_others_is_no_alarm_and_a_silent_server_is() {
     let with = |rate: u64| {
         causes(|second| {
             format!(
-                "{NI}\nmessages cpt=0 oldest_posted_peer=B oldest_posted_cookie=7\n{}",
+                "{NI}\nko2iblnd/lnd\nmessages cpt=0 oldest_posted_peer=B oldest_posted_cookie=7\n{}",
                 peer("B", second * rate, "")
             )
         })

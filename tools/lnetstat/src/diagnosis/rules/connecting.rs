@@ -62,14 +62,14 @@ pub fn unreachable_peer(window: &Window) -> Vec<Finding> {
                 1,
                 format!("An error closed the connection {ago} s ago: {error}."),
             ),
-            (rise @ 1.., _) => (
+            (rise @ 2.., _) => (
                 rise,
                 format!(
                     "No connection, and {rise} attempts failed in {:.1} s: {error}.",
                     window.seconds()
                 ),
             ),
-            (0, attempts) => (
+            (_, attempts) => (
                 attempts,
                 format!("No connection. The last attempt failed {ago} s ago: {error}."),
             ),

@@ -5,20 +5,20 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, SystemTime};
 
-use lnet_sysfs::{EventKind, Net, Nid, Origin, PeerNi};
+use lnet_sysfs::{EventKind, Net, Nid};
 use rustix::io::Errno;
 
-use crate::diagnosis::causes::{Claims, End, Kind, Symptom};
-use crate::diagnosis::evidence::{Failure, Refusal, STALL, Stage, Wait, in_flight, is_remote};
+use super::peer::Peer;
+use crate::diagnosis::causes::{End, Kind, Symptom};
+use crate::diagnosis::evidence::{Failure, Refusal, STALL, Stage, in_flight};
 use crate::diagnosis::finding::Severity;
 use crate::diagnosis::rules::slow::has_late_rpc;
 use crate::diagnosis::rules::waiting::is_stalled;
 use crate::diagnosis::window::Window;
-use crate::model::levels::{FULL_HEALTH, error_words, is_positive, is_router};
+use crate::model::levels::{error_words, is_positive};
 use crate::model::system::{Host, Role};
 
-/// A recovery ping with its headers, twice.
-const RECOVERY_BYTES: u64 = 200;
+/// What IPv6 promises to pass, and so any network does.
 const SMALLEST_MTU: u64 = 1280;
 
 pub struct Verdict {
@@ -81,68 +81,7 @@ pub fn short_lived_connections(window: &Window) -> HashMap<Nid, usize> {
     counts
 }
 
-pub struct Peer<'a> {
-    window: &'a Window,
-    primary: Nid,
-    symptoms: Vec<&'a Symptom>,
-    /// Its NIDs on this node's nets.
-    rails: Vec<Nid>,
-    /// Those that are stalled, and the failures, apart from any of a broken NI.
-    waits: Vec<&'a Wait>,
-    failures: Vec<&'a Failure>,
-    is_heard: bool,
-    is_gateway: bool,
-}
-
-impl<'a> Peer<'a> {
-    pub fn new(claims: &Claims<'a>, primary: Nid, symptoms: Vec<&'a Symptom>) -> Self {
-        let (window, sample) = (claims.window, claims.window.last());
-        let nis = sample.peer(primary);
-        let mut nids: Vec<_> = nis.iter().map(|ni| ni.nid).collect();
-        if !nids.contains(&primary) {
-            nids.push(primary);
-        }
-        let is_cut_off = |nid: Nid| {
-            let mut own = sample
-                .nis
-                .iter()
-                .filter(|ni| ni.nid.net() == nid.net())
-                .peekable();
-            own.peek().is_some() && own.all(|ni| claims.is_broken(ni.nid))
-        };
-        nids.retain(|nid| !is_cut_off(*nid));
-        let waits = nids
-            .iter()
-            .flat_map(|nid| window.evidence().waits_for(*nid));
-        let waits = waits.filter(|wait| {
-            let is_broken = |wait: &Wait| wait.local.is_some_and(|local| claims.is_broken(local));
-            // A message that a broken NI has also holds one of the peer's credits.
-            let is_held = wait.stage == Stage::Credit && window.evidence().waits_for(wait.nid).iter().any(is_broken);
-            is_stalled(window, wait) && !is_broken(wait) && !is_held
-        });
-        let failures = nids
-            .iter()
-            .flat_map(|nid| window.evidence().failures_of(*nid));
-        let rails: Vec<_> = nids
-            .iter()
-            .copied()
-            .filter(|nid| !is_remote(sample, *nid))
-            .collect();
-        Self {
-            window,
-            primary,
-            symptoms,
-            waits: waits.collect(),
-            failures: failures
-                .filter(|failure| !claims.is_broken(failure.local))
-                .collect(),
-            is_heard: rails.iter().any(|nid| window.hears(*nid)),
-            is_gateway: nis.iter().any(|ni| ni.gateway() == Some(1))
-                || window.evidence().is_gateway(primary),
-            rails,
-        }
-    }
-
+impl Peer<'_> {
     /// `None` leaves the symptoms to speak for themselves.
     pub fn judge(
         &self,
@@ -199,110 +138,6 @@ impl<'a> Peer<'a> {
             longest_wait: self.waits.iter().map(|wait| wait.age).max(),
             reason: String::new(),
         }
-    }
-
-    fn has(&self, rule: &str) -> bool {
-        self.symptoms.iter().any(|symptom| symptom.rule == rule)
-    }
-
-    fn waits_at(&self, stage: Stage) -> impl Iterator<Item = &&'a Wait> {
-        self.waits.iter().filter(move |wait| wait.stage == stage)
-    }
-
-    fn last_heard(&self) -> Option<SystemTime> {
-        self.rails
-            .iter()
-            .filter_map(|nid| self.window.last_heard(*nid))
-            .max()
-    }
-
-    /// The failures since which nothing has come from the NID. `last_alive` is in whole seconds.
-    fn standing_failures(&self) -> impl Iterator<Item = &&'a Failure> {
-        self.failures.iter().filter(|failure| {
-            !self.window.hears(failure.nid)
-                && self.window.last_heard(failure.nid) <= Some(failure.time)
-        })
-    }
-
-    fn is_failing(&self, nid: Nid) -> bool {
-        let is_undelivered = |wait: &&Wait| {
-            wait.nid == nid && (Stage::Credit..=Stage::Acknowledgement).contains(&wait.stage)
-        };
-        let is_unwell = self
-            .window
-            .peer_ni(nid)
-            .is_some_and(|ni| ni.health_value().is_some_and(|health| health < FULL_HEALTH));
-        let is_stalled = |symptom: &&Symptom| {
-            symptom.rule == "peer-credits"
-                && symptom.finding.severity == Severity::Critical
-                && symptom.finding.subject.peer() == Some(nid)
-        };
-        !self.window.hears(nid)
-            && (is_unwell
-                || self.window.rise_of(nid).failures > 0
-                || self.waits.iter().any(is_undelivered)
-                || self.symptoms.iter().any(is_stalled)
-                || self.standing_failures().any(|failure| failure.nid == nid))
-    }
-
-    /// A client needs its servers and its gateways at all times. Other nodes need a peer only while they ask for it.
-    fn is_waited_for(&self) -> bool {
-        let is_client =
-            Host::of(self.window.last()).is_some_and(|host| host.role == Some(Role::Client));
-        is_client
-            || self.is_gateway
-            || self.has("stalled-connection")
-            || self
-                .waits
-                .iter()
-                .any(|wait| matches!(wait.stage, Stage::Discovery | Stage::Reply))
-            || self.rails.iter().any(|nid| self.is_asked_for(*nid))
-    }
-
-    /// Whether more is sent to the NID than LNet's own recovery pings.
-    fn is_asked_for(&self, nid: Nid) -> bool {
-        let peer_ni = self.window.peer_ni(nid);
-        let pings = peer_ni
-            .filter(|ni| is_in_recovery(ni))
-            .map(recovery_pings_in_a_minute);
-        let waits = self.window.evidence().waits_for(nid);
-        let waits_beyond_pings = match pings {
-            None => {
-                self.waits.iter().any(|wait| wait.nid == nid)
-                    || self.has("peer-credits")
-                    || waits.iter().any(|wait| wait.stage == Stage::Connection)
-                        && self.has("peer-unreachable")
-                        && !self.failures.is_empty()
-            }
-            Some(_) => {
-                peer_ni.and_then(in_flight) > Some(1)
-                    || waits.iter().any(|wait| wait.bytes > Some(RECOVERY_BYTES))
-            }
-        };
-        let failures = self
-            .standing_failures()
-            .filter(|failure| failure.nid == nid && failure.is_recent(self.window));
-        let (attempts, least) = failures.fold((0u64, 3), |(sum, least), failure| {
-            // A message is sent up to three times to a NID that does not answer.
-            (
-                sum.saturating_add(failure.attempts),
-                if failure.refusal == Refusal::None {
-                    least
-                } else {
-                    2
-                },
-            )
-        });
-        let rise = self.window.rise_of(nid);
-        let keeps_failing = attempts >= pings.unwrap_or(0) + least
-            || rise.failures >= rise.recovery_pings.saturating_add(3);
-        // LNet pushes its own changes to every peer that it has discovered, and repeats that.
-        let is_discovery = pings.is_some()
-            && peer_ni
-                .is_some_and(|ni| ni.discovery_error() < Some(0) && ni.discovery_error().is_some());
-        waits_beyond_pings
-            || keeps_failing && !is_discovery
-            || is_router(self.window.last()) && rise.dropped > 0
     }
 
     /// A server outlives its clients, and a node outlives one of its gateways.
@@ -556,10 +391,15 @@ impl<'a> Peer<'a> {
                     .window
                     .evidence()
                     .has_spare_gateway(self.primary, forwards);
-            return Some(match self.window.last().origin {
+            // Only the LND knows whether the messages were delivered.
+            let has_tree = |nid: &Nid| {
+                nid.net()
+                    .lnd()
+                    .is_some_and(|lnd| self.window.last().lnd(lnd).is_some())
+            };
+            return Some(match far_end {
                 _ if is_the_only_one => warn(Kind::GatewayNotRouting, End::Gateway),
-                // Whether the messages were delivered is not known.
-                Origin::Stock if far_end == End::Peer => warn(Kind::NoReply, End::Unknown),
+                End::Peer if !self.rails.iter().all(has_tree) => warn(Kind::NoReply, End::Unknown),
                 _ => warn(Kind::NoReply, far_end),
             });
         }
@@ -586,26 +426,5 @@ impl<'a> Peer<'a> {
             }
             _ => Some(warn(Kind::PeerSlow, far_end)),
         }
-    }
-}
-
-fn is_in_recovery(peer_ni: &PeerNi) -> bool {
-    match peer_ni.in_recovery() {
-        Some(1..) => true,
-        // It is off the queue while its ping is made.
-        _ => {
-            peer_ni
-                .health_value()
-                .is_some_and(|health| health < FULL_HEALTH)
-                && peer_ni.last_alive() != Some(0)
-        }
-    }
-}
-
-/// At most. LNet doubles the time to the next with each, from one second.
-fn recovery_pings_in_a_minute(peer_ni: &PeerNi) -> u64 {
-    match peer_ni.ping_count().unwrap_or(0) {
-        count @ ..=6 => count + 1,
-        _ => 2,
     }
 }
