@@ -12,7 +12,7 @@ from pathlib import Path
 
 
 def cpu_seconds(*command):
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
         _, status, usage = os.wait4(child.pid, 0)
     if os.waitstatus_to_exitcode(status) not in range(3):
         sys.exit(f"{command} failed")

@@ -34,6 +34,8 @@ not() {
 	"$@" || not_status=$?
 	case $not_status:$1 in
 	0:*) return 1 ;;
+	# It exits with a negative errno. These are above any signal's status.
+	19[3-9]:stock_lnetctl | 2??:stock_lnetctl) ;;
 	2:grep | [12]??:*) echo "status $not_status, which is not a no: $*" >&2 && return 1 ;;
 	esac
 }

@@ -106,17 +106,9 @@ impl Diagnosis {
             None => [self.elapsed.saturating_sub(window.length()), self.elapsed],
         };
         let times = [window.first().time, window.last().time];
-        let (mut places, mut symptoms) = (Vec::new(), Vec::new());
-        // A rule finds nothing in what was not read, so it can still judge the rest.
-        for (place, rule) in RULES.iter().enumerate() {
-            let findings = (rule.check)(window).into_iter();
-            symptoms.extend(findings.map(|finding| Symptom {
-                rule: rule.name,
-                finding,
-            }));
-            places.resize(symptoms.len(), place);
-        }
-        let (causes, claimed) = causes::explain(window, &symptoms);
+        let mut symptoms = rules::check(window);
+        let (causes, mut claimed) = causes::explain(window, &symptoms);
+        self.report.begin_window();
         // A selected peer's trouble is reported with its cause, even if that is an NI.
         let mut is_wanted = vec![false; causes.len()];
         for (symptom, cause) in symptoms.iter().zip(&claimed) {
@@ -129,9 +121,19 @@ impl Diagnosis {
             is_wanted.then(|| (cause.object.clone(), self.report.add_cause(cause)))
         });
         let causes: Vec<_> = causes.collect();
-        for ((Symptom { rule, finding }, place), cause) in
-            symptoms.into_iter().zip(places).zip(claimed)
+        // There can be a hundred thousand, so this list shrinks as the report grows.
+        while let Some((
+            Symptom {
+                rule,
+                place,
+                finding,
+            },
+            cause,
+        )) = symptoms.pop().zip(claimed.pop())
         {
+            if symptoms.len() % 4096 == 0 {
+                symptoms.shrink_to_fit();
+            }
             let cause = causes[cause].as_ref().filter(|(object, _)| {
                 *object == finding.subject || self.is_selected(&finding.subject, window.last())
             });

@@ -24,6 +24,8 @@ use super::window::Window;
 
 pub struct Symptom {
     pub rule: &'static str,
+    /// The rule's, in [`RULES`](super::rules::RULES).
+    pub place: usize,
     pub finding: Finding,
 }
 

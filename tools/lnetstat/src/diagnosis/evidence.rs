@@ -7,7 +7,7 @@
 mod failures;
 mod waits;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use lnet_sysfs::{Conn, EventKind, Net, Nid, PeerNi, Sample};
@@ -25,10 +25,10 @@ pub const STALL: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Evidence {
-    /// For each peer NID, the oldest at each stage and local NID.
-    waits: BTreeMap<Nid, Vec<Wait>>,
-    /// For each peer NID, the last error with each local NID, unless they have connected since.
-    failures: BTreeMap<Nid, Vec<Failure>>,
+    /// In the order of their peer NIDs.
+    waits: Vec<Wait>,
+    /// The last error of each pair of NIDs that has no connection, in the same order.
+    failures: Vec<Failure>,
     /// Where each peer NID is in the last sample.
     positions: HashMap<Nid, usize>,
     /// When each peer NID last connected, as far as the events go back.
@@ -57,15 +57,16 @@ impl Evidence {
         evidence.routes = routes.collect();
         for wait in waits::of(window) {
             if sample.ni(wait.nid).is_none() {
-                evidence.waits.entry(wait.nid).or_default().push(wait);
+                evidence.waits.push(wait);
             }
         }
         for failure in failures::of(window) {
             if sample.ni(failure.nid).is_none() {
-                let of_nid = evidence.failures.entry(failure.nid).or_default();
-                of_nid.push(failure);
+                evidence.failures.push(failure);
             }
         }
+        evidence.waits.sort_by_key(|wait| wait.nid);
+        evidence.failures.sort_by_key(|failure| failure.nid);
         evidence
     }
 
@@ -92,19 +93,19 @@ impl Evidence {
     }
 
     pub fn waits(&self) -> impl Iterator<Item = &Wait> {
-        self.waits.values().flatten()
+        self.waits.iter()
     }
 
     pub fn waits_for(&self, nid: Nid) -> &[Wait] {
-        self.waits.get(&nid).map_or(&[], Vec::as_slice)
+        of_nid(&self.waits, nid, |wait| wait.nid)
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &Failure> {
-        self.failures.values().flatten()
+        self.failures.iter()
     }
 
     pub fn failures_of(&self, nid: Nid) -> &[Failure] {
-        self.failures.get(&nid).map_or(&[], Vec::as_slice)
+        of_nid(&self.failures, nid, |failure| failure.nid)
     }
 }
 
@@ -181,6 +182,11 @@ impl Window {
     pub fn age_of(&self, time: SystemTime) -> Duration {
         self.last().time.duration_since(time).unwrap_or_default()
     }
+}
+
+fn of_nid<T>(sorted: &[T], nid: Nid, key: fn(&T) -> Nid) -> &[T] {
+    let rest = &sorted[sorted.partition_point(|item| key(item) < nid)..];
+    &rest[..rest.partition_point(|item| key(item) == nid)]
 }
 
 /// 0 is never.

@@ -3,7 +3,7 @@
 //! The causes of every window, each with its symptoms, in the order in which they are reported.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
 
 use lnet_sysfs::Nid;
@@ -60,7 +60,9 @@ fn or<'a>(text: &'a str, otherwise: &'a str) -> &'a str {
 
 #[derive(Default)]
 pub struct Report {
-    problems: BTreeMap<(usize, Subject), Problem>,
+    problems: Vec<Problem>,
+    /// Where each is, by its rule's place and its subject. One window has no two alike, so it needs none.
+    known: HashMap<(usize, Subject), usize>,
     causes: Vec<Cause>,
     /// A peer has one cause however its trouble develops, so its key has no kind.
     places: HashMap<(Option<Kind>, Subject), usize>,
@@ -80,13 +82,22 @@ impl Report {
         place
     }
 
+    /// Comes before each window's problems.
+    pub fn begin_window(&mut self) {
+        for (place, problem) in self.problems.iter().enumerate().skip(self.known.len()) {
+            self.known
+                .insert((problem.place, problem.finding.subject.clone()), place);
+        }
+    }
+
     /// False if there is no room for it.
     pub fn add(&mut self, new: Problem) -> bool {
-        let key = (new.place, new.finding.subject.clone());
-        let has_room = self.problems.len() < MAX_PROBLEMS;
-        let Some(known) = self.problems.get_mut(&key) else {
-            return has_room && self.problems.insert(key, new).is_none();
+        let Some(&place) = self.known.get(&(new.place, new.finding.subject.clone())) else {
+            let has_room = self.problems.len() < MAX_PROBLEMS;
+            self.problems.extend(has_room.then_some(new));
+            return has_room;
         };
+        let known = &mut self.problems[place];
         (known.seen[1], known.times[1]) = (new.seen[1], new.times[1]);
         if rank(&self.causes[new.cause]) < rank(&self.causes[known.cause]) {
             known.cause = new.cause;
@@ -106,13 +117,13 @@ impl Report {
                 symptoms: Vec::new(),
             })
             .collect();
-        for problem in self.problems.values() {
+        for problem in &self.problems {
             all[problem.cause].symptoms.push(problem);
         }
         all.retain(|explained| !explained.symptoms.is_empty());
         for explained in &mut all {
             let object = &explained.cause.object;
-            explained.symptoms.sort_by_key(|problem| {
+            explained.symptoms.sort_by_key(|&problem| {
                 let subject = &problem.finding.subject;
                 let is_of_object = match object {
                     Subject::Peer(nid) if problem.rule != "routes-down" => {
@@ -126,6 +137,7 @@ impl Report {
                     problem.rule == "health" || !is_of_object,
                     problem.place,
                     Reverse(problem.finding.size),
+                    subject,
                 )
             });
         }
@@ -133,6 +145,7 @@ impl Report {
             (
                 rank(explained.cause),
                 Reverse(explained.symptoms[0].finding.size),
+                &explained.cause.object,
             )
         });
         all
@@ -145,7 +158,7 @@ impl Report {
     pub fn worst(&self) -> Option<Severity> {
         let causes = self
             .problems
-            .values()
+            .iter()
             .map(|problem| &self.causes[problem.cause]);
         causes.map(|cause| cause.severity).max()
     }

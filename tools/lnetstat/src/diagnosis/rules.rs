@@ -20,6 +20,7 @@ use lnet_sysfs::{
     Conn, Counters, Deletion, LndPeer, Messages, Ni, NiCpt, Node, PeerNi, Portal, Route, RouterPool,
 };
 
+use super::causes::Symptom;
 use super::finding::Finding;
 use super::needs::{Needs, Source};
 use super::window::Window;
@@ -30,6 +31,23 @@ pub struct Rule {
     pub about: &'static str,
     pub needs: Needs,
     pub check: fn(&Window) -> Vec<Finding>,
+}
+
+/// A rule finds nothing in what was not read, so it can still judge the rest.
+pub fn check(window: &Window) -> Vec<Symptom> {
+    let mut symptoms = Vec::new();
+    for (place, rule) in RULES.iter().enumerate() {
+        for mut finding in (rule.check)(window) {
+            finding.evidence.shrink_to_fit();
+            finding.remedy.shrink_to_fit();
+            symptoms.push(Symptom {
+                rule: rule.name,
+                place,
+                finding,
+            });
+        }
+    }
+    symptoms
 }
 
 /// `/// about`, then `name => check, source, [fields];`

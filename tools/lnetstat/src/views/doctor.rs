@@ -121,10 +121,13 @@ impl Args {
             // It has waited for the time limit already, and so would each further sample.
             let is_unanswered = window.last().waited_in_vain().is_some();
             if window.is_full() || is_unanswered {
-                diagnosis.examine(&window);
                 if diagnosis.elapsed.saturating_add(interval / 2) > duration {
+                    // The findings can use the memory that it keeps for the next sample.
+                    drop(samples);
+                    diagnosis.examine(&window);
                     break;
                 }
+                diagnosis.examine(&window);
             }
             // A recording may end before the window is full, which is then examined as it is.
             if window.is_full() || source.recording().is_none() {

@@ -74,7 +74,10 @@ fn cause_at(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
     if let Some(downs) = found("link-downs") {
         // What is left of this NI's trouble, once peers that are down are set aside.
         let is_alone = has_failed_with_live_peers(window, ni) || is_the_only_unwell(window, ni);
-        if downs.severity > Severity::Notice || isolation.is_some() || is_alone {
+        // LNet can leave an NI marked down after its link has come back.
+        let is_left_down =
+            is_marked_down && ni.health_value() != Some(0) && !is_router(window.last());
+        if downs.severity > Severity::Notice || is_left_down || isolation.is_some() || is_alone {
             let summary = format!(
                 "The link of {name} is up now, but has gone down {} times, and the NI has not recovered.",
                 downs.size

@@ -135,7 +135,7 @@ fn router_buffers(claims: &mut Claims<'_>) {
     claims.claim(cause, is_shortage);
 }
 
-fn own_cause(Symptom { rule, finding }: &Symptom) -> Cause {
+fn own_cause(Symptom { rule, finding, .. }: &Symptom) -> Cause {
     let at_its_end = match finding.subject.peer() {
         Some(_) => End::Unknown,
         None => End::Local,

@@ -46,12 +46,17 @@ impl<'a> Peer<'a> {
         let waits = nids
             .iter()
             .flat_map(|nid| window.evidence().waits_for(*nid));
+        // An older message that has no reply is then probably behind one that is not delivered.
+        let lacks_a_reply =
+            (waits.clone()).any(|wait| wait.stage >= Stage::Response && is_stalled(window, wait));
         let waits = waits.filter(|wait| {
+            let is_in_the_way =
+                lacks_a_reply && wait.stage < Stage::Response && !window.hears(wait.nid);
             let is_broken = |wait: &Wait| wait.local.is_some_and(|local| claims.is_broken(local));
             // A message that a broken NI has also holds one of the peer's credits.
             let is_held = wait.stage == Stage::Credit
                 && window.evidence().waits_for(wait.nid).iter().any(is_broken);
-            is_stalled(window, wait) && !is_broken(wait) && !is_held
+            (is_stalled(window, wait) || is_in_the_way) && !is_broken(wait) && !is_held
         });
         let failures = nids
             .iter()

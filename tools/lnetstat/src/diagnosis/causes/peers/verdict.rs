@@ -323,6 +323,7 @@ impl Peer<'_> {
                     && (is_stalled(self.window, wait) || !failures.is_empty())
             });
             is_waiting
+                || !failures.is_empty() && !self.waits.is_empty()
                 || has_no_times && self.is_heard
                 || failures.iter().any(|failure| {
                     !failure.was_connected && !self.window.has_restarted_since(failure)
