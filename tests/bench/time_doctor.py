@@ -25,7 +25,9 @@ def main(lnetstat, *recordings):
         rounds = [[cpu_seconds(lnetstat, name, "--from", recording) for name in ("doctor", "events")] for _ in range(5)]
         name = Path(recording).stem
         print(f"{name}.cpu_vs_reading {statistics.median(whole / reading for whole, reading in rounds):.2f}")
-        print(f"{name}.cpu_seconds_beyond_reading {statistics.median(whole - reading for whole, reading in rounds):.2f}")
+        print(
+            f"{name}.cpu_seconds_beyond_reading {statistics.median(whole - reading for whole, reading in rounds):.2f}"
+        )
 
 
 main(*sys.argv[1:])

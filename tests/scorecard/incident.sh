@@ -6,6 +6,7 @@
 #
 # An incident is a function. It sets the scene, says what it expects of which node, and calls `inject`.
 # Nothing is put back, because the lab ends with it.
+# shellcheck disable=SC2016 # Other nodes expand the quoted text.
 set -euo pipefail
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"

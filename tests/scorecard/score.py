@@ -66,7 +66,9 @@ def runs_of(lnetstat, recording, injected, wanted):
                 sys.exit(f"{recording}: {diagnosis}")
             return
         answer = answer_of(diagnosis)
-        is_right = answer is not None and all(part in choices.split("|") for part, choices in zip(answer, wanted, strict=True))
+        is_right = answer is not None and all(
+            part in choices.split("|") for part, choices in zip(answer, wanted, strict=True)
+        )
         yield datetime.datetime.fromisoformat(diagnosis["ended"]).timestamp() - injected, answer, is_right
 
 
@@ -88,7 +90,9 @@ def report(title, views):
     times = [view.seconds() for view in faults if view.is_right()]
     healthy = [answer for view in views for answer in view.healthy_runs()]
     alarmed = sum(any(answer for time, answer, _ in view.runs if 0 < time <= IN_TIME) for view in faults)
-    misled = sum(not next((is_right for time, answer, is_right in view.runs if time > 0 and answer), True) for view in faults)
+    misled = sum(
+        not next((is_right for time, answer, is_right in view.runs if time > 0 and answer), True) for view in faults
+    )
     soon = f", after {statistics.median(times):.0f} s at the median and {max(times):.0f} s at most" if times else ""
     return (
         f"{title}: {len(times)} of {len(faults)} right{soon}; {alarmed} raised some alarm in {IN_TIME} s; "
@@ -98,7 +102,9 @@ def report(title, views):
 
 
 def main(lnetstat, directory, pattern="."):
-    lines = [report(title, list(views_of(lnetstat, pathlib.Path(directory), pattern, way))) for way, title in WAYS.items()]
+    lines = [
+        report(title, list(views_of(lnetstat, pathlib.Path(directory), pattern, way))) for way, title in WAYS.items()
+    ]
     print("", *lines, sep="\n")
 
 

@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use lnet_sysfs::{Conn, EventKind, Net, Nid, PeerNi, Sample};
 
-pub use self::failures::{Failure, Refusal};
+pub use self::failures::{Failure, RECENT, Refusal};
 pub use self::waits::{Stage, Wait};
 use super::window::Window;
 use super::window::steps::Counts;
@@ -60,7 +60,11 @@ impl Evidence {
                 evidence.waits.push(wait);
             }
         }
-        for failure in failures::of(window) {
+        let was_alive = |nid| {
+            let position = evidence.positions.get(&nid);
+            position.is_some_and(|at| is_positive(sample.peer_nis[*at].last_alive()))
+        };
+        for failure in failures::of(window, was_alive) {
             if sample.ni(failure.nid).is_none() {
                 evidence.failures.push(failure);
             }

@@ -4,7 +4,7 @@
 
 mod connecting;
 mod credits;
-mod flapping;
+pub mod flapping;
 pub mod health;
 pub mod interfaces;
 mod losses;

@@ -7,12 +7,12 @@ use std::collections::HashSet;
 use lnet_sysfs::{Ni, Nid};
 
 use super::{Cause, Claims, End, Kind};
-use crate::diagnosis::evidence::{Refusal, Stage};
+use crate::diagnosis::evidence::{Failure, Refusal, Stage};
 use crate::diagnosis::finding::{Severity, Subject};
 use crate::diagnosis::rules::interfaces::{lacks_address, link_fault, receives};
 use crate::diagnosis::rules::waiting::is_stalled;
 use crate::diagnosis::window::{EVENT_MEMORY, Window};
-use crate::model::levels::{FULL_HEALTH, is_router};
+use crate::model::levels::{FULL_HEALTH, is_positive, is_router};
 
 /// So many peers rarely stop together.
 const SEVERAL_PEERS: usize = 3;
@@ -73,7 +73,9 @@ fn cause_at(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
     let isolation = isolation(window, ni);
     if let Some(downs) = found("link-downs") {
         // What is left of this NI's trouble, once peers that are down are set aside.
-        let is_alone = has_failed_with_live_peers(window, ni) || is_the_only_unwell(window, ni);
+        let is_alone = has_failed_with_live_peers(window, ni)
+            || is_the_only_unwell(window, ni)
+            || fails_where_others_are_connected(window, ni);
         // LNet can leave an NI marked down after its link has come back.
         let is_left_down =
             is_marked_down && ni.health_value() != Some(0) && !is_router(window.last());
@@ -129,6 +131,26 @@ fn has_failed_with_live_peers(window: &Window, ni: &Ni) -> bool {
             .any(|wait| wait.local == Some(ni.nid))
     };
     live_but_failed(window, ni).any(|nid| is_unwell || is_waiting(nid))
+}
+
+/// An attempt of this NI has failed, while every other NI that has tried that NID is still connected to it.
+fn fails_where_others_are_connected(window: &Window, ni: &Ni) -> bool {
+    let evidence = window.evidence();
+    let mut attempts = evidence.failures().filter(|failure| {
+        failure.local == ni.nid && !failure.was_connected && failure.refusal == Refusal::None
+    });
+    attempts.any(|&Failure { nid, .. }| {
+        let mut pairs = window.last().lnd_peers_of(nid).iter();
+        pairs.any(|pair| pair.local != ni.nid && is_positive(pair.active_conns()))
+            && evidence
+                .failures_of(nid)
+                .iter()
+                .all(|failure| failure.local == ni.nid)
+            && evidence
+                .waits_for(nid)
+                .iter()
+                .all(|wait| wait.local.is_none_or(|local| local == ni.nid))
+    })
 }
 
 /// A dead peer lowers the health of every NI that tries it.

@@ -16,6 +16,7 @@ use self::verdict::Verdict;
 use super::{Cause, Claims, End, Kind};
 use crate::diagnosis::evidence::is_remote;
 use crate::diagnosis::finding::{Severity, Subject};
+use crate::diagnosis::rules::flapping::short_lived_connections;
 
 /// From this many on, peers with one kind of trouble are one finding.
 const MANY: usize = 10;
@@ -40,14 +41,15 @@ pub fn explain(claims: &mut Claims<'_>) {
         rise.received > 0 && window.last().ni(*nid).is_none() && window.hears(*nid)
     });
     let live_nets: HashSet<Net> = heard.map(|(nid, _)| nid.net()).collect();
-    let unsteady = verdict::short_lived_connections(window);
+    let short_lived = short_lived_connections(window).into_keys();
+    let short_lived = short_lived.map(|(nid, _)| nid).collect();
     let verdicts = peers.into_iter().filter_map(|(primary, places)| {
         let symptoms = places
             .iter()
             .map(|place| &claims.symptoms[*place])
             .collect();
         let peer = Peer::new(claims, primary, symptoms);
-        Some((peer.judge(&live_nets, &unsteady)?, places))
+        Some((peer.judge(&live_nets, &short_lived)?, places))
     });
     let mut verdicts: Vec<_> = verdicts.collect();
     // A gateway's trouble explains that of the peers behind it, so it comes first.

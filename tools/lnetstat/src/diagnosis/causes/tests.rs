@@ -339,3 +339,29 @@ fn this_nodes_own_nids_are_no_peers() {
     });
     assert!(found.is_empty(), "{found:?}");
 }
+
+#[test]
+fn a_link_that_has_flapped_is_blamed_only_if_no_other_ni_fails() {
+    let with = |of_the_other: &str| {
+        causes(|_| {
+            let failed =
+                format!("peer_nid=B connects=0 errors=9 last_error=-100 last_error_time={START}");
+            format!(
+                "{NI}\n{NI} local_nid=A2\nnetdev local_nid=A state=up link_downs=5\n{}ko2iblnd/failed_peer local_nid=A {failed}
+                 ko2iblnd/{of_the_other} local_nid=A2 {failed} active_conns=1",
+                peer("B", 0, "")
+            )
+        })
+    };
+    assert_eq!(
+        with("lnd_peer"),
+        ["warning link-flapping NI 10.0.0.1@o2ib, local"]
+    );
+    assert_eq!(
+        with("failed_peer"),
+        [
+            "notice peer-off peer 10.0.1.1@o2ib, peer",
+            "notice recovering NI 10.0.0.1@o2ib, local"
+        ]
+    );
+}

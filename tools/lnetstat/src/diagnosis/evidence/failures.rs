@@ -13,7 +13,7 @@ use crate::diagnosis::finding::Path;
 use crate::diagnosis::window::{EVENT_MEMORY, Window};
 
 /// Lustre tries again within 50 s, so a peer that is still wanted has a failure no older than this.
-const RECENT: Duration = Duration::from_secs(60);
+pub const RECENT: Duration = Duration::from_secs(60);
 
 /// What the error says of the ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,7 +57,7 @@ struct History<'a> {
     attempts: u64,
 }
 
-pub fn of(window: &Window) -> Vec<Failure> {
+pub fn of(window: &Window, was_alive: impl Fn(Nid) -> bool) -> Vec<Failure> {
     let sample = window.last();
     let (histories, rises) = (histories(window), rises(window));
     let failures = sample.failed_peers.iter().filter_map(|pair| {
@@ -71,8 +71,11 @@ pub fn of(window: &Window) -> Vec<Failure> {
             return None;
         }
         let was_connected = event.is_some_and(|event| event.kind() == Some(EventKind::Close));
-        // Without its events, the totals stand for the attempts of a pair that has never connected.
-        let of_totals = pair.errors().filter(|_| pair.connects() == Some(0));
+        // Without its events, the totals stand for the attempts. Not so for a NID that was once alive:
+        // they have all of LNet's recovery pings to it.
+        let of_totals = pair
+            .errors()
+            .filter(|_| pair.connects() == Some(0) && !was_alive(pair.peer));
         let attempts = history.filter(|_| event.is_some());
         let attempts = attempts.map(|history| history.attempts).or(of_totals);
         Some(Failure {

@@ -5,7 +5,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use lnet_sysfs::{Event, EventKind, Node};
+use rustix::io::Errno;
 
+use crate::diagnosis::evidence::RECENT;
 use crate::diagnosis::finding::{Finding, Path, Severity, Subject};
 use crate::diagnosis::window::steps::closed_together;
 use crate::diagnosis::window::{EVENT_MEMORY, Window};
@@ -23,6 +25,13 @@ pub fn flapping(window: &Window) -> Vec<Finding> {
             );
             paths.insert((pair.peer, pair.local), (attempts, evidence));
         }
+    }
+    for (path, count) in short_lived_connections(window) {
+        let evidence = format!(
+            "{} connections in a row timed out, although each new one was made.",
+            count + 1
+        );
+        paths.insert(path, (count, evidence));
     }
     let counts = [
         (
@@ -61,6 +70,30 @@ pub fn flapping(window: &Window) -> Vec<Finding> {
         remedy: "See why in `lnetstat events`. Check the link's error counters, and that both ends have one MTU.".into(),
     });
     findings.collect()
+}
+
+/// The connections that replaced one which had timed out, and have just timed out too. A handshake is
+/// small, so small messages pass.
+pub fn short_lived_connections(window: &Window) -> HashMap<Path, u64> {
+    let timeouts = [Errno::IO, Errno::TIMEDOUT].map(|errno| Some(-i64::from(errno.raw_os_error())));
+    let (mut counts, mut closed) = (HashMap::new(), HashMap::new());
+    for event in window.events() {
+        let timed_out = event.kind() == Some(EventKind::Close) && timeouts.contains(&event.errno());
+        let Some((path, time)) =
+            (event.peer().zip(event.local()).zip(event.time())).filter(|_| timed_out)
+        else {
+            continue;
+        };
+        let lifetime = event.lifetime().filter(|lifetime| *lifetime < 2 * RECENT);
+        let made = lifetime.and_then(|lifetime| time.checked_sub(lifetime));
+        let replaced_one = closed
+            .insert(path, time)
+            .is_some_and(|last| made >= Some(last));
+        if replaced_one && window.age_of(time) <= RECENT {
+            *counts.entry(path).or_default() += 1;
+        }
+    }
+    counts
 }
 
 /// Siblings that close together and come back together count once.

@@ -2,10 +2,10 @@
 
 //! Tells the kinds of trouble with one peer apart, by how far messages come and what the errors say.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::time::{Duration, SystemTime};
 
-use lnet_sysfs::{EventKind, Net, Nid};
+use lnet_sysfs::{Net, Nid};
 use rustix::io::Errno;
 
 use super::peer::Peer;
@@ -14,7 +14,6 @@ use crate::diagnosis::evidence::{Failure, Refusal, STALL, Stage, in_flight};
 use crate::diagnosis::finding::Severity;
 use crate::diagnosis::rules::slow::has_late_rpc;
 use crate::diagnosis::rules::waiting::is_stalled;
-use crate::diagnosis::window::Window;
 use crate::model::levels::{error_words, is_positive};
 use crate::model::system::{Host, Role};
 
@@ -45,49 +44,9 @@ impl Verdict {
     }
 }
 
-/// For each peer NID, the connections that were made and soon timed out. The handshake is small, so it passed.
-pub fn short_lived_connections(window: &Window) -> HashMap<Nid, usize> {
-    let mut counts = HashMap::new();
-    let mut paths = HashMap::new();
-    for event in window
-        .events()
-        .filter(|event| event.kind() == Some(EventKind::Close))
-    {
-        let timed_out = [Errno::IO, Errno::TIMEDOUT]
-            .iter()
-            .any(|errno| event.errno() == Some(-i64::from(errno.raw_os_error())));
-        let is_brief = event
-            .lifetime()
-            .is_some_and(|time| time < Duration::from_secs(120));
-        let Some((path, time)) = event
-            .peer()
-            .zip(event.local())
-            .zip(event.time())
-            .filter(|_| timed_out && is_brief)
-        else {
-            continue;
-        };
-        // It counts if it was made after the last one on its path had closed.
-        let made = event
-            .lifetime()
-            .and_then(|lifetime| time.checked_sub(lifetime));
-        if paths
-            .insert(path, time)
-            .is_some_and(|closed| made >= Some(closed))
-        {
-            *counts.entry(path.0).or_default() += 1;
-        }
-    }
-    counts
-}
-
 impl Peer<'_> {
     /// `None` leaves the symptoms to speak for themselves.
-    pub fn judge(
-        &self,
-        live_nets: &HashSet<Net>,
-        short_lived: &HashMap<Nid, usize>,
-    ) -> Option<Verdict> {
+    pub fn judge(&self, live_nets: &HashSet<Net>, short_lived: &HashSet<Nid>) -> Option<Verdict> {
         if self.has("connection-races") {
             return Some(self.verdict(Kind::ConnectionRace, End::Unknown, Severity::Warning));
         }
@@ -206,7 +165,7 @@ impl Peer<'_> {
         })
     }
 
-    fn only_small_messages_pass(&self, short_lived: &HashMap<Nid, usize>) -> Option<Verdict> {
+    fn only_small_messages_pass(&self, short_lived: &HashSet<Nid>) -> Option<Verdict> {
         // Each type of message has a socket of its own.
         let mut large = self
             .waits_at(Stage::Acknowledgement)
@@ -216,6 +175,7 @@ impl Peer<'_> {
         });
         let is_connected = |nid: Nid| {
             self.window.hears(nid)
+                || self.window.has_just_connected(nid)
                 || self
                     .window
                     .last()
@@ -226,7 +186,7 @@ impl Peer<'_> {
         let on_any = self
             .rails
             .iter()
-            .find(|nid| short_lived.contains_key(nid) && is_connected(**nid));
+            .find(|nid| short_lived.contains(nid) && is_connected(**nid));
         let nid = on_tcp.map(|wait| wait.nid).or(on_any.copied())?;
         Some(Verdict {
             nid,
@@ -254,7 +214,9 @@ impl Peer<'_> {
         // Another rail has answered since these stopped.
         let has_answered = first_failing
             .zip(self.last_heard())
-            .is_some_and(|(theirs, any)| any > theirs + STALL);
+            .is_some_and(|(theirs, any)| {
+                any.duration_since(theirs).is_ok_and(|later| later > STALL)
+            });
         if failing.is_empty() || self.is_heard || has_answered {
             return None;
         }
