@@ -210,7 +210,8 @@ healthy_negotiated_credits() {
 
 has_no_sockets() { [ -z "$(ss -Htn state established)" ]; }
 
-# A's last message finds B gone. From then on only LNet's recovery pings ask for it.
+# A's last message finds B gone. From then on only LNet's recovery pings ask for it. On 2.15 that one
+# message may start no recovery, and the incident then cannot be staged.
 healthy_client_that_is_off() {
 	node_b kill
 	not ping_peer "$B_NID" 2>/dev/null

@@ -106,7 +106,7 @@ impl Nearer {
                 self.ni.or(self.rules).or(gateway)
             }
             Kind::PeerSlow | Kind::RailSlow => self.rules.or(gateway),
-            Kind::Recovering => self.ni.or(gateway),
+            Kind::Recovering => gateway,
             _ => None,
         }
     }

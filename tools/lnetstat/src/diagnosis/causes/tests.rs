@@ -365,3 +365,20 @@ fn a_link_that_has_flapped_is_blamed_only_if_no_other_ni_fails() {
         ]
     );
 }
+
+#[test]
+fn a_link_that_is_down_does_not_explain_an_error_on_another_net() {
+    let found = causes(|second| {
+        format!(
+            "{NI} fatal_error=1\n{NI} local_nid=10.0.0.1@tcp\n{}ksocklnd/failed_peer peer_nid=10.0.1.1@tcp \
+             local_nid=10.0.0.1@tcp errors=1 last_error=-111 last_error_time={}",
+            peer("10.0.1.1@tcp", second, ""),
+            START - 20
+        )
+    });
+    let of_the_peer = "notice recovering peer 10.0.1.1@tcp, peer";
+    assert_eq!(
+        found,
+        ["critical link-down NI 10.0.0.1@o2ib, local", of_the_peer]
+    );
+}
