@@ -62,7 +62,7 @@ impl Posted {
             };
             let cookie = read!(buffer.cookie);
             self.chains = self.chains.saturating_add(1);
-            if self.oldest.is_none_or(|(oldest, _)| cookie < oldest) {
+            if self.oldest.map_or(true, |(oldest, _)| cookie < oldest) {
                 self.oldest = Some((cookie, read!(entry.peer)));
             }
         }
