@@ -5,6 +5,7 @@
 mod generate;
 mod help;
 pub mod link;
+pub mod memory;
 pub mod static_libc;
 
 use std::process::ExitCode;
@@ -12,9 +13,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::sources::input::Input;
-use crate::storage::recorder;
+use crate::storage::{bundle, recorder};
 use crate::views::lnetctl::{events, lnd, net, peer, queues, route, routing, stats};
-use crate::views::{doctor, export, lctl, top, version};
+use crate::views::{describe, doctor, export, fleet, lctl, top, version};
 
 /// Shows and explains the statistics of Lustre's LNet
 ///
@@ -62,12 +63,19 @@ enum Command {
     Lctl(lctl::Command),
     /// Name each problem, with its evidence and a remedy
     Doctor(doctor::Args),
+    /// Name each problem of many nodes once
+    #[command(subcommand)]
+    Fleet(fleet::Command),
     /// Watch NIs, peers, connections and routes
     Top(top::Args),
     /// Serve or write metrics for Prometheus or Graphite
     Export(export::Args),
-    /// Write timed samples to a file, for --from
+    /// Write timed samples to a file or a ring, for --from
     Record(recorder::Args),
+    /// Show a recording's host, times, gaps, versions, settings and kernel messages
+    Describe(describe::Args),
+    /// Cut a span of a recording into one file, with its diagnosis
+    Bundle(bundle::Args),
     /// Show what support asks for: versions, what is loaded, and why a part is not
     Version(version::Version),
     /// Write the man pages and shell completions
@@ -80,19 +88,29 @@ impl Cli {
     }
 
     pub fn of_process() -> Result<Self, clap::Error> {
-        Self::from_arg_matches(&Self::definition().try_get_matches()?)
+        let mut cli = Self::from_arg_matches(&Self::definition().try_get_matches()?)?;
+        if !cli.input.recordings().is_empty() {
+            let leading = Self::command().mut_arg("from", |from| from.global(false));
+            let mut leading = leading.ignore_errors(true).try_get_matches()?;
+            cli.input
+                .add_recordings(leading.remove_many("from").into_iter().flatten().collect());
+        }
+        Ok(cli)
     }
 
-    /// Whether the command line, valid or not, asks for `doctor`.
+    /// Whether the command line, valid or not, asks for `doctor` or `fleet doctor`.
     pub fn is_doctor() -> bool {
         let matches = Self::command().ignore_errors(true).try_get_matches();
-        matches.is_ok_and(|matches| matches.subcommand_name() == Some("doctor"))
+        matches.is_ok_and(|matches| match matches.subcommand() {
+            Some(("fleet", fleet)) => fleet.subcommand_name() == Some("doctor"),
+            other => matches!(other, Some(("doctor", _))),
+        })
     }
 
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let input = &self.input;
         match self.command {
-            Command::Stats(command) => command.run(input)?,
+            Command::Stats(command) => command.run(input).map(|()| input.warn_of_gaps())?,
             Command::Net(command) => command.run(input)?,
             Command::Route(command) => command.run(input)?,
             Command::Routing(command) => command.run(input)?,
@@ -102,9 +120,12 @@ impl Cli {
             Command::Events(command) => command.run(input)?,
             Command::Lctl(command) => command.run(input)?,
             Command::Doctor(command) => return Ok(command.run(input)),
-            Command::Top(command) => return command.run(input),
+            Command::Fleet(command) => return command.run(input),
+            Command::Top(command) => return command.run(input).inspect(|_| input.warn_of_gaps()),
             Command::Export(command) => return command.run(input),
             Command::Record(command) => command.run(input)?,
+            Command::Describe(command) => command.run(input)?,
+            Command::Bundle(command) => command.run(input)?,
             Command::Version(command) => command.run(input)?,
             Command::Generate(command) => command.run(Self::definition())?,
         }

@@ -4,6 +4,7 @@
 
 pub mod causes;
 mod evidence;
+pub mod examination;
 pub mod finding;
 mod needs;
 pub mod report;
@@ -41,8 +42,8 @@ pub struct Diagnosis {
     pub sample_count: u64,
     pub elapsed: Duration,
     pub window_count: u64,
-    /// Some sample lacked peers, routes or NIs that its source should have given.
-    is_partial: bool,
+    /// Some sample lacked peers, routes or NIs that its source should have given, or is damaged.
+    pub is_partial: bool,
     selection: Option<Selection>,
     /// Whether any sample had a NID that is selected.
     has_seen_selected: bool,
@@ -92,16 +93,23 @@ impl Diagnosis {
         for (rule, reason) in RULES.iter().zip(&mut self.unchecked) {
             *reason = reason.take().or_else(|| rule.needs.lack(sample));
         }
-        let room = MAX_WARNINGS.saturating_sub(self.warnings.len());
-        self.warnings
-            .extend(sample.warnings.iter().take(room).cloned());
+        sample
+            .warnings
+            .iter()
+            .for_each(|text| self.note(text.clone()));
+    }
+
+    fn note(&mut self, text: String) {
+        if self.warnings.len() < MAX_WARNINGS {
+            self.warnings.insert(text);
+        }
     }
 
     pub fn examine(&mut self, window: &Window) {
         self.window_count += 1;
         let seen = match &self.recording {
             Some(recording) => {
-                [window.first(), window.last()].map(|sample| recording.offset(sample.time))
+                [window.first(), window.last()].map(|sample| recording.offset_of(sample))
             }
             None => [self.elapsed.saturating_sub(window.length()), self.elapsed],
         };

@@ -4,6 +4,7 @@
 
 mod cli;
 mod diagnosis;
+mod fleet;
 mod model;
 mod sources;
 mod storage;

@@ -7,7 +7,9 @@ pub mod duration;
 #[cfg(test)]
 pub mod fixture;
 pub mod levels;
+pub mod moment;
 pub mod portals;
 pub mod routes;
 pub mod selection;
+pub mod size;
 pub mod system;

@@ -2,8 +2,14 @@
 
 //! What to read, and what to do while it cannot be read.
 
+pub mod fleet;
 pub mod input;
+pub mod installation;
+pub mod kernel_log;
 pub mod names;
 pub mod outage;
 pub mod pace;
+pub mod settings;
+pub mod span;
+pub mod spool;
 pub mod system;

@@ -2,4 +2,6 @@
 
 //! Keeps samples for later.
 
+mod anonymizer;
+pub mod bundle;
 pub mod recorder;

@@ -2,9 +2,11 @@
 
 //! Shows samples and diagnoses to people and to programs.
 
+pub mod describe;
 pub mod doctor;
 mod document;
 pub mod export;
+pub mod fleet;
 mod json;
 pub mod lctl;
 pub mod lnetctl;

@@ -145,6 +145,31 @@ impl Record {
         fields.filter_map(|(position, field)| Some((field, self.at(position)?)))
     }
 
+    /// A copy in which each text is what `replace` makes of it, given its field.
+    pub fn map_texts(&self, mut replace: impl FnMut(&Field, &str) -> String) -> Self {
+        let mut values = Values::new(Arc::clone(self.schema()));
+        for (field, value) in self.fields() {
+            match value {
+                Value::Text(text) => values.push(Value::Text(&replace(field, text))),
+                number => values.push(number),
+            }
+        }
+        values.into()
+    }
+
+    /// For two records of equal schemas.
+    #[inline]
+    pub(crate) fn has_values_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+            || self.0.slots == other.0.slots && self.0.texts == other.0.texts
+    }
+
+    /// About how many bytes it takes in a [`Sample`](crate::Sample).
+    pub(crate) fn memory(&self) -> usize {
+        const KEYS_AND_POINTERS: usize = 256;
+        KEYS_AND_POINTERS + size_of_val(&self.0.slots[..]) + self.0.texts.len()
+    }
+
     /// With those fields of `other` too that this lacks.
     pub(crate) fn completed_by(&self, other: &Self) -> Self {
         let more = other

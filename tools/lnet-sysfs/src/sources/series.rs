@@ -6,25 +6,30 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use crate::storage::recording::Playback;
-use crate::{Filter, Origin, Result, Sample, Sampler, Source};
+use crate::{Filter, Node, Origin, Result, Sample, Sampler, Source};
 
 const LONGEST_SPARING: Duration = Duration::from_secs(300);
 
 /// Samples an interval apart: of a node without end, and of a recording without waiting.
 ///
-/// If the filter asks for events, each sample has those since the one before.
-pub struct Samples(Series);
+/// If the filter asks for events, each sample has those since the one before, and a warning if
+/// some of those are lost.
+pub struct Samples {
+    series: Series,
+    last_event: Option<u64>,
+    has_all_events: bool,
+}
 
 enum Series {
     Live(Live),
-    Recorded(Playback),
+    Recorded(Box<Playback>),
 }
 
 impl Source {
     /// Reads what `filter` selects every `interval`.
     pub fn samples(&self, filter: Filter, interval: Duration) -> Result<Samples> {
-        Ok(Samples(match self.recording() {
-            Some(recording) => Series::Recorded(recording.play(filter, interval)?),
+        let series = match self.recording() {
+            Some(recording) => Series::Recorded(recording.play(filter, interval).into()),
             None => Series::Live(Live {
                 sampler: self.sampler(),
                 filter,
@@ -32,7 +37,12 @@ impl Source {
                 due: Instant::now(),
                 is_sparing: false,
             }),
-        }))
+        };
+        Ok(Samples {
+            series,
+            last_event: None,
+            has_all_events: filter.peer.is_none() && filter.net.is_none(),
+        })
     }
 }
 
@@ -40,10 +50,29 @@ impl Samples {
     /// Lengthens the interval as [`Sample::sparing_interval`] says.
     #[must_use]
     pub fn sparing(mut self) -> Self {
-        if let Series::Live(live) = &mut self.0 {
+        if let Series::Live(live) = &mut self.series {
             live.is_sparing = true;
         }
         self
+    }
+
+    fn note_lost_events(&mut self, mut sample: Sample) -> Sample {
+        let mut lost = 0_u64;
+        for event in sample.events.iter().filter(|_| self.has_all_events) {
+            if let Some(last) = self.last_event.replace(event.sequence) {
+                lost = lost.saturating_add(event.sequence.saturating_sub(last).saturating_sub(1));
+            }
+        }
+        if lost > 0 {
+            let warning = format!("{lost} events are lost");
+            if !sample.warnings.contains(&warning) {
+                sample.warnings.push(warning);
+            }
+        }
+        // So that a loss is also seen after a sample without events.
+        let newest = sample.node().and_then(Node::event_count);
+        self.last_event = self.last_event.or(newest);
+        sample
     }
 }
 
@@ -69,10 +98,11 @@ impl Iterator for Samples {
     type Item = Result<Sample>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        match &mut self.0 {
-            Series::Live(live) => Some(live.next_sample()),
-            Series::Recorded(playback) => playback.next_sample().transpose(),
-        }
+        let sample = match &mut self.series {
+            Series::Live(live) => live.next_sample(),
+            Series::Recorded(playback) => playback.next_sample().transpose()?,
+        };
+        Some(sample.map(|sample| self.note_lost_events(sample)))
     }
 }
 

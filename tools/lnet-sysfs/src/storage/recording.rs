@@ -22,26 +22,36 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-mod file;
+mod changes;
 mod frame;
+mod index;
 mod payload;
+mod playback;
 mod reader;
+mod ring;
+mod segment;
+mod timeline;
 mod writer;
 
 use std::io;
 
-pub use file::Recording;
-pub use frame::Frame;
-pub use reader::Reader;
+pub use reader::{Frame, Reader};
+pub use ring::Ring;
+pub use timeline::{Gap, Recording};
 pub use writer::Writer;
 
-pub(crate) use file::Playback;
+pub(crate) use playback::Playback;
 
-const MAGIC: &[u8; 8] = b"LNETRECD";
-const VERSION: u32 = 1;
+/// What a recording starts with.
+pub const MAGIC: &[u8; 8] = b"LNETRECD";
+/// The module name of records that tell of one moment, such as a kernel message. Like events, they
+/// are stored once, are read only with events, and go to the next sample if their own is skipped.
+pub const LOG: &str = "log";
 
-/// The most bytes that a sample has in the file, packed or not.
+/// The most bytes that a part of a sample has in the file, packed or not.
 const MAX_STORED: usize = 64 << 20;
+/// The most memory that an unpacked sample takes. A value of one byte becomes eight.
+const MAX_MEMORY: usize = 256 << 20;
 
 fn invalid(reason: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, reason.into())

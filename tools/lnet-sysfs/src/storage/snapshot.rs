@@ -24,6 +24,8 @@ pub use decode::Decoder;
 pub use encode::encode;
 pub use repeat::SampleDecoder;
 
+pub(crate) use encode::put_unsigned;
+
 const MAGIC: &[u8; 8] = b"LNETSTAT";
 const VERSION: u32 = 1;
 const END_TAG: u16 = 0;

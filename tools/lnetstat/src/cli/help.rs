@@ -4,22 +4,46 @@
 
 use clap::{Arg, Command};
 
-const ALL: &[&str] = &["root", "source", "from", "at", "timeout"];
+const ALL: &[&str] = &[
+    "root",
+    "source",
+    "from",
+    "at",
+    "until",
+    "max_memory",
+    "timeout",
+];
 
 /// Each command with the global options that it does not accept, or ignores.
 const UNACCEPTED: &[(&[&str], &[&str])] = &[
     (&["stats", "reset"], ALL),
     (&["peer", "del", "connection"], ALL),
-    (&["peer", "del"], &["root", "source", "from", "at"]),
+    (
+        &["peer", "del"],
+        &["root", "source", "from", "at", "until", "max_memory"],
+    ),
     (&["lnd", "show"], &["timeout"]),
     (&["lnd"], &["timeout"]),
     (&["queues", "show"], &["timeout"]),
     (&["queues"], &["timeout"]),
     (&["events"], &["root", "timeout"]),
-    (&["which_nid"], &["root", "source", "from", "at"]),
-    (&["ping"], &["root", "source", "from", "at"]),
-    (&["record"], &["from", "at"]),
-    (&["version"], &["root", "from", "at", "timeout"]),
+    (
+        &["which_nid"],
+        &["root", "source", "from", "at", "until", "max_memory"],
+    ),
+    (
+        &["ping"],
+        &["root", "source", "from", "at", "until", "max_memory"],
+    ),
+    (&["record"], &["from", "at", "until", "max_memory"]),
+    (&["describe"], &["root", "source", "timeout"]),
+    (&["bundle"], &["root", "source", "timeout"]),
+    (&["fleet", "doctor"], &["root", "source"]),
+    (&["fleet", "report"], &["root", "source"]),
+    (
+        &["version"],
+        &["root", "from", "at", "until", "max_memory", "timeout"],
+    ),
     (&["generate"], ALL),
 ];
 

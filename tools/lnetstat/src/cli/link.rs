@@ -24,7 +24,7 @@ const CANNOT_RUN: u8 = 126;
 const NOT_FOUND: u8 = 127;
 
 /// Options of ours that the stock `lnetctl` would answer with its help and a status of 0.
-const OUR_OPTIONS: [&str; 16] = [
+const OUR_OPTIONS: [&str; 18] = [
     "--json",
     "--lnd",
     "--conn",
@@ -34,6 +34,8 @@ const OUR_OPTIONS: [&str; 16] = [
     "--source",
     "--from",
     "--at",
+    "--until",
+    "--max-memory",
     "--table",
     "--sort",
     "--reverse",

@@ -17,6 +17,13 @@ pub enum Severity {
 }
 
 impl Severity {
+    pub fn named(name: &str) -> Self {
+        let mut others = [Self::Notice, Self::Critical].into_iter();
+        others
+            .find(|severity| severity.name() == name)
+            .unwrap_or(Self::Warning)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Notice => "notice",

@@ -84,6 +84,15 @@ impl Window {
         self.samples.push_back(sample);
     }
 
+    /// Begins again with this sample, and keeps only the events.
+    pub fn restart(&mut self, sample: Sample) {
+        self.samples.clear();
+        self.steps.clear();
+        self.posted.clear();
+        (self.stepper, self.evidence) = Default::default();
+        self.push(sample);
+    }
+
     /// Frees most of the last sample. Call it before reading the next, and then only [`push`](Self::push).
     pub fn thin(&mut self) {
         self.evidence.take();

@@ -23,6 +23,11 @@ pub fn full(time: SystemTime) -> Option<String> {
     local(time, "%Y-%m-%dT%H:%M:%S%.3f%:z")
 }
 
+/// In a form that `--at` takes.
+pub fn with_zone(time: SystemTime) -> String {
+    local(time, "%Y-%m-%d %H:%M:%S %:z").unwrap_or("?".into())
+}
+
 /// The time of day, and the date too if `now` is over twelve hours later.
 pub fn short(time: SystemTime, now: SystemTime) -> String {
     let is_old = now

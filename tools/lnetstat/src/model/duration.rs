@@ -4,12 +4,12 @@
 
 use std::time::Duration;
 
-use jiff::SignedDuration;
+use jiff::{Span, SpanRelativeTo};
 
 pub const SHORTEST_INTERVAL: Duration = Duration::from_millis(100);
 const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
 
-/// Reads `100ms`, `2s`, `1.5m`, `1h30m` and jiff's other spellings. A bare number is seconds.
+/// Reads `100ms`, `2s`, `1.5m`, `1h30m`, `7d` and jiff's other spellings. A bare number is seconds.
 pub fn parse(text: &str) -> Result<Duration, &'static str> {
     match number_and_unit(text).or_else(|| with_jiff(text)) {
         Some(duration) if duration > LONGEST => Err("that is longer than a year"),
@@ -33,7 +33,11 @@ fn with_jiff(text: &str) -> Option<Duration> {
     if text.contains(',') {
         return None;
     }
-    text.parse::<SignedDuration>().ok()?.try_into().ok()
+    let span = text.parse::<Span>().ok()?;
+    span.to_duration(SpanRelativeTo::days_are_24_hours())
+        .ok()?
+        .try_into()
+        .ok()
 }
 
 /// Reads the time between two samples.
@@ -63,6 +67,8 @@ mod tests {
             ("8760h", 31_536_000_000),
             ("1h30m", 5_400_000),
             ("2 min", 120_000),
+            ("1.5d", 129_600_000),
+            ("1d 12h", 129_600_000),
         ] {
             assert_eq!(
                 parse_interval(text),
@@ -75,7 +81,7 @@ mod tests {
     #[test]
     fn other_text_is_refused() {
         for text in [
-            "", "s", "-1", "-1s", "1h ago", "nan", "inf", "1e30", "1d", "1M", "1h30", "1,000s",
+            "", "s", "-1", "-1s", "1h ago", "nan", "inf", "1e30", "1mo", "1M", "1h30", "1,000s",
         ] {
             assert!(parse(text).unwrap_err().starts_with("expected"), "{text}");
         }

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! What Linux says of the host and of the NIs' interfaces. They are records of a sample, so that
-//! a recording keeps them.
+//! What Linux says of the host, its settings and the NIs' interfaces. They are records of a sample,
+//! so that a recording keeps them.
 
-use lnet_sysfs::{Nid, Record, Sample};
+use std::collections::BTreeMap;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use lnet_sysfs::recording::LOG;
+use lnet_sysfs::{Nid, Record, RecordBuilder, Sample};
 
 const MODULE: &str = "system";
 
@@ -23,7 +27,10 @@ const ROLES: [(Role, &str); 2] = [(Role::Client, "client"), (Role::Server, "serv
 
 impl<'a> Host<'a> {
     pub fn of(sample: &'a Sample) -> Option<Self> {
-        let record = sample.records_of("host").next()?;
+        Self::in_record(sample.records_of("host").next()?)
+    }
+
+    pub fn in_record(record: &'a Record) -> Option<Self> {
         let role = ROLES
             .iter()
             .find(|(_, name)| Some(*name) == record.text("role"));
@@ -90,4 +97,84 @@ impl Netdev {
         }
         builder.build()
     }
+}
+
+pub fn versions_record(versions: BTreeMap<String, String>) -> Record {
+    with_texts(Record::builder("versions", MODULE), &versions)
+}
+
+/// The parameters of a kernel module.
+pub fn settings_record(module: &str, values: BTreeMap<String, String>) -> Record {
+    with_texts(
+        Record::builder("settings", MODULE).key("module", module),
+        &values,
+    )
+}
+
+fn with_texts(builder: RecordBuilder, texts: &BTreeMap<String, String>) -> Record {
+    texts
+        .iter()
+        .fold(builder, |builder, (name, text)| builder.text(name, text))
+        .build()
+}
+
+/// The names and values in a record of versions or settings.
+pub fn texts(record: &Record) -> impl Iterator<Item = (&str, &str)> {
+    let fields = record
+        .fields()
+        .filter(|(field, _)| field.role != lnet_sysfs::Role::Key);
+    fields.filter_map(|(field, value)| Some((&*field.name, value.text()?)))
+}
+
+pub fn kernel_log_record(error: Option<&std::io::Error>) -> Record {
+    let error = error.map(|error| format!("/dev/kmsg: {error}"));
+    Record::builder("kernel_log", MODULE)
+        .text("error", &error.unwrap_or_default())
+        .build()
+}
+
+pub fn why_no_kernel_log(sample: &Sample) -> Option<&str> {
+    let error = sample
+        .records_of("kernel_log")
+        .next()
+        .and_then(|record| record.text("error"));
+    Some(error.unwrap_or("they were not recorded")).filter(|reason| !reason.is_empty())
+}
+
+pub struct KernelMessage {
+    pub time: SystemTime,
+    /// The kernel's, which counts all its lines since the boot.
+    pub sequence: u64,
+    pub text: String,
+}
+
+impl KernelMessage {
+    pub fn of(record: &Record) -> Option<Self> {
+        (record.schema().name() == "kernel_message").then_some(())?;
+        Some(Self {
+            time: UNIX_EPOCH + Duration::from_nanos(record.unsigned("time_ns")?),
+            sequence: record.unsigned("sequence")?,
+            text: record.text("text")?.into(),
+        })
+    }
+
+    pub fn record(&self) -> Record {
+        let time = self.time.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Record::builder("kernel_message", LOG)
+            .index("sequence", self.sequence)
+            .gauge("time_ns", time.as_nanos().try_into().unwrap_or(i64::MAX))
+            .text("text", &self.text)
+            .build()
+    }
+}
+
+/// A line of a bundle's diagnosis.
+pub fn diagnosis_record(line: &str) -> Record {
+    Record::builder("diagnosis", LOG).text("text", line).build()
+}
+
+pub fn diagnosis_line(record: &Record) -> Option<&str> {
+    record
+        .text("text")
+        .filter(|_| record.schema().name() == "diagnosis")
 }

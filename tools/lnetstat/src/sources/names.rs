@@ -23,7 +23,7 @@ pub struct NamesOption {
 impl NamesOption {
     pub fn start(&self) -> Names {
         match self.wanted {
-            true => Names::by(|address| dns_lookup::lookup_addr(&address).ok()),
+            true => Names::of_resolver(),
             false => Names::default(),
         }
     }
@@ -56,6 +56,10 @@ struct State {
 }
 
 impl Names {
+    pub fn of_resolver() -> Self {
+        Self::by(|address| dns_lookup::lookup_addr(&address).ok())
+    }
+
     pub fn by(look_up: fn(IpAddr) -> Option<String>) -> Self {
         Self(Some(Arc::new(Resolver {
             look_up,

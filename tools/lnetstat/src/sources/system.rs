@@ -10,7 +10,7 @@ use std::io::ErrorKind;
 use std::net::{IpAddr, UdpSocket};
 use std::path::{Path, PathBuf};
 
-use lnet_sysfs::{Ni, Sample};
+use lnet_sysfs::{Ni, Record, Sample};
 
 use crate::model::system::{Host, Netdev, Role};
 
@@ -18,18 +18,22 @@ const IFF_UP: u64 = 1;
 
 /// Adds the host and each NI's interface to a sample of this machine.
 pub fn add_to(sample: &mut Sample) {
-    let name = rustix::system::uname();
-    let host = Host {
-        name: &name.nodename().to_string_lossy(),
-        role: role(Path::new("/sys/fs/lustre")),
-    };
-    sample.other.push(host.record());
+    sample.other.push(host());
     // Only the first network namespace has this file. A container's interfaces are not LNet's.
     if Path::new("/proc/sys/net/core/netdev_max_backlog").exists() {
         let netdevs = sample.nis.iter();
         let netdevs = netdevs.filter_map(|ni| Some(netdev(Path::new("/sys/class"), ni)?.record()));
         sample.other.extend(netdevs);
     }
+}
+
+pub fn host() -> Record {
+    let name = rustix::system::uname();
+    Host {
+        name: &name.nodename().to_string_lossy(),
+        role: role(Path::new("/sys/fs/lustre")),
+    }
+    .record()
 }
 
 /// Lustre has a directory for each type of device, and in it one for each device.

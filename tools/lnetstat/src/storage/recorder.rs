@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! `lnetstat record`: writes timed samples to a file.
+//! `lnetstat record`: writes timed samples to a file or a ring.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
@@ -8,18 +8,31 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
-use lnet_sysfs::recording::Writer;
+use clap::ValueHint;
+use lnet_sysfs::recording::{Ring, Writer};
 use lnet_sysfs::{Filter, Sample};
 
-use crate::model::duration;
+use crate::model::{duration, size};
 use crate::sources::input::Input;
+use crate::sources::kernel_log::KernelLog;
 use crate::sources::outage::{Outage, or_unanswered};
 use crate::sources::pace::Pace;
+use crate::sources::settings::Settings;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("target").args(["file", "ring"]).required(true))]
 pub struct Args {
     /// Where to write, or - for standard output
-    file: PathBuf,
+    file: Option<PathBuf>,
+    /// Keep the latest samples in this directory, within --max-size and --max-age
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    ring: Option<PathBuf>,
+    /// The most that the ring's files take
+    #[arg(long, value_name = "SIZE", default_value = "1GB", conflicts_with = "file", value_parser = size::parse)]
+    max_size: u64,
+    /// How long the ring keeps samples
+    #[arg(long, value_name = "TIME", default_value = "7d", conflicts_with = "file", value_parser = duration::parse_interval)]
+    max_age: Duration,
     #[command(flatten)]
     pace: Pace,
     /// Stop after this long [default: when interrupted]
@@ -29,7 +42,7 @@ pub struct Args {
     #[arg(short, long, value_parser = clap::value_parser!(u64).range(1..))]
     count: Option<u64>,
     /// Replace FILE if it exists
-    #[arg(long)]
+    #[arg(long, conflicts_with = "ring")]
     force: bool,
 }
 
@@ -40,48 +53,101 @@ impl Args {
             ..Filter::all()
         };
         let mut samples = self.pace.samples(&input.node()?, filter)?;
+        let Some(path) = &self.file else {
+            let directory = self.ring.as_deref().context("name a file or a ring")?;
+            return self
+                .keep_ring(input, directory, samples)
+                .with_context(|| format!("{directory:?}"));
+        };
         // Read the node first, so that an error leaves an existing file unchanged.
         let first = or_unanswered(samples.next().context("there is no sample")?)?;
         first.warnings.iter().for_each(crate::warn);
 
-        let out = self.create()?;
-        self.write(input, out, [Ok(first)].into_iter().chain(samples))
-            .with_context(|| format!("{:?}", self.file))
+        let out = self.create(path)?;
+        let samples = [Ok(first)].into_iter().chain(samples);
+        Writer::new(out)
+            .and_then(|mut writer| self.for_each(input, samples, |sample| writer.write(sample)))
+            .with_context(|| format!("{path:?}"))
     }
 
-    fn create(&self) -> anyhow::Result<Box<dyn Write>> {
-        if self.file == Path::new("-") {
-            ensure!(
-                !io::stdout().is_terminal(),
-                "a recording is binary: name a file, or redirect the output"
-            );
-            return Ok(Box::new(io::stdout()));
+    fn create(&self, path: &Path) -> anyhow::Result<Box<dyn Write>> {
+        if path == Path::new("-") {
+            return standard_output();
         }
         match if self.force {
-            File::create(&self.file)
+            File::create(path)
         } else {
-            File::create_new(&self.file)
+            File::create_new(path)
         } {
             Ok(file) => Ok(Box::new(file)),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                bail!("{:?} exists; --force replaces it", self.file)
+                bail!("{path:?} exists; --force replaces it")
             }
-            Err(error) => Err(error).with_context(|| format!("{:?}", self.file)),
+            Err(error) => Err(error).with_context(|| format!("{path:?}")),
         }
     }
 
-    fn write(
+    /// It outlasts a full disk and a node that cannot be read yet. Each is reported once, and so is its end.
+    fn keep_ring(
         &self,
         input: &Input,
-        out: impl Write,
+        directory: &Path,
         samples: impl Iterator<Item = lnet_sysfs::Result<Sample>>,
     ) -> io::Result<()> {
-        let mut writer = Writer::new(out)?;
+        let mut ring = Ring::open(directory, self.max_size, self.max_age)?;
+        let mut lost = 0_u64;
+        self.for_each(input, samples, |sample| {
+            match ring.write(sample) {
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        io::ErrorKind::InvalidInput | io::ErrorKind::PermissionDenied
+                    ) =>
+                {
+                    return Err(error);
+                }
+                Err(error) if lost == 0 => crate::warn(format_args!(
+                    "{directory:?}: {error}; samples are lost until that ends"
+                )),
+                Err(_) => {}
+                Ok(()) => {
+                    if let count @ 1.. = std::mem::take(&mut lost) {
+                        crate::warn(format_args!("recording again, after {count} lost samples"));
+                    }
+                    return Ok(());
+                }
+            }
+            lost += 1;
+            Ok(())
+        })?;
+        if lost > 0 {
+            return Err(io::Error::other(format!(
+                "the last {lost} samples are lost"
+            )));
+        }
+        Ok(())
+    }
+
+    fn for_each(
+        &self,
+        input: &Input,
+        samples: impl Iterator<Item = lnet_sysfs::Result<Sample>>,
+        mut write: impl FnMut(&Sample) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut surroundings = match input.is_this_machine() {
+            true => Some((Settings::start()?, KernelLog::open())),
+            false => None,
+        };
         let mut outage = Outage::default();
         let (start, mut count) = (Instant::now(), 0);
         for sample in samples {
             if let Some(sample) = outage.watch(sample) {
-                writer.write(&input.with_system(sample))?;
+                let mut sample = input.with_system(sample);
+                if let Some((settings, log)) = &mut surroundings {
+                    sample.other.extend_from_slice(settings.latest());
+                    log.add_to(&mut sample);
+                }
+                write(&sample)?;
                 count += 1;
             }
             let is_over = |duration| start.elapsed() + self.pace.interval() / 2 > duration;
@@ -91,4 +157,12 @@ impl Args {
         }
         Ok(())
     }
+}
+
+pub fn standard_output() -> anyhow::Result<Box<dyn Write>> {
+    ensure!(
+        !io::stdout().is_terminal(),
+        "a recording is binary: name a file, or redirect the output"
+    );
+    Ok(Box::new(io::stdout()))
 }

@@ -3,28 +3,30 @@
 //! `lnetstat doctor`: names each cause, with its symptoms and a remedy.
 
 mod json;
-mod text;
+pub mod text;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
-use lnet_sysfs::{Filter, Interval};
+use anyhow::{anyhow, ensure};
 
+use crate::cli::memory;
 use crate::diagnosis::Diagnosis;
 use crate::diagnosis::causes::Kind;
+use crate::diagnosis::examination::{Examination, USUAL_SAMPLES};
 use crate::diagnosis::rules::RULES;
-use crate::diagnosis::window::Window;
 use crate::model::{duration, selection};
+use crate::sources::fleet::files;
 use crate::sources::input::Input;
 use crate::sources::names::NamesOption;
-use crate::sources::outage::or_unanswered;
+use crate::views::fleet;
+use crate::views::printable::printable;
 
 /// The exit status of a Nagios plugin that could not check.
 pub const UNKNOWN: u8 = 3;
 
-const EXIT_STATUS: &str = "Exit status: 0 OK, 1 warning, 2 critical, 3 unknown.";
+pub const EXIT_STATUS: &str = "Exit status: 0 OK, 1 warning, 2 critical, 3 unknown.";
 
 /// The end of `--help` and of the man page.
 fn manual() -> String {
@@ -42,16 +44,8 @@ fn manual() -> String {
 #[derive(clap::Args)]
 #[command(after_help = EXIT_STATUS, after_long_help = manual())]
 pub struct Args {
-    /// The time between samples [default: 1s; with --duration and without the module, longer if
-    /// sampling would take 2% of the processors]
-    #[arg(short, long, value_name = "TIME", value_parser = duration::parse_interval)]
-    interval: Option<Duration>,
-    /// In how many samples in a row a symptom must show
-    #[arg(short, long, value_name = "COUNT", default_value_t = 5, value_parser = clap::value_parser!(u32).range(2..=20))]
-    samples: u32,
-    /// Watch for this long [default: one run of samples, or all of a recording]
-    #[arg(short, long, value_name = "TIME", value_parser = duration::parse)]
-    duration: Option<Duration>,
+    #[command(flatten)]
+    sampling: Sampling,
     /// Only findings about these peers, gateways or local NIs: a list, with ranges such as 10.0.0.[1-8]@o2ib
     #[arg(short, long, value_name = "NIDS")]
     nid: Vec<String>,
@@ -68,84 +62,70 @@ pub struct Args {
     json: bool,
 }
 
+#[derive(Clone, Copy, clap::Args)]
+pub struct Sampling {
+    /// The time between samples [default: 1s; with --duration and without the module, longer if
+    /// sampling would take 2% of the processors]
+    #[arg(short, long, value_name = "TIME", value_parser = duration::parse_interval)]
+    interval: Option<Duration>,
+    /// In how many samples in a row a symptom must show
+    #[arg(short, long, value_name = "COUNT", default_value_t = USUAL_SAMPLES, value_parser = clap::value_parser!(u32).range(2..=20))]
+    samples: u32,
+    /// Watch for this long [default: one run of samples, or all of a recording]
+    #[arg(short, long, value_name = "TIME", value_parser = duration::parse)]
+    duration: Option<Duration>,
+}
+
+impl Sampling {
+    pub fn examination(self) -> Examination {
+        Examination {
+            interval: self.interval,
+            samples: self.samples,
+            duration: self.duration,
+            nids: None,
+        }
+    }
+}
+
+/// As a Nagios plugin's.
+pub fn exit_status(status: &str) -> u8 {
+    match status {
+        "ok" => 0,
+        "warning" => 1,
+        "critical" => 2,
+        _ => UNKNOWN,
+    }
+}
+
 impl Args {
     pub fn run(&self, input: &Input) -> ExitCode {
-        let diagnosis = self.examine(input);
-        let status = match diagnosis.as_ref().map(Diagnosis::status) {
-            Ok("ok") => 0,
-            Ok("warning") => 1,
-            Ok("critical") => 2,
-            Ok(_) => UNKNOWN,
-            Err(error) => {
-                crate::warn(format_args!("{error:#}"));
-                UNKNOWN
-            }
-        };
-        match self.print(&diagnosis) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                crate::warn(format_args!("standard output: {error}"));
-                UNKNOWN.into()
-            }
-            _ => status.into(),
+        memory::set_exit_status(UNKNOWN);
+        if input.recordings().len() > 1 {
+            let format = fleet::Format {
+                all: self.all,
+                brief: self.brief,
+                json: self.json,
+            };
+            return format.answer(match self.nid.is_empty() {
+                true => files::gather(input.recordings(), input, &self.sampling.examination()),
+                false => Err(anyhow!("--nid needs a single recording")),
+            });
         }
+        let diagnosis = self.examine(input);
+        let status = diagnosis
+            .as_ref()
+            .map_or(UNKNOWN, |diagnosis| exit_status(diagnosis.status()));
+        status_after(self.print(&diagnosis), status)
     }
 
     fn examine(&self, input: &Input) -> anyhow::Result<Diagnosis> {
         let nids = selection::set_of(&self.nid)?;
-        let source = input.source()?;
-        let (mut interval, mut duration) = (
-            self.interval.unwrap_or(Duration::from_secs(1)),
-            self.duration.unwrap_or_default(),
-        );
-        if let Some(recording) = source.recording() {
-            // A recording too short for the usual spacing is used as it is.
-            interval = interval.min(recording.length() / (self.samples - 1));
-            duration = self.duration.unwrap_or(Duration::MAX);
-        }
-        let mut samples = source.samples(
-            Filter {
-                events_after: Some(0),
-                ..Filter::all()
-            },
-            interval,
-        )?;
-        if self.interval.is_none() && self.duration.is_some() {
-            samples = samples.sparing();
-        }
-        let mut samples =
-            samples.map(|sample| or_unanswered(sample).map(|sample| input.with_system(sample)));
-        let first = samples.next().context("there is no sample")??;
-        let mut diagnosis = Diagnosis::new(&source, &first, nids);
-        let mut window = Window::new(first, self.samples as usize);
-        loop {
-            // It has waited for the time limit already, and so would each further sample.
-            let is_unanswered = window.last().waited_in_vain().is_some();
-            if window.is_full() || is_unanswered {
-                if diagnosis.elapsed.saturating_add(interval / 2) > duration {
-                    // The findings can use the memory that it keeps for the next sample.
-                    drop(samples);
-                    diagnosis.examine(&window);
-                    break;
-                }
-                diagnosis.examine(&window);
-            }
-            // A recording may end before the window is full, which is then examined as it is.
-            if window.is_full() || source.recording().is_none() {
-                window.thin();
-            }
-            let Some(sample) = samples.next().transpose()? else {
-                if !window.is_full() && !is_unanswered {
-                    ensure!(
-                        diagnosis.sample_count > 1,
-                        "a diagnosis needs two samples, and the recording gives one"
-                    );
-                    diagnosis.examine(&window);
-                }
-                break;
-            };
-            diagnosis.count(&sample, Interval::new(window.last(), &sample).elapsed());
-            window.push(sample);
-        }
+        let examination = Examination {
+            nids,
+            ..self.sampling.examination()
+        };
+        let (mut diagnosis, _) =
+            examination.run(&input.source()?, |sample| input.with_system(sample))?;
         ensure!(
             !diagnosis.has_missed_selection(),
             "no peer and no NI has any of those NIDs"
@@ -162,13 +142,31 @@ impl Args {
     fn print(&self, diagnosis: &anyhow::Result<Diagnosis>) -> io::Result<()> {
         let mut out = io::BufWriter::new(io::stdout().lock());
         match diagnosis {
-            _ if self.json => json::write(&mut out, diagnosis)?,
+            Ok(diagnosis) if self.json => json::write(&mut out, diagnosis)?,
             Ok(diagnosis) if self.brief => text::write_brief(&mut out, diagnosis)?,
             Ok(diagnosis) => text::write(&mut out, diagnosis, self.all)?,
-            // A monitor reads standard output alone, and a person has seen the error.
-            Err(error) if !io::stdout().is_terminal() => writeln!(out, "LNET UNKNOWN: {error:#}")?,
-            Err(_) => {}
+            Err(error) => write_error(&mut out, error, self.json)?,
         }
         out.flush()
+    }
+}
+
+/// A monitor reads standard output alone, and a person sees standard error.
+pub fn write_error(out: &mut impl Write, error: &anyhow::Error, as_json: bool) -> io::Result<()> {
+    crate::warn(format_args!("{error:#}"));
+    match as_json {
+        true => json::write_error(out, error),
+        false if io::stdout().is_terminal() => Ok(()),
+        false => writeln!(out, "LNET UNKNOWN: {}", printable(&format!("{error:#}"))),
+    }
+}
+
+pub fn status_after(printing: io::Result<()>, status: u8) -> ExitCode {
+    match printing {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            crate::warn(format_args!("standard output: {error}"));
+            UNKNOWN.into()
+        }
+        _ => status.into(),
     }
 }

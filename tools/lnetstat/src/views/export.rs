@@ -3,6 +3,7 @@
 //! `lnetstat export`: metrics for Prometheus, node_exporter and Graphite.
 
 mod catalog;
+mod causes;
 mod collector;
 mod family;
 mod graphite;
@@ -20,14 +21,17 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
 
-use anyhow::Context;
-use lnet_sysfs::{Filter, Source};
+use anyhow::{Context, anyhow};
+use lnet_sysfs::{Filter, Sample, Samples, Source};
 
+use self::causes::Causes;
 use self::collector::{Collector, Selection};
 use self::family::Family;
 use crate::model::duration;
+use crate::model::system::Host;
 use crate::sources::input::Input;
 use crate::sources::outage::Outage;
+use crate::sources::system;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("push").args(["textfile", "graphite", "print"]))]
@@ -52,63 +56,148 @@ pub struct Args {
     /// Repeat --textfile or --graphite this often [default: once]
     #[arg(short, long, value_name = "TIME", requires = "push", value_parser = duration::parse_interval)]
     interval: Option<Duration>,
+    /// Leave out lnet_cause, for which a running exporter makes doctor's diagnosis now and then
+    #[arg(long)]
+    no_diagnosis: bool,
     #[command(flatten)]
     selection: Selection,
 }
 
+/// Makes all metrics of each reading in turn.
+struct Metrics<'a> {
+    input: &'a Input,
+    collector: Collector,
+    outage: Outage,
+    causes: Option<Causes>,
+    /// That of the last reading, if it is known.
+    host: Option<String>,
+}
+
+impl Metrics<'_> {
+    fn of(&mut self, sample: lnet_sysfs::Result<Sample>) -> Vec<Family> {
+        let sample = self.outage.watch(sample);
+        let own = self.input.is_this_machine().then(system::host);
+        let host = own
+            .as_ref()
+            .map_or_else(|| Host::of(sample.as_ref()?), Host::in_record);
+        self.host = host.as_ref().map(|host| host.name.into());
+        let info = host.map(|host| summary::of_host(&host, sample.as_ref()));
+        let mut families = self.collector.collect(sample);
+        families.extend(
+            info.into_iter()
+                .chain(self.causes.iter().flat_map(Causes::families)),
+        );
+        families
+    }
+}
+
 impl Args {
     pub fn run(&self, input: &Input) -> anyhow::Result<ExitCode> {
-        let mut collector = Collector::new(self.selection);
-        if self.textfile.is_none() && self.graphite.is_none() && !self.print {
-            self.serve(&input.node()?, collector)?;
+        let serves = self.textfile.is_none() && self.graphite.is_none() && !self.print;
+        let diagnoses =
+            (serves || self.interval.is_some()) && !self.no_diagnosis && input.is_this_machine();
+        let mut metrics = Metrics {
+            input,
+            collector: Collector::new(self.selection),
+            outage: Outage::default(),
+            causes: if diagnoses {
+                Some(Causes::start(input.node()?)?)
+            } else {
+                None
+            },
+            host: None,
+        };
+        if serves {
+            self.serve(&input.node()?, metrics)?;
         } else if let Some(interval) = self.interval {
-            let mut outage = Outage::default();
-            for sample in input.node()?.samples(Filter::all(), interval)? {
-                self.deliver(collector.collect(outage.watch(sample)), SystemTime::now())?;
-            }
+            self.repeat(input.node()?.samples(Filter::all(), interval)?, metrics)?;
         } else {
             let sample = input.source()?.sample(&Filter::all());
             let time = sample
                 .as_ref()
                 .map_or(SystemTime::now(), |sample| sample.time);
-            let sample = Outage::default().watch(sample);
-            let status = if sample
+            let is_read = sample
                 .as_ref()
-                .is_some_and(|sample| sample.waited_in_vain().is_none())
-            {
+                .is_ok_and(|sample| sample.waited_in_vain().is_none());
+            sample
+                .iter()
+                .for_each(|sample| input.warn_of_gaps_before(sample));
+            // A file left as it was would go on saying that LNet is up.
+            self.deliver(metrics.of(sample), &metrics, time)?;
+            return Ok(if is_read {
                 ExitCode::SUCCESS
             } else {
                 ExitCode::FAILURE
-            };
-            // A file left as it was would go on saying that LNet is up.
-            self.deliver(collector.collect(sample), time)?;
-            return Ok(status);
+            });
         }
         Ok(ExitCode::SUCCESS)
     }
 
-    fn serve(&self, source: &Source, mut collector: Collector) -> anyhow::Result<()> {
+    fn serve(&self, source: &Source, mut metrics: Metrics<'_>) -> anyhow::Result<()> {
         let listener = TcpListener::bind(self.listen)
             .with_context(|| format!("cannot listen on {}", self.listen))?;
         crate::warn(format_args!(
             "serving http://{}/metrics",
             listener.local_addr()?
         ));
-        let mut outage = Outage::default();
         let mut sampler = source.sampler();
-        let page =
-            || prometheus::render(collector.collect(outage.watch(sampler.sample(&Filter::all()))));
+        let page = || prometheus::render(metrics.of(sampler.sample(&Filter::all())));
         Ok(server::serve(listener, server::TIMEOUTS, page)?)
     }
 
-    fn deliver(&self, families: Vec<Family>, time: SystemTime) -> anyhow::Result<()> {
-        let text = match &self.graphite {
-            Some(prefix) => graphite::render(&families, prefix.as_deref(), time),
-            None => prometheus::render(families),
-        };
-        match &self.textfile {
-            Some(path) => textfile::replace(path, &text).with_context(|| format!("{path:?}")),
-            None => Ok(io::stdout().write_all(text.as_bytes())?),
+    /// It outlasts a full disk, which is reported once, and so is its end.
+    fn repeat(&self, samples: Samples, mut metrics: Metrics<'_>) -> anyhow::Result<()> {
+        let mut was_full = false;
+        for sample in samples {
+            let outcome = self.deliver(metrics.of(sample), &metrics, SystemTime::now());
+            let kind = outcome
+                .as_ref()
+                .err()
+                .and_then(|error| error.downcast_ref().map(io::Error::kind));
+            let is_full = matches!(
+                kind,
+                Some(io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+            );
+            match outcome {
+                Err(error) if !is_full => return Err(error),
+                Err(error) if !was_full => crate::warn(format_args!(
+                    "{error:#}; the file is gone until there is room"
+                )),
+                Ok(()) if was_full => crate::warn("the file is written again"),
+                _ => {}
+            }
+            was_full = is_full;
         }
+        Ok(())
+    }
+
+    fn deliver(
+        &self,
+        families: Vec<Family>,
+        metrics: &Metrics<'_>,
+        time: SystemTime,
+    ) -> anyhow::Result<()> {
+        let Some(prefix) = &self.graphite else {
+            let text = prometheus::render(families);
+            return match &self.textfile {
+                Some(path) => textfile::replace(path, &text).with_context(|| format!("{path:?}")),
+                None => Ok(io::stdout().write_all(text.as_bytes())?),
+            };
+        };
+        let prefix = prefix.clone().unwrap_or_else(|| match &metrics.host {
+            Some(host) => graphite::word(host),
+            None if metrics.input.recordings().is_empty() => {
+                graphite::word(&rustix::system::uname().nodename().to_string_lossy())
+            }
+            None => {
+                crate::warn("the recording has no host name, so the prefix is `unknown`");
+                "unknown".into()
+            }
+        });
+        // Unlike a pager that is closed, this means that Carbon gets nothing.
+        let text = graphite::render(&families, &prefix, time);
+        io::stdout()
+            .write_all(text.as_bytes())
+            .map_err(|error| anyhow!("standard output: {error}"))
     }
 }

@@ -2,15 +2,14 @@
 
 //! `version`: what is installed and loaded, and why a part does not work.
 
-mod node;
 mod status;
 
 use clap::Args;
 use lnet_sysfs::{Filter, Origin, Source};
 
 use crate::sources::input::Input;
+use crate::sources::installation::{self, Node};
 use crate::views::lnetctl::show::Format;
-use node::Node;
 
 #[derive(Args)]
 pub struct Version {
@@ -22,7 +21,7 @@ impl Version {
     pub fn run(self, input: &Input) -> anyhow::Result<()> {
         let source = input.this_machine()?;
         let node = Node::read();
-        let (lustre, lustre_from) = node::lustre_release();
+        let (lustre, lustre_from) = installation::lustre_release();
         let mut output = self.format.document();
         output.begin_map(&output.key("version"));
         for (key, value) in [

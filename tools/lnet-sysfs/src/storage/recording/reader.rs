@@ -2,88 +2,95 @@
 
 //! Reads a recording from its start, a frame at a time.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek};
+use std::time::SystemTime;
 
-use super::frame::array;
-use super::{Frame, MAGIC, MAX_STORED, VERSION, invalid};
+use super::frame::{Clocks, FIRST_FRAME, Found, Frames, Kind};
+use super::invalid;
+use super::payload::{self, Bases};
+use crate::{Record, Sample};
 
-const FIRST_FRAME: u64 = (MAGIC.len() + size_of_val(&VERSION)) as u64;
-
-/// Gives the frames that were whole when it was made.
+/// Gives the frames that were whole when it was made. Unlike a [`Recording`](super::Recording), it
+/// stops at damage.
 pub struct Reader<R> {
-    input: R,
+    frames: Frames<R>,
     position: u64,
-    /// Where the data ends.
-    end: u64,
-    length: u64,
+    bases: Bases,
+    has_ended: bool,
+}
+
+/// A sample that has passed its checksums.
+pub struct Frame {
+    clocks: Clocks,
+    content: Content,
+}
+
+enum Content {
+    Packed(Vec<u8>),
+    Records(Vec<Record>),
+}
+
+impl Frame {
+    /// When the sample was taken.
+    pub fn time(&self) -> SystemTime {
+        self.clocks.time()
+    }
+
+    /// Unpacks the sample.
+    pub fn sample(&self) -> io::Result<Sample> {
+        Ok(match &self.content {
+            Content::Packed(packed) => {
+                payload::sample(self.clocks, payload::snapshot(packed)?.iter())
+            }
+            Content::Records(records) => payload::sample(self.clocks, records.iter()),
+        })
+    }
 }
 
 impl<R: Read + Seek> Reader<R> {
     /// Checks that `input` is a recording of a known version.
-    pub fn new(mut input: R) -> io::Result<Self> {
-        let length = input.seek(SeekFrom::End(0))?;
-        input.rewind()?;
-        if length < FIRST_FRAME || array(&mut input)? != *MAGIC {
-            return Err(invalid("not a recording made by lnetstat record"));
-        }
-        let version = u32::from_le_bytes(array(&mut input)?);
-        if version != VERSION {
-            return Err(invalid(format!(
-                "the recording has version {version}, and this release reads version {VERSION}"
-            )));
-        }
-        let end = end_of_data(&mut input, length)?;
-        let mut reader = Self {
-            input,
-            position: 0,
-            end,
-            length,
-        };
-        reader.seek(FIRST_FRAME)?;
-        Ok(reader)
+    pub fn new(input: R) -> io::Result<Self> {
+        Ok(Self {
+            frames: Frames::new(input)?,
+            position: FIRST_FRAME,
+            bases: Bases::default(),
+            has_ended: false,
+        })
     }
 
     /// The next frame, or `None` after the last whole one. Nothing can be read after an error.
     pub fn next_frame(&mut self) -> io::Result<Option<Frame>> {
-        let frame = Frame::read(&mut self.input, self.end.saturating_sub(self.position));
-        match &frame {
-            Ok(Some(frame)) => self.position += frame.stored_length(),
-            _ => self.end = self.position,
+        while !std::mem::replace(&mut self.has_ended, true) {
+            let (header, payload) = match self.frames.read(self.position)? {
+                Found::Frame(header, payload) => (header, payload),
+                Found::End => break,
+                Found::Damage(_) => return Err(invalid("a sample fails its checksum")),
+            };
+            let content = match header.kind {
+                Kind::Index => None,
+                Kind::Snapshot => Some(Content::Packed(payload)),
+                _ if self.bases.advance(&header, &payload)? => {
+                    let log = payload::log(&header, &payload)?;
+                    Some(Content::Records(
+                        self.bases.records().cloned().chain(log).collect(),
+                    ))
+                }
+                _ => return Err(invalid("a sample needs one that is missing")),
+            };
+            self.position += header.frame_length();
+            self.has_ended = false;
+            if let Some(content) = content {
+                return Ok(Some(Frame {
+                    clocks: header.clocks,
+                    content,
+                }));
+            }
         }
-        frame
+        Ok(None)
     }
 
     /// Once the frames have run out: whether part of another follows them.
     pub fn is_cut_short(&self) -> bool {
-        self.position < self.length
+        self.position < self.frames.length
     }
-
-    /// Where the next frame starts.
-    pub(super) fn position(&self) -> u64 {
-        self.position
-    }
-
-    /// Goes to an earlier answer of [`position`](Self::position).
-    pub(super) fn seek(&mut self, position: u64) -> io::Result<()> {
-        self.position = self.input.seek(SeekFrom::Start(position))?;
-        Ok(())
-    }
-}
-
-/// After a crash, a file system may give zeros for the last blocks of a file. More of them than
-/// the largest sample count as data, and so as damage.
-fn end_of_data(mut input: impl Read + Seek, length: u64) -> io::Result<u64> {
-    let mut block = [0; 4096];
-    let mut end = length;
-    while end > 0 && length - end < MAX_STORED as u64 {
-        let start = end.saturating_sub(block.len() as u64);
-        let block = &mut block[..(end - start) as usize];
-        input.seek(SeekFrom::Start(start))?;
-        input.read_exact(block)?;
-        if let Some(last) = block.iter().rposition(|byte| *byte != 0) {
-            return Ok(start + last as u64 + 1);
-        }
-        end = start;
-    }
-    Ok(end)
 }

@@ -70,7 +70,7 @@ fn put_schema(body: &mut Vec<u8>, tag: u16, schema: &Schema) -> io::Result<()> {
     Ok(())
 }
 
-fn put_unsigned(body: &mut Vec<u8>, mut number: u64) {
+pub(crate) fn put_unsigned(body: &mut Vec<u8>, mut number: u64) {
     while number >= 0x80 {
         body.push(number as u8 | 0x80);
         number >>= 7;

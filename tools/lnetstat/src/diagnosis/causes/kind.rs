@@ -14,6 +14,18 @@ macro_rules! kinds {
             /// Each name, with a line for the man page.
             pub const ALL: &[(&str, &str)] = &[$(($name, $about.trim_ascii())),*];
 
+            /// One of a later release is taken for errors that nothing explains.
+            pub fn named(name: &str) -> Self {
+                match name {
+                    $($name => Self::$kind,)*
+                    _ => Self::Errors,
+                }
+            }
+
+            pub fn about(self) -> &'static str {
+                Self::ALL[self as usize].1
+            }
+
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$kind => $name,)*
@@ -122,6 +134,18 @@ pub enum End {
 }
 
 impl End {
+    pub fn named(name: &str) -> Self {
+        let mut ends = [
+            Self::Local,
+            Self::Peer,
+            Self::Gateway,
+            Self::Path,
+            Self::Beyond,
+        ]
+        .into_iter();
+        ends.find(|end| end.name() == name).unwrap_or(Self::Unknown)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Local => "local",

@@ -14,17 +14,17 @@ use crate::model::clock;
 use crate::sources::names::Names;
 use crate::views::json;
 
-pub fn write(mut out: impl Write, diagnosis: &anyhow::Result<Diagnosis>) -> io::Result<()> {
-    match diagnosis {
-        Ok(diagnosis) => json::write(&mut out, &Report::of(diagnosis))?,
-        Err(error) => {
-            let failure = Failure {
-                status: "unknown",
-                error: format!("{error:#}"),
-            };
-            json::write(&mut out, &failure)?;
-        }
-    }
+pub fn write(mut out: impl Write, diagnosis: &Diagnosis) -> io::Result<()> {
+    json::write(&mut out, &Report::of(diagnosis))?;
+    writeln!(out)
+}
+
+pub fn write_error(mut out: impl Write, error: &anyhow::Error) -> io::Result<()> {
+    let failure = Failure {
+        status: "unknown",
+        error: format!("{error:#}"),
+    };
+    json::write(&mut out, &failure)?;
     writeln!(out)
 }
 
@@ -262,7 +262,7 @@ mod tests {
     #[test]
     fn an_error_is_an_unknown_status() {
         let mut out = Vec::new();
-        write(&mut out, &Err(anyhow::anyhow!("\x1b").context("a"))).unwrap();
+        write_error(&mut out, &anyhow::anyhow!("\x1b").context("a")).unwrap();
         assert_eq!(out, b"{\"status\":\"unknown\",\"error\":\"a: \\u001b\"}\n");
     }
 }

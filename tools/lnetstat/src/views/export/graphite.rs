@@ -15,9 +15,7 @@ pub fn parse_prefix(text: &str) -> Result<String, &'static str> {
     Ok(text.into())
 }
 
-pub fn render(families: &[Family], prefix: Option<&str>, time: SystemTime) -> String {
-    let host = || word(&rustix::system::uname().nodename().to_string_lossy());
-    let prefix = prefix.map_or_else(host, String::from);
+pub fn render(families: &[Family], prefix: &str, time: SystemTime) -> String {
     let time = time
         .duration_since(UNIX_EPOCH)
         .unwrap_or_default()
@@ -44,7 +42,7 @@ pub fn render(families: &[Family], prefix: Option<&str>, time: SystemTime) -> St
 }
 
 /// One step of a path, which Graphite makes a file name and reads in its queries.
-fn word(text: &str) -> String {
+pub fn word(text: &str) -> String {
     let plain = |byte| match byte {
         b'@' | b':' => '-',
         _ if is_plain(byte) => byte.into(),
@@ -73,7 +71,7 @@ mod tests {
         ];
         let text = render(
             &[Family::gauge("name", "", [(labels, -56)])],
-            Some("site.oss1"),
+            "site.oss1",
             UNIX_EPOCH + Duration::from_secs(9),
         );
         assert_eq!(
@@ -88,10 +86,7 @@ mod tests {
             decimals: 3,
             ..Family::single("age_seconds", "", 1250)
         };
-        assert_eq!(
-            render(&[family], Some("a"), UNIX_EPOCH),
-            "a.age_seconds 1.25 0\n"
-        );
+        assert_eq!(render(&[family], "a", UNIX_EPOCH), "a.age_seconds 1.25 0\n");
     }
 
     #[test]

@@ -6,18 +6,38 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::time::UNIX_EPOCH;
 
-use lnet_sysfs::{LndPeer, Nid, Origin, PeerNi, Sample};
+use lnet_sysfs::{LndPeer, Messages, Nid, Origin, PeerNi, Sample};
 
 use super::family::{Family, Labels, label};
-use crate::model::levels::{FULL_HEALTH, SEND_QUEUES, has_failed, queued_on, waiting_for};
+use crate::fleet::view::Role;
+use crate::model::levels::{
+    FULL_HEALTH, SEND_QUEUES, has_failed, is_starved, queued_on, waiting_for,
+};
 use crate::model::routes;
+use crate::model::system::Host;
 
 const QUEUE_BOUNDS: [u64; 4] = [1, 8, 64, 512];
 const HEALTH_BOUNDS: [i64; 3] = [1, 500, FULL_HEALTH];
 /// For how many seconds an error keeps a peer among the worst.
 const RECENT: u64 = 600;
 
-pub fn of_node(sample: &Sample) -> [Family; 5] {
+pub fn of_host(host: &Host<'_>, sample: Option<&Sample>) -> Family {
+    let labels = vec![
+        label("host", host.name),
+        label("role", Role::of(host.role, sample).name()),
+    ];
+    Family::gauge(
+        "lnet_node_info",
+        "The host's name, and whether it is a server, a router or a client.",
+        [(labels, 1)],
+    )
+}
+
+pub fn of_node(sample: &Sample) -> [Family; 6] {
+    let fatal = sample
+        .nis
+        .iter()
+        .filter_map(|ni| Some((vec![label("nid", ni.nid)], (ni.fatal_error()? != 0).into())));
     let states = sample
         .nis
         .iter()
@@ -62,6 +82,11 @@ pub fn of_node(sample: &Sample) -> [Family; 5] {
             "lnet_ni_up",
             "Whether the NI is up and has no fatal error.",
             states,
+        ),
+        Family::gauge(
+            "lnet_ni_fatal_error",
+            "Whether the LND has reported the NI's link or device as failed.",
+            fatal,
         ),
         Family::gauge("lnet_ni_info", "The net and interface of the NI.", names),
         Family::gauge("lnet_lnd_connections", "Established connections.", conns),
@@ -189,6 +214,22 @@ pub fn of_peers(sample: &Sample, worst: usize) -> Vec<Family> {
             "Connection errors since a reset, of the peer NIDs with the most that had one in the last 10 minutes.",
             first(recent_errors(sample), worst, Reverse),
         ).needing(sample, &[LndPeer::ERRORS.id(), LndPeer::LAST_ERROR_TIME.id()]),
+        Family {
+            decimals: 3,
+            ..Family::gauge(
+                "lnet_worst_peer_queue_wait_seconds",
+                "The age of the oldest message that waits for a send credit, of the peer NIDs with the oldest.",
+                first(queue_waits(sample), worst, Reverse),
+            )
+        }.needing(sample, &[PeerNi::OLDEST_MSG_MS.id()]),
+        Family {
+            decimals: 3,
+            ..Family::gauge(
+                "lnet_worst_peer_response_wait_seconds",
+                "How long the oldest reply or acknowledgement has been awaited, of the peer NIDs that have a CPU partition's oldest.",
+                first(response_waits(sample), worst, Reverse),
+            )
+        },
     ]
 }
 
@@ -204,6 +245,33 @@ pub fn primaries(sample: &Sample) -> Family {
         )
     });
     Family::gauge("lnet_peer_info", "The peer that has the NID.", series)
+}
+
+/// A queue that has just formed is named too, so that an age near 0 shows that it moves.
+fn queue_waits(sample: &Sample) -> Vec<(Nid, u64)> {
+    let queued = sample
+        .peer_nis
+        .iter()
+        .filter(|peer_ni| is_starved(peer_ni.available_tx_credits()));
+    queued
+        .filter_map(|peer_ni| Some((peer_ni.nid, peer_ni.oldest_msg_ms()?)))
+        .collect()
+}
+
+fn response_waits(sample: &Sample) -> Vec<(Nid, u64)> {
+    let mut oldest = HashMap::<Nid, u64>::new();
+    for messages in sample.all::<Messages>() {
+        if let Some((nid, age)) = messages
+            .nid(Messages::OLDEST_RESPONSE_PEER.name())
+            .zip(messages.oldest_response_ms())
+        {
+            oldest
+                .entry(nid)
+                .and_modify(|known| *known = age.max(*known))
+                .or_insert(age);
+        }
+    }
+    oldest.into_iter().collect()
 }
 
 fn lnd_queues(sample: &Sample) -> Vec<(Nid, u64)> {

@@ -7,16 +7,23 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+/// If that fails the old file is removed, as it would go on saying that LNet is up.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
         return Err(io::Error::other("not a regular file"));
     }
+    write(path, text).inspect_err(|_| _ = fs::remove_file(path))
+}
+
+fn write(path: &Path, text: &str) -> io::Result<()> {
     // The temporary name does not end in `.prom`, so node_exporter ignores it.
     let mut file = tempfile::Builder::new()
         .prefix(".lnetstat")
-        .permissions(Permissions::from_mode(0o644))
         .tempfile_in(path.parent().unwrap_or(path))?;
-    file.write_all(text.as_bytes())?;
+    // The umask would apply to a mode that is given on creation.
+    file.as_file()
+        .set_permissions(Permissions::from_mode(0o644))?;
+    file.as_file_mut().write_all(text.as_bytes())?;
     file.persist(path)?;
     Ok(())
 }

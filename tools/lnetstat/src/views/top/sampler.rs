@@ -126,7 +126,7 @@ impl Sampler {
             .source
             .recording()
             .context("only a recording can be wound")?;
-        let offset = to(recording.offset(self.latest.time)).min(recording.length());
+        let offset = to(recording.offset_of(&self.latest)).min(recording.span()[1]);
         let first;
         (*self, first) = Self::start(
             Source::recorded(recording.clone().at(offset)?),
@@ -142,7 +142,7 @@ impl Sampler {
         let position = self
             .source
             .recording()
-            .map(|recording| [recording.offset(self.latest.time), recording.length()]);
+            .map(|recording| [recording.offset_of(&self.latest), recording.length()]);
         let mut reading = Reading::new(before, Arc::clone(&self.latest), position);
         row::keep_peers(&mut reading.peers, &self.latest, self.nids.as_ref());
         reading

@@ -4,7 +4,7 @@
 
 use std::io::ErrorKind;
 
-use super::node::{Installed, LustreModule, Node};
+use crate::sources::installation::{Installed, LustreModule, Node};
 
 /// Keys and their values, in the order of the output.
 pub type Status = Vec<(&'static str, String)>;
@@ -169,8 +169,8 @@ fn why_refused(node: &Node, name: &str, module: &LustreModule) -> Cause {
 
 #[cfg(test)]
 mod tests {
-    use super::super::node::Loaded;
     use super::*;
+    use crate::sources::installation::Loaded;
 
     fn module(id: &str, updates: Result<&str, ErrorKind>) -> Option<LustreModule> {
         Some(LustreModule {

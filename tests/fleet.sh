@@ -1,0 +1,149 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# lnetstat fleet doctor in the routed site, by each of its inputs: rings, a real clush and a real Prometheus.
+# lab: --site=routed --timeout=2400 lustre-only
+# shellcheck disable=SC2016 # Other nodes expand the quoted text.
+# shellcheck source=tests/lib/command.sh
+. "$LAB_TOP/tests/lib/command.sh"
+
+# router2 is on both nets, and no case harms it.
+PROMETHEUS=http://${ROUTER2_TCP%@*}:9090
+NODES='client,router[1-2],server'
+
+start_prometheus() {
+	local settings
+	settings=$(cat <<-END
+		global: {scrape_interval: 5s, scrape_timeout: 5s}
+		scrape_configs:
+		- job_name: lnet
+		  static_configs:
+		  - labels: {cluster: lab}
+		    targets: [${CLIENT_NID%@*}:9988, ${ROUTER1_TCP%@*}:9988, 127.0.0.1:9988, ${SERVER_NID%@*}:9988]
+	END
+	)
+	on router2 "echo ${settings@Q} >/run/prometheus.yml
+		setsid -f prometheus --config.file=/run/prometheus.yml --storage.tsdb.path=/run/tsdb --web.listen-address=${PROMETHEUS#*//} &>/run/prometheus.log"
+}
+
+# The lab has no sshd. Like ssh, this takes options, a host and a command, and is silent if the host is.
+use_the_labs_own_channel_as_ssh() {
+	mkdir /tmp/bin
+	cat >/tmp/bin/ssh <<-'END'
+		#!/bin/bash
+		[ "${*: -2:1}" != "$(cat /run/killed 2>/dev/null)" ] || exec sleep 1000
+		exec on "${@: -2}"
+	END
+	chmod +x /tmp/bin/ssh
+	PATH=/tmp/bin:$PATH
+	printf '127.0.0.1 localhost\n%s router1\n%s router1-ib0\n' "${ROUTER1_TCP%@*}" "${ROUTER1_O2IB%@*}" >/etc/hosts
+	echo 'hosts: files' >/etc/nsswitch.conf
+}
+
+start_site() {
+	# The server's clock is an hour ahead.
+	on server 'date --set "+1 hour" >/dev/null'
+	on_each "$LAB_NODES" 'setsid -f lnetstat record --ring /run/ring &>/run/recorder.log
+		setsid -f lnetstat export --listen 0.0.0.0:9988 &>/run/exporter.log'
+	start_prometheus
+	use_the_labs_own_channel_as_ssh
+}
+
+# Asks again and again, as a client does, until the case ends.
+keep_asking_the_server() {
+	while true; do
+		stock_lnetctl ping --timeout 50 "$SERVER_NID" &
+		sleep 1
+	done &>/dev/null </dev/null &
+	defer kill $!
+}
+
+# fetch NODE...: the last quarter of a minute of each one's ring.
+fetch() {
+	local node
+	for node; do on "$node" "lnetstat bundle --from /run/ring --at '15s ago' -" >"/tmp/$node.lnetrec"; done
+}
+
+ask() {
+	diagnosis=$(lnetstat fleet doctor --json "$@") || test $? -le 3
+	alarms=$(jq -r '.findings[] | select(.severity != "notice") | "\(.cause) \(.hosts) \(.nids | join(",")) seen by \(.seen_by)"' <<<"$diagnosis")
+}
+
+by_recordings() {
+	local node
+	for node in $LAB_NODES; do [ "$node" = "$(cat /run/killed 2>/dev/null)" ] || fetch "$node"; done
+	ask /tmp/{client,router1,router2,server}.lnetrec
+}
+
+by_clush() { ask -w "$NODES" --timeout "$((8 * LAB_SLOW))s"; }
+
+by_prometheus() { ask "$PROMETHEUS" --label cluster=lab --timeout "$((8 * LAB_SLOW))s"; }
+
+# only_alarm_is REGEX COMMAND...
+only_alarm_is() {
+	"${@:2}"
+	[[ $alarms =~ ^$1$ && $alarms != *$'\n'* ]] || fail "${*:2}: expected '$1', and got $diagnosis"
+}
+
+is_healthy() {
+	"$@"
+	equal "$(jq -r '"\(.status) \(.nodes_read)"' <<<"$diagnosis")" 'ok 4' "$*: $diagnosis"
+}
+
+every_input_names() {
+	local input
+	for input in by_recordings by_clush by_prometheus; do
+		within 60 only_alarm_is "$1" $input
+		echo "# $input: $(jq -r '.findings[0].summary' <<<"$diagnosis")"
+	done
+}
+
+a_healthy_site_raises_no_alarm() {
+	local input
+	keep_asking_the_server
+	for input in by_prometheus by_recordings by_clush; do within 60 is_healthy $input; done
+	matches "$(jq -r '.notes[] | "\(.hosts): \(.text)"' <<<"$diagnosis")" '^server: its clock differs'
+	same "$(lnetstat describe --from /tmp/server.lnetrec --json | jq -r .recording.settings.lnet.lnet_transaction_timeout)" \
+		"$(on server cat /sys/module/lnet/parameters/lnet_transaction_timeout)"
+}
+
+a_slow_server_is_named() {
+	keep_asking_the_server
+	defer on server drop_delays
+	on server "silently lctl net_delay_add --source $CLIENT_NID --dest '*@o2ib' --rate 1 --latency 2"
+	every_input_names 'fault-rules (node-)?server (192\.168\.2\.[23]@o2ib)? seen by (node-)?client.*'
+	# The others' word is enough.
+	within 60 only_alarm_is 'peer-slow  192\.168\.2\.[23]@o2ib seen by client.*' ask -w "$NODES" -x server --timeout "$((8 * LAB_SLOW))s"
+}
+
+a_bad_server_port_is_named() {
+	local started
+	defer routed_restore
+	defer on server ip link set ib1 up
+	routed_traffic_start
+	started=$(date +%T)
+	on server ip link set ib1 down
+	every_input_names "link-down (node-)?server ${SERVER_NIDS[1]} seen by .*router.*"
+	matches "$diagnosis" "cannot reach ${SERVER_NIDS[1]}; (node-)?server's ib1 is down since"
+	routed_traffic_stop
+	# Afterwards, by its time.
+	ask "$PROMETHEUS" --at "$started" --until now --timeout 1m
+	matches "$alarms" "^link-down (node-)?server ${SERVER_NIDS[1]} "
+	ask -w "$NODES" --ring /run/ring --at "$started" --timeout "$((60 * LAB_SLOW))s" --interval 2s
+	matches "$alarms" "^link-down server ${SERVER_NIDS[1]} "
+}
+
+a_dead_router_is_named() {
+	keep_asking_the_server
+	within 100 is_healthy by_recordings
+	echo router1 >/run/killed
+	node router1 kill
+	every_input_names "gateway-down (node-)?router1 ($ROUTER1_TCP|$ROUTER1_O2IB) seen by .*client.*"
+	matches "$diagnosis" 'router1 did not answer'
+}
+
+start_site || fail "the site did not start"
+test_case a_healthy_site_raises_no_alarm
+test_case a_slow_server_is_named
+test_case a_bad_server_port_is_named
+test_case a_dead_router_is_named
+run_cases

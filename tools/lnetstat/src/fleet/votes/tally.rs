@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! How many nodes complain of each node and each net.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use lnet_sysfs::Net;
+
+use super::{Vote, is_client};
+use crate::diagnosis::causes::Kind;
+use crate::fleet::nodes::{Id, Nodes, median};
+use crate::fleet::view::{Class, Role};
+
+/// So many nodes rarely fail together.
+const SEVERAL: usize = 3;
+/// A node stands out with this many times the complaints of the median one.
+const FACTOR: usize = 5;
+
+pub fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<_> = items.into_iter().collect();
+    items.sort_unstable();
+    items.dedup();
+    items
+}
+
+/// Among thousands of nodes some always have a warning. An alarm needs enough of those of one role.
+#[derive(Clone, Copy)]
+pub enum Quorum {
+    /// They name the same node, which they seldom do by chance.
+    OfOneObject,
+    OfAnyObject,
+}
+
+impl Quorum {
+    pub fn of(self, nodes: usize) -> usize {
+        let least = ((nodes as f64).sqrt() / 4.0).ceil().max(1.0) as usize;
+        match self {
+            Self::OfOneObject => least,
+            Self::OfAnyObject => least.max(nodes.div_ceil(100)),
+        }
+    }
+
+    pub fn is_met(self, nodes: &Nodes, witnesses: &[Id]) -> bool {
+        let count = |role| {
+            witnesses
+                .iter()
+                .filter(|id| nodes[**id].role == role)
+                .count()
+        };
+        Role::ALL
+            .into_iter()
+            .any(|role| count(role) >= self.of(nodes.answered(role)))
+    }
+}
+
+#[derive(Clone, Default)]
+struct Counts {
+    /// The nodes that do not reach it, and those that it does not reach.
+    unreached_by: usize,
+    unreached: usize,
+    /// Those that complain of it in any way.
+    accusers: usize,
+    worst: Option<Reverse<Kind>>,
+    is_missed_by_a_client: bool,
+}
+
+pub struct Tally<'a> {
+    pub nodes: &'a Nodes,
+    pub failed_nets: HashSet<Net>,
+    own_faults: HashMap<Id, Vec<Vote<'a>>>,
+    counts: Vec<Counts>,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(nodes: &'a Nodes, votes: &[Vote<'a>]) -> Self {
+        let mut tally = Self {
+            nodes,
+            failed_nets: HashSet::new(),
+            own_faults: HashMap::new(),
+            counts: vec![Counts::default(); nodes.count()],
+        };
+        let (mut pairs, mut unreached) = (HashSet::new(), HashSet::new());
+        for vote in votes {
+            let (class, witness) = (vote.complaint.class(), vote.witness);
+            if class == Class::OwnFault {
+                tally.own_faults.entry(witness).or_default().push(*vote);
+            }
+            let Some(accused) = vote.target(nodes) else {
+                continue;
+            };
+            let is_new =
+                usize::from(class == Class::Unreachable && unreached.insert((witness, accused)));
+            tally.counts[witness].unreached += is_new;
+            let counts = &mut tally.counts[accused];
+            counts.unreached_by += is_new;
+            counts.accusers += usize::from(pairs.insert((witness, accused)));
+            counts.worst = counts.worst.max(Some(Reverse(vote.complaint.cause)));
+            counts.is_missed_by_a_client |= nodes[witness].role == Role::Client;
+        }
+        tally.failed_nets = tally.find_failed_nets(votes);
+        tally
+    }
+
+    /// Those on which at least half of the nodes are not reached, or reach none of their gateways.
+    fn find_failed_nets(&self, votes: &[Vote<'_>]) -> HashSet<Net> {
+        let mut failing = HashMap::<Net, HashSet<Id>>::new();
+        for vote in votes {
+            let Some(net) = vote.net(self.nodes) else {
+                continue;
+            };
+            let ids = match vote.complaint.cause {
+                Kind::LinkDown | Kind::NiIsolated => [Some(vote.witness), None],
+                Kind::GatewayDown => {
+                    let gateways = self.nodes[vote.witness]
+                        .routes
+                        .iter()
+                        .map(|routes| routes.gateways.len())
+                        .max();
+                    let has_none = gateways.is_some_and(|count| {
+                        count > 1 && self.counts[vote.witness].unreached >= count
+                    });
+                    let is_running = |id: Id| {
+                        self.nodes[id].unread.is_none()
+                            && self.nodes.stop_within(id, vote.complaint.times).is_none()
+                            && !self.own_faults.contains_key(&id)
+                    };
+                    [
+                        vote.accused,
+                        (has_none && vote.accused.is_some_and(is_running)).then_some(vote.witness),
+                    ]
+                }
+                Kind::PeerDown
+                | Kind::PeerRailDown
+                | Kind::GatewayFarSideDown
+                | Kind::RoutesDown => [vote.accused, None],
+                _ => continue,
+            };
+            // A server knows thousands of clients, of which some are always off.
+            let ids = ids
+                .into_iter()
+                .flatten()
+                .filter(|id| self.nodes.was_asked(*id) || !self.is_client(*id));
+            failing.entry(net).or_default().extend(ids);
+        }
+        let size = |net: Net| {
+            (0..self.nodes.count())
+                .filter(|id| self.nodes[*id].is_on(net))
+                .count()
+        };
+        let has_failed = |net: Net, ids: &HashSet<Id>| {
+            ids.iter().filter(|id| self.nodes.was_asked(**id)).count() >= SEVERAL
+                && 2 * ids.len() >= size(net)
+        };
+        failing
+            .into_iter()
+            .filter(|(net, ids)| has_failed(*net, ids))
+            .map(|(net, _)| net)
+            .collect()
+    }
+
+    pub fn own_faults(&self, id: Id) -> impl Iterator<Item = &Vote<'a>> {
+        self.own_faults.get(&id).into_iter().flatten()
+    }
+
+    pub fn is_client(&self, id: Id) -> bool {
+        is_client(self.nodes, id, self.counts[id].is_missed_by_a_client)
+    }
+
+    /// Whether the witness fails with several peers, and with a greater share of its own than the accused.
+    pub fn is_cut_off(&self, witness: Id, accused: Id) -> bool {
+        let share = |id: Id| {
+            let failing = self.counts[id].unreached.max(self.counts[id].unreached_by);
+            failing as f64
+                / self.nodes[id]
+                    .peers
+                    .max(self.nodes.users_of(id))
+                    .max(failing)
+                    .max(1) as f64
+        };
+        self.counts[witness].unreached > 1 && share(witness) > share(accused)
+    }
+
+    /// Two nodes that accuse each other are one finding, so this never holds both ways.
+    pub fn is_more_suspect(&self, witness: Id, accused: Id, class: Class) -> bool {
+        let suspicion = |id: Id| {
+            let counts = &self.counts[id];
+            let accusers = if class == Class::Unreachable {
+                counts.unreached_by
+            } else {
+                counts.accusers
+            };
+            (
+                accusers,
+                counts.worst,
+                self.nodes[id].role != Role::Client,
+                id,
+            )
+        };
+        suspicion(witness) > suspicion(accused)
+    }
+
+    pub fn spread(&self, votes: &[Vote<'_>]) -> Spread {
+        let mut accusers = HashMap::<Id, usize>::new();
+        for (_, accused) in distinct(
+            votes
+                .iter()
+                .filter_map(|vote| Some((vote.witness, vote.accused?))),
+        ) {
+            *accusers.entry(accused).or_default() += 1;
+        }
+        let mut spread = Spread::default();
+        for gateways in [true, false] {
+            let is_alike = |id: &Id| {
+                let is_candidate =
+                    gateways || self.nodes[*id].role == Role::Server || accusers.contains_key(id);
+                self.nodes.is_gateway(*id) == gateways && is_candidate && !self.is_client(*id)
+            };
+            let alike: Vec<_> = (0..self.nodes.count())
+                .filter(is_alike)
+                .map(|id| (id, accusers.get(&id).copied().unwrap_or(0)))
+                .collect();
+            let usual = median(alike.iter().map(|(_, count)| *count))
+                .filter(|_| alike.len() > 1)
+                .unwrap_or(0);
+            for (id, count) in alike.iter().filter(|(_, count)| *count >= FACTOR * usual) {
+                spread.0.insert(
+                    *id,
+                    alike.len() >= SEVERAL && *count >= FACTOR * usual.max(1),
+                );
+            }
+        }
+        spread.0.extend(
+            accusers
+                .keys()
+                .filter(|id| self.is_client(**id))
+                .map(|id| (*id, false)),
+        );
+        spread
+    }
+}
+
+/// The nodes whose answers are late for far more witnesses than those of their like.
+#[derive(Default)]
+pub struct Spread(HashMap<Id, bool>);
+
+impl Spread {
+    pub fn stands_out(&self, id: Id) -> bool {
+        self.0.contains_key(&id)
+    }
+
+    /// So clearly that trouble on the way, which would delay the others too, does not explain it.
+    pub fn stands_out_clearly(&self, id: Id) -> bool {
+        self.0.get(&id) == Some(&true)
+    }
+}

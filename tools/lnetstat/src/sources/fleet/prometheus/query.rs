@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Prometheus's HTTP API, through `curl`, whose own settings say how to reach and trust the server.
+
+use std::fmt;
+use std::io::{self, BufReader, Write};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use regex_lite::{Captures, Regex};
+use serde::Deserialize;
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use crate::fleet::view::Milliseconds;
+
+const MOST_STEPS: u64 = 60;
+/// In seconds.
+const SHORTEST_STEP: u64 = 15;
+
+/// The times at which a query is evaluated. Each looks back over a step, so nothing is missed.
+#[derive(Clone, Copy)]
+pub struct Steps {
+    end: Milliseconds,
+    /// In seconds. It is 0 for the values at one instant.
+    step: u64,
+    count: u64,
+}
+
+impl Steps {
+    pub fn new(start: Option<Milliseconds>, end: Milliseconds) -> Self {
+        let seconds = start.map_or(0, |start| end.saturating_sub(start).div_ceil(1000));
+        let count = (seconds / SHORTEST_STEP).clamp(1, MOST_STEPS);
+        Self {
+            end,
+            step: seconds.div_ceil(count),
+            count,
+        }
+    }
+
+    pub fn last(self) -> Self {
+        Self::new(None, self.end)
+    }
+
+    pub fn seconds(self) -> u64 {
+        self.step * self.count
+    }
+
+    pub fn is_last(self, time: Milliseconds) -> bool {
+        time.abs_diff(self.end) < 500
+    }
+
+    pub fn misses_one(self, before: Milliseconds, after: Milliseconds) -> bool {
+        after.saturating_sub(before) > self.step * 1500
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Labels {
+    pub cluster: String,
+    pub instance: String,
+    pub host: String,
+    pub role: String,
+    /// Ours, if the site gives its targets a `role` too.
+    pub exported_role: String,
+    pub nid: String,
+    pub interface: String,
+    pub peer_nid: String,
+    pub gateway: String,
+    pub net: String,
+    pub cause: String,
+    pub severity: String,
+    pub end: String,
+}
+
+#[derive(Deserialize)]
+pub struct Point(f64, String);
+
+impl Point {
+    pub fn time(&self) -> Milliseconds {
+        (self.0 * 1000.0).round() as u64
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Series {
+    pub metric: Labels,
+    pub values: Vec<Point>,
+}
+
+impl Series {
+    pub fn node(&self) -> (String, String) {
+        (self.metric.cluster.clone(), self.metric.instance.clone())
+    }
+
+    pub fn times(&self) -> [Milliseconds; 2] {
+        [self.values.first(), self.values.last()].map(|point| point.map_or(0, Point::time))
+    }
+
+    pub fn value(&self) -> Option<f64> {
+        self.values
+            .last()?
+            .1
+            .parse()
+            .ok()
+            .filter(|value: &f64| value.is_finite())
+    }
+}
+
+pub struct Server<'a> {
+    url: String,
+    matchers: &'a [String],
+    limit: Duration,
+    call: Regex,
+}
+
+impl<'a> Server<'a> {
+    /// The address of a page of the server's own will do.
+    pub fn new(url: &str, matchers: &'a [String], limit: Duration) -> anyhow::Result<Self> {
+        let base = url
+            .trim()
+            .split(['?', '#'])
+            .next()
+            .unwrap_or(url)
+            .trim_end_matches('/');
+        let pages = [
+            "/graph",
+            "/query",
+            "/query_range",
+            "/alerts",
+            "/targets",
+            "/api/v1",
+        ];
+        let url = pages.iter().fold(base, |url, page| {
+            url.strip_suffix(page)
+                .filter(|rest| !rest.ends_with('/'))
+                .unwrap_or(url)
+        });
+        ensure!(!url.contains(char::is_control), "that is not a URL");
+        let call = Regex::new(r"(now|min|max|last|rate)\((\w+)(?:, (\d+))?\)")?;
+        Ok(Self {
+            url: url.into(),
+            matchers,
+            limit,
+            call,
+        })
+    }
+
+    /// Without the password.
+    fn name(&self) -> String {
+        match self.url.split_once("://").zip(self.url.rsplit_once('@')) {
+            Some(((scheme, _), (_, rest))) => format!("{scheme}://{rest}"),
+            None => self.url.clone(),
+        }
+    }
+
+    /// In `query`, each metric stands in one of the calls that are expanded here. A number is seconds.
+    fn expand(&self, query: &str, steps: Steps) -> String {
+        let expand = |call: &Captures<'_>| {
+            let selector = format!("{}{{{}}}", &call[2], self.matchers.join(","));
+            match (&call[1], call.get(3).map(|seconds| seconds.as_str())) {
+                ("rate", Some(seconds)) => format!("rate({selector}[{seconds}s])"),
+                (_, Some(seconds)) => format!("last_over_time({selector}[{seconds}s])"),
+                // A step may be shorter than the time between two scrapes.
+                (extreme @ ("min" | "max"), _) if steps.step > 0 => format!(
+                    "({extreme}_over_time({selector}[{}s]) or {selector})",
+                    steps.step
+                ),
+                _ => selector,
+            }
+        };
+        self.call.replace_all(query, expand).into()
+    }
+
+    /// Gives `visit` one series at a time, as there can be millions.
+    pub fn query(
+        &self,
+        query: &str,
+        steps: Steps,
+        mut visit: impl FnMut(&Series),
+    ) -> anyhow::Result<()> {
+        let seconds = |time: Milliseconds| format!("{}.{:03}", time / 1000, time % 1000);
+        let start = steps
+            .end
+            .saturating_sub((steps.count - 1) * steps.step * 1000);
+        let fields = [
+            format!("query={}", self.expand(query, steps)),
+            format!("start={}", seconds(start)),
+            format!("end={}", seconds(steps.end)),
+            format!("step={}", steps.step.max(1)),
+        ];
+        let mut curl = Command::new("curl")
+            .args([
+                "--silent",
+                "--show-error",
+                "--compressed",
+                "--netrc-optional",
+                "--globoff",
+                "--proto",
+                "=http,https",
+            ])
+            .args([
+                "--max-time",
+                &self.limit.as_secs_f64().to_string(),
+                "--config",
+                "-",
+            ])
+            .args(fields.iter().flat_map(|field| ["--data-urlencode", field]))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .context("curl")?;
+        let (mut settings, output) = curl
+            .stdin
+            .take()
+            .zip(curl.stdout.take())
+            .context("curl has no output")?;
+        // Not as an argument, where other users could see a password.
+        writeln!(
+            settings,
+            "url = {}",
+            serde_json::Value::from(format!("{}/api/v1/query_range", self.url))
+        )?;
+        drop(settings);
+
+        let mut response = Response {
+            visit: &mut visit,
+            has_result: false,
+            error: None,
+        };
+        let mut output = BufReader::new(output);
+        let start = io::BufRead::fill_buf(&mut output)
+            .map(|start| String::from_utf8_lossy(&start[..start.len().min(80)]).into_owned())?;
+        let read = (&mut response).deserialize(&mut serde_json::Deserializer::from_reader(output));
+        let (name, ending) = (self.name(), curl.wait_with_output()?);
+        // Status 23 is for the pipe that was closed here.
+        let complaint = String::from_utf8_lossy(&ending.stderr);
+        ensure!(
+            matches!(ending.status.code(), Some(0 | 23)),
+            "{name}: {}",
+            complaint.lines().next().unwrap_or("curl failed")
+        );
+        match (response.error, read) {
+            (Some(error), _) => bail!("{name}: {error}"),
+            (None, Ok(())) if response.has_result => Ok(()),
+            _ => bail!(
+                "{name} does not answer as Prometheus does: {:?}",
+                start.trim()
+            ),
+        }
+    }
+}
+
+/// Walks `{"data": {"result": [SERIES...]}, "error": TEXT}`.
+struct Response<'a> {
+    visit: &'a mut dyn FnMut(&Series),
+    has_result: bool,
+    error: Option<String>,
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Response<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Response<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("the result of a query")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        while let Some(key) = map.next_key::<String>()? {
+            match &*key {
+                "data" | "result" => map.next_value_seed(&mut *self)?,
+                "error" => self.error = Some(map.next_value()?),
+                _ => _ = map.next_value::<IgnoredAny>()?,
+            }
+        }
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut all: A) -> Result<(), A::Error> {
+        while let Some(series) = all.next_element()? {
+            (self.visit)(&series);
+        }
+        self.has_result = true;
+        Ok(())
+    }
+}

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! From `--at` and `--until` to a part of a recording, or to two instants.
+
+use std::time::{Duration, SystemTime};
+
+use anyhow::{bail, ensure};
+use lnet_sysfs::recording::{Gap, Recording};
+
+use crate::model::moment::{Day, Meaning, Moment};
+use crate::model::{clock, duration};
+
+/// `07:32` stands for a recording that starts at 07:32:45 too.
+const MINUTE: Duration = Duration::from_secs(60);
+const DAY: Duration = Duration::from_secs(24 * 3600);
+
+#[derive(clap::Args)]
+pub struct Span {
+    /// Start at this time: 07:32:45, '2026-03-01 07:32', '10m ago', or 4m for that far into the
+    /// recording [default: its start, or its end for one sample]
+    #[arg(long, global = true, value_name = "TIME", allow_hyphen_values = true, value_parser = Moment::parse)]
+    at: Option<Moment>,
+    /// End at this time [default: the end of the recording]
+    #[arg(long, global = true, value_name = "TIME", allow_hyphen_values = true, value_parser = Moment::parse)]
+    until: Option<Moment>,
+}
+
+/// Either end may be open.
+#[derive(Clone, Copy, Default)]
+pub struct Instants {
+    pub at: Option<SystemTime>,
+    pub until: Option<SystemTime>,
+}
+
+impl Span {
+    pub fn is_given(&self) -> bool {
+        self.at.is_some() || self.until.is_some()
+    }
+
+    pub fn has_start(&self) -> bool {
+        self.at.is_some()
+    }
+
+    /// The part of one recording.
+    pub fn of(&self, recording: Recording) -> anyhow::Result<Recording> {
+        let times @ [first, last] = recording.times();
+        let mut start = None;
+        if let Some(at) = &self.at {
+            start = Some(match as_offset(at, times) {
+                Some(offset) => offset,
+                None => {
+                    let time = start_within(at, times)?;
+                    let may_be_early =
+                        self.until.is_some() || matches!(at.meaning, Meaning::Relative(_));
+                    ensure!(
+                        time <= last && (may_be_early || time + MINUTE > first),
+                        outside(at, times)
+                    );
+                    offset_in(&recording, at, time)?
+                }
+            });
+        }
+        let mut end = Duration::MAX;
+        if let Some(until) = &self.until {
+            end = match as_offset(until, times) {
+                Some(offset) => offset,
+                None => {
+                    let begun = start
+                        .filter(|_| !recording.was_clock_set())
+                        .map(|offset| first + offset);
+                    let time = end_within(until, begun, times)?;
+                    ensure!(time >= first, outside(until, times));
+                    offset_in(&recording, until, time)?
+                }
+            };
+        }
+        ensure!(start <= Some(end), "--until is before --at");
+        let recording = recording.until(end);
+        Ok(match start {
+            Some(offset) => recording.at(offset)?,
+            None => recording,
+        })
+    }
+
+    /// For several recordings, which together run over `times`.
+    pub fn within(&self, times: [SystemTime; 2]) -> anyhow::Result<Instants> {
+        let at = self
+            .at
+            .as_ref()
+            .map(|at| start_within(at, times))
+            .transpose()?;
+        let until = self
+            .until
+            .as_ref()
+            .map(|until| end_within(until, at, times))
+            .transpose()?;
+        Instants::checked(at, until)
+    }
+
+    /// Where no recording is at hand, a time without a day is the last such time.
+    pub fn before(&self, now: SystemTime) -> anyhow::Result<Instants> {
+        let span = |moment: &Moment| {
+            let days = match moment.meaning {
+                Meaning::Offset(_) => bail!(
+                    "{0} is an offset into a recording: did you mean '{0} ago'?",
+                    moment.text
+                ),
+                Meaning::Clock { day: Day::Any, .. } => 1,
+                _ => 365,
+            };
+            Ok([now - DAY * days + MINUTE, now])
+        };
+        let at = self
+            .at
+            .as_ref()
+            .map(|at| start_within(at, span(at)?))
+            .transpose()?;
+        ensure!(at <= Some(now), "--at is in the future");
+        let until = self
+            .until
+            .as_ref()
+            .map(|until| end_within(until, at, span(until)?))
+            .transpose()?;
+        Instants::checked(at, until.map(|until| until.min(now)))
+    }
+}
+
+impl Instants {
+    fn checked(at: Option<SystemTime>, until: Option<SystemTime>) -> anyhow::Result<Self> {
+        ensure!(until.is_none() || at <= until, "--until is before --at");
+        Ok(Self { at, until })
+    }
+
+    /// `None` if the recording has nothing of this span.
+    pub fn of(self, recording: Recording) -> Option<Recording> {
+        let [first, last] = recording.times();
+        if self.at > Some(last) || self.until.is_some_and(|until| until < first) {
+            return None;
+        }
+        let [at, until] = [self.at, self.until].map(|time| Some(recording.offset(time?)));
+        recording
+            .until(until.unwrap_or(Duration::MAX))
+            .at(at.unwrap_or_default())
+            .ok()
+    }
+}
+
+/// Scripts may give an offset as `00:04:00`. It still is one where the clock never showed that.
+fn as_offset(moment: &Moment, [first, last]: [SystemTime; 2]) -> Option<Duration> {
+    if let Meaning::Offset(offset) = moment.meaning {
+        return Some(offset);
+    }
+    let offset = duration::parse(&moment.text)
+        .ok()
+        .filter(|offset| moment.recurs() && first + *offset <= last)?;
+    moment.instants([first - MINUTE, last]).is_empty().then(|| {
+        crate::warn(format_args!(
+            "the recording does not have the time of day {}, so that is taken as an offset",
+            moment.text
+        ));
+        offset
+    })
+}
+
+fn start_within(at: &Moment, times @ [first, last]: [SystemTime; 2]) -> anyhow::Result<SystemTime> {
+    let early = if at.recurs() { first - MINUTE } else { first };
+    only(at, &at.instants([early, last]), times)
+}
+
+/// After a start, a time without a day is the next such time, even if that is past the end.
+fn end_within(
+    until: &Moment,
+    start: Option<SystemTime>,
+    times @ [first, last]: [SystemTime; 2],
+) -> anyhow::Result<SystemTime> {
+    if !until.recurs() {
+        return only(until, &until.instants(times), times);
+    }
+    let mut instants = until.instants([start.unwrap_or(first), last]);
+    if instants.is_empty() {
+        instants = until.instants([last, last + DAY / 2]);
+    }
+    if start.is_some() {
+        instants.truncate(1);
+    }
+    only(until, &instants, times)
+}
+
+fn only(
+    moment: &Moment,
+    instants: &[SystemTime],
+    times: [SystemTime; 2],
+) -> anyhow::Result<SystemTime> {
+    match *instants {
+        [instant] => Ok(instant),
+        [] if moment.recurs() => bail!(outside(moment, times)),
+        [] => bail!(
+            "there was no {} in that time zone: the clocks went forward",
+            moment.text
+        ),
+        [first, .., last] => bail!(
+            "{} is ambiguous: it fits {} times, from {} to {}; give the one that you mean in that form",
+            moment.text,
+            instants.len(),
+            clock::with_zone(first),
+            clock::with_zone(last)
+        ),
+    }
+}
+
+fn outside(moment: &Moment, times: [SystemTime; 2]) -> String {
+    let [first, last] = times.map(clock::with_zone);
+    format!(
+        "{} is not within what was recorded, which runs from {first} to {last}",
+        moment.text
+    )
+}
+
+fn offset_in(recording: &Recording, moment: &Moment, time: SystemTime) -> anyhow::Result<Duration> {
+    if let [first, .., last] = recording.offsets(time)[..] {
+        bail!(
+            "{} is ambiguous, as the node's clock was set back: give the offset {:.1}s or {:.1}s",
+            moment.text,
+            first.as_secs_f64(),
+            last.as_secs_f64()
+        );
+    }
+    Ok(recording.offset(time))
+}
+
+/// As a sentence.
+pub fn gap_in_words(gap: &Gap) -> String {
+    let [after, before] = [(gap.after, "the start"), (gap.before, "the end")]
+        .map(|(time, otherwise)| time.map_or(otherwise.into(), clock::with_zone));
+    match gap.is_damage {
+        true => format!(
+            "the recording is damaged, and its samples between {after} and {before} are lost"
+        ),
+        false => format!("nothing was recorded between {after} and {before}"),
+    }
+}

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! `doctor`'s causes as metrics. A thread of its own makes the diagnosis, so no scrape waits for it.
+
+use std::collections::BTreeSet;
+use std::sync::mpsc::{self, SyncSender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use lnet_sysfs::Source;
+use rustix::time::{ClockId, clock_gettime};
+
+use super::family::{Family, Labels, label};
+use crate::diagnosis::examination::Examination;
+use crate::fleet::view::{self, Complaint};
+use crate::sources::system;
+
+const MOST_SERIES: usize = 32;
+const SHORTEST_PAUSE: Duration = Duration::from_secs(10);
+/// The pause is at least this many times the CPU time of the diagnosis.
+const PAUSE_FACTOR: u32 = 100;
+const OLDEST: Duration = Duration::from_secs(600);
+
+pub struct Causes {
+    wakeup: SyncSender<()>,
+    latest: Arc<Mutex<Option<(Instant, BTreeSet<Labels>)>>>,
+}
+
+impl Causes {
+    pub fn start(source: Source) -> std::io::Result<Self> {
+        let (wakeup, wakeups) = mpsc::sync_channel(1);
+        let latest = Arc::new(Mutex::new(None));
+        let shared = Arc::clone(&latest);
+        thread::Builder::new().spawn(move || {
+            for () in wakeups {
+                let start = cpu_time();
+                let causes = diagnose(&source).map(|causes| (Instant::now(), causes));
+                *shared.lock().unwrap_or_else(PoisonError::into_inner) = causes;
+                thread::sleep(SHORTEST_PAUSE.max(cpu_time().saturating_sub(start) * PAUSE_FACTOR));
+            }
+        })?;
+        Ok(Self { wakeup, latest })
+    }
+
+    /// Gives the last diagnosis, and asks for the next.
+    pub fn families(&self) -> Vec<Family> {
+        let _ = self.wakeup.try_send(());
+        let latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some((made, causes)) = latest.as_ref().filter(|(made, _)| made.elapsed() < OLDEST)
+        else {
+            return Vec::new();
+        };
+        let age = Family::single(
+            "lnet_diagnosis_age_seconds",
+            "The time since the diagnosis that lnet_cause gives.",
+            made.elapsed().as_secs(),
+        );
+        let series = causes.iter().map(|labels| (labels.clone(), 1));
+        let causes = Family::gauge(
+            "lnet_cause",
+            "A cause that lnetstat doctor raises an alarm for.",
+            series,
+        );
+        [age, causes]
+            .into_iter()
+            .filter(|family| !family.series.is_empty())
+            .collect()
+    }
+}
+
+fn cpu_time() -> Duration {
+    Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
+}
+
+/// Without the module each sample takes LNet's locks for every peer, so there is none.
+fn diagnose(source: &Source) -> Option<BTreeSet<Labels>> {
+    source.has_module().then_some(())?;
+    let view = view::examine(source, Examination::default(), |mut sample| {
+        system::add_to(&mut sample);
+        sample
+    });
+    let view = view.ok().filter(|view| !view.is_partial)?;
+    Some(
+        view.complaints
+            .iter()
+            .take(MOST_SERIES)
+            .map(labels)
+            .collect(),
+    )
+}
+
+fn labels(complaint: &Complaint) -> Labels {
+    let always = [
+        label("cause", complaint.cause.name()),
+        label("severity", complaint.severity.name()),
+        label("end", complaint.end.name()),
+    ];
+    let objects = [
+        complaint.nid.map(|nid| label("nid", nid)),
+        complaint.peer.first().map(|nid| label("peer_nid", nid)),
+        complaint.net.map(|net| label("net", net)),
+    ];
+    always
+        .into_iter()
+        .chain(objects.into_iter().flatten())
+        .collect()
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! A table with a column for each node that is complained of, and a row for each set of nodes that complain alike.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use lnet_sysfs::Net;
+use maud::{Markup, html};
+
+use super::more;
+use crate::diagnosis::causes::Kind;
+use crate::fleet::FleetDiagnosis;
+use crate::fleet::node_set::shortened;
+use crate::fleet::nodes::Id;
+use crate::fleet::view::{Class, Role};
+use crate::fleet::votes::distinct;
+
+const MOST_COLUMNS: usize = 10;
+const MOST_ROWS: usize = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Column {
+    Node(Id),
+    Net(Net),
+}
+
+pub fn of(diagnosis: &FleetDiagnosis<'_>) -> Markup {
+    let nodes = diagnosis.nodes;
+    let alarms = diagnosis
+        .findings
+        .iter()
+        .filter(|finding| finding.is_alarm());
+    let mut cells = BTreeMap::<Column, BTreeMap<Id, (Kind, bool)>>::new();
+    for vote in alarms.flat_map(|finding| &finding.votes) {
+        if let Some(column) = vote
+            .accused
+            .map(Column::Node)
+            .or(vote.complaint.net.map(Column::Net))
+        {
+            let cell = (
+                vote.complaint.cause,
+                vote.complaint.class() == Class::Unreachable,
+            );
+            let known = cells
+                .entry(column)
+                .or_default()
+                .entry(vote.witness)
+                .or_insert(cell);
+            *known = cell.min(*known);
+        }
+    }
+    if cells.is_empty() {
+        return html! { p { "No alarm has a node that complains of another." } };
+    }
+    let mut columns: Vec<_> = cells.into_iter().collect();
+    columns.sort_by_key(|(_, cells)| Reverse(cells.len()));
+    // A column with a hundredth of the complaints would only split the rows.
+    let (column_count, most) = (columns.len(), columns[0].1.len());
+    columns.retain(|(_, cells)| cells.len() * 100 >= most);
+    columns.truncate(MOST_COLUMNS);
+
+    let mut rows = BTreeMap::<(Vec<_>, Role), Vec<Id>>::new();
+    for (id, view) in nodes.answering() {
+        let cells = columns
+            .iter()
+            .map(|(column, cells)| (cells.get(&id).copied(), *column == Column::Node(id)));
+        rows.entry((cells.collect(), view.role))
+            .or_default()
+            .push(id);
+    }
+    let mut rows: Vec<_> = rows.into_iter().collect();
+    rows.sort_by_key(|(_, ids)| Reverse(ids.len()));
+    let row_count = rows.len();
+    rows.truncate(MOST_ROWS);
+    rows.sort_by_key(|((cells, _), _)| cells.iter().all(|(cell, _)| cell.is_none()));
+    html! {
+        div.scroll { table {
+            tr {
+                th { "From" }
+                @for (column, _) in &columns {
+                    th scope="col" { @match *column {
+                        Column::Net(net) => { "to net " (net) },
+                        Column::Node(id) => {
+                            "to " (nodes[id].host)
+                            @for nid in distinct(nodes[id].nis.iter().map(|ni| ni.nid)).iter().take(if nodes.was_asked(id) { 4 } else { 0 }) { br; small { (nid) } }
+                        },
+                    } }
+                }
+            }
+            @for ((cells, role), ids) in &rows {
+                tr {
+                    th scope="row" {
+                        code { (shortened(&nodes.fold(ids), 40)) }
+                        br;
+                        small { (ids.len()) " " @if *role == Role::None { "node" } @else { (role.name()) } @if ids.len() > 1 { "s" } }
+                    }
+                    @for cell in cells {
+                        @match *cell {
+                            (Some((kind, is_unreachable)), _) => td class=(if is_unreachable { "critical" } else { "warning" }) title=(kind.about()) { (kind.name()) },
+                            (None, true) => td.quiet { "itself" },
+                            (None, false) => td.quiet { "no complaint" },
+                        }
+                    }
+                }
+            }
+        } }
+        p.quiet { "Red: not reached. Amber: answers are late or missing. A node that has sent nothing to a peer has no complaint either." }
+        (more(column_count, columns.len(), "nodes, of which fewer complain,"))
+        (more(row_count, MOST_ROWS, "rows"))
+    }
+}

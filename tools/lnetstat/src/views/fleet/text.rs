@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! A fleet's diagnosis for people. Its first line is the one that a Nagios plugin prints.
+
+use std::io::{self, Write};
+
+use crate::fleet::FleetDiagnosis;
+use crate::fleet::finding::Finding;
+use crate::fleet::node_set::shortened;
+use crate::fleet::nodes::Nodes;
+use crate::views::printable::printable;
+
+const SHOWN: usize = 3;
+const LONGEST_SET: usize = 140;
+
+/// What is wrong, in a sentence or two.
+pub fn headline(diagnosis: &FleetDiagnosis<'_>) -> String {
+    let mut alarms = diagnosis
+        .findings
+        .iter()
+        .filter(|finding| finding.is_alarm());
+    match (alarms.next(), alarms.count()) {
+        (Some(first), 0) => first.summary.clone(),
+        (Some(first), more) => format!("{} And {more} more.", first.summary),
+        _ if diagnosis.status() == "ok" => "no problem found".into(),
+        _ if diagnosis.nodes.answering().next().is_none() => "no node could be read".into(),
+        _ => "no problem in what could be read, but that is not all".into(),
+    }
+}
+
+pub fn coverage(nodes: &Nodes) -> String {
+    format!(
+        "{} of {} nodes read",
+        nodes.answering().count(),
+        nodes.asked().count()
+    )
+}
+
+pub fn write(out: &mut impl Write, diagnosis: &FleetDiagnosis<'_>, all: bool) -> io::Result<()> {
+    let (nodes, findings) = (diagnosis.nodes, &diagnosis.findings);
+    let (most, longest) = if all {
+        (usize::MAX, usize::MAX)
+    } else {
+        (SHOWN, LONGEST_SET)
+    };
+    let mut line = |text: String| writeln!(out, "{}", printable(&text));
+    line(format!(
+        "LNET {}: {} ({})",
+        diagnosis.status().to_uppercase(),
+        headline(diagnosis),
+        coverage(nodes)
+    ))?;
+    let is_shown = |finding: &&Finding<'_>| all || finding.is_alarm() || finding.votes.is_empty();
+    let shown = findings.iter().take(most).take_while(is_shown).count();
+    for (place, finding) in findings[..shown].iter().enumerate() {
+        line(String::new())?;
+        line(format!(
+            "{} {} at {}",
+            finding.severity.name().to_uppercase(),
+            finding.cause,
+            finding.object(nodes)
+        ))?;
+        if place > 0 || !finding.is_alarm() {
+            line(format!("  {}", finding.summary))?;
+        }
+        line(format!("  Remedy: {}", finding.remedy))?;
+        for (label, ids, least) in [
+            ("Nodes", &finding.culprits, 2),
+            ("Seen by", &finding.witnesses, 1),
+        ] {
+            if ids.len() >= least {
+                line(format!(
+                    "  {label}: {}",
+                    shortened(&nodes.fold(ids), longest)
+                ))?;
+            }
+        }
+    }
+    let mut footer = Vec::new();
+    if let rest @ [first, ..] = &findings[shown..] {
+        let mut causes: Vec<_> = rest.iter().map(|finding| finding.cause).collect();
+        causes.dedup();
+        let what = if first.is_alarm() {
+            "Further findings"
+        } else {
+            "Notices"
+        };
+        footer.push(format!(
+            "{what}, which --all lists: {}",
+            shortened(&causes.join(", "), 80)
+        ));
+    }
+    let unread = nodes.by_text(|view| view.unread.as_ref().map(|unread| &unread.reason));
+    for (label, texts) in [
+        ("Not read", unread),
+        ("Note", nodes.by_text(|view| &view.notes)),
+    ] {
+        let lines = texts.iter().take(most).map(|(text, ids)| {
+            format!("{label}: {}: {text}", shortened(&nodes.fold(ids), longest))
+        });
+        footer.extend(
+            lines.chain(
+                (texts.len() > most)
+                    .then(|| format!("{label}: --all lists {} more", texts.len() - most)),
+            ),
+        );
+    }
+    footer
+        .first()
+        .map(|_| String::new())
+        .into_iter()
+        .chain(footer.clone())
+        .try_for_each(line)
+}
+
+pub fn write_brief(out: &mut impl Write, diagnosis: &FleetDiagnosis<'_>) -> io::Result<()> {
+    let alarms = diagnosis
+        .findings
+        .iter()
+        .filter(|finding| finding.is_alarm());
+    let mut named: Vec<_> = alarms
+        .take(SHOWN + 1)
+        .map(|finding| format!("{} at {}", finding.cause, finding.object(diagnosis.nodes)))
+        .collect();
+    match named.len() {
+        0 => named.push(headline(diagnosis)),
+        1..=SHOWN => {}
+        _ => named[SHOWN] = "and more".into(),
+    }
+    writeln!(
+        out,
+        "LNET {}: {} ({})",
+        diagnosis.status().to_uppercase(),
+        printable(&named.join("; ")),
+        coverage(diagnosis.nodes)
+    )
+}
