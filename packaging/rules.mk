@@ -24,14 +24,14 @@ install: userspace-install
 
 userspace-install: tools-install
 	install -D -m 644 -t '$(installed_units)' packaging/systemd/lnetstat-textfile.timer
-	for unit in lnetstat-exporter.service lnetstat-textfile.service; do \
+	for unit in lnetstat-exporter.service lnetstat-record.service lnetstat-textfile.service; do \
 		sed 's|@PREFIX@|$(PREFIX)|g' packaging/systemd/$$unit.in >'$(installed_units)'/$$unit || exit; \
 	done
 	install -D -m 644 -t '$(installed)/share/lnet-sysfs' \
 		packaging/prometheus/lnet.rules.yml packaging/grafana/lnet.json packaging/systemd/without-module.conf
 
 uninstall: tools-uninstall
-	rm -f $(foreach unit,exporter.service textfile.service textfile.timer,'$(installed_units)/lnetstat-$(unit)')
+	rm -f $(foreach unit,exporter.service record.service textfile.service textfile.timer,'$(installed_units)/lnetstat-$(unit)')
 	rm -rf '$(installed)/share/lnet-sysfs'
 	+@$(if $(may_install_module),$(MAKE) module-uninstall)
 

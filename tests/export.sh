@@ -86,12 +86,33 @@ idle_and_slow_clients_do_not_keep_a_scrape_out() {
 it_writes_a_textfile_and_graphite_lines() {
 	mkdir /tmp/textfiles
 	defer rm -r /tmp/textfiles
-	lnetstat export --textfile /tmp/textfiles/lnet.prom
+	(umask 077 && lnetstat export --textfile /tmp/textfiles/lnet.prom)
 	equal "$(ls -A /tmp/textfiles)" lnet.prom
 	as_nobody grep -qx 'lnet_up 1' /tmp/textfiles/lnet.prom
 	lnetstat export --graphite >/tmp/graphite
 	not grep -vE '^node-a(\.[a-zA-Z0-9_-]+)+ -?[0-9]+(\.[0-9]+)? [0-9]{10}$' /tmp/graphite
 	grep -q '^node-a.lnet_ni_health.nid.192_168_1_2-o2ib 1000 ' /tmp/graphite
+}
+
+a_full_disk_leaves_no_stale_textfile() {
+	mkdir /tmp/small
+	defer rmdir /tmp/small
+	mount -t tmpfs -o size=256k tmpfs /tmp/small
+	defer umount /tmp/small
+	lnetstat export --textfile /tmp/small/lnet.prom --interval 500ms --no-diagnosis 2>/tmp/exporter.log &
+	defer eventually not kill -0 $!
+	defer kill $!
+	eventually grep -qx 'lnet_up 1' /tmp/small/lnet.prom
+	eventually fill_and_find_no_textfile
+	grep -q 'No space left on device.*the file is gone' /tmp/exporter.log
+	rm /tmp/small/filler
+	eventually grep -qx 'lnet_up 1' /tmp/small/lnet.prom
+}
+
+fill_and_find_no_textfile() {
+	not dd if=/dev/zero of=/tmp/small/filler bs=4K oflag=append conv=notrunc status=none 2>/dev/null
+	sleep 1
+	test ! -e /tmp/small/lnet.prom
 }
 
 # ask QUERY: the server's answer, one value a line.
@@ -128,6 +149,12 @@ show_symptoms_at_rest() {
 	not ping_peer 192.168.2.99@o2ib "$A_NID" 2>/dev/null
 }
 
+# panel_query TITLE ROLE
+panel_query() {
+	jq -r --arg title "$1" '.panels[] | select(.title == $title).targets[0].expr' packaging/grafana/lnet.json |
+		sed "s/\$instance/.*/g; s/\$cluster/.*/g; s/\$role/$2/g"
+}
+
 has_an_answer() { test -n "$(ask "$1")"; }
 
 prometheus_scrapes_both_nodes_and_answers_every_query_of_the_dashboard() {
@@ -144,8 +171,11 @@ prometheus_scrapes_both_nodes_and_answers_every_query_of_the_dashboard() {
 	show_symptoms_at_rest
 	# shellcheck disable=SC2016
 	mapfile -t queries < <(jq -r '.. | .expr? // empty' packaging/grafana/lnet.json |
-		sed 's/$instance/.*/g; s/$__rate_interval/1m/g')
+		sed 's/$instance/.*/g; s/$cluster/.*/g; s/$role/.*/g; s/$__rate_interval/1m/g')
 	test ${#queries[@]} -gt 20
+	# A routes now, and B does not.
+	eventually answer_is "$(panel_query 'Failed NIs' router | sed 's/^sum(1 -/count(/')" "$(lnetstat export --print | grep -c '^lnet_ni_up{')"
+	equal "$(ask "$(panel_query 'Failed NIs' server)")" ''
 	# An overload is kept short, as on a slow machine its transfers time out.
 	for query in "${queries[@]}"; do has_an_answer "$query" || under_load+=("$query"); done
 	overload_start
@@ -155,6 +185,7 @@ prometheus_scrapes_both_nodes_and_answers_every_query_of_the_dashboard() {
 	ip link set ib1 down
 	defer ip link set ib1 up
 	eventually answer_is "ALERTS{alertname=\"LNetNIFailed\", nid=\"${A_NIDS[1]}\"}" 1
+	within 60 answer_is "lnet_cause{cause=\"link-down\", nid=\"${A_NIDS[1]}\", end=\"local\"}" 1
 }
 
 without_the_module_it_exports_what_lnet_gives() {
@@ -172,6 +203,7 @@ test_case every_metric_passes_promtool
 test_case it_listens_on_loopback_only
 test_case more_peers_make_no_more_series
 test_case it_writes_a_textfile_and_graphite_lines
+test_case a_full_disk_leaves_no_stale_textfile
 test_case idle_and_slow_clients_do_not_keep_a_scrape_out
 test_case without_the_module_it_exports_what_lnet_gives
 test_case counters_carry_on_across_a_reset_and_lnet_unloading

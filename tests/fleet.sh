@@ -110,7 +110,7 @@ a_slow_server_is_named() {
 	keep_asking_the_server
 	defer on server drop_delays
 	on server "silently lctl net_delay_add --source $CLIENT_NID --dest '*@o2ib' --rate 1 --latency 2"
-	every_input_names 'fault-rules (node-)?server (192\.168\.2\.[23]@o2ib)? seen by (node-)?client.*'
+	every_input_names 'fault-rules server (192\.168\.2\.[23]@o2ib)? seen by client.*'
 	# The others' word is enough.
 	within 60 only_alarm_is 'peer-slow  192\.168\.2\.[23]@o2ib seen by client.*' ask -w "$NODES" -x server --timeout "$((8 * LAB_SLOW))s"
 }
@@ -122,12 +122,12 @@ a_bad_server_port_is_named() {
 	routed_traffic_start
 	started=$(date +%T)
 	on server ip link set ib1 down
-	every_input_names "link-down (node-)?server ${SERVER_NIDS[1]} seen by .*router.*"
-	matches "$diagnosis" "cannot reach ${SERVER_NIDS[1]}; (node-)?server's ib1 is down since"
+	every_input_names "link-down server ${SERVER_NIDS[1]} seen by .*router.*"
+	matches "$diagnosis" "cannot reach ${SERVER_NIDS[1]}; server's ib1 is down since"
 	routed_traffic_stop
 	# Afterwards, by its time.
 	ask "$PROMETHEUS" --at "$started" --until now --timeout 1m
-	matches "$alarms" "^link-down (node-)?server ${SERVER_NIDS[1]} "
+	matches "$alarms" "^link-down server ${SERVER_NIDS[1]} "
 	ask -w "$NODES" --ring /run/ring --at "$started" --timeout "$((60 * LAB_SLOW))s" --interval 2s
 	matches "$alarms" "^link-down server ${SERVER_NIDS[1]} "
 }
@@ -137,7 +137,7 @@ a_dead_router_is_named() {
 	within 100 is_healthy by_recordings
 	echo router1 >/run/killed
 	node router1 kill
-	every_input_names "gateway-down (node-)?router1 ($ROUTER1_TCP|$ROUTER1_O2IB) seen by .*client.*"
+	every_input_names "gateway-down router1 ($ROUTER1_TCP|$ROUTER1_O2IB) seen by .*client.*"
 	matches "$diagnosis" 'router1 did not answer'
 }
 

@@ -64,6 +64,29 @@ without_the_module_it_records_what_lnet_gives() {
 	refuses 'lnet_sysfs module' lnetstat peer show --connections --from "$FILE"
 }
 
+# The kernel's own log and parameters are the reference.
+a_ring_has_the_settings_and_the_kernels_messages_and_outlasts_a_full_disk() {
+	mkdir /tmp/small
+	defer rmdir /tmp/small
+	mount -t tmpfs -o size=512k tmpfs /tmp/small
+	defer umount /tmp/small
+	lnetstat record --ring /tmp/small/ring --interval 100ms 2>/tmp/warned &
+	defer eventually not kill -0 $!
+	defer kill $!
+	eventually lnetstat stats show --from /tmp/small/ring
+	refuses 'another recorder is writing this ring' lnetstat record --ring /tmp/small/ring
+	not dd if=/dev/zero of=/tmp/small/filler bs=4K status=none 2>/dev/null
+	eventually grep -q 'No space left on device.*samples are lost' /tmp/warned
+	rm /tmp/small/filler
+	eventually grep -q 'recording again, after [1-9][0-9]* lost samples' /tmp/warned
+	echo 'LNet: a line of the test' >/dev/kmsg
+	eventually query_is '.recording.kernel_messages[].text | select(test("of the test"))' 'LNet: a line of the test' describe --from /tmp/small/ring
+	query_is '.recording | .host, .versions.kernel, .settings.lnet_sysfs.max_peers' \
+		"$(uname -nr) $(</sys/module/lnet_sysfs/parameters/max_peers)" describe --from /tmp/small/ring
+	query_is '.peer[]."primary nid"' "$B_NID" peer show --from /tmp/small/ring --until now
+}
+
+test_case a_ring_has_the_settings_and_the_kernels_messages_and_outlasts_a_full_disk
 test_case a_recording_shows_what_the_node_showed
 test_case a_full_disk_leaves_the_whole_samples
 test_case a_killed_recorder_leaves_a_recording

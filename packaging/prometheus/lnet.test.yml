@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT OR Apache-2.0
-# For `promtool test rules`. In each test, instance a has the fault and the others nearly do.
+# For `promtool test rules`. Unless its name says otherwise, in a test instance a has the fault and the others nearly do.
 rule_files: [lnet.rules.yml]
 evaluation_interval: 1m
 tests:
@@ -38,6 +38,10 @@ tests:
     input_series:
       - {series: 'lnet_ni_up{instance="a", nid="10.0.0.1@o2ib"}', values: 1x7 0x2}
       - {series: 'lnet_ni_up{instance="b", nid="10.0.0.2@o2ib"}', values: 1x9 0}
+      # A router whose net is quiet.
+      - {series: 'lnet_ni_up{instance="c", nid="10.0.0.3@o2ib"}', values: 0x10}
+      - {series: 'lnet_ni_fatal_error{instance="c", nid="10.0.0.3@o2ib"}', values: 0x10}
+      - {series: 'lnet_node_info{instance="c", role="router"}', values: 1x10}
     alert_rule_test:
       - alertname: LNetNIFailed
         eval_time: 10m
@@ -50,6 +54,8 @@ tests:
       - {series: 'lnet_ni_health{instance="a", nid="10.0.0.1@o2ib"}', values: 900x10}
       - {series: 'lnet_ni_health{instance="b", nid="10.0.0.2@o2ib"}', values: 900x6 1000 900x2}
       - {series: 'lnet_ni_health{instance="b", nid="0@lo"}', values: 0x10}
+      - {series: 'lnet_ni_health{instance="c", nid="10.0.0.3@o2ib"}', values: 900x10}
+      - {series: 'lnet_diagnosis_age_seconds{instance="c"}', values: 5x10}
       - {series: 'lnet_worst_peer_health{instance="a", peer_nid="10.0.1.1@o2ib"}', values: 0x10}
       - {series: 'lnet_worst_peer_health{instance="b", peer_nid="10.0.1.1@o2ib"}', values: _x7 900x3}
     alert_rule_test:
@@ -61,8 +67,8 @@ tests:
       - alertname: LNetPeerUnhealthy
         eval_time: 10m
         exp_alerts:
-          - exp_labels: {severity: warning, instance: a, peer_nid: 10.0.1.1@o2ib}
-            exp_annotations: {summary: "Peer 10.0.1.1@o2ib has health 0 of 1000 on a"}
+          - exp_labels: {severity: warning, peer_nid: 10.0.1.1@o2ib}
+            exp_annotations: {summary: "Peer 10.0.1.1@o2ib has lost health on 2 nodes"}
 
   - name: negative credits, not an old low-water mark
     input_series:
@@ -84,19 +90,188 @@ tests:
           - exp_labels: {severity: critical, instance: a, pool: large}
             exp_annotations: {summary: "9 messages wait for large router buffers on a"}
 
-  - name: a long queue, whichever peer has it
+  - name: a queue that stands (a) or is long on a router without the module (b), and no client that streams (c, d)
     input_series:
-      - {series: 'lnet_worst_peer_queued_messages{instance="a", peer_nid="10.0.1.1@o2ib"}', values: 56x7 stale}
-      - {series: 'lnet_worst_peer_queued_messages{instance="a", peer_nid="10.0.1.2@o2ib"}', values: _x8 40x2}
-      - {series: 'lnet_ni_peer_credits{instance="a", nid="10.0.0.1@o2ib"}', values: 8x10}
-      - {series: 'lnet_worst_peer_queued_messages{instance="b", peer_nid="10.0.1.1@o2ib"}', values: 7x10}
-      - {series: 'lnet_ni_peer_credits{instance="b", nid="10.0.0.2@o2ib"}', values: 8x10}
+      - {series: 'lnet_worst_peer_queue_wait_seconds{instance="a", peer_nid="10.0.1.1@o2ib"}', values: 9x15}
+      - {series: 'lnet_worst_peer_queued_messages{instance="a", peer_nid="10.0.1.1@o2ib"}', values: 3x15}
+      - {series: 'lnet_worst_peer_queued_messages{instance="b", peer_nid="10.0.1.1@o2ib"}', values: 120x15}
+      - {series: 'lnet_ni_peer_credits{instance="b", nid="10.0.0.2@o2ib"}', values: 128x15}
+      - {series: 'lnet_worst_peer_queued_messages{instance="c", peer_nid="10.0.1.1@o2ib"}', values: 24x15}
+      - {series: 'lnet_worst_peer_queued_messages{instance="d", peer_nid="10.0.1.1@o2ib"}', values: 248x15}
+      - {series: 'lnet_worst_peer_queue_wait_seconds{instance="d", peer_nid="10.0.1.1@o2ib"}', values: 0.2x15}
     alert_rule_test:
       - alertname: LNetPeersStarved
-        eval_time: 10m
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, peer_nid: 10.0.1.1@o2ib}
+            exp_annotations: {summary: "Messages on 2 nodes wait for the credits of 10.0.1.1@o2ib"}
+
+  - name: a server's NID is one alert in each cluster; a client that is off and a node's own NID are none
+    input_series:
+      - {series: 'lnet_node_info{instance="s", role="server"}', values: 1x15}
+      - {series: 'lnet_ni_info{instance="s", nid="10.0.1.1@o2ib"}', values: 1x15}
+      - {series: 'lnet_up{instance="s"}', values: 1x15}
+      - {series: 'lnet_worst_peer_health{instance="s", peer_nid="10.0.5.5@o2ib"}', values: 0x15}
+      - {series: 'lnet_worst_peer_health{instance="s", peer_nid="10.0.1.1@o2ib"}', values: 0x15}
+      - {series: 'lnet_node_info{instance="r", role="router"}', values: 1x15}
+      - {series: 'lnet_up{instance="r"}', values: 1x15}
+      - {series: 'lnet_worst_peer_health{instance="r", peer_nid="10.0.1.1@o2ib"}', values: 900x15}
+      - {series: 'lnet_worst_peer_health{instance="a", peer_nid="10.0.1.1@o2ib"}', values: 900x15}
+      - {series: 'lnet_worst_peer_health{instance="b", peer_nid="10.0.1.1@o2ib"}', values: 900x15}
+      - {series: 'lnet_worst_peer_health{instance="c", peer_nid="10.0.1.1@o2ib", cluster="south"}', values: 900x15}
+    alert_rule_test:
+      - alertname: LNetPeerUnhealthy
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, peer_nid: 10.0.1.1@o2ib}
+            exp_annotations: {summary: "Peer 10.0.1.1@o2ib has lost health on 3 nodes"}
+          - exp_labels: {severity: warning, cluster: south, peer_nid: 10.0.1.1@o2ib}
+            exp_annotations: {summary: "Peer 10.0.1.1@o2ib has lost health on 1 nodes"}
+    promql_expr_test:
+      - expr: count(ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{}', value: 2}]
+
+  - name: a server's port is one alert, however many complain of it
+    input_series:
+      - {series: 'lnet_ni_info{instance="s", nid="10.0.1.1@o2ib"}', values: 1x15}
+      - {series: 'lnet_ni_up{instance="s", nid="10.0.1.1@o2ib"}', values: 0x15}
+      - {series: 'lnet_up{instance="s"}', values: 1x15}
+      - {series: 'lnet_cause{instance="s", cause="link-down", severity="critical", nid="10.0.1.1@o2ib"}', values: 1x15}
+      - {series: 'lnet_cause{instance="a", cause="peer-rail-down", severity="warning", peer_nid="10.0.1.1@o2ib"}', values: 1x15}
+      - {series: 'lnet_worst_peer_health{instance="a", peer_nid="10.0.1.1@o2ib"}', values: 0x15}
+      - {series: 'lnet_worst_peer_queue_wait_seconds{instance="b", peer_nid="10.0.1.1@o2ib"}', values: 30x15}
+    alert_rule_test:
+      - alertname: LNetNIFailed
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: s, nid: 10.0.1.1@o2ib}
+            exp_annotations: {summary: "NI 10.0.1.1@o2ib has failed"}
+    promql_expr_test:
+      - expr: count(ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{}', value: 1}]
+
+  - name: a slow server is one alert, and so is another that knows its own cause
+    input_series:
+      - {series: 'lnet_cause{instance="a", cause="peer-slow", severity="warning", peer_nid="10.0.1.1@o2ib"}', values: 1x15}
+      - {series: 'lnet_cause{instance="b", cause="no-reply", severity="warning", peer_nid="10.0.1.1@o2ib"}', values: 1x15}
+      - {series: 'lnet_worst_peer_health{instance="b", peer_nid="10.0.1.1@o2ib"}', values: 900x15}
+      - {series: 'lnet_cause{instance="t", cause="slow-service", severity="warning"}', values: 1x15}
+      - {series: 'lnet_ni_info{instance="t", nid="10.0.1.9@o2ib"}', values: 1x15}
+      - {series: 'lnet_cause{instance="a", cause="peer-slow", severity="warning", peer_nid="10.0.1.9@o2ib"}', values: 1x15}
+    alert_rule_test:
+      - alertname: LNetPeerTrouble
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, peer_nid: 10.0.1.1@o2ib}
+            exp_annotations: {summary: "2 nodes have trouble with 10.0.1.1@o2ib; lnetstat fleet doctor says more"}
+      - alertname: LNetNodeTrouble
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: t, cause: slow-service}
+            exp_annotations: {summary: "t reports slow-service; lnetstat doctor there says more"}
+    promql_expr_test:
+      - expr: count(ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{}', value: 2}]
+
+  - name: a dead router is one alert, on both its nets
+    input_series:
+      - {series: 'up{instance="r"}', values: 1x2 0x12}
+      - {series: 'lnet_up{instance="r"}', values: 1x2 stale}
+      - {series: 'lnet_node_info{instance="r", role="router"}', values: 1x2 stale}
+      - {series: 'lnet_ni_info{instance="r", nid="10.0.2.1@tcp"}', values: 1x2 stale}
+      - {series: 'lnet_ni_info{instance="r", nid="10.0.1.9@o2ib"}', values: 1x2 stale}
+      - {series: 'lnet_route_up{instance="a", net="o2ib", gateway="10.0.2.1@tcp"}', values: 1x3 0x11}
+      - {series: 'lnet_route_up{instance="s", net="tcp", gateway="10.0.1.9@o2ib"}', values: 1x3 0x11}
+      - {series: 'lnet_cause{instance="a", cause="gateway-down", severity="warning", peer_nid="10.0.2.1@tcp"}', values: _x4 1x11}
+    alert_rule_test:
+      - alertname: LNetNodeDown
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: r, role: router}
+            exp_annotations: {summary: "r gives no metrics, and other nodes do not reach it"}
+    promql_expr_test:
+      - expr: count(ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{}', value: 1}]
+
+  - name: a dead exporter (a), not one that restarts (b), a target that was removed (c) or one that is not ours (d)
+    input_series:
+      - {series: 'up{instance="a"}', values: 1x2 0x12}
+      - {series: 'lnet_up{instance="a"}', values: 1x2 stale}
+      - {series: 'up{instance="b"}', values: 1x12 0x2}
+      - {series: 'lnet_up{instance="b"}', values: 1x12 stale}
+      - {series: 'up{instance="c"}', values: 1x2 stale}
+      - {series: 'lnet_up{instance="c"}', values: 1x2 stale}
+      - {series: 'up{instance="d", job="web"}', values: 0x15}
+      - {series: 'up{instance="e"}', values: 1x2 0x12}
+      - {series: 'lnet_up{instance="e"}', values: 1x2 stale}
+      - {series: 'lnet_node_info{instance="e", role="client"}', values: 1x2 stale}
+      - {series: 'node_textfile_mtime_seconds{instance="f", file="/var/lib/lnetstat/lnet.prom"}', values: 0x15}
+      - {series: 'node_textfile_mtime_seconds{instance="g", file="lnet.prom"}', values: 0+60x15}
+      - {series: 'node_textfile_mtime_seconds{instance="g", file="other.prom"}', values: 0x15}
+    alert_rule_test:
+      - alertname: LNetExporterDown
+        eval_time: 15m
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
-            exp_annotations: {summary: "40 messages on a wait for one peer's credits; lnetstat doctor names it"}
+            exp_annotations: {summary: "a gives no LNet metrics: the node or its exporter is down"}
+      - alertname: LNetClientsSilent
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "1 clients, over 1% of all, give no LNet metrics"}
+      - alertname: LNetTextfileStale
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: f, file: /var/lib/lnetstat/lnet.prom}
+            exp_annotations: {summary: "The LNet metrics of f are over ten minutes old"}
+    promql_expr_test:
+      - expr: count(ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{}', value: 3}]
+
+  - name: a lost route is one alert for its gateway, and the last one another for its net
+    input_series:
+      - {series: 'lnet_route_up{instance="a", net="o2ib", gateway="10.0.2.1@tcp"}', values: 0x15}
+      - {series: 'lnet_route_up{instance="a", net="o2ib1", gateway="10.0.2.1@tcp"}', values: 0x15}
+      - {series: 'lnet_route_up{instance="b", net="o2ib", gateway="10.0.2.1@tcp"}', values: 0x15}
+      - {series: 'lnet_route_up{instance="b", net="o2ib", gateway="10.0.2.2@tcp"}', values: 1x14 0}
+      - {series: 'lnet_remote_net_live_routes{instance="a", net="o2ib"}', values: 0x15}
+      - {series: 'lnet_remote_net_live_routes{instance="b", net="o2ib"}', values: 1x15}
+    alert_rule_test:
+      - alertname: LNetRouteDown
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, gateway: 10.0.2.1@tcp}
+            exp_annotations: {summary: "The route through 10.0.2.1@tcp is down on 2 nodes"}
+      - alertname: LNetNoRoute
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical, net: o2ib}
+            exp_annotations: {summary: "1 nodes have no route to o2ib that is up"}
+
+  - name: drops and timeouts that go on, not a few
+    input_series:
+      - {series: 'lnet_dropped_messages_total{instance="a"}', values: 0+10000x15}
+      - {series: 'lnet_dropped_messages_total{instance="b"}', values: 0+50x15}
+      - {series: 'lnet_failures_total{instance="a", cause="response_timeout"}', values: 0+20x15}
+      - {series: 'lnet_failures_total{instance="a", cause="network_timeout"}', values: 0+20x15}
+      - {series: 'lnet_failures_total{instance="b", cause="network_timeout"}', values: 0+20x15}
+      - {series: 'lnet_failures_total{instance="b", cause="remote_error"}', values: 0+99x15}
+    alert_rule_test:
+      - alertname: LNetDrops
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "1 nodes drop 100 messages a minute or more; lnet:dropped_messages:rate5m names them"}
+      - alertname: LNetTimeouts
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "1 nodes have 30 timeouts a minute or more; lnet:timeouts:rate5m names them"}
 
   - name: errors that go on, not one burst
     input_series:

@@ -7,7 +7,7 @@ Version:        @VERSION@
 Release:        1
 Summary:        Show, diagnose and export the state of Lustre's LNet
 # After the first term come those of the crates that are linked in.
-License:        (MIT OR Apache-2.0) AND Apache-2.0 AND MIT AND Zlib
+License:        (MIT OR Apache-2.0) AND Apache-2.0 AND BSD-2-Clause AND BSD-3-Clause AND MIT AND Zlib
 ExclusiveArch:  x86_64
 Suggests:       lnet-sysfs-dkms
 
@@ -30,13 +30,13 @@ mv %{buildroot}%{_datadir}/zsh/vendor-completions %{buildroot}%{_datadir}/zsh/si
 
 %preun
 if [ "$1" = 0 ] && [ -d /run/systemd/system ]; then
-    systemctl disable --now lnetstat-exporter.service lnetstat-textfile.timer || :
+    systemctl disable --now lnetstat-exporter.service lnetstat-record.service lnetstat-textfile.timer || :
 fi
 
 %postun
 if [ -d /run/systemd/system ]; then
     systemctl daemon-reload || :
-    [ "$1" = 0 ] || systemctl try-restart lnetstat-exporter.service || :
+    [ "$1" = 0 ] || systemctl try-restart lnetstat-exporter.service lnetstat-record.service || :
 fi
 
 %files
@@ -46,6 +46,7 @@ fi
 %{_libdir}/liblnet_sysfs.so.0
 %{_prefix}/lib/lnet-sysfs
 %{_prefix}/lib/systemd/system/lnetstat-exporter.service
+%{_prefix}/lib/systemd/system/lnetstat-record.service
 %{_prefix}/lib/systemd/system/lnetstat-textfile.service
 %{_prefix}/lib/systemd/system/lnetstat-textfile.timer
 %{_datadir}/lnet-sysfs

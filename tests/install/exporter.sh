@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The exporter's units, run by systemd with their sandboxes in force. The lab's own kernel has too little for systemd.
+# The units of the exporter and the recorder, run by systemd with their sandboxes in force. The lab's own kernel has too little for systemd.
 #
 # Usage: scripts/lab run --portable tests/install/exporter.sh
 # shellcheck source=tests/lib/test.sh
@@ -37,7 +37,7 @@ it_is_unprivileged_and_reads_a_module_that_is_loaded_later() {
 	test "$(process_status Uid)" -gt 0
 	equal "$(process_status CapBnd) $(process_status Seccomp)" '0000000000000000 2'
 	metric_is lnet_exporter_read_success 0
-	defer rmmod lnet_sysfs
+	defer eventually rmmod lnet_sysfs
 	# The tree then has no peers, so only the device can tell of B.
 	modprobe lnet_sysfs max_peers=0
 	eventually metric_is lnet_peers 1
@@ -74,8 +74,22 @@ the_timer_writes_a_file_that_anyone_can_read() {
 	lacks lnetstat ss --listening --processes
 }
 
+the_recorder_keeps_a_ring_with_the_kernels_messages() {
+	sed 's|@PREFIX@|/usr/local|' packaging/systemd/lnetstat-record.service.in >"${UNIT%/*}/lnetstat-record.service"
+	systemctl daemon-reload
+	echo 'LNet: a line of the test' >/dev/kmsg
+	defer systemctl stop lnetstat-record.service
+	systemctl start lnetstat-record.service
+	eventually lnetstat doctor --from /var/lib/lnetstat/ring
+	equal "$(process_status Seccomp)" 2
+	matches "$(lnetstat describe)" "kernel: .?$(uname -r).*max_peers.*a line of the test"
+	not as_nobody ls /var/lib/lnetstat/ring
+	as_nobody ls /var/lib/lnetstat
+}
+
 start_systemd || fail "systemd did not start"
 test_case it_is_unprivileged_and_reads_a_module_that_is_loaded_later
 test_case with_the_drop_in_it_reads_lnet_itself
 test_case the_timer_writes_a_file_that_anyone_can_read
+test_case the_recorder_keeps_a_ring_with_the_kernels_messages
 run_cases

@@ -5,8 +5,9 @@
 use std::io::{Cursor, Write};
 use std::time::{Duration, UNIX_EPOCH};
 
-use lnet_sysfs::recording::{Reader, Recording, Writer};
+use lnet_sysfs::recording::{Reader, Recording, Ring, Writer};
 use lnet_sysfs::{Filter, Origin, Record, Sample, Source, snapshot};
+use proptest::prelude::*;
 use tempfile::NamedTempFile;
 
 #[path = "support/framed.rs"]
@@ -82,7 +83,7 @@ fn cut_anywhere_it_opens_up_to_its_last_whole_sample() {
 }
 
 #[test]
-fn a_flipped_bit_anywhere_is_refused() {
+fn a_reader_stops_at_a_flipped_bit_anywhere() {
     let whole = recorded(2);
     for position in 0..whole.len() {
         let mut damaged = whole.clone();
@@ -94,18 +95,17 @@ fn a_flipped_bit_anywhere_is_refused() {
 #[test]
 fn each_refusal_names_its_cause() {
     let mut damaged = recorded(3);
-    damaged[recorded(2).len() + 30] ^= 1;
-    let advice = format!("`head -c {}` saves the 2 before it", recorded(2).len());
+    damaged[70] ^= 1;
     for (bytes, cause) in [
         (&b""[..], "not a recording"),
         (b"statistics:\n    msgs_alloc: 0\n", "not a recording"),
-        (b"LNETRECD\x02\0\0\0", "has version 2"),
+        (b"LNETRECD\x03\0\0\0", "has version 3"),
         (FILE_HEADER, "before its first whole sample"),
         (
             &framed(u32::MAX as usize, b""),
             "larger than a recording allows",
         ),
-        (&damaged, &advice),
+        (&damaged, "is damaged, and has no whole sample"),
     ] {
         let error = Recording::open(file(bytes)).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
@@ -119,15 +119,12 @@ fn each_refusal_names_its_cause() {
 }
 
 #[test]
-fn gigabytes_of_zeros_are_refused_without_being_read() {
+fn gigabytes_of_zeros_are_damage_and_are_not_read() {
     let file = file(&recorded(1));
     file.as_file().set_len(1 << 36).unwrap();
-    assert!(
-        Recording::open(&file)
-            .unwrap_err()
-            .to_string()
-            .contains("damaged")
-    );
+    let recording = Recording::open(&file).unwrap();
+    assert_eq!(recording.sample_count(), 1);
+    assert!(recording.gaps()[0].is_damage);
 }
 
 #[test]
@@ -197,4 +194,229 @@ fn samples_that_are_passed_by_hand_on_their_events() {
         sequences(source.sample(&Filter::events_after(2)).unwrap()),
         [3, 4, 5]
     );
+}
+
+/// The seconds of the samples that can be read.
+fn seconds(recording: &Recording) -> Vec<u64> {
+    let samples = Source::recorded(recording.clone())
+        .samples(Filter::local(), Duration::ZERO)
+        .unwrap();
+    samples
+        .map(|sample| sample.unwrap().uptime.as_secs())
+        .collect()
+}
+
+/// With enough peers that a whole sample serves for many stretches.
+fn large(second: u64) -> Sample {
+    let mut sample = sample(second);
+    for number in 0..200_u64 {
+        let count = number.wrapping_mul(0x9e37_79b9_7f4a_7c15) + u64::from(number == 7) * second;
+        sample.push(
+            &Record::builder("of_many", "lnet")
+                .index("id", number)
+                .counter("count", 64, count)
+                .build(),
+        );
+    }
+    sample
+}
+
+fn written(samples: impl IntoIterator<Item = Sample>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut writer = Writer::new(&mut bytes).unwrap();
+    samples
+        .into_iter()
+        .for_each(|sample| writer.write(&sample).unwrap());
+    bytes
+}
+
+/// Where each frame of version 2 starts, and its kind, by the manual's description.
+fn frames(bytes: &[u8]) -> Vec<(usize, u8)> {
+    let word = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
+    let starts = std::iter::successors(Some(12), |at| {
+        Some(at + 50 + word(at + 33) + word(at + 37)).filter(|next| *next < bytes.len())
+    });
+    starts.map(|at| (at, bytes[at + 4])).collect()
+}
+
+#[test]
+fn damage_loses_the_rest_of_its_minute_and_says_so() {
+    let all: Vec<u64> = (1..=400).map(|number| number * 10).collect();
+    let whole = written(all.iter().map(|second| large(*second)));
+    let frames = frames(&whole);
+    assert!((0..=3).all(|kind| frames.iter().any(|frame| frame.1 == kind)));
+    let mut place = 0;
+    for (number, (start, kind)) in frames.into_iter().enumerate() {
+        if kind == 3 || kind != 0 && number % 23 == 0 {
+            let mut damaged = whole.clone();
+            damaged[start + [2, 20, 52][number % 3]] ^= 4;
+            let file = file(&damaged);
+            let recording = Recording::open(&file).unwrap();
+            let lost = if kind == 3 {
+                0..0
+            } else {
+                place..(place / 6 + 1) * 6
+            };
+            let kept = (0..all.len())
+                .filter(|place| !lost.contains(place))
+                .map(|place| all[place]);
+            assert_eq!(
+                seconds(&recording),
+                kept.collect::<Vec<_>>(),
+                "frame {number}"
+            );
+            if kind != 3 {
+                let [gap] = recording.gaps()[..] else {
+                    panic!("{:?}", recording.gaps())
+                };
+                let time = |place: usize| all.get(place).map(|second| sample(*second).time);
+                assert_eq!(
+                    (gap.is_damage, gap.after, gap.before),
+                    (true, time(lost.start - 1), time(lost.end))
+                );
+            }
+        }
+        place += usize::from(kind != 3);
+    }
+}
+
+#[test]
+fn the_end_is_read_without_the_frames_before_it() {
+    let mut bytes = written((1..=800).map(|number| large(number * 10)));
+    let frames = frames(&bytes);
+    for (start, _) in frames[..700]
+        .iter()
+        .filter(|(_, kind)| [1, 2].contains(kind))
+    {
+        bytes[*start..start + 50].fill(0xaa);
+    }
+    let file = file(&bytes);
+    let end = Recording::open(&file)
+        .unwrap()
+        .at(Duration::from_secs(7970))
+        .unwrap();
+    assert_eq!(
+        (end.sample_count(), seconds(&end), end.gaps()),
+        (800, vec![7980, 7990, 8000], vec![])
+    );
+}
+
+#[test]
+fn a_clock_that_is_set_keeps_the_order_and_the_offsets() {
+    let shifted = |second: u64, by: i64| Sample {
+        time: sample((100 + second as i64 + by) as u64).time,
+        ..sample(second)
+    };
+    let file = file(&written((1..=30).map(|second| {
+        shifted(second, [0, -8, 5000][(second as usize - 1) / 10])
+    })));
+    let recording = Recording::open(&file).unwrap();
+    assert_eq!(seconds(&recording), (1..=30).collect::<Vec<_>>());
+    assert_eq!(
+        (recording.length().as_secs(), recording.gaps()),
+        (29, vec![])
+    );
+    assert_eq!(
+        recording.offsets(sample(105).time),
+        [4, 12].map(Duration::from_secs)
+    );
+    assert_eq!(
+        seconds(&recording.at(Duration::from_secs(27)).unwrap()),
+        [28, 29, 30]
+    );
+}
+
+#[test]
+fn lost_events_are_counted() {
+    let file = file(&written([0, 1, 7].map(sample)));
+    let samples = Source::recorded(Recording::open(&file).unwrap())
+        .samples(Filter::events_after(0), Duration::ZERO)
+        .unwrap();
+    let last_warnings: Vec<_> = samples
+        .map(|sample| sample.unwrap().warnings.pop().unwrap())
+        .collect();
+    assert_eq!(last_warnings, ["two", "two", "5 events are lost"]);
+}
+
+#[test]
+fn a_ring_keeps_the_latest_within_its_size_across_a_restart() {
+    const SIZE: u64 = 40_000;
+    let directory = tempfile::tempdir().unwrap();
+    let foreign = directory.path().join("ring-1.lnetrec");
+    std::fs::write(&foreign, "").unwrap();
+    let size = || {
+        std::fs::read_dir(&directory)
+            .unwrap()
+            .map(|file| file.unwrap().metadata().unwrap().len())
+            .sum::<u64>()
+    };
+    for part in [1..=500, 601..=620] {
+        let mut ring = Ring::open(&directory, SIZE, Duration::from_secs(3600)).unwrap();
+        assert!(Ring::open(&directory, SIZE, Duration::MAX).is_err());
+        for second in part {
+            ring.write(&sample(second)).unwrap();
+            assert!(size() <= SIZE);
+        }
+    }
+    let recording = Recording::open(&directory).unwrap();
+    let kept = seconds(&recording);
+    assert_eq!(kept, (kept[0]..=500).chain(601..=620).collect::<Vec<_>>());
+    assert!(size() > SIZE * 3 / 4 && foreign.exists());
+    let [gap] = recording.gaps()[..] else {
+        panic!("{:?}", recording.gaps())
+    };
+    assert_eq!((gap.is_damage, gap.after), (false, Some(sample(500).time)));
+}
+
+#[test]
+fn a_ring_removes_what_is_too_old() {
+    let (directory, day) = (tempfile::tempdir().unwrap(), Duration::from_secs(86_400));
+    for second in 1..=3 {
+        Ring::open(&directory, 1 << 20, day)
+            .unwrap()
+            .write(&sample(second))
+            .unwrap();
+        if second == 2 {
+            let first =
+                std::fs::File::open(directory.path().join("ring-0000000001.lnetrec")).unwrap();
+            first
+                .set_modified(std::time::SystemTime::now() - day * 2)
+                .unwrap();
+        }
+    }
+    assert_eq!(seconds(&Recording::open(&directory).unwrap()), [2, 3]);
+}
+
+fn any_record() -> impl Strategy<Value = Record> {
+    let number = prop_oneof![0..3_u64, any::<u64>()];
+    (0..3_u8, 0..6_u64, number, any::<i64>(), "[aé\0]{0,3}").prop_map(
+        |(schema, id, count, level, text)| {
+            let builder = Record::builder(["one", "other"][usize::from(schema % 2)], "lnet")
+                .index("id", id)
+                .counter("count", 64, count);
+            if schema == 2 {
+                builder.build()
+            } else {
+                builder.text("text", &text).gauge("level", level).build()
+            }
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(988), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_series_comes_back_as_it_was(series in prop::collection::vec((0..90_u64, prop::collection::vec(any_record(), 0..8)), 1..8)) {
+        let samples = series.into_iter().map(|(second, records)| Sample::of(UNIX_EPOCH + Duration::from_secs(second), Origin::Snapshot, records));
+        let samples: Vec<_> = samples.collect();
+        prop_assert_eq!(read(&written(samples.clone())).unwrap(), (samples, false));
+    }
+
+    #[test]
+    fn changes_that_make_no_sense_are_an_error_or_a_sample(changes in prop::collection::vec(prop_oneof![0..6_u8, any::<u8>()], 0..24)) {
+        let first = recorded(1);
+        let outcome = read(&framed::followed_by_changes(&first, &zstd::bulk::compress(&changes, 1).unwrap()));
+        prop_assert!(outcome.map_or_else(|error| error.kind() == std::io::ErrorKind::InvalidData, |(samples, _)| samples.len() == 2));
+    }
 }

@@ -125,3 +125,110 @@ fn causes_come_first_and_each_symptom_names_its_own() {
     assert!(heard < started && started < time(&diagnosis["ended"]));
     assert!(time(&cause["summary"]).contains(&format!("on any rail since {};", &heard[11..19])));
 }
+
+fn fleet(files: &[&NamedTempFile]) -> Value {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lnetstat"));
+    command
+        .args(["fleet", "doctor", "--json"])
+        .args(files.iter().map(|file| file.path()));
+    serde_json::from_slice(&command.output().unwrap().stdout).unwrap()
+}
+
+#[test]
+fn both_ends_of_an_incident_make_one_finding() {
+    for (incident, cause, host, nid) in [
+        (
+            "dead_server_behind_routers",
+            "peer-down",
+            "",
+            "192.168.2.2@o2ib",
+        ),
+        (
+            "dropped_messages",
+            "fault-rules",
+            "node-b",
+            "192.168.2.2@o2ib",
+        ),
+        ("killed_router", "gateway-down", "", "192.168.8.11@tcp"),
+        ("peer_stops_lnet", "lnet-down", "node-b", "192.168.2.2@o2ib"),
+        ("peers_link_down", "link-down", "node-b", "192.168.2.3@o2ib"),
+        (
+            "routers_far_link_down",
+            "link-down",
+            "router1",
+            "192.168.1.11@o2ib",
+        ),
+        (
+            "servers_port_down_under_io",
+            "link-down",
+            "server",
+            "192.168.2.3@o2ib",
+        ),
+        (
+            "slow_server_under_io",
+            "fault-rules",
+            "server",
+            "192.168.2.2@o2ib",
+        ),
+        (
+            "wrong_o2ib_net",
+            "connect-rejected",
+            "node-b",
+            "192.168.2.2@o2ib",
+        ),
+    ] {
+        let ends = incidents(&format!("fault_{incident}."));
+        let diagnosis = fleet(&[&ends[0].1, &ends[1].1]);
+        let [finding] = &diagnosis["findings"].as_array().unwrap()[..] else {
+            panic!("{diagnosis:#}")
+        };
+        assert_eq!(
+            [&finding["cause"], &finding["hosts"], &finding["nids"][0]],
+            [cause, host, nid],
+            "{diagnosis:#}"
+        );
+        assert_eq!(
+            finding["seen_by_count"],
+            if host.is_empty() { 2 } else { 1 },
+            "{incident}"
+        );
+    }
+}
+
+#[test]
+fn a_healthy_site_has_no_finding() {
+    for prefix in [
+        "healthy_file_io.",
+        "healthy_routed_traffic.",
+        "healthy_client_unmounts",
+    ] {
+        let nodes = incidents(prefix);
+        let diagnosis = fleet(&nodes.iter().map(|(_, file, _)| file).collect::<Vec<_>>());
+        assert_eq!(
+            (&diagnosis["status"], &diagnosis["findings"]),
+            (&"ok".into(), &Value::Array(vec![]))
+        );
+    }
+}
+
+#[test]
+fn doctor_with_two_recordings_is_fleet_doctor_wherever_they_stand() {
+    let ends = incidents("fault_peers_link_down.");
+    let [a, b] = [0, 1].map(|end| ends[end].1.path().to_str().unwrap());
+    for arguments in [
+        ["doctor", "--from", a, "--from", b],
+        ["--from", a, "doctor", "--from", b],
+        ["--from", b, "--from", a, "doctor"],
+    ] {
+        let output = Command::new(env!("CARGO_BIN_EXE_lnetstat"))
+            .args(arguments)
+            .arg("--json")
+            .output()
+            .unwrap();
+        assert_eq!(
+            serde_json::from_slice::<Value>(&output.stdout).unwrap(),
+            fleet(&[&ends[0].1, &ends[1].1])
+        );
+        assert_eq!(output.status.code(), Some(2));
+    }
+}

@@ -168,6 +168,16 @@ impl Nodes {
         let (several, single): (Vec<_>, Vec<_>) = complaints
             .map(|complaint| &complaint.peer)
             .partition(|nids| nids.len() > 1);
+        // With a wrong net number, a node is asked for by a NID that it lacks.
+        let address = |nid: &Nid| Some((nid.ip()?, nid.net().kind()));
+        let nis = self
+            .views
+            .iter()
+            .enumerate()
+            .flat_map(|(id, view)| view.nis.iter().map(move |ni| (ni.nid, id)));
+        let by_address: HashMap<_, _> = nis
+            .filter_map(|(nid, id)| Some((address(&nid)?, id)))
+            .collect();
         let mut others = Vec::<View>::new();
         for nids in several
             .into_iter()
@@ -177,6 +187,7 @@ impl Nodes {
             let id = nids
                 .iter()
                 .find_map(|nid| self.owners.get(nid).copied())
+                .or_else(|| by_address.get(&address(&nids[0])?).copied())
                 .unwrap_or_else(|| {
                     let nis = nids.iter().map(|nid| Interface {
                         nid: *nid,

@@ -86,6 +86,14 @@ pub fn of_nodes(
             "Check its link and its switch port. Then, on a node that complains: lnetctl ping {nid}"
         ),
     };
+    let lacked = first
+        .nid
+        .filter(|nid| view.nis.iter().all(|ni| ni.nid != *nid));
+    let renumbered = lacked.and_then(|nid| {
+        view.nis
+            .iter()
+            .find(|ni| ni.nid.ip().is_some() && ni.nid.ip() == nid.ip())
+    });
     let (state, remedy) = match (first.own, &view.unread) {
         (Some(own), _) => {
             let since = since(nodes, first.id, own.times[0]);
@@ -110,7 +118,11 @@ pub fn of_nodes(
             (state, format!("On {host}: {remedy}"))
         }
         _ if !nodes.was_asked(first.id) => {
-            let state = format!("{nid} is on no node that was read");
+            let is_named = finding.culprits.len() == 1 && !finding.witnesses.is_empty();
+            let state = format!(
+                "{} is none of the nodes that were read",
+                if is_named { "it" } else { &nid }
+            );
             match unnamed {
                 "" => (
                     state,
@@ -126,6 +138,13 @@ pub fn of_nodes(
             (format!("{host} did not answer: {}", unread.reason), power())
         }
         (None, Some(unread)) => (format!("{host} could not be read: {}", unread.reason), ping),
+        _ if renumbered.is_some() => (
+            format!(
+                "{host} has that address as {}",
+                renumbered.map_or(String::new(), |ni| ni.nid.to_string())
+            ),
+            "Give both ends the same net number.".into(),
+        ),
         _ if first.kind == Kind::NiIsolated => (
             format!(
                 "{host} reports no link down, and cannot reach {} peers that others reach",

@@ -170,7 +170,8 @@ impl State {
         let mut columns: Vec<_> = fields.map(|count| vec![Column(&[]); count]).collect();
         let mut unfilled = columns.iter_mut().flatten();
         while !bytes.0.is_empty() {
-            *unfilled.nth(bytes.number()?.try_into().ok()?)? = Column(bytes.bytes()?);
+            let column = unfilled.nth(bytes.number()?.try_into().ok()?)?;
+            *column = Column(bytes.bytes()?);
         }
 
         let mut last_added = self.prototypes.clone();

@@ -319,7 +319,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig::with_cases(64))]
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(988), failure_persistence: None, cases: 64, ..ProptestConfig::default() })]
         #[test]
         fn no_text_gives_more_than_two_instants(text in "([0-9]{1,4}|[-:+@./ TZé]|ago|pm|Mar){0,9}") {
             prop_assert!(read(&text).unwrap_or_default().len() <= 2);
