@@ -56,7 +56,10 @@ impl<'a> Finding<'a> {
         self.witnesses = distinct(witnesses.filter(|id| self.culprits.binary_search(id).is_err()));
         self.weight += self.witnesses.len();
         // The culprit's own clock if it has spoken, and otherwise what most clocks say.
-        let is_own = |vote: &&Vote<'_>| vote.complaint.class() == Class::OwnFault;
+        let is_own = |vote: &&Vote<'_>| {
+            vote.complaint.class() == Class::OwnFault
+                && self.culprits.binary_search(&vote.witness).is_ok()
+        };
         let has_own = votes.iter().any(|vote| is_own(&vote));
         let time = |end: usize| {
             median(
@@ -223,6 +226,7 @@ fn verdict<'a>(nodes: &Nodes, id: Id, votes: Vec<Vote<'a>>) -> Verdict<'a> {
             .filter(move |vote| vote.complaint.class() == class)
     };
     let own = of_class(Class::OwnFault)
+        .filter(|vote| vote.witness == id)
         .map(|vote| vote.complaint)
         .min_by_key(|fault| (Reverse(fault.severity), fault.cause));
     let unreached = distinct(

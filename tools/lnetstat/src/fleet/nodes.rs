@@ -285,6 +285,11 @@ impl Nodes {
             .or((view.times[1].saturating_add(MARGIN) < last).then_some(view.times[1]))
     }
 
+    /// Whether it was not read, or its samples stopped during `times`.
+    pub fn is_gone(&self, id: Id, times: [Milliseconds; 2]) -> bool {
+        self[id].unread.is_some() || self.stop_within(id, times).is_some()
+    }
+
     /// A node set, and after it the NIDs of the peers that were not asked.
     pub fn fold(&self, ids: &[Id]) -> String {
         let name = |id: &Id| &*self[*id].host;

@@ -86,6 +86,16 @@ fn a_dead_router_explains_the_late_answers_behind_it() {
 }
 
 #[test]
+fn a_dead_server_explains_the_routers_lack_of_buffers() {
+    let text =
+        "r1 router 8t,8i peer-down:peer:5i\nr2 router 9t,9i router-buffers:local\ns1 silent 5i";
+    assert_eq!(
+        found(text),
+        "warning; peer-down s1 (10.0.0.5@o2ib) < r[1-2]"
+    );
+}
+
+#[test]
 fn hours_apart_they_are_two_incidents() {
     let text = "c1 client 1t via=8t gateway-down:gateway:8t:60 peer-slow:beyond:5i:600
         r1 router 8t,8i";

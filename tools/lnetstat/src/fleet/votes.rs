@@ -117,41 +117,55 @@ pub fn count(nodes: &Nodes) -> BTreeMap<Culprit, Vec<Vote<'_>>> {
     };
 
     ballot.round(|vote| by_its_ends(&tally, vote));
+    by_gateways_and_spread(&tally, &mut ballot);
+    by_their_nets(&tally, &mut ballot);
+    own_symptoms(&mut ballot);
+    ballot.cast
+}
 
-    let gateways = ballot.confirmed(|id| nodes.is_gateway(id));
-    let (dead, spread) = (ballot.confirmed(|_| true), tally.spread(&ballot.open));
-    let mut failed_gateway = HashMap::new();
+/// A failed gateway explains late answers, unless they all come from one node.
+fn by_gateways_and_spread(tally: &Tally<'_>, ballot: &mut Ballot<'_>) {
+    let nodes = ballot.nodes;
+    let (unreached, spread) = (ballot.confirmed(|_| true), tally.spread(&ballot.open));
+    let failed = ballot.confirmed(|id| nodes.is_gateway(id));
+    let mut failed_by_routes = HashMap::new();
     ballot.round(|vote| {
-        let routes = &nodes[vote.witness].routes;
-        let failed: &Vec<_> = failed_gateway
-            .entry(Arc::as_ptr(routes))
+        let (witness, target) = (&nodes[vote.witness], vote.target(nodes));
+        let is_unreached = |id| target.is_some() && unreached.iter().any(|found| found.id == id);
+        if let Some(id) = vote
+            .accused
+            .filter(|id| spread.stands_out_clearly(*id) || is_unreached(*id))
+        {
+            return Some(Culprit::Accused(id));
+        }
+        let its_own: &Vec<_> = failed_by_routes
+            .entry(Arc::as_ptr(&witness.routes))
             .or_insert_with(|| {
-                let used = nodes.gateways_in(&**routes);
-                gateways
+                let used = nodes.gateways_in(&*witness.routes);
+                failed
                     .iter()
                     .filter(|found| used.contains(&found.id))
                     .collect()
             });
-        let is_routed = vote
-            .net(nodes)
-            .is_some_and(|net| !nodes[vote.witness].is_on(net));
-        let gateway = failed
+        let is_routed = vote.net(nodes).is_some_and(|net| !witness.is_on(net));
+        if let Some(gateway) = its_own
             .iter()
-            .find(|found| is_routed && found.vote.is_near(vote, nodes));
-        let (gateway, accused) = (gateway.map(|found| found.culprit), vote.accused);
-        let target = vote.target(nodes);
-        match accused.filter(|id| {
-            spread.stands_out_clearly(*id)
-                || target.is_some() && dead.iter().any(|found| found.id == *id)
-        }) {
-            Some(id) => Some(Culprit::Accused(id)),
-            None => gateway.or(target
-                .filter(|id| spread.stands_out(*id))
-                .map(Culprit::Accused)),
+            .find(|found| is_routed && found.vote.is_near(vote, nodes))
+        {
+            return Some(gateway.culprit);
+        }
+        match target? {
+            id if tally.is_more_suspect(vote.witness, id, Class::Late) => {
+                Some(Culprit::Accused(vote.witness))
+            }
+            id => spread.stands_out(id).then_some(Culprit::Accused(id)),
         }
     });
+}
 
-    let confirmed = ballot.confirmed(|id| !tally.is_client(id));
+/// A complaint that names only a net goes to a culprit on that net.
+fn by_their_nets(tally: &Tally<'_>, ballot: &mut Ballot<'_>) {
+    let (nodes, confirmed) = (ballot.nodes, ballot.confirmed(|id| !tally.is_client(id)));
     ballot.round(|vote| {
         let net = vote
             .net(nodes)
@@ -165,22 +179,19 @@ pub fn count(nodes: &Nodes) -> BTreeMap<Culprit, Vec<Vote<'_>>> {
             .find(|found| found.vote.is_near(vote, nodes));
         Some(found.map_or(Culprit::SlowNet(net), |found| found.culprit))
     });
+}
 
-    // A node's queues and errors follow from what it complains of, or is accused of.
+/// A node's queues and errors follow from what it complains of, or is accused of.
+fn own_symptoms(ballot: &mut Ballot<'_>) {
     let mut concerned = HashMap::new();
     for found in ballot.confirmed(|_| true).iter().rev() {
         let witnesses = ballot.cast[&found.culprit].iter().map(|vote| vote.witness);
         concerned.extend(witnesses.chain([found.id]).map(|id| (id, found.culprit)));
     }
     ballot.round(|vote| {
-        Some(
-            concerned
-                .get(&vote.witness)
-                .copied()
-                .unwrap_or(Culprit::Symptom(vote.complaint.cause)),
-        )
+        let known = concerned.get(&vote.witness).copied();
+        known.or(Some(Culprit::Symptom(vote.complaint.cause)))
     });
-    ballot.cast
 }
 
 /// What the state of the two ends decides.
@@ -199,6 +210,11 @@ fn by_its_ends(tally: &Tally<'_>, vote: &Vote<'_>) -> Option<Culprit> {
             .any(|fault| fault.is_near(vote, nodes))
             .then_some(Culprit::Faulty(id))
     };
+    if let Some(id) = tally.blocker_of(vote) {
+        return duplicate(id)
+            .or_else(|| faulty(id))
+            .or(Some(Culprit::Accused(id)));
+    }
     if class == Class::OwnFault {
         return duplicate(witness)
             .filter(|_| vote.complaint.cause == Kind::NiIsolated)
@@ -210,11 +226,9 @@ fn by_its_ends(tally: &Tally<'_>, vote: &Vote<'_>) -> Option<Culprit> {
     {
         return Some(culprit);
     }
-    let is_gone = |id: Id| {
-        nodes[id].unread.is_some() || nodes.stop_within(id, vote.complaint.times).is_some()
-    };
+    let is_gone = |id: Id| nodes.is_gone(id, vote.complaint.times);
     let is_own_doing = class != Class::Unreachable || !vote.accused.is_some_and(is_gone);
-    // A router is short of buffers because a peer does not take its messages, and not the other way.
+    // A lack of buffers does not make a router's peers slow.
     let lacks_only_buffers = tally
         .own_faults(witness)
         .all(|fault| fault.complaint.cause == Kind::RouterBuffers);
@@ -224,22 +238,24 @@ fn by_its_ends(tally: &Tally<'_>, vote: &Vote<'_>) -> Option<Culprit> {
     {
         return Some(culprit);
     }
-    let accused = vote.accused?;
-    match class {
-        Class::Unreachable => {
-            let is_cut_off = tally.is_cut_off(witness, accused)
-                && (!is_gone(accused) || !nodes.was_asked(accused) && nodes.is_gateway(accused));
-            let is_at_fault =
-                is_cut_off || !is_gone(accused) && tally.is_more_suspect(witness, accused, class);
-            Some(Culprit::Accused(if is_at_fault {
-                witness
-            } else {
-                accused
-            }))
+    let accused = vote.accused.filter(|_| class == Class::Unreachable)?;
+    let is_at_fault = match is_gone(accused) {
+        // Of a gateway that was not asked, the routes tell how many others reach it.
+        true => {
+            !nodes.was_asked(accused)
+                && nodes.is_gateway(accused)
+                && tally.is_cut_off(witness, accused)
         }
-        _ => (vote.target(nodes).is_some() && tally.is_more_suspect(witness, accused, class))
-            .then_some(Culprit::Accused(witness)),
-    }
+        false if tally.is_cut_off(accused, witness) => false,
+        false => {
+            tally.is_cut_off(witness, accused) || tally.is_more_suspect(witness, accused, class)
+        }
+    };
+    Some(Culprit::Accused(if is_at_fault {
+        witness
+    } else {
+        accused
+    }))
 }
 
 struct Ballot<'a> {

@@ -70,6 +70,8 @@ pub struct Tally<'a> {
     pub failed_nets: HashSet<Net>,
     own_faults: HashMap<Id, Vec<Vote<'a>>>,
     counts: Vec<Counts>,
+    /// For each net, a complaint of the node on it that the most routers do not reach.
+    blockers: HashMap<Net, Vote<'a>>,
 }
 
 impl<'a> Tally<'a> {
@@ -78,14 +80,13 @@ impl<'a> Tally<'a> {
             nodes,
             failed_nets: HashSet::new(),
             own_faults: HashMap::new(),
+            blockers: HashMap::new(),
             counts: vec![Counts::default(); nodes.count()],
         };
         let (mut pairs, mut unreached) = (HashSet::new(), HashSet::new());
         for vote in votes {
             let (class, witness) = (vote.complaint.class(), vote.witness);
-            if class == Class::OwnFault {
-                tally.own_faults.entry(witness).or_default().push(*vote);
-            }
+
             let Some(accused) = vote.target(nodes) else {
                 continue;
             };
@@ -98,8 +99,53 @@ impl<'a> Tally<'a> {
             counts.worst = counts.worst.max(Some(Reverse(vote.complaint.cause)));
             counts.is_missed_by_a_client |= nodes[witness].role == Role::Client;
         }
+        tally.blockers = tally.find_blockers(votes);
+        for vote in votes
+            .iter()
+            .filter(|vote| vote.complaint.class() == Class::OwnFault)
+        {
+            if tally.blocker_of(vote).is_none() {
+                tally
+                    .own_faults
+                    .entry(vote.witness)
+                    .or_default()
+                    .push(*vote);
+            }
+        }
         tally.failed_nets = tally.find_failed_nets(votes);
         tally
+    }
+
+    fn find_blockers(&self, votes: &[Vote<'a>]) -> HashMap<Net, Vote<'a>> {
+        let support = |vote: &Vote<'_>| {
+            vote.accused
+                .filter(|id| !self.is_client(*id))
+                .map_or(0, |id| self.counts[id].unreached_by)
+        };
+        let quorum = Quorum::OfOneObject.of(self.nodes.answered(Role::Router));
+        let of_routers = votes
+            .iter()
+            .filter(|vote| self.nodes[vote.witness].role == Role::Router);
+        let mut blocking: Vec<_> = of_routers
+            .filter(|vote| vote.complaint.class() == Class::Unreachable && support(vote) >= quorum)
+            .collect();
+        blocking.sort_by_key(|vote| support(vote));
+        blocking
+            .into_iter()
+            .filter_map(|vote| Some((vote.net(self.nodes)?, *vote)))
+            .collect()
+    }
+
+    /// Messages for a node that does not take them hold the buffers of the routers on its net.
+    pub fn blocker_of(&self, vote: &Vote<'_>) -> Option<Id> {
+        (vote.complaint.cause == Kind::RouterBuffers).then_some(())?;
+        let mut blockers = self.nodes[vote.witness]
+            .nis
+            .iter()
+            .filter_map(|ni| self.blockers.get(&ni.nid.net()));
+        blockers
+            .find(|blocker| blocker.is_near(vote, self.nodes))?
+            .accused
     }
 
     /// Those on which at least half of the nodes are not reached, or reach none of their gateways.
@@ -109,33 +155,7 @@ impl<'a> Tally<'a> {
             let Some(net) = vote.net(self.nodes) else {
                 continue;
             };
-            let ids = match vote.complaint.cause {
-                Kind::LinkDown | Kind::NiIsolated => [Some(vote.witness), None],
-                Kind::GatewayDown => {
-                    let gateways = self.nodes[vote.witness]
-                        .routes
-                        .iter()
-                        .map(|routes| routes.gateways.len())
-                        .max();
-                    let has_none = gateways.is_some_and(|count| {
-                        count > 1 && self.counts[vote.witness].unreached >= count
-                    });
-                    let is_running = |id: Id| {
-                        self.nodes[id].unread.is_none()
-                            && self.nodes.stop_within(id, vote.complaint.times).is_none()
-                            && !self.own_faults.contains_key(&id)
-                    };
-                    [
-                        vote.accused,
-                        (has_none && vote.accused.is_some_and(is_running)).then_some(vote.witness),
-                    ]
-                }
-                Kind::PeerDown
-                | Kind::PeerRailDown
-                | Kind::GatewayFarSideDown
-                | Kind::RoutesDown => [vote.accused, None],
-                _ => continue,
-            };
+            let ids = self.failing_ends(vote);
             // A server knows thousands of clients, of which some are always off.
             let ids = ids
                 .into_iter()
@@ -157,6 +177,36 @@ impl<'a> Tally<'a> {
             .filter(|(net, ids)| has_failed(*net, ids))
             .map(|(net, _)| net)
             .collect()
+    }
+
+    fn failing_ends(&self, vote: &Vote<'_>) -> [Option<Id>; 2] {
+        let (witness, cause) = (vote.witness, vote.complaint.cause);
+        let is_running = |id: &Id| {
+            !self.nodes.is_gone(*id, vote.complaint.times) && !self.own_faults.contains_key(id)
+        };
+        let running = vote.accused.filter(is_running);
+        match cause {
+            Kind::LinkDown | Kind::NiIsolated => [Some(witness), None],
+            Kind::GatewayDown | Kind::PeerDown
+                if running.is_some_and(|id| self.is_cut_off(witness, id)) =>
+            {
+                [Some(witness), None]
+            }
+            Kind::GatewayDown => {
+                let gateways = self.nodes[witness]
+                    .routes
+                    .iter()
+                    .map(|routes| routes.gateways.len())
+                    .max();
+                let has_none = gateways
+                    .is_some_and(|count| count > 1 && self.counts[witness].unreached >= count);
+                [vote.accused, running.filter(|_| has_none).map(|_| witness)]
+            }
+            Kind::PeerDown | Kind::PeerRailDown | Kind::GatewayFarSideDown | Kind::RoutesDown => {
+                [vote.accused, None]
+            }
+            _ => [None; 2],
+        }
     }
 
     pub fn own_faults(&self, id: Id) -> impl Iterator<Item = &Vote<'a>> {

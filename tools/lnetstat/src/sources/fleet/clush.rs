@@ -96,23 +96,27 @@ impl Request<'_> {
             errors.join().ok().context("reading the errors of clush")?,
         );
         ensure!(
-            status.success() || !failures.of_host.is_empty(),
+            status.success()
+                || failures.has_timeouts
+                || failures.of_host.values().any(|failure| failure.has_exited),
             "clush: {}",
             failures.last_line
         );
         for host in waiting {
             let Failure {
                 is_silent,
-                has_timed_out,
+                has_exited,
                 message,
             } = failures.of_host.remove(&host).unwrap_or_default();
+            let has_timed_out =
+                failures.has_timeouts && !has_exited && !garbled.contains_key(&host);
             let reason = match garbled.remove(&host) {
                 Some(reason) => reason,
                 None if has_timed_out => format!("nothing came within {seconds} s"),
                 None if message.is_empty() => "it printed no view".into(),
                 None => message.replace(&format!("host {host} "), "host "),
             };
-            gathering.add(View::unread(&host, is_silent, reason))?;
+            gathering.add(View::unread(&host, is_silent || has_timed_out, reason))?;
         }
         name_the_silent(gathering.views_mut());
         Ok(gathering)
@@ -165,19 +169,18 @@ fn expand(sets: &[String]) -> anyhow::Result<HashSet<String>> {
         Ok(String::from_utf8(output.stdout)?)
     };
     // ClusterShell would take minutes to count a range with a digit too many.
+    let length = |(first, last): (&str, &str)| {
+        Some(
+            last.parse::<u128>()
+                .ok()?
+                .saturating_sub(first.parse().ok()?),
+        )
+    };
     let is_huge = |set: &&str| {
-        set.split(['[', ']'])
-            .skip(1)
-            .step_by(2)
-            .flat_map(|ranges| ranges.split([',', '/']))
-            .filter_map(|range| range.split_once('-'))
-            .any(|(first, last)| {
-                last.parse::<u128>()
-                    .unwrap_or(u128::MAX)
-                    .saturating_sub(first.parse().unwrap_or(0))
-                    > MAX_NODES as u128
-                    && last.bytes().all(|digit| digit.is_ascii_digit())
-            })
+        let mut ranges = set
+            .split(['[', ']', ',', '/'])
+            .filter_map(|range| length(range.split_once('-')?));
+        ranges.any(|length| length > MAX_NODES as u128)
     };
     ensure!(
         !sets.iter().any(is_huge) && nodeset("--count")?.trim().parse::<usize>()? <= MAX_NODES,
@@ -202,7 +205,7 @@ fn expand(sets: &[String]) -> anyhow::Result<HashSet<String>> {
 #[derive(Default)]
 struct Failure {
     is_silent: bool,
-    has_timed_out: bool,
+    has_exited: bool,
     /// The first that is not ssh's notice of a new key.
     message: String,
 }
@@ -210,6 +213,7 @@ struct Failure {
 #[derive(Default)]
 struct Failures {
     of_host: HashMap<String, Failure>,
+    has_timeouts: bool,
     last_line: String,
 }
 
@@ -219,6 +223,11 @@ impl Failures {
         let mut failures = Self::default();
         for line in lines {
             let about = line.strip_prefix("clush: ");
+            // This names a node set: those that have not exited.
+            if about.is_some_and(|text| text.ends_with(": command timeout")) {
+                failures.has_timeouts = true;
+                continue;
+            }
             if let Some((host, text)) = about
                 .unwrap_or(&line)
                 .split_once(": ")
@@ -226,11 +235,9 @@ impl Failures {
             {
                 let failure = failures.of_host.entry(host.into()).or_default();
                 match about {
-                    Some(_) if text == "command timeout" => {
-                        (failure.is_silent, failure.has_timed_out) = (true, true)
-                    }
                     // That is ssh's own status. A host that refuses the login is up.
                     Some(_) => {
+                        failure.has_exited = true;
                         failure.is_silent = text.ends_with("exit code 255")
                             && !["denied", "verification"]
                                 .iter()

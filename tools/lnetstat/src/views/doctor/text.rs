@@ -218,8 +218,9 @@ fn footer(diagnosis: &Diagnosis, all: bool) -> String {
         )
     });
     let notes = diagnosis.warnings.iter();
-    let mut lines: Vec<_> = reasons
-        .chain(notes.map(|note| format!("Note: {}\n", printable(note))))
+    let mut lines: Vec<_> = notes
+        .map(|note| format!("Note: {}\n", printable(note)))
+        .chain(reasons)
         .collect();
     if !all && lines.len() > SHOWN + 1 {
         let more = format!(

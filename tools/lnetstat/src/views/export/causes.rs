@@ -47,26 +47,29 @@ impl Causes {
     pub fn families(&self) -> Vec<Family> {
         let _ = self.wakeup.try_send(());
         let latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some((made, causes)) = latest.as_ref().filter(|(made, _)| made.elapsed() < OLDEST)
-        else {
-            return Vec::new();
-        };
-        let age = Family::single(
-            "lnet_diagnosis_age_seconds",
-            "The time since the diagnosis that lnet_cause gives.",
-            made.elapsed().as_secs(),
-        );
-        let series = causes.iter().map(|labels| (labels.clone(), 1));
-        let causes = Family::gauge(
-            "lnet_cause",
-            "A cause that lnetstat doctor raises an alarm for.",
-            series,
-        );
-        [age, causes]
-            .into_iter()
-            .filter(|family| !family.series.is_empty())
-            .collect()
+        let recent = latest.as_ref().filter(|(made, _)| made.elapsed() < OLDEST);
+        recent.map_or(Vec::new(), |(made, causes)| {
+            families(made.elapsed(), causes)
+        })
     }
+}
+
+pub fn families(age: Duration, causes: &BTreeSet<Labels>) -> Vec<Family> {
+    let age = Family::single(
+        "lnet_diagnosis_age_seconds",
+        "The time since the diagnosis that lnet_cause gives.",
+        age.as_secs(),
+    );
+    let series = causes.iter().map(|labels| (labels.clone(), 1));
+    let causes = Family::gauge(
+        "lnet_cause",
+        "A cause that lnetstat doctor raises an alarm for.",
+        series,
+    );
+    [age, causes]
+        .into_iter()
+        .filter(|family| !family.series.is_empty())
+        .collect()
 }
 
 fn cpu_time() -> Duration {

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use super::*;
 use crate::model::fixture::sample;
+use crate::model::system::Host;
+use crate::views::export::causes;
 use crate::views::export::prometheus::render;
 
 /// The values that a series has after each sample, or `-`. `None` is a failed read.
@@ -182,11 +185,12 @@ fn the_manual_has_every_metric_and_alerts_and_panels_use_default_ones() {
          ni local_nid=A send_count=1 recv_count=1 drop_count=1 health_error=1 health_value=1 peer_credits=1 \
              status=up fatal_error=0 get_rtt_samples=1 get_rtt_sum_nsec=1 get_rtt_max_nsec=1
          route net=tcp1 gateway=B state=up
+         messages cpt=0 oldest_response_ms=1 oldest_response_peer=B
          ni_cpt local_nid=A cpt=0 available_tx_credits=1 min_tx_credits=1 max_tx_credits=1
          router_pool cpt=0 pool=tiny nbuffers=1 credits=1 min_credits=1
          peer_ni primary_nid=B peer_nid=B send_count=1 recv_count=1 drop_count=1 health_error=1 health_value=1 \
              available_tx_credits=-1 min_tx_credits=1 available_rtr_credits=1 tx_q_num_of_buf=1 \
-             get_rtt_samples=1 get_rtt_avg_nsec=1 get_rtt_max_nsec=1
+             oldest_msg_ms=1 get_rtt_samples=1 get_rtt_avg_nsec=1 get_rtt_max_nsec=1
          ko2iblnd/lnd connects=1 closes=1 errors=1
          ko2iblnd/lnd_peer peer_nid=B local_nid=A active_conns=1 waiting_msgs=1 races=1 errors=1 last_error_time=1
          ko2iblnd/failed_peer peer_nid=B local_nid=A errors=1 last_error_time=1700000000
@@ -201,7 +205,16 @@ fn the_manual_has_every_metric_and_alerts_and_panels_use_default_ones() {
         };
         let mut collector = Collector::new(selection);
         let without_module = Sample::new(std::time::UNIX_EPOCH, Origin::Stock);
-        render(collector.collect(Some(sample(0, everything))))
+        let host = summary::of_host(
+            &Host {
+                name: "a",
+                role: None,
+            },
+            None,
+        );
+        let diagnosis = causes::families(Duration::ZERO, &[Labels::new()].into());
+        render([host].into_iter().chain(diagnosis).collect())
+            + &render(collector.collect(Some(sample(0, everything))))
             + &render(collector.collect(Some(without_module)))
     };
     // `make schema` lists the metrics that are fields, whether or not the sample above has them.
