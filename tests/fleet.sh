@@ -39,19 +39,23 @@ use_the_labs_own_channel_as_ssh() {
 	echo 'hosts: files' >/etc/nsswitch.conf
 }
 
+start_daemons() {
+	on_each "$1" 'setsid -f lnetstat record --ring /run/ring &>/run/recorder.log
+		setsid -f lnetstat export --listen 0.0.0.0:9988 &>/run/exporter.log'
+}
+
 start_site() {
 	# The server's clock is an hour ahead.
 	on server 'date --set "+1 hour" >/dev/null'
-	on_each "$LAB_NODES" 'setsid -f lnetstat record --ring /run/ring &>/run/recorder.log
-		setsid -f lnetstat export --listen 0.0.0.0:9988 &>/run/exporter.log'
+	start_daemons "$LAB_NODES"
 	start_prometheus
 	use_the_labs_own_channel_as_ssh
 }
 
-# Asks again and again, as a client does, until the case ends.
+# keep_asking_the_server [NID]: again and again, as a client does, until the case ends.
 keep_asking_the_server() {
 	while true; do
-		stock_lnetctl ping --timeout 50 "$SERVER_NID" &
+		stock_lnetctl ping --timeout 50 "${1:-$SERVER_NID}" &
 		sleep 1
 	done &>/dev/null </dev/null &
 	defer kill $!
@@ -81,7 +85,7 @@ by_prometheus() { ask "$PROMETHEUS" --label cluster=lab --timeout "$((8 * LAB_SL
 # only_alarm_is REGEX COMMAND...
 only_alarm_is() {
 	"${@:2}"
-	[[ $alarms =~ ^$1$ && $alarms != *$'\n'* ]] || fail "${*:2}: expected '$1', and got $diagnosis"
+	[[ $alarms =~ ^$1$ && $alarms != *$'\n'* ]] || matches "${*:2}: $diagnosis" "^only this alarm: $1"
 }
 
 is_healthy() {
@@ -93,7 +97,7 @@ every_input_names() {
 	local input
 	for input in by_recordings by_clush by_prometheus; do
 		within 60 only_alarm_is "$1" $input
-		echo "# $input: $(jq -r '.findings[0].summary' <<<"$diagnosis")"
+		echo "$SECONDS s, $input: $(jq -r '.findings[0].summary' <<<"$diagnosis")"
 	done
 }
 
@@ -115,35 +119,39 @@ a_slow_server_is_named() {
 	within 60 only_alarm_is 'peer-slow  192\.168\.2\.[23]@o2ib seen by client.*' ask -w "$NODES" -x server --timeout "$((8 * LAB_SLOW))s"
 }
 
-a_bad_server_port_is_named() {
-	local started
-	defer routed_restore
-	defer on server ip link set ib1 up
-	routed_traffic_start
-	started=$(date +%T)
-	on server ip link set ib1 down
-	every_input_names "link-down server ${SERVER_NIDS[1]} seen by .*router.*"
-	matches "$diagnosis" "cannot reach ${SERVER_NIDS[1]}; server's ib1 is down since"
-	routed_traffic_stop
-	# Afterwards, by its time.
-	ask "$PROMETHEUS" --at "$started" --until now --timeout 1m
-	matches "$alarms" "^link-down server ${SERVER_NIDS[1]} "
-	ask -w "$NODES" --ring /run/ring --at "$started" --timeout "$((60 * LAB_SLOW))s" --interval 2s
-	matches "$alarms" "^link-down server ${SERVER_NIDS[1]} "
-}
-
 a_dead_router_is_named() {
 	keep_asking_the_server
 	within 100 is_healthy by_recordings
 	echo router1 >/run/killed
+	defer revive_router1
 	node router1 kill
 	every_input_names "gateway-down router1 ($ROUTER1_TCP|$ROUTER1_O2IB) seen by .*client.*"
 	matches "$diagnosis" 'router1 did not answer'
 }
 
+revive_router1() { rm /run/killed && node router1 start && start_daemons router1 && routes_come_up; }
+
+# This comes last, as 2.15 can hang if LNet is stopped afterwards.
+a_bad_server_port_is_named() {
+	local started
+	on server 'date --set "-1 hour" >/dev/null'
+	keep_asking_the_server
+	within 100 is_healthy by_recordings
+	started=$(date +%T)
+	on server ip link set ib1 down
+	keep_asking_the_server "${SERVER_NIDS[1]}"
+	every_input_names "link-down server ${SERVER_NIDS[1]} seen by .*router.*"
+	matches "$diagnosis" "${SERVER_NIDS[1]}; server's ib1 is down since"
+	# Afterwards, by its time.
+	ask "$PROMETHEUS" --at "$started" --until now --timeout 1m
+	matches "$alarms" "^link-down server ${SERVER_NIDS[1]} "
+	ask -w "$NODES" --ring /run/ring --at "$started" --timeout "$((60 * LAB_SLOW))s"
+	matches "$alarms" "^link-down server ${SERVER_NIDS[1]} "
+}
+
 start_site || fail "the site did not start"
 test_case a_healthy_site_raises_no_alarm
 test_case a_slow_server_is_named
-test_case a_bad_server_port_is_named
 test_case a_dead_router_is_named
+test_case a_bad_server_port_is_named
 run_cases

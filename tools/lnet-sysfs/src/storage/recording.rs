@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Timed samples in a file, in the format that `docs/record.md` describes.
+//! Timed samples in a file, in the format that `docs/recording-format.md` describes.
 //!
 //! [`Source::recorded`](crate::Source::recorded) reads one as if it were the node.
 //!

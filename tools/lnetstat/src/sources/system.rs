@@ -2,19 +2,23 @@
 
 //! Reads what Linux says of this host and of the NIs' interfaces.
 //!
-//! Nothing here takes the RTNL lock, which a hung `net add` can hold. That rules out netlink,
-//! `getifaddrs` and the file `carrier`.
+//! It avoids the RTNL lock, which a hung `net add` can hold. That rules out netlink, `getifaddrs`
+//! and the file `carrier`.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::net::{IpAddr, UdpSocket};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use lnet_sysfs::{Ni, Record, Sample};
 
 use crate::model::system::{Host, Netdev, Role};
 
 const IFF_UP: u64 = 1;
+const PORT_RECHECK: Duration = Duration::from_secs(300);
 
 /// Adds the host and each NI's interface to a sample of this machine.
 pub fn add_to(sample: &mut Sample) {
@@ -68,19 +72,43 @@ fn netdev(class: &Path, ni: &Ni) -> Option<Netdev> {
     let of_port = |file| text(&port.as_ref()?.join(file));
     let downs_of_port =
         ["counters/link_downed", "hw_counters/link_downed"].map(|file| of_port(file)?.parse().ok());
-    // Such as "4: ACTIVE".
+    let link_downs = downs_of_port
+        .into_iter()
+        .fold(number(&directory.join("carrier_down_count")), Option::max);
     let rdma_state =
-        of_port("state").and_then(|state| Some(state.split_once(": ")?.1.to_lowercase()));
+        port.and_then(|port| port_state(port, (state.clone(), link_downs, ni.fatal_error())));
     Some(Netdev {
         nid: ni.nid,
         state,
         has_address: is_local(address),
-        link_downs: downs_of_port
-            .into_iter()
-            .fold(number(&directory.join("carrier_down_count")), Option::max),
+        link_downs,
         mtu: number(&directory.join("mtu")),
         rdma_state,
     })
+}
+
+/// What changes with a port's state: that of its interface, its link's downs, and the NI's fatal flag.
+type Signs = (Option<String>, Option<u64>, Option<i64>);
+
+/// Reading it asks the device, and some drivers take the RTNL lock or log a line for that. So a port
+/// that was active is asked again only after a sign of change, or after some minutes.
+fn port_state(port: PathBuf, signs: Signs) -> Option<String> {
+    static ACTIVE: Mutex<BTreeMap<PathBuf, (Signs, Instant)>> = Mutex::new(BTreeMap::new());
+    let mut active = ACTIVE.lock().unwrap_or_else(PoisonError::into_inner);
+    if active
+        .get(&port)
+        .is_some_and(|(known, read)| *known == signs && read.elapsed() < PORT_RECHECK)
+    {
+        return Some("active".into());
+    }
+    active.remove(&port);
+    // Such as "4: ACTIVE".
+    let state = text(&port.join("state"))?
+        .split_once(": ")?
+        .1
+        .to_lowercase();
+    active.extend((state == "active").then(|| (port, (signs, Instant::now()))));
+    Some(state)
 }
 
 /// A socket can be bound only to an address of this host. Nothing is sent.
@@ -160,6 +188,15 @@ mod tests {
         for (interface, state) in [("ib2", "disabled"), ("ib3", "absent")] {
             assert_eq!(read(class.path(), interface).unwrap().state.unwrap(), state);
         }
+    }
+
+    #[test]
+    fn an_active_port_is_asked_again_only_after_a_sign_of_change() {
+        let port = tree(&[("state", "4: ACTIVE")]);
+        let state = |downs| port_state(port.path().into(), (None, Some(downs), None)).unwrap();
+        assert_eq!(state(0), "active");
+        fs::write(port.path().join("state"), "1: DOWN").unwrap();
+        assert_eq!([state(0), state(1)], ["active", "down"]);
     }
 
     #[test]

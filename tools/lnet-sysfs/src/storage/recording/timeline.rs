@@ -277,7 +277,7 @@ impl Recording {
                 .unwrap_or_default();
         }
         let later = || parts.iter().find(|part| part.stretch.first.time() >= time);
-        let within = parts.iter().find_map(|part| part.offset_at(time));
+        let within = self.offsets(time).first().copied();
         within
             .or_else(|| Some(later()?.offset))
             .unwrap_or(self.length())
