@@ -96,7 +96,7 @@ is_healthy() {
 every_input_names() {
 	local input
 	for input in by_recordings by_clush by_prometheus; do
-		within 60 only_alarm_is "$1" $input
+		within 60 only_alarm_is "$1" "$input"
 		echo "$SECONDS s, $input: $(jq -r '.findings[0].summary' <<<"$diagnosis")"
 	done
 }
@@ -104,7 +104,7 @@ every_input_names() {
 a_healthy_site_raises_no_alarm() {
 	local input
 	keep_asking_the_server
-	for input in by_prometheus by_recordings by_clush; do within 60 is_healthy $input; done
+	for input in by_prometheus by_recordings by_clush; do within 60 is_healthy "$input"; done
 	matches "$(jq -r '.notes[] | "\(.hosts): \(.text)"' <<<"$diagnosis")" '^server: its clock differs'
 	same "$(lnetstat describe --from /tmp/server.lnetrec --json | jq -r .recording.settings.lnet.lnet_transaction_timeout)" \
 		"$(on server cat /sys/module/lnet/parameters/lnet_transaction_timeout)"
@@ -115,8 +115,9 @@ a_slow_server_is_named() {
 	defer on server drop_delays
 	on server "silently lctl net_delay_add --source $CLIENT_NID --dest '*@o2ib' --rate 1 --latency 2"
 	every_input_names 'fault-rules server (192\.168\.2\.[23]@o2ib)? seen by client.*'
-	# The others' word is enough.
-	within 60 only_alarm_is 'peer-slow  192\.168\.2\.[23]@o2ib seen by client.*' ask -w "$NODES" -x server --timeout "$((8 * LAB_SLOW))s"
+	# Of a ping, unlike an RPC, a client knows only the gateway.
+	within 60 only_alarm_is '(peer-slow|no-reply) .* seen by client.*' ask -w "$NODES" -x server --timeout "$((8 * LAB_SLOW))s"
+	matches "$(jq -r '.findings[0].object' <<<"$diagnosis")" 'o2ib$'
 }
 
 a_dead_router_is_named() {
@@ -137,11 +138,12 @@ a_bad_server_port_is_named() {
 	on server 'date --set "-1 hour" >/dev/null'
 	keep_asking_the_server
 	within 100 is_healthy by_recordings
+	within 100 is_healthy by_prometheus
 	started=$(date +%T)
 	on server ip link set ib1 down
 	keep_asking_the_server "${SERVER_NIDS[1]}"
 	every_input_names "link-down server ${SERVER_NIDS[1]} seen by .*router.*"
-	matches "$diagnosis" "${SERVER_NIDS[1]}; server's ib1 is down since"
+	matches "$diagnosis" "${SERVER_NIDS[1]}[^;]*; server's ib1 is down since"
 	# Afterwards, by its time.
 	ask "$PROMETHEUS" --at "$started" --until now --timeout 1m
 	matches "$alarms" "^link-down server ${SERVER_NIDS[1]} "

@@ -43,7 +43,11 @@ def expanded(node_set):
 
 def names(finding, culprits):
     """Whether it names culprits, and nothing else."""
-    right = {name for culprit in culprits for name in ([culprit] if isinstance(culprit, str) else [culprit.host, *culprit.nids])}
+    right = {
+        name
+        for culprit in culprits
+        for name in ([culprit] if isinstance(culprit, str) else [culprit.host, *culprit.nids])
+    }
     return (expanded(finding["hosts"]) or set(finding["nids"]) or {finding["object"]}) <= right
 
 

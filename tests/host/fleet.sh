@@ -65,7 +65,7 @@ clush_gives_what_the_recordings_give() {
 	same "$(answer '.findings[] | del(.first_seen, .last_seen, .summary)')" "$findings"
 	matches "$verdict $(answer '.findings[0].summary')" "^2 1 of 1 node $PORT_DOWN"
 
-	for node in router1 server; do mkdir $node.home && mv $node "$node.home/a ring; \$(touch it)"; done
+	for node in router1 server; do mkdir "$node.home" && mv "$node" "$node.home/a ring; \$(touch it)"; done
 	# shellcheck disable=SC2016
 	ask -w router1,server --ring 'a ring; $(touch it)' --at 2026-01-01
 	same "$(answer '.findings[] | del(.first_seen, .last_seen, .summary)')" "$findings"
@@ -106,8 +106,8 @@ folded_names_mean_to_clustershell_what_they_meant() {
 	matches "$(answer '.notes[0].hosts')" 'r2n\[01-11\]'
 }
 
-# history NODE:SECONDS...: each node's last metrics and those in NODE.more, every 15 s for that long from $start.
-history() {
+# past_metrics NODE:SECONDS...: each node's last metrics and those in NODE.more, every 15 s for that long from $start.
+past_metrics() {
 	local entry
 	for entry; do
 		touch "${entry%:*}.more"
@@ -124,7 +124,7 @@ history() {
 # serve NODE:SECONDS...: starts Prometheus with that history, and sets $url.
 serve() {
 	start=$(($(date +%s) - 7200))
-	history "$@" >history
+	past_metrics "$@" >history
 	promtool tsdb create-blocks-from openmetrics --quiet history data
 	echo '{}' >prometheus.yml
 	prometheus --config.file=prometheus.yml --storage.tsdb.path=data --web.listen-address=127.0.0.1:0 &>log &

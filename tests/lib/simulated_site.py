@@ -33,8 +33,12 @@ class Node:
 class Site:
     def __init__(self, seed, servers=300, routers=100, clients=25_000):
         self.random = random.Random(seed)
-        self.servers = [Node(f"oss{n}", "server", [nid(1, n, STORAGE), nid(2, n, STORAGE)]) for n in range(1, servers + 1)]
-        self.routers = [Node(f"rtr{n:03}", "router", [nid(3, n, COMPUTE), nid(4, n, STORAGE)]) for n in range(1, routers + 1)]
+        self.servers = [
+            Node(f"oss{n}", "server", [nid(1, n, STORAGE), nid(2, n, STORAGE)]) for n in range(1, servers + 1)
+        ]
+        self.routers = [
+            Node(f"rtr{n:03}", "router", [nid(3, n, COMPUTE), nid(4, n, STORAGE)]) for n in range(1, routers + 1)
+        ]
         self.clients = [Node(f"c{n:05}", "client", [nid(8, n, COMPUTE)]) for n in range(1, clients + 1)]
         self.nodes = self.servers + self.routers + self.clients
         groups = [self.routers[first::ROUTER_GROUPS] for first in range(ROUTER_GROUPS)]

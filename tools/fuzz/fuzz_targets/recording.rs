@@ -24,10 +24,18 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     read(&framed(packed.len(), &packed));
 
     read(&[b"LNETRECD\x02\0\0\0", bytes].concat());
-    let record = Record::builder("peer_ni", "lnet").key("peer_nid", "10.0.0.1@tcp").gauge("credits", 8);
+    let record = Record::builder("peer_ni", "lnet")
+        .key("peer_nid", "10.0.0.1@tcp")
+        .gauge("credits", 8);
     let mut first = Vec::new();
-    Writer::new(&mut first).unwrap().write(&Sample::of(UNIX_EPOCH, Origin::Snapshot, [record.build()])).unwrap();
-    read(&followed_by_changes(&first, &zstd::bulk::compress(bytes, 1).unwrap()));
+    Writer::new(&mut first)
+        .unwrap()
+        .write(&Sample::of(UNIX_EPOCH, Origin::Snapshot, [record.build()]))
+        .unwrap();
+    read(&followed_by_changes(
+        &first,
+        &zstd::bulk::compress(bytes, 1).unwrap(),
+    ));
 });
 
 fn read(file: &[u8]) {

@@ -339,6 +339,39 @@ fn lost_events_are_counted() {
 }
 
 #[test]
+fn an_event_that_was_stored_twice_is_read_once_unless_the_module_was_reloaded() {
+    let event = |&(sequence, time): &(u64, i64)| {
+        Record::builder("event", "lnet")
+            .index("sequence", sequence)
+            .gauge("time_ns", time)
+            .build()
+    };
+    let stored: [&[_]; 3] = [
+        &[(1, 10), (2, 20)],
+        &[(1, 10), (2, 20), (3, 30)],
+        &[(1, 40)],
+    ];
+    let samples = (0..).zip(stored).map(|(second, events)| {
+        Sample::of(
+            sample(second).time,
+            Origin::Snapshot,
+            events.iter().map(event),
+        )
+    });
+    let file = file(&written(samples));
+    let last = Source::recorded(Recording::open(&file).unwrap())
+        .sample(&Filter::events_after(0))
+        .unwrap();
+    assert_eq!(
+        last.events
+            .iter()
+            .map(|event| event.time_ns().unwrap())
+            .collect::<Vec<_>>(),
+        [10, 20, 30, 40]
+    );
+}
+
+#[test]
 fn a_ring_keeps_the_latest_within_its_size_across_a_restart() {
     const SIZE: u64 = 40_000;
     let directory = tempfile::tempdir().unwrap();

@@ -148,6 +148,29 @@ fn a_time_that_fits_twice_gets_a_message() {
 }
 
 #[test]
+fn events_are_those_of_the_span() {
+    let desk = Desk::with((1..200).map(|second| {
+        let mut sample = sample(second);
+        sample.push(
+            &Record::builder("event", "lnet")
+                .index("sequence", second)
+                .gauge("id", 7000 + second as i64)
+                .build(),
+        );
+        sample
+    }));
+    let printed = desk.run("events --from night --at 07:32:01 --until 07:32:03");
+    let ids: Vec<_> = printed
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("id: "))
+        .collect();
+    assert!(
+        ids == ["7121", "7122", "7123"] && !printed.contains("lnetstat: "),
+        "{printed}"
+    );
+}
+
+#[test]
 fn a_gap_is_named_where_it_matters() {
     let desk = Desk::with((0..10).chain(200..210).map(sample));
     let gap =

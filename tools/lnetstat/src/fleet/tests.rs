@@ -128,6 +128,15 @@ fn a_net_on_which_most_links_are_down_is_the_cause() {
 }
 
 #[test]
+fn one_link_that_is_down_is_not_a_net_however_many_its_node_accuses() {
+    let text =
+        "s1 server 5i via=8i,9i link-down:local:5i gateway-down:gateway:8i gateway-down:gateway:9i
+        r1 router 8t,8i peer-down:peer:5i
+        r2 router 9t,9i";
+    assert_eq!(found(text), "warning; link-down s1 (10.0.0.5@o2ib) < r1");
+}
+
+#[test]
 fn a_silent_node_that_nobody_misses_is_unknown_and_not_ok() {
     assert_eq!(found("c1 client 1i\nc2 silent 2i"), "unknown");
     assert_eq!(found("c1 client 1i\nc2 client 2i"), "ok");

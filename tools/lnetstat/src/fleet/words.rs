@@ -16,8 +16,8 @@ pub fn hosts(nodes: &Nodes, ids: &[Id]) -> String {
 }
 
 /// As in `290 of 300 nodes`. The whole is those of the witnesses' roles that have answered.
-fn share(nodes: &Nodes, finding: &Finding<'_>) -> String {
-    let roles = distinct(finding.witnesses.iter().map(|id| nodes[*id].role));
+fn share(nodes: &Nodes, finding: &Finding<'_>, witnesses: &[Id]) -> String {
+    let roles = distinct(witnesses.iter().map(|id| nodes[*id].role));
     let is_counted = |id: &&Id| nodes[**id].unread.is_none() && roles.contains(&nodes[**id].role);
     let all = roles
         .iter()
@@ -26,7 +26,7 @@ fn share(nodes: &Nodes, finding: &Finding<'_>) -> String {
         - finding.culprits.iter().filter(is_counted).count();
     format!(
         "{} of {all} {}",
-        finding.witnesses.len(),
+        witnesses.len(),
         if all == 1 { "node" } else { "nodes" }
     )
 }
@@ -58,9 +58,40 @@ fn verb(accusation: Option<Kind>, count: usize) -> String {
         Some(Kind::PeerSlow | Kind::RailSlow) => ("gets", "get", "late answers from"),
         Some(Kind::NoReply | Kind::DiscoveryStuck) => ("gets", "get", "no reply from"),
         Some(_) => ("has", "have", "trouble with"),
-        None => ("waits", "wait", "for answers by way of"),
+        None => ("is", "are", "held up by"),
     };
     format!("{} {rest}", if count == 1 { one } else { many })
+}
+
+/// Those that do not say this of a culprit themselves are counted apart.
+fn complaints(
+    nodes: &Nodes,
+    finding: &Finding<'_>,
+    accusation: Option<Kind>,
+    object: &str,
+) -> String {
+    let is_culprit = |id: Id| finding.culprits.binary_search(&id).is_ok();
+    let is_unreachable = |kind: Kind| kind <= Kind::PathDown;
+    let direct = finding.votes.iter().filter(|vote| {
+        let is_alike = accusation.map(is_unreachable) == Some(is_unreachable(vote.complaint.cause));
+        is_alike && vote.accused.is_some_and(is_culprit) && !is_culprit(vote.witness)
+    });
+    let direct = distinct(direct.map(|vote| vote.witness));
+    let (named, accusation) = if direct.is_empty() {
+        (&finding.witnesses, None)
+    } else {
+        (&direct, accusation)
+    };
+    let others = match finding.witnesses.len() - named.len() {
+        0 => String::new(),
+        1 => ", and 1 more is held up".into(),
+        count => format!(", and {count} more are held up"),
+    };
+    format!(
+        "{} {} {object}{others}",
+        share(nodes, finding, named),
+        verb(accusation, named.len())
+    )
 }
 
 /// `first` stands for the culprits. `unnamed` are the silent nodes whose NIDs are not known.
@@ -168,11 +199,7 @@ pub fn of_nodes(
     let complaint = match finding.witnesses.len() {
         0 if count == 1 => String::new(),
         0 => format!("{count} nodes have this"),
-        witnesses => format!(
-            "{} {} {object}",
-            share(nodes, finding),
-            verb(first.accusation, witnesses)
-        ),
+        _ => complaints(nodes, finding, first.accusation, &object),
     };
     let summary = match count {
         1 if complaint.is_empty() => format!("{state}."),
@@ -193,7 +220,7 @@ pub fn of_nodes(
 
 /// For a culprit that is not one node.
 pub fn of_many(nodes: &Nodes, culprit: Culprit, finding: &Finding<'_>) -> (String, String) {
-    let share = share(nodes, finding);
+    let share = share(nodes, finding, &finding.witnesses);
     match culprit {
         Culprit::Duplicate(nid) => {
             let suffering = match finding.witnesses.len() {

@@ -125,6 +125,18 @@ impl Input {
         Ok(self.open()?[0].clone())
     }
 
+    /// Its one sample is the last of the span, with the events and messages of all of the span.
+    pub fn end_of_span(&self) -> anyhow::Result<Source> {
+        let [whole, chosen] = self.open()?;
+        let [start, end] = chosen.span();
+        Ok(Source::recorded(
+            whole
+                .clone()
+                .until(end)
+                .with_event_memory(end.saturating_sub(start)),
+        ))
+    }
+
     /// The node or the recording to read or act on.
     pub fn source(&self) -> anyhow::Result<Source> {
         match self.from.is_empty() {

@@ -37,6 +37,10 @@ impl Span {
         self.at.is_some() || self.until.is_some()
     }
 
+    pub fn has_both_ends(&self) -> bool {
+        self.at.is_some() && self.until.is_some()
+    }
+
     pub fn has_start(&self) -> bool {
         self.at.is_some()
     }

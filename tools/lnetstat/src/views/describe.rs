@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use lnet_sysfs::{Filter, Record, Source};
+use lnet_sysfs::{Filter, Record};
 
 use crate::model::clock;
 use crate::model::system::{self, Host, KernelMessage};
@@ -21,15 +21,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, input: &Input) -> anyhow::Result<()> {
-        let chosen = input.recording_or_ring()?;
-        let ([start, end], whole) = (chosen.span(), input.whole_recording()?);
-        let source = Source::recorded(
-            whole
-                .clone()
-                .until(end)
-                .with_event_memory(end.saturating_sub(start)),
-        );
-        let last = source.sample(&Filter {
+        let (chosen, whole) = (input.recording_or_ring()?, input.whole_recording()?);
+        let last = input.end_of_span()?.sample(&Filter {
             events_after: Some(u64::MAX),
             ..Filter::local()
         })?;

@@ -10,7 +10,7 @@ use super::invalid;
 
 /// Two years of them.
 pub const MAX_STRETCHES: usize = 1 << 20;
-const ENTRY_LENGTH: usize = 8 * size_of::<u64>();
+const ENTRY_LENGTH: usize = size_of::<[u64; 8]>();
 
 /// Samples in a row, of which each but the first needs the one before. The clock was not set in it.
 #[derive(Clone, Copy, Debug)]

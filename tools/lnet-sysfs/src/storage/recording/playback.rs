@@ -63,6 +63,7 @@ impl Recording {
             log: VecDeque::new(),
             log_memory: 0,
             left_out: 0,
+            last_event: None,
         };
         let start = self.at.unwrap_or_default();
         playback.start_with(
@@ -97,6 +98,8 @@ pub(crate) struct Playback {
     log: VecDeque<Record>,
     log_memory: usize,
     left_out: u64,
+    /// The sequence and the time of the last event.
+    last_event: Option<(u64, u64)>,
 }
 
 impl Playback {
@@ -298,6 +301,18 @@ impl Playback {
         let is_wanted =
             |record: &Record| self.filter.local || record.schema().object() == Object::Event;
         for record in payload::log(header, payload)?.into_iter().filter(is_wanted) {
+            let event = record
+                .unsigned("sequence")
+                .zip(record.unsigned("time_ns"))
+                .filter(|_| record.schema().object() == Object::Event);
+            // A recorder that starts again stores the events that the module still has again.
+            if event
+                .zip(self.last_event)
+                .is_some_and(|(this, last)| this.0 <= last.0 && this.1 <= last.1)
+            {
+                continue;
+            }
+            self.last_event = event.or(self.last_event);
             self.log_memory += record.memory();
             self.log.push_back(record);
         }

@@ -187,6 +187,8 @@ impl<'a> Tally<'a> {
         let running = vote.accused.filter(is_running);
         match cause {
             Kind::LinkDown | Kind::NiIsolated => [Some(witness), None],
+            // What a node with a fault of its own does not reach says nothing of the others.
+            _ if running.is_some() && self.own_faults.contains_key(&witness) => [None; 2],
             Kind::GatewayDown | Kind::PeerDown
                 if running.is_some_and(|id| self.is_cut_off(witness, id)) =>
             {

@@ -22,9 +22,12 @@ const SHORTEST_PAUSE: Duration = Duration::from_secs(10);
 const PAUSE_FACTOR: u32 = 100;
 const OLDEST: Duration = Duration::from_secs(600);
 
+/// When a diagnosis was made, and its causes.
+type Made = (Instant, BTreeSet<Labels>);
+
 pub struct Causes {
     wakeup: SyncSender<()>,
-    latest: Arc<Mutex<Option<(Instant, BTreeSet<Labels>)>>>,
+    latest: Arc<Mutex<Option<Made>>>,
 }
 
 impl Causes {

@@ -2,6 +2,7 @@
 
 //! A fleet's diagnosis for people. Its first line is the one that a Nagios plugin prints.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use crate::fleet::FleetDiagnosis;
@@ -79,7 +80,8 @@ pub fn write(out: &mut impl Write, diagnosis: &FleetDiagnosis<'_>, all: bool) ->
     let mut footer = Vec::new();
     if let rest @ [first, ..] = &findings[shown..] {
         let mut causes: Vec<_> = rest.iter().map(|finding| finding.cause).collect();
-        causes.dedup();
+        let mut seen = HashSet::new();
+        causes.retain(|cause| seen.insert(*cause));
         let what = if first.is_alarm() {
             "Further findings"
         } else {

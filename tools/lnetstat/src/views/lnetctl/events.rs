@@ -48,7 +48,14 @@ impl Events {
             .follow
             .then(|| anyhow::Ok(input.source()?.watch_events(self.after)?))
             .transpose()?;
-        let mut sample = input.sample(&filter)?;
+        let is_a_span = input.span.has_both_ends() && !input.recordings().is_empty();
+        let mut sample = match is_a_span {
+            true => input
+                .end_of_span()?
+                .sample(&filter)
+                .inspect(|_| input.warn_of_gaps())?,
+            false => input.sample(&filter)?,
+        };
         if watch.is_none() {
             show::require_module(&sample, "reading events")?;
             ensure!(
@@ -61,7 +68,10 @@ impl Events {
         }
         let (mut layout, names) = (self.layout()?, self.presentation.listing.names.start());
         let Some(watch) = &mut watch else {
-            let batch = EventBatch::new(self.after, std::mem::take(&mut sample.events));
+            // Those before a span are not lost.
+            let first = sample.events.first().filter(|_| is_a_span);
+            let after = first.map_or(self.after, |first| first.sequence.saturating_sub(1));
+            let batch = EventBatch::new(after, std::mem::take(&mut sample.events));
             self.print(&mut layout, &chosen(batch, selection.as_ref()), &names)?;
             if let Layout::List(output) = layout {
                 output.finish()?;

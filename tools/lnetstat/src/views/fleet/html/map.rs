@@ -38,10 +38,10 @@ pub fn of(diagnosis: &FleetDiagnosis<'_>) -> Markup {
             .map(Column::Node)
             .or(vote.complaint.net.map(Column::Net))
         {
-            let cell = (
-                vote.complaint.cause,
-                vote.complaint.class() == Class::Unreachable,
-            );
+            let cell = match vote.complaint.class() {
+                Class::Unreachable => (vote.complaint.cause, true),
+                _ => (Kind::PeerSlow, false),
+            };
             let known = cells
                 .entry(column)
                 .or_default()
@@ -97,7 +97,8 @@ pub fn of(diagnosis: &FleetDiagnosis<'_>) -> Markup {
                     }
                     @for cell in cells {
                         @match *cell {
-                            (Some((kind, is_unreachable)), _) => td class=(if is_unreachable { "critical" } else { "warning" }) title=(kind.about()) { (kind.name()) },
+                            (Some((kind, true)), _) => td.critical title=(kind.about()) { (kind.name()) },
+                            (Some(_), _) => td.warning { "late or lost" },
                             (None, true) => td.quiet { "itself" },
                             (None, false) => td.quiet { "no complaint" },
                         }
@@ -105,7 +106,7 @@ pub fn of(diagnosis: &FleetDiagnosis<'_>) -> Markup {
                 }
             }
         } }
-        p.quiet { "Red: not reached. Amber: answers are late or missing. A node that has sent nothing to a peer has no complaint either." }
+        p.quiet { "Red: not reached. Amber: messages are delivered, and their answers are late or lost. A node that has sent nothing to a peer has no complaint either." }
         (more(column_count, columns.len(), "nodes, of which fewer complain,"))
         (more(row_count, MOST_ROWS, "rows"))
     }

@@ -35,7 +35,9 @@ impl Axis {
     /// For each column, how many nodes have a span there.
     fn counts(self, spans: impl Iterator<Item = (usize, [Milliseconds; 2])>) -> [usize; COLUMNS] {
         let mut columns = BTreeMap::<usize, [bool; COLUMNS]>::new();
-        for (id, [first, last]) in spans {
+        // The others are by a clock that is far off.
+        let is_within = |[first, last]: [Milliseconds; 2]| first <= self.0[1] && last >= self.0[0];
+        for (id, [first, last]) in spans.filter(|(_, span)| is_within(*span)) {
             let (first, last) = if self.0[0] == self.0[1] {
                 (0, COLUMNS - 1)
             } else {
@@ -48,9 +50,11 @@ impl Axis {
 }
 
 pub fn of(diagnosis: &FleetDiagnosis<'_>) -> Markup {
+    // Notices would crowd the alarms.
+    let has_alarm = diagnosis.findings.iter().any(Finding::is_alarm);
     let findings = (1..)
         .zip(&diagnosis.findings)
-        .filter(|(_, finding)| finding.times.is_some());
+        .filter(|(_, finding)| finding.times.is_some() && finding.is_alarm() == has_alarm);
     let findings: Vec<(usize, &Finding<'_>)> = findings.take(MOST_FINDINGS).collect();
     let Some(axis) = diagnosis.nodes.times().filter(|_| !findings.is_empty()) else {
         return html! { p { "No node that was read has complained." } };
