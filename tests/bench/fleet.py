@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "lib"))
-from simulated_site import FAULTS, Site
+from simulated_site import FAULTS, Site, dead_server
 
 MEASURE = """import os, sys
 usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2]
@@ -57,7 +57,7 @@ def simulate(seed, fault, **size):
     return site, fault(site) if fault else []
 
 
-def main(lnetstat, seeds="4", clients="25000", first_seed="1"):
+def main(lnetstat, seeds="8", clients="25000", first_seed="2"):
     seeds, clients = range(int(first_seed), int(first_seed) + int(seeds)), int(clients)
     named = alone = false_alarms = peak = 0
     for fault in FAULTS:
@@ -78,12 +78,13 @@ def main(lnetstat, seeds="4", clients="25000", first_seed="1"):
     print(f"faults {len(FAULTS) * len(seeds)}\nnamed_first {named}\nnamed_first_without_another_alarm {alone}")
     print(f"healthy {len(healthy)}\nfalse_alarms {false_alarms}\npeak_mib {peak:.0f}")
 
-    def cpu(**size):
-        site = simulate(0, FAULTS[4], **size)[0]
-        return statistics.median(diagnose(lnetstat, site)[2] for _ in range(3))
-
-    whole, tenth = cpu(clients=clients), cpu(servers=30, routers=10, clients=clients // 10)
-    print(f"cpu_seconds {whole:.2f}\ncpu_vs_a_tenth_of_the_nodes {whole / tenth:.1f}")
+    sizes = [{"clients": clients}, {"servers": 30, "routers": 10, "clients": clients // 10}]
+    sites = [simulate(0, dead_server, **size)[0] for size in sizes]
+    rounds = [[diagnose(lnetstat, site)[2] for site in sites] for _ in range(5)]
+    whole_input, tenth_input = (sum(map(len, site.lines())) for site in sites)
+    print(f"cpu_seconds {statistics.median(whole for whole, _ in rounds):.2f}")
+    print(f"cpu_vs_a_tenth_of_the_nodes {statistics.median(whole / tenth for whole, tenth in rounds):.1f}")
+    print(f"input_vs_a_tenth_of_the_nodes {whole_input / tenth_input:.1f}")
 
 
 if __name__ == "__main__":
