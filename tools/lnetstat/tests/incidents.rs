@@ -195,6 +195,27 @@ fn both_ends_of_an_incident_make_one_finding() {
     }
 }
 
+/// The server complains of both routers, which are healthy.
+#[test]
+fn a_server_that_is_starved_of_cpu_time_is_named() {
+    let data = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/starved-server");
+    let files =
+        ["client", "router1", "router2", "server"].map(|node| format!("{data}/{node}.lnetrec"));
+    for start in [2, 12, 22, 32] {
+        let output = Command::new(env!("CARGO_BIN_EXE_lnetstat"))
+            .args(["fleet", "doctor", "--json"])
+            .args([format!("--at={start}s"), format!("--until={}s", start + 15)])
+            .args(&files)
+            .output()
+            .unwrap();
+        let diagnosis: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let findings = diagnosis["findings"].as_array().unwrap().iter();
+        let alarms = findings.filter(|finding| finding["severity"] != "notice");
+        let hosts: Vec<_> = alarms.map(|finding| &finding["hosts"]).collect();
+        assert_eq!(hosts, ["server"], "{diagnosis:#}");
+    }
+}
+
 #[test]
 fn a_healthy_site_has_no_finding() {
     for prefix in [

@@ -96,6 +96,14 @@ fn a_dead_server_explains_the_routers_lack_of_buffers() {
 }
 
 #[test]
+fn a_hung_node_is_at_fault_and_not_the_gateway_that_it_misses() {
+    let text = "r1 router 8t,8i peer-hung:peer:5i
+        r2 router 9t,9i
+        s1 server 5i via=8i,9i gateway-down:gateway:8t";
+    assert_eq!(found(text), "warning; peer-hung s1 (10.0.0.5@o2ib) < r1");
+}
+
+#[test]
 fn hours_apart_they_are_two_incidents() {
     let text = "c1 client 1t via=8t gateway-down:gateway:8t:60 peer-slow:beyond:5i:600
         r1 router 8t,8i";

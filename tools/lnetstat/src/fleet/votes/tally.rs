@@ -63,6 +63,8 @@ struct Counts {
     accusers: usize,
     worst: Option<Reverse<Kind>>,
     is_missed_by_a_client: bool,
+    /// A peer finds that its adapter acknowledges, and that its LNet takes nothing in.
+    is_hung: bool,
 }
 
 pub struct Tally<'a> {
@@ -86,7 +88,6 @@ impl<'a> Tally<'a> {
         let (mut pairs, mut unreached) = (HashSet::new(), HashSet::new());
         for vote in votes {
             let (class, witness) = (vote.complaint.class(), vote.witness);
-
             let Some(accused) = vote.target(nodes) else {
                 continue;
             };
@@ -97,6 +98,7 @@ impl<'a> Tally<'a> {
             counts.unreached_by += is_new;
             counts.accusers += usize::from(pairs.insert((witness, accused)));
             counts.worst = counts.worst.max(Some(Reverse(vote.complaint.cause)));
+            counts.is_hung |= vote.complaint.cause == Kind::PeerHung;
             counts.is_missed_by_a_client |= nodes[witness].role == Role::Client;
         }
         tally.blockers = tally.find_blockers(votes);
@@ -244,6 +246,7 @@ impl<'a> Tally<'a> {
             };
             (
                 accusers,
+                counts.is_hung,
                 counts.worst,
                 self.nodes[id].role != Role::Client,
                 id,
