@@ -39,7 +39,8 @@ a_diagnosis_is_repeated_after_the_fault_is_mended() {
 a_full_disk_leaves_the_whole_samples() {
 	mkdir /tmp/small
 	defer rmdir /tmp/small
-	mount -t tmpfs -o size=16k tmpfs /tmp/small
+	# The first sample has the events and the kernel's messages of the earlier topics.
+	mount -t tmpfs -o size=$(($(lnetstat record --count 1 - | wc -c) + 4096)) tmpfs /tmp/small
 	defer umount /tmp/small
 	refuses 'No space left on device' lnetstat record --interval 100ms /tmp/small/full
 	lnetstat peer show --from /tmp/small/full >/tmp/shown 2>/tmp/warned

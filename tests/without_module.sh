@@ -167,7 +167,8 @@ a_held_mutex_is_a_finding_and_strands_one_process() {
 	refuses 'did not answer within 1s.*ln_api_mutex' lnetstat peer show --timeout 1s
 	refuses 'did not answer within 1s.*ln_api_mutex' lnetstat stats show --timeout 1s --source stock
 	not lnetstat export --timeout 1s --textfile /tmp/lnet.prom 2>/dev/null
-	equal "$(grep -v '^#' /tmp/lnet.prom | xargs)" 'lnet_up 0 lnet_exporter_read_success 0 lnet_api_mutex_held 1'
+	equal "$(grep -v '^#' /tmp/lnet.prom | xargs)" \
+		'lnet_up 0 lnet_exporter_read_success 0 lnet_api_mutex_held 1 lnet_node_info{host=node-a,role=none} 1'
 	lnetstat record --timeout 1s --count 1 --force /tmp/held.lnetrec
 	eventually prints '^1$' helpers
 
