@@ -2,6 +2,7 @@
 
 //! Replays the incidents that `make scorecard` recorded on real Lustre. The answers are what was injected.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -127,10 +128,12 @@ fn causes_come_first_and_each_symptom_names_its_own() {
 }
 
 fn fleet(files: &[&NamedTempFile]) -> Value {
+    fleet_doctor(files.iter().map(|file| file.path()))
+}
+
+fn fleet_doctor(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Value {
     let mut command = Command::new(env!("CARGO_BIN_EXE_lnetstat"));
-    command
-        .args(["fleet", "doctor", "--json"])
-        .args(files.iter().map(|file| file.path()));
+    command.args(["fleet", "doctor", "--json"]).args(arguments);
     serde_json::from_slice(&command.output().unwrap().stdout).unwrap()
 }
 
@@ -202,13 +205,8 @@ fn a_server_that_is_starved_of_cpu_time_is_named() {
     let files =
         ["client", "router1", "router2", "server"].map(|node| format!("{data}/{node}.lnetrec"));
     for start in [2, 12, 22, 32] {
-        let output = Command::new(env!("CARGO_BIN_EXE_lnetstat"))
-            .args(["fleet", "doctor", "--json"])
-            .args([format!("--at={start}s"), format!("--until={}s", start + 15)])
-            .args(&files)
-            .output()
-            .unwrap();
-        let diagnosis: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let span = [format!("--at={start}s"), format!("--until={}s", start + 15)];
+        let diagnosis = fleet_doctor(span.iter().chain(&files));
         let findings = diagnosis["findings"].as_array().unwrap().iter();
         let alarms = findings.filter(|finding| finding["severity"] != "notice");
         let hosts: Vec<_> = alarms.map(|finding| &finding["hosts"]).collect();
