@@ -18,11 +18,14 @@ struct dir_file {
 	struct attribute attr;
 	long (*call)(const void *context, const void *key, u8 *page, size_t size);
 	const void *context;
+	struct shim_files *set;
 };
 
 /* The group's NULL-terminated array of pointers follows the last file. */
 struct shim_files {
 	struct attribute_group group;
+	/* The directory that is gaining or losing these files. There is one at a time. */
+	struct kobject *changing;
 	struct dir_file files[];
 };
 
@@ -38,10 +41,19 @@ static long call_file(struct kobject *kobject, struct attribute *attr, u8 *page,
 			  page, size);
 }
 
+/*
+ * sysfs adds and removes a group's files one by one, and a reader cannot tell some of them from all
+ * that this Lustre has. So none can be read unless all are there.
+ */
 static ssize_t dir_show(struct kobject *kobject, struct attribute *attr, char *page)
 {
+	struct dir_file *file = container_of(attr, struct dir_file, attr);
+
 	if (attr->mode & 0200)
 		return -EACCES;
+	/* Pairs with the releases in shim_files_create() and shim_files_remove(). */
+	if (smp_load_acquire(&file->set->changing) == kobject)
+		return -ENODEV;
 	return call_file(kobject, attr, (u8 *)page, PAGE_SIZE - 1);
 }
 
@@ -111,6 +123,7 @@ struct shim_files *shim_files_alloc(size_t count,
 	files->group.attrs = (struct attribute **)&files->files[count];
 	for (i = 0; i < count; i++) {
 		files->files[i].call = call;
+		files->files[i].set = files;
 		files->group.attrs[i] = &files->files[i].attr;
 	}
 	return files;
@@ -138,12 +151,21 @@ void shim_files_free(struct shim_files *files)
 
 int shim_files_create(struct kobject *dir, struct shim_files *files)
 {
-	return sysfs_create_group(dir, &files->group);
+	int error;
+
+	WRITE_ONCE(files->changing, dir);
+	error = sysfs_create_group(dir, &files->group);
+	/* Whoever can now read one file can list them all. */
+	smp_store_release(&files->changing, NULL);
+	return error;
 }
 
 void shim_files_remove(struct kobject *dir, struct shim_files *files)
 {
+	WRITE_ONCE(files->changing, dir);
 	sysfs_remove_group(dir, &files->group);
+	/* No handler runs for this directory any more. */
+	smp_store_release(&files->changing, NULL);
 }
 
 int shim_link_create(struct kobject *dir, struct kobject *target, const char *name)

@@ -126,6 +126,8 @@ impl<K> FileList<K> {
     }
 }
 
+/// Add them to, or remove them from, one directory at a time. They give `ENODEV` there meanwhile.
+///
 /// # Invariants
 ///
 /// `group` points to each of `files`, and none of them changes.
@@ -136,7 +138,8 @@ pub(crate) struct Files<K> {
 
 // SAFETY: Any thread may `kfree()` the group, and the handlers are `Send` and `Sync`.
 unsafe impl<K> Send for Files<K> {}
-// SAFETY: By the type's invariant nothing in it changes, and the handlers are `Sync`.
+// SAFETY: By the type's invariant no file changes, and the handlers are `Sync`. The group's note of
+// the directory that is changing is read and written atomically.
 unsafe impl<K> Sync for Files<K> {}
 
 impl<K> Files<K> {

@@ -3,6 +3,9 @@
 //! Walks the `statistics` trees, in sysfs or in a copy of it.
 
 mod files;
+mod filesystem;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -11,8 +14,9 @@ use crate::model::generated::sections::COLLECTIONS;
 use crate::model::layout::{self, Collection, Section};
 use crate::sources::assemble::{Assembler, Cell, value_of};
 use crate::{Error, Filter, Nid, Object, Record, Result, Role, Type, Value};
-use files::Reader;
 pub(crate) use files::has_gone;
+use files::{Reader, Reading};
+use filesystem::{FileSystem, Host};
 
 /// The tree of `module`, in a directory that is shaped like `/sys/module`.
 pub(crate) fn tree_of(modules: &Path, module: &str) -> PathBuf {
@@ -21,7 +25,7 @@ pub(crate) fn tree_of(modules: &Path, module: &str) -> PathBuf {
 
 /// The modules other than `lnet` that have a tree of ours.
 pub(crate) fn lnds(modules: &Path) -> Vec<String> {
-    let mut names = Reader::default().directories(modules);
+    let mut names = Reader::new(Host).directories(modules);
     names.retain(|name| name != "lnet" && tree_of(modules, name).join("peers").is_dir());
     names
 }
@@ -33,23 +37,11 @@ pub(crate) fn walk(
     visit: &mut dyn FnMut(&Record),
 ) -> Result<Vec<String>> {
     let lnet = tree_of(modules, "lnet");
-    if files::is_forbidden(&lnet.join("configured")) {
+    if filesystem::is_forbidden(&lnet.join("configured")) {
         return Err(Error::NotPermitted("reading the statistics"));
     }
-    let mut walk = Walk {
-        filter,
-        reader: Reader::default(),
-        assembler: Assembler::default(),
-        visit,
-    };
-    walk.lnet_root(&lnet);
-    if filter.local {
-        walk.nets(&lnet);
-        for collection in COLLECTIONS {
-            walk.collection(collection, &lnet.join(collection.directory), &[]);
-        }
-    }
-    let nids = walk.peers(&lnet.join("peers"));
+    let mut walk = Walk::new(Host, filter, visit);
+    let nids = walk.lnet(&lnet);
     if filter.local || filter.lnd_peers || filter.conns {
         for module in lnds(modules) {
             // Lustre 2.16 can load ko2iblnd as `in_kernel_ko2iblnd`; records have the usual name.
@@ -60,39 +52,69 @@ pub(crate) fn walk(
     Ok(walk.reader.into_warnings())
 }
 
-struct Walk<'a> {
+struct Walk<'a, F> {
     filter: &'a Filter,
-    reader: Reader,
+    reader: Reader<F>,
     assembler: Assembler,
     visit: &'a mut dyn FnMut(&Record),
 }
 
-impl Walk<'_> {
-    /// One directory holds both the node's files and LNet's counters.
-    fn lnet_root(&mut self, lnet: &Path) {
-        let (node, counters) = (
+impl<'a, F: FileSystem> Walk<'a, F> {
+    fn new(system: F, filter: &'a Filter, visit: &'a mut dyn FnMut(&Record)) -> Self {
+        Self {
+            filter,
+            reader: Reader::new(system),
+            assembler: Assembler::default(),
+            visit,
+        }
+    }
+
+    /// Returns the NIDs of the one peer that the filter names, if it names one.
+    fn lnet(&mut self, lnet: &Path) -> Option<Vec<String>> {
+        let node = self.lnet_root(lnet);
+        if self.filter.local {
+            self.nets(lnet);
+            for collection in COLLECTIONS {
+                self.collection(collection, &lnet.join(collection.directory), &[]);
+            }
+        }
+        let nids = self.peers(&lnet.join("peers"));
+        if node.is_some_and(|node| !self.reader.is_still_there(&node)) {
+            self.reader.warn(format!(
+                "{lnet:?} was removed while it was read, so objects may be missing"
+            ));
+        }
+        nids
+    }
+
+    /// One directory holds both the node's files, which it returns, and LNet's counters.
+    fn lnet_root(&mut self, lnet: &Path) -> Option<Reading<F>> {
+        let (of_node, of_counters) = (
             layout::sections(Object::Node),
             layout::sections(Object::Counters),
         );
-        let is_nodes = |name: &str| layout::find(node, name).is_some();
-        let Some(node) = self.reader.cells(lnet, node, Role::File, is_nodes) else {
-            return;
-        };
-        if let Some(Value::Unsigned(count @ 1..)) = value_of(&node, "incomplete") {
-            self.reader.warn(format!(
-                "the tree lacks {count} directories for want of kernel memory"
-            ));
+        let is_nodes = |name: &str| layout::find(of_node, name).is_some();
+        let node = self.reader.object(lnet, of_node, Role::File, is_nodes);
+        let mut is_configured = true;
+        if let Some(Reading { cells, .. }) = &node {
+            if let Some(Value::Unsigned(count @ 1..)) = value_of(cells, "incomplete") {
+                self.reader.warn(format!(
+                    "the tree lacks {count} directories for want of kernel memory"
+                ));
+            }
+            self.warn_of_omitted_peers("lnet", cells, self.filter.peers);
+            self.emit(Object::Node, "lnet", &[cells]);
+            is_configured = value_of(cells, "configured") != Some(Value::Unsigned(0));
         }
-        self.warn_of_omitted_peers("lnet", &node, self.filter.peers);
-        self.emit(Object::Node, "lnet", &[&node]);
-        if self.filter.local && value_of(&node, "configured") != Some(Value::Unsigned(0)) {
+        if self.filter.local && is_configured {
             let counters = self
                 .reader
-                .cells(lnet, counters, Role::File, |name| !is_nodes(name));
-            if let Some(counters) = counters.filter(|cells| !cells.is_empty()) {
-                self.emit(Object::Counters, "lnet", &[&counters]);
+                .object(lnet, of_counters, Role::File, |name| !is_nodes(name));
+            if let Some(counters) = counters.filter(|counters| !counters.cells.is_empty()) {
+                self.emit(Object::Counters, "lnet", &[&counters.cells]);
             }
         }
+        node
     }
 
     fn warn_of_omitted_peers(&mut self, module: &str, root: &[Cell], wanted: bool) {
@@ -123,30 +145,40 @@ impl Walk<'_> {
     }
 
     fn ni(&mut self, directory: &Path) {
-        let Some(cells) = self.files(directory, layout::sections(Object::Ni), Role::File) else {
+        let Some(ni) = self.files(directory, layout::sections(Object::Ni), Role::File) else {
             return;
         };
-        let Some(Value::Text(nid)) = value_of(&cells, "nid") else {
+        let Some(Value::Text(nid)) = value_of(&ni.cells, "nid") else {
             return self
                 .reader
                 .warn(format!("{directory:?} is left out: it has no nid"));
         };
         let key = [Cell::key("local_nid", nid)];
-        self.emit(Object::Ni, "lnet", &[&key, &cells]);
+        let mut shares = Vec::new();
         for (cpt, share) in self.reader.numbered(&directory.join("cpt")) {
-            self.object(
-                Object::NiCpt,
-                "lnet",
-                &share,
-                &[&key, &[Cell::index("cpt", cpt)]],
-            );
+            let keys = [&key[..], &[Cell::index("cpt", cpt)]];
+            shares.extend(self.record(Object::NiCpt, "lnet", &share, &keys));
         }
+        if !self.reader.is_still_there(&ni) {
+            return;
+        }
+        // Their sum would pass for the NI's credits.
+        if !shares.is_empty() && lacks_a_cpt(&ni.cells, &shares) {
+            self.reader.warn(format!(
+                "the credits in {directory:?} are left out: it lacks some of its CPTs"
+            ));
+            shares.clear();
+        }
+        self.emit(Object::Ni, "lnet", &[&key, &ni.cells]);
+        shares.iter().for_each(&mut *self.visit);
     }
 
     /// The objects under `directory`, to which `keys` have led.
     fn collection(&mut self, collection: &Collection, directory: &Path, keys: &[Cell]) {
         let Some(&(name, ty)) = collection.keys.get(keys.len()) else {
-            if let Some(cells) = self.files(directory, collection.sections, Role::File) {
+            if let Some(Reading { cells, .. }) =
+                self.files(directory, collection.sections, Role::File)
+            {
                 (self.visit)(
                     &self
                         .assembler
@@ -199,21 +231,25 @@ impl Walk<'_> {
         let Some(parent) = self.files(&directory, layout::PEER, Role::Parent) else {
             return;
         };
+        let (mut nids, mut nis) = (Vec::new(), Vec::new());
         for nid in self.reader.directories(&directory) {
             if self.is_on_net(&nid) && !seen.contains(&nid) {
                 let keys = [
                     Cell::key("primary_nid", primary),
                     Cell::key("peer_nid", &nid),
                 ];
-                if self.object(
-                    Object::PeerNi,
-                    "lnet",
-                    &directory.join(&nid),
-                    &[&keys, &parent],
-                ) {
-                    seen.insert(nid);
+                let leading = [&keys[..], &parent.cells];
+                if let Some(ni) =
+                    self.record(Object::PeerNi, "lnet", &directory.join(&nid), &leading)
+                {
+                    nis.push(ni);
+                    nids.push(nid);
                 }
             }
+        }
+        if self.reader.is_still_there(&parent) {
+            seen.extend(nids);
+            nis.iter().for_each(&mut *self.visit);
         }
     }
 
@@ -224,8 +260,8 @@ impl Walk<'_> {
         let Some(totals) = self.files(tree, layout::sections(Object::Lnd), Role::File) else {
             return;
         };
-        self.warn_of_omitted_peers(module, &totals, lnd_peers || conns);
-        self.emit(Object::Lnd, module, &[&totals]);
+        self.warn_of_omitted_peers(module, &totals.cells, lnd_peers || conns);
+        self.emit(Object::Lnd, module, &[&totals.cells]);
         if lnd_peers || conns {
             self.pairs(Object::LndPeer, module, &tree.join("peers"), nids);
         }
@@ -243,19 +279,37 @@ impl Walk<'_> {
             for local in self.reader.directories(&parent.join(&nid)) {
                 let directory = parent.join(&nid).join(&local);
                 let keys = [Cell::key("peer_nid", &nid), Cell::key("local_nid", &local)];
-                self.object(object, module, &directory, &[&keys]);
-                if object == Object::LndPeer && self.filter.conns {
-                    for (id, conn) in self.reader.numbered(&directory.join("conns")) {
-                        self.object(
-                            Object::Conn,
-                            module,
-                            &conn,
-                            &[&keys, &[Cell::index("id", id)]],
-                        );
-                    }
-                }
+                self.pair(object, module, &directory, &keys);
             }
         }
+    }
+
+    fn pair(&mut self, object: Object, module: &str, directory: &Path, keys: &[Cell]) {
+        if !self.filter.wants(object) {
+            let conns = self.conns(module, directory, keys);
+            return conns.iter().for_each(&mut *self.visit);
+        }
+        let Some(pair) = self.files(directory, layout::sections(object), Role::File) else {
+            return;
+        };
+        let mut conns = Vec::new();
+        if object == Object::LndPeer && self.filter.conns {
+            conns = self.conns(module, directory, keys);
+            if !self.reader.is_still_there(&pair) {
+                return;
+            }
+        }
+        self.emit(object, module, &[keys, &pair.cells]);
+        conns.iter().for_each(&mut *self.visit);
+    }
+
+    fn conns(&mut self, module: &str, pair: &Path, keys: &[Cell]) -> Vec<Record> {
+        let mut conns = Vec::new();
+        for (id, conn) in self.reader.numbered(&pair.join("conns")) {
+            let keys = [keys, &[Cell::index("id", id)]];
+            conns.extend(self.record(Object::Conn, module, &conn, &keys));
+        }
+        conns
     }
 
     fn is_on_net(&self, nid: &str) -> bool {
@@ -263,22 +317,17 @@ impl Walk<'_> {
             || Nid::reported(nid).is_some_and(|nid| self.filter.wants_net_of(nid))
     }
 
-    /// Emits the object in `directory`, unless it is unwanted or has vanished.
-    fn object(
+    /// The object in `directory`, if it is there and whole.
+    fn record(
         &mut self,
         object: Object,
         module: &str,
         directory: &Path,
         leading: &[&[Cell]],
-    ) -> bool {
-        if !self.filter.wants(object) {
-            return false;
-        }
-        let Some(cells) = self.files(directory, layout::sections(object), Role::File) else {
-            return false;
-        };
-        self.emit(object, module, &[leading, &[&cells]].concat());
-        true
+    ) -> Option<Record> {
+        let reading = self.files(directory, layout::sections(object), Role::File)?;
+        let parts = [leading, &[&reading.cells]].concat();
+        Some(self.assembler.record(object.name(), module, &parts))
     }
 
     fn files(
@@ -286,10 +335,9 @@ impl Walk<'_> {
         directory: &Path,
         sections: &'static [Section],
         role: Role,
-    ) -> Option<Vec<Cell>> {
-        let cells = self.reader.cells(directory, sections, role, |_| true);
-        // Files go before their directory does.
-        cells.filter(|cells| !cells.is_empty() || role == Role::Parent)
+    ) -> Option<Reading<F>> {
+        let reading = self.reader.object(directory, sections, role, |_| true);
+        reading.filter(|reading| !reading.cells.is_empty() || role == Role::Parent)
     }
 
     fn emit(&mut self, object: Object, module: &str, parts: &[&[Cell]]) {
@@ -297,4 +345,17 @@ impl Walk<'_> {
             (self.visit)(&self.assembler.record(object.name(), module, parts));
         }
     }
+}
+
+/// Whether an NI names a CPT that is not among its `shares`.
+fn lacks_a_cpt(ni: &[Cell], shares: &[Record]) -> bool {
+    let Some(Value::Text(cpts)) = value_of(ni, "cpts") else {
+        return false;
+    };
+    let mut cpts = cpts.split(',').filter_map(|cpt| cpt.parse::<u64>().ok());
+    cpts.any(|cpt| {
+        shares
+            .iter()
+            .all(|share| share.unsigned("cpt") != Some(cpt))
+    })
 }

@@ -1,17 +1,22 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Reads directories and files that can vanish at any moment.
+//! Reads directories and files that can appear and vanish at any moment.
+//!
+//! sysfs shows a directory before it has all its files, and cuts a listing short if the directory
+//! goes. Neither can be told from a release of Lustre that has fewer files. But the module lets no
+//! file be read unless all of its set are there, and an open file that was removed never reads again.
+//! So a set is whole if one open file, the witness, reads both before and after the set is listed
+//! and read.
 
 use std::ffi::{CStr, OsStr};
-use std::fs::File;
-use std::io::{self, ErrorKind, Read};
-use std::os::fd::OwnedFd;
+use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, open, openat, statat};
+use rustix::fs::FileType;
 use rustix::io::Errno;
 
+use super::filesystem::FileSystem;
 use crate::Role;
 use crate::model::layout::{self, Section};
 use crate::sources::assemble::Cell;
@@ -21,20 +26,37 @@ const MAX_FILE: usize = 64 << 10;
 const MAX_WARNINGS: usize = 20;
 const WRITE_ONLY: [&str; 2] = ["reset", "refresh"];
 
-pub(super) fn is_forbidden(file: &Path) -> bool {
-    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    matches!(open(file, flags, Mode::empty()), Err(Errno::ACCESS))
+/// All the files of one object.
+pub(super) struct Reading<F: FileSystem> {
+    pub(super) cells: Vec<Cell>,
+    witness: Witness<F::Handle>,
+}
+
+enum Witness<H> {
+    File(H),
+    /// For a tree made by hand, a directory that has no files but has subdirectories. The module
+    /// makes a directory's files before its subdirectories.
+    Parent(H),
 }
 
 /// Keeps a warning for what it cannot read, and none for what has merely gone.
-#[derive(Default)]
-pub(super) struct Reader {
+pub(super) struct Reader<F> {
+    system: F,
     warnings: Vec<String>,
     unreported: usize,
     buffer: Vec<u8>,
 }
 
-impl Reader {
+impl<F: FileSystem> Reader<F> {
+    pub(super) fn new(system: F) -> Self {
+        Self {
+            system,
+            warnings: Vec::new(),
+            unreported: 0,
+            buffer: vec![0; MAX_FILE + 1],
+        }
+    }
+
     pub(super) fn warn(&mut self, warning: String) {
         if self.warnings.len() < MAX_WARNINGS {
             self.warnings.push(warning);
@@ -52,8 +74,8 @@ impl Reader {
     }
 
     fn directory_names(&mut self, parent: &Path) -> Vec<Box<CStr>> {
-        self.list(parent, FileType::Directory)
-            .map(|(_, names)| names)
+        self.open(parent)
+            .and_then(|handle| self.list(parent, &handle, FileType::Directory))
             .unwrap_or_default()
     }
 
@@ -82,39 +104,80 @@ impl Reader {
             .collect()
     }
 
-    /// The wanted files of a directory, or `None` if its object has gone.
-    pub(super) fn cells(
+    /// The wanted files of a directory, or `None` if its object is not whole yet or has gone.
+    pub(super) fn object(
         &mut self,
         directory: &Path,
         sections: &'static [Section],
         role: Role,
         wanted: impl Fn(&str) -> bool,
-    ) -> Option<Vec<Cell>> {
-        let (parent, files) = self.list(directory, FileType::RegularFile)?;
-        let mut cells = self.cells_of(directory, &parent, &files, sections, role, &wanted)?;
-        // sysfs shows a new directory before it has all its files.
-        let (parent, mut later) = self.list(directory, FileType::RegularFile)?;
-        later.retain(|file| files.binary_search(file).is_err());
-        cells.extend(self.cells_of(directory, &parent, &later, sections, role, &wanted)?);
-        Some(cells)
+    ) -> Option<Reading<F>> {
+        let handle = self.open(directory)?;
+        let first = self.file_names(directory, &handle, &wanted)?;
+        let (cells, witness) = match self.readable(&handle, &first, sections).ok()? {
+            Some(file) => {
+                let names = self.file_names(directory, &handle, &wanted)?;
+                let cells = self.cells(directory, &handle, &names, sections, role)?;
+                (cells, Witness::File(file))
+            }
+            None => {
+                // This warns of each file.
+                let cells = self.cells(directory, &handle, &first, sections, role)?;
+                if !self.has_subdirectory(&handle)
+                    || self.file_names(directory, &handle, &wanted)? != first
+                {
+                    return None;
+                }
+                (cells, Witness::Parent(handle))
+            }
+        };
+        let reading = Reading { cells, witness };
+        self.is_still_there(&reading).then_some(reading)
     }
 
-    fn cells_of(
+    /// If it is, then whatever was read under its path meanwhile belongs to it, and not to a new
+    /// object of the same name.
+    pub(super) fn is_still_there(&mut self, reading: &Reading<F>) -> bool {
+        match &reading.witness {
+            Witness::File(file) => !self.read(file).is_err_and(|error| has_gone(&error)),
+            Witness::Parent(directory) => self.has_subdirectory(directory),
+        }
+    }
+
+    /// One of the files, which has just been read. It fails if the object is not there.
+    fn readable(
+        &mut self,
+        directory: &F::Handle,
+        names: &[Box<CStr>],
+        sections: &'static [Section],
+    ) -> io::Result<Option<F::Handle>> {
+        // A file of a newer module could be of either set in LNet's own directory.
+        let is_known = |name: &CStr| layout::find(sections, &name.to_string_lossy()).is_some();
+        let known = names.iter().filter(|name| is_known(name));
+        for name in known.chain(names.iter().filter(|name| !is_known(name))) {
+            let file = self.system.open_file(directory, name);
+            match file.and_then(|file| self.read(&file).map(|_| file)) {
+                Ok(file) => return Ok(Some(file)),
+                Err(error) if has_gone(&error) => return Err(error),
+                Err(_) => {}
+            }
+        }
+        Ok(None)
+    }
+
+    fn cells(
         &mut self,
         directory: &Path,
-        parent: &OwnedFd,
+        handle: &F::Handle,
         files: &[Box<CStr>],
         sections: &'static [Section],
         role: Role,
-        wanted: impl Fn(&str) -> bool,
     ) -> Option<Vec<Cell>> {
         let mut cells = Vec::with_capacity(files.len());
         for file in files {
             let name = file.to_string_lossy();
-            if WRITE_ONLY.contains(&&*name) || !wanted(&name) {
-                continue;
-            }
-            let problem = match self.read(parent, file) {
+            let opened = self.system.open_file(handle, file);
+            let problem = match opened.and_then(|opened| self.read(&opened)) {
                 Ok(text) => match Cell::parse(&name, role, layout::find(sections, &name), &text) {
                     Some(cell) => {
                         cells.push(cell);
@@ -126,7 +189,8 @@ impl Reader {
                     ),
                 },
                 Err(error) if has_gone(&error) => return None,
-                Err(_) if is_write_only(parent, file) => continue,
+                // A control of a newer module, as `reset` is of this one.
+                Err(_) if self.system.is_write_only(handle, file) => continue,
                 Err(error) => error.to_string(),
             };
             self.warn(format!("{:?}: {problem}", directory.join(&*name)));
@@ -134,12 +198,9 @@ impl Reader {
         Some(cells)
     }
 
-    fn read(&mut self, parent: &OwnedFd, name: &CStr) -> io::Result<String> {
-        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        let mut file = File::from(openat(parent, name, flags, Mode::empty())?);
-        self.buffer.resize(MAX_FILE + 1, 0);
+    fn read(&mut self, file: &F::Handle) -> io::Result<String> {
         // One read gives all of a sysfs file, and all of a small regular one.
-        let length = file.read(&mut self.buffer)?;
+        let length = self.system.read(file, &mut self.buffer)?;
         if length > MAX_FILE {
             return Err(ErrorKind::FileTooLarge.into());
         }
@@ -150,9 +211,47 @@ impl Reader {
             .into())
     }
 
-    fn list(&mut self, directory: &Path, wanted: FileType) -> Option<(OwnedFd, Vec<Box<CStr>>)> {
-        match list(directory, wanted) {
-            Ok(listing) => Some(listing),
+    fn has_subdirectory(&self, directory: &F::Handle) -> bool {
+        let names = self.system.list(directory, FileType::Directory);
+        names.is_ok_and(|names| !names.is_empty())
+    }
+
+    fn file_names(
+        &mut self,
+        directory: &Path,
+        handle: &F::Handle,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Option<Vec<Box<CStr>>> {
+        let mut names = self.list(directory, handle, FileType::RegularFile)?;
+        names.retain(|name| {
+            let name = name.to_string_lossy();
+            !WRITE_ONLY.contains(&&*name) && wanted(&name)
+        });
+        Some(names)
+    }
+
+    fn open(&mut self, directory: &Path) -> Option<F::Handle> {
+        let opened = self.system.open_directory(directory);
+        self.or_warn(directory, opened)
+    }
+
+    /// The sorted names of a directory's entries of one type.
+    fn list(
+        &mut self,
+        directory: &Path,
+        handle: &F::Handle,
+        wanted: FileType,
+    ) -> Option<Vec<Box<CStr>>> {
+        let listed = self.system.list(handle, wanted);
+        let mut names = self.or_warn(directory, listed)?;
+        names.sort_unstable();
+        names.dedup();
+        Some(names)
+    }
+
+    fn or_warn<T>(&mut self, directory: &Path, result: io::Result<T>) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
             Err(error) if has_gone(&error) => None,
             Err(error) => {
                 self.warn(format!("{directory:?}: {error}"));
@@ -162,40 +261,9 @@ impl Reader {
     }
 }
 
-/// The open directory, and the sorted names of its entries of one type.
-fn list(directory: &Path, wanted: FileType) -> io::Result<(OwnedFd, Vec<Box<CStr>>)> {
-    let parent = open(
-        directory,
-        OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC,
-        Mode::empty(),
-    )?;
-    let mut names: Vec<Box<CStr>> = Vec::new();
-    for entry in Dir::read_from(&parent)? {
-        let entry = entry?;
-        let name = entry.file_name();
-        let found = match entry.file_type() {
-            FileType::Unknown => {
-                FileType::from_raw_mode(statat(&parent, name, AtFlags::SYMLINK_NOFOLLOW)?.st_mode)
-            }
-            known => known,
-        };
-        if found == wanted && name != c"." && name != c".." {
-            names.push(name.into());
-        }
-    }
-    names.sort_unstable();
-    names.dedup();
-    Ok((parent, names))
-}
-
 pub(crate) fn has_gone(error: &io::Error) -> bool {
     matches!(
         Errno::from_io_error(error),
         Some(Errno::NOENT | Errno::NODEV)
     )
-}
-
-/// Whether the file is a control of a newer module, as `reset` is of this one.
-fn is_write_only(parent: &OwnedFd, name: &CStr) -> bool {
-    statat(parent, name, AtFlags::empty()).is_ok_and(|status| status.st_mode & 0o777 == 0o200)
 }
