@@ -5,9 +5,8 @@
 use super::{allocate, free, AllocError, Flags};
 use crate::{error::Error, init::PinInit};
 use core::{
-    marker::Unsize,
     mem::ManuallyDrop,
-    ops::{CoerceUnsized, Deref, DerefMut},
+    ops::{Deref, DerefMut},
     pin::Pin,
     ptr::NonNull,
 };
@@ -22,7 +21,9 @@ unsafe impl<T: ?Sized + Send> Send for KBox<T> {}
 // SAFETY: `&KBox<T>` gives only `&T`, and `T` is `Sync`.
 unsafe impl<T: ?Sized + Sync> Sync for KBox<T> {}
 
-impl<T: ?Sized + Unsize<U>, U: ?Sized> CoerceUnsized<KBox<U>> for KBox<T> {}
+// These traits are unstable, and Cargo builds `tests/portable` without unstable features.
+#[cfg(not(test))]
+impl<T: ?Sized + core::marker::Unsize<U>, U: ?Sized> core::ops::CoerceUnsized<KBox<U>> for KBox<T> {}
 
 impl<T> KBox<T> {
     pub fn new(value: T, _: Flags) -> Result<Self, AllocError> {

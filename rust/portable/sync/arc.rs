@@ -8,8 +8,7 @@ use crate::{
     init::PinInit,
 };
 use core::{
-    marker::Unsize,
-    ops::{CoerceUnsized, Deref},
+    ops::Deref,
     ptr::NonNull,
     sync::atomic::{fence, AtomicUsize, Ordering},
 };
@@ -34,7 +33,9 @@ unsafe impl<T: ?Sized + Send + Sync> Send for Arc<T> {}
 // and `Sync`.
 unsafe impl<T: ?Sized + Send + Sync> Sync for Arc<T> {}
 
-impl<T: ?Sized + Unsize<U>, U: ?Sized> CoerceUnsized<Arc<U>> for Arc<T> {}
+// These traits are unstable, and Cargo builds `tests/portable` without unstable features.
+#[cfg(not(test))]
+impl<T: ?Sized + core::marker::Unsize<U>, U: ?Sized> core::ops::CoerceUnsized<Arc<U>> for Arc<T> {}
 
 impl<T> Arc<T> {
     pub fn new(value: T, _: Flags) -> Result<Self, AllocError> {
