@@ -48,19 +48,39 @@ logged() {
 	die "failed: $title"
 }
 
+# cached DIRECTORY COUNT NAME: makes and prints DIRECTORY/NAME, and removes all but the COUNT that were asked for last.
+cached() {
+	mkdir -p "$1/$3"
+	touch "$1/$3"
+	find "$1" -mindepth 1 -maxdepth 1 -ignore_readdir_race -printf '%T@ %p\0' | sort -znr | tail -zn "+$(($2 + 1))" |
+		cut -zd' ' -f2- | xargs -0 rm -rf
+	echo "$1/$3"
+}
+
+# seconds_since EPOCHREALTIME: to one decimal place.
+seconds_since() {
+	local tenths=$(((${EPOCHREALTIME/[.,]/} - ${1/[.,]/}) / 100000))
+	echo "$((tenths / 10)).$((tenths % 10))"
+}
+
 as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-# record TOPIC COMMAND...: leaves TOPIC.log and TOPIC.status in $results, for scripts/tally.
+# record TOPIC COMMAND...: leaves TOPIC.log, TOPIC.status and TOPIC.time in $results, for scripts/tally.
 # shellcheck disable=SC2154
 record() {
-	local name=${1//\//-} status=0
+	local name=${1//\//-} status=0 start=$EPOCHREALTIME
 	echo "# $1"
 	shift
 	"$@" </dev/null 2>&1 | tee "$results/$name.log" || status=$?
 	echo $status >"$results/$name.status"
+	seconds_since "$start" >"$results/$name.time"
 }
+
+# Told that string instructions are fast, a guest copies by the byte, and QEMU emulates each one.
+# shellcheck disable=SC2034
+EMULATED_CPU=max,la57=off,erms=off,fsrm=off,fsrs=off,fzrm=off,fsrc=off
 
 # /dev/kvm is not enough: without VMX or SVM, as with PVM, it runs only kernels made for it.
 kvm_works() {

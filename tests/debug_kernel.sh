@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Random requests, failing allocations and a short torture, under KASAN, lockdep and kmemleak.
-# lab: debug
+# lab: --debug --timeout=3000 both-builds
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 # shellcheck source=tests/lib/readers.sh
@@ -20,6 +20,18 @@ the_kernel_is_preemptible_checks_memory_and_locks_and_has_two_partitions() {
 	test -e /sys/kernel/debug/kmemleak
 	report_lockdep
 	file_is "$LNET/cpt_count" 2
+}
+
+# The portable build imports nothing from the kernel's Rust. It calls KASAN for each access, where the C checks in line.
+the_build_is_the_one_asked_for_and_kasan_checks_its_rust() {
+	local symbols
+	symbols=$(nm "$(modinfo -n lnet_sysfs)")
+	if [ -n "$LAB_PORTABLE" ]; then
+		matches "$symbols" ' U __asan_load8_noabort'
+		lacks ' U _R' echo "$symbols"
+	else
+		matches "$symbols" ' U _R'
+	fi
 }
 
 # fail_allocations ACTION [STRIDE [but_files]]
@@ -91,6 +103,7 @@ a_short_torture_finds_nothing() {
 }
 
 test_case the_kernel_is_preemptible_checks_memory_and_locks_and_has_two_partitions
+test_case the_build_is_the_one_asked_for_and_kasan_checks_its_rust
 test_case a_request_without_memory_fails_and_changes_nothing
 test_case a_tree_without_memory_is_short_says_so_and_recovers
 test_case a_connection_without_memory_is_counted_and_gets_its_directory_later

@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The tour of `make demo`.
-# lab: user-space
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 

@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # lnetstat doctor names faults that the test provokes. The stand-in is told to hold their symptoms.
-# lab: user-space
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 # shellcheck source=tests/lib/doctor.sh

@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # lnetstat export, scraped by hand and by a real Prometheus server.
-# lab: user-space
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 # shellcheck source=tests/lib/exporter.sh

@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The commands that take the place of lctl's, and the tables.
-# lab: user-space
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 # shellcheck source=tests/lib/doctor.sh

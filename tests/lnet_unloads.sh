@@ -138,7 +138,6 @@ lustre_rmmod_succeeds_and_leaves_us_loaded() {
 	let_readers_lose_the_device
 	start_readers
 	exec {device}</dev/lnet_sysfs
-	avoid_race_with_connd
 	lustre_rmmod
 	is_detached
 	absent /sys/module/libcfs

@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # lnetstat record, and --from.
-# lab: user-space
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 # shellcheck source=tests/lib/doctor.sh
@@ -39,7 +38,7 @@ a_diagnosis_is_repeated_after_the_fault_is_mended() {
 a_full_disk_leaves_the_whole_samples() {
 	mkdir /tmp/small
 	defer rmdir /tmp/small
-	# The first sample has the events and the kernel's messages of the earlier topics.
+	# The first sample has the events and the kernel's messages of the earlier cases.
 	mount -t tmpfs -o size=$(($(lnetstat record --count 1 - | wc -c) + 4096)) tmpfs /tmp/small
 	defer umount /tmp/small
 	refuses 'No space left on device' lnetstat record --interval 100ms /tmp/small/full

@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # lnetstat top in a real terminal of 80 by 24.
-# lab: user-space
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 

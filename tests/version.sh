@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # `lnetstat version`. wrong_lustre.sh has what it says of another build of Lustre.
-# lab: user-space
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 # shellcheck source=tests/lib/readers.sh

@@ -20,7 +20,7 @@ installed_link_dir = $(installed)/lib/lnet-sysfs/bin
 .PHONY: tools tools-test tools-header tools-static tools-install tools-uninstall
 
 tools:
-	$(call tools_cargo,build) --release --workspace --exclude lnet-sysfs-bind --exclude lnet-sysfs-header
+	$(call tools_cargo,build) --release --package lnetstat --package lnet-sysfs-capi
 	ln -sf liblnet_sysfs.so $(tools_out)/liblnet_sysfs.so.0
 
 tools-test:

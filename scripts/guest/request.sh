@@ -18,7 +18,8 @@ request() {
 			echo "${0##*/}: no answer to: ${3:-$2}" >&2
 			return 124
 		fi
-		sleep 0.1
+		# Nothing writes to it. Starting `sleep` would take as long as the wait.
+		read -r -t 0.03 <>/dev/lab-silence || true
 	done
 	[ ! -e "$answer.stdout" ] || dd if="$answer.stdout" bs=256K status=none
 	[ ! -e "$answer.stderr" ] || dd if="$answer.stderr" bs=256K status=none >&2

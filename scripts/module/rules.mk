@@ -14,9 +14,11 @@ module_prebuilt := $(wildcard $(module_top)/prebuilt/lnet_sysfs.s)
 
 module_with_rust = $(module_kbuild) M='$(module_top)' MO='$(module_out)' modules
 
+module_kasan = $(shell grep -sx CONFIG_KASAN_GENERIC=y '$(KDIR)/.config')
+
 # Kbuild has MO= only from Linux 6.13, so this one builds among links to the sources.
 module_portable = \
-	$(if $(module_prebuilt),ln -sf '$(module_prebuilt)',$(module_scripts)/compile-rust) '$(module_out)/lnet_sysfs.s' && \
+	$(if $(module_prebuilt),ln -sf '$(module_prebuilt)',KASAN=$(if $(module_kasan),1) $(module_scripts)/compile-rust) '$(module_out)/lnet_sysfs.s' && \
 	cp -Rsf $(foreach part,Kbuild helpers include,'$(module_top)/$(part)') '$(module_out)' && \
 	$(module_kbuild) M='$(module_out)' LNET_SYSFS_BUILD=portable modules
 

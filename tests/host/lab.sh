@@ -83,6 +83,38 @@ lustres_nested_locks_pass_only_with_their_exact_signature() {
 	done
 }
 
+# The kernel's log gives the time at which it started init, to the microsecond.
+a_site_is_booted_once_and_each_run_finds_it_as_it_came_up() {
+	local first script='. tests/lib/node.sh; on_both "test ! -e /tmp/old && touch /tmp/old" && dmesg | grep "Run /"'
+	export LAB_KVM=0
+	run --bare <<<"$script"
+	first=$(<"$scratch/stdout")
+	run --bare <<<"$script"
+	equal "$status" 0 "status, after $(<"$scratch/stderr")"
+	same "$(<"$scratch/stdout")" "$first" "the time of the boot's last step"
+	matches "$(<"$scratch/stderr")" 'resumed in'
+	run --bare --cold <<<"$script"
+	equal "$status" 0 "status, after $(<"$scratch/stderr")"
+	not test "$(<"$scratch/stdout")" = "$first"
+}
+
+# freeze_once WORD: stops the first QEMU of node B whose kernel has that argument.
+freeze_once() { eventually pkill -STOP --full "^qemu.* LAB_NODE=b .*$1"; }
+
+a_boot_that_hangs_is_tried_again() {
+	freeze_once "marker=$$" &
+	run --bare --cold --append "marker=$$" <<<'on_b hostname'
+	wait $!
+	equal "$status $(<"$scratch/stdout")" '0 node-b' "status and output, after $(<"$scratch/stderr")"
+	matches "$(<"$scratch/stderr")" 'node B did not boot within [0-9]+ s, so it boots again'
+}
+
+a_boot_that_always_hangs_ends_the_run() {
+	LAB_SLOW=0 run --bare --cold <<<true
+	equal "$status" 125
+	matches "$(<"$scratch/stderr")" 'did not (boot|come up) within 0 s$'
+}
+
 a_hung_run_is_timed_out_and_its_console_shown() {
 	run --bare --timeout 3 <<<'sleep infinity'
 	equal "$status" 124
@@ -96,7 +128,7 @@ bad_arguments_are_named() {
 	LUSTRE=$(dirname "$0") LUSTRE_MODULES='' fails_with 'is not built' "$lab" run "$0"
 	LUSTRE_MODULES=$(dirname "$0") fails_with 'is not built' "$lab" run "$0"
 	PORTABLE_KERNEL=$(dirname "$0") fails_with 'is not a built kernel' "$lab" run "$0"
-	fails_with '--debug .* cannot be portable' "$lab" run --debug --portable "$0"
+	fails_with "--partitions needs a number from 1 to 16, not '17'" "$lab" run --partitions 17 "$0"
 	LUSTRE='' LUSTRE_MODULES='' SHAPE=2.12 fails_with "SHAPE is master or 2.15, not '2.12'" "$lab" run "$0"
 }
 
@@ -104,6 +136,9 @@ test_case a_script_gets_both_nodes_and_returns_its_output_and_status
 test_case a_warning_in_node_bs_log_fails_the_run
 test_case only_lustres_own_reports_are_let_pass
 test_case lustres_nested_locks_pass_only_with_their_exact_signature
+test_case a_site_is_booted_once_and_each_run_finds_it_as_it_came_up
+test_case a_boot_that_hangs_is_tried_again
+test_case a_boot_that_always_hangs_ends_the_run
 test_case a_hung_run_is_timed_out_and_its_console_shown
 test_case bad_arguments_are_named
 run_cases

@@ -100,8 +100,7 @@ cargo_installs_it_from_a_git_url() {
 # The root has no libc, and names a way of looking hosts up that only a shared object provides.
 the_static_binary_needs_nothing_of_the_system() {
 	begin
-	# Optimising the command again would take over a minute, and only the link is tested.
-	make -s tools-static CARGO='cargo --quiet --config profile.release.package.lnetstat.opt-level=0' >/dev/null
+	make -s tools-static CARGO='cargo --quiet' >/dev/null
 	cp "$CARGO_TARGET_DIR/release/lnetstat-static" "$scratch"
 	mkdir "$scratch/etc"
 	echo '10.0.0.1 storage' >"$scratch/etc/hosts"

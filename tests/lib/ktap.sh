@@ -17,6 +17,8 @@
 . "$(dirname "${BASH_SOURCE[0]}")/wait.sh"
 
 KTAP_SKIP=4
+# A case that takes this many seconds says how many.
+KTAP_LONG=3
 ktap_cases=()
 ktap_deferred=()
 
@@ -115,7 +117,7 @@ ktap_run_case() (
 
 # Runs the cases in order, or those matching the regex $CASES, and exits. A case's output becomes comments.
 run_cases() {
-	local entry name requirements title status number=0 failed=0 chosen=()
+	local entry name requirements title status start number=0 failed=0 chosen=()
 	set +e
 	ktap_dir=$(mktemp -d)
 	for entry in "${ktap_cases[@]}"; do
@@ -127,9 +129,11 @@ run_cases() {
 		read -r name requirements <<<"$entry"
 		title="$((++number)) ${name//_/ }${requirements:+ [$requirements]}"
 		rm -f "$ktap_dir"/*
+		start=$SECONDS
 		ktap_run_case "$name" >"$ktap_dir/output" 2>&1 </dev/null
 		status=$?
-		awk '{ print "# " $0 }' "$ktap_dir/output"
+		[ ! -s "$ktap_dir/output" ] || awk '{ print "# " $0 }' "$ktap_dir/output"
+		[ $((SECONDS - start)) -lt $KTAP_LONG ] || echo "# took $((SECONDS - start)) s"
 		if [ $status = 0 ]; then
 			echo "ok $title"
 		elif [ $status = $KTAP_SKIP ] && [ -e "$ktap_dir/skip" ]; then

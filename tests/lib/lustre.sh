@@ -18,18 +18,11 @@ comma_list() {
 	echo "$*"
 }
 
-lnet_configure() { silently stock_lnetctl lnet configure; }
-lnet_unconfigure() { shut_down lnet unconfigure; }
+lnet_configure() { avoid_races_of_connd && silently stock_lnetctl lnet configure; }
+lnet_unconfigure() { silently stock_lnetctl lnet unconfigure; }
 
-# shut_down ARGUMENT...: for what stops an NI.
-shut_down() { avoid_race_with_connd && silently stock_lnetctl "$@"; }
-
-# See tests/mock/wait_for_connd.c. ko2iblnd starts a new thread each time that it gets its first NI.
-avoid_race_with_connd() {
-	local connd parameter=/sys/module/wait_for_connd/parameters/connd
-	if since 2.16 || ! connd=$(pgrep --exact kiblnd_connd); then return 0; fi
-	{ [ -e $parameter ] || modprobe wait_for_connd; } && echo "$connd" >$parameter
-}
+# See tests/mock/wait_for_connd.c.
+avoid_races_of_connd() { since 2.16 || [ -d /sys/module/wait_for_connd ] || modprobe wait_for_connd; }
 
 ni_add() {
 	local options=(--net "$1" --if "$2" --skip-mr-route-setup) setting key
@@ -60,8 +53,8 @@ while_dormant() {
 	return $status
 }
 
-ni_del() { shut_down net del --net "$1" --if "$2"; }
-net_del() { shut_down net del --net "$1"; }
+ni_del() { silently stock_lnetctl net del --net "$1" --if "$2"; }
+net_del() { silently stock_lnetctl net del --net "$1"; }
 
 peer_add() { silently stock_lnetctl peer add --prim_nid "$1" ${2:+--nid "$(comma_list "${@:2}")"}; }
 peer_del() { silently stock_lnetctl peer del --prim_nid "$1" ${2:+--nid "$(comma_list "${@:2}")"}; }

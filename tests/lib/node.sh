@@ -46,7 +46,12 @@ SOCK=/sys/module/ksocklnd/statistics
 real_lustre() { [ "$LAB_BACKEND" = lustre ]; }
 
 # since RELEASE: the back end is that release of Lustre or a later one, or has its shape.
-since() { printf '%s\n' "$1" "$LAB_RELEASE" | sort --version-sort --check=quiet; }
+since() {
+	local wanted actual
+	# shellcheck disable=SC2086,SC2183
+	printf -v wanted %03d%03d%03d ${1//./ } && printf -v actual %03d%03d%03d ${LAB_RELEASE//./ }
+	[[ ! $actual < $wanted ]]
+}
 
 # The files whose members came after 2.15, by the release that brought them. 2.17.50 is master.
 declare -gA NEW_IN=(

@@ -1,52 +1,82 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Keeps the lab's guests clear of a race in Lustre 2.15, by delaying one side of it.
+ * Keeps the lab's guests clear of two races of kiblnd_connd in Lustre 2.15, by delaying one side of each.
  *
  * kiblnd_connd releases a connection's peer, may sleep in rdma_destroy_id(), and only then takes
  * the connection off ibn_nconns. kiblnd_shutdown() waits for the peers, frees the NI's pools, and
  * asserts that ibn_nconns is 0. So a process that frees a pool's memory region is made to wait
  * until kiblnd_connd has nothing to do. A connection that has leaked still fails the assertion.
  *
+ * kiblnd_connd disconnects a connection, and then aborts its sends. If a scheduler has not yet seen
+ * one of them flushed, the connection is never freed, and kiblnd_shutdown() waits for ever. So
+ * kiblnd_connd is made to wait, after rdma_disconnect(), until the schedulers have nothing to do.
+ *
  * The module cannot be unloaded, since a process may be asleep in it.
  */
 #include <linux/delay.h>
 #include <linux/kprobes.h>
 #include <linux/module.h>
-#include <linux/pid.h>
-#include <linux/pid_namespace.h>
-#include <linux/sched.h>
+#include <linux/sched/signal.h>
 #include <rdma/ib_verbs.h>
+#include <rdma/rdma_cm.h>
 
-static int connd;
-module_param(connd, int, 0644);
-MODULE_PARM_DESC(connd, "The PID of kiblnd_connd");
+#define CONND "kiblnd_connd"
+/* Under traffic the schedulers may never be idle, but by then they have been through their queues. */
+#define SCHEDULERS_WAIT (2 * HZ)
 
-/* Its only interruptible sleep is the one for more work. */
-static bool connd_is_busy(void)
+/* There is only one kiblnd_connd, and only it uses this. */
+static bool connd_is_disconnecting;
+
+/* These threads' only interruptible sleep is the one for more work. */
+static bool is_busy(const char *prefix)
 {
 	struct task_struct *task;
-	bool busy;
+	bool busy = false;
 
 	rcu_read_lock();
-	task = pid_task(find_pid_ns(READ_ONCE(connd), &init_pid_ns), PIDTYPE_PID);
-	busy = task && !strcmp(task->comm, "kiblnd_connd") && task_state_to_char(task) != 'S';
+	for_each_process(task)
+		busy |= str_has_prefix(task->comm, prefix) && task_state_to_char(task) != 'S';
 	rcu_read_unlock();
 	return busy;
 }
 
 static int dereg_mr_after_connd(struct ib_mr *mr, struct ib_udata *udata)
 {
-	while (connd_is_busy())
+	while (is_busy(CONND))
 		usleep_range(1000, 2000);
 	return ib_dereg_mr_user(mr, udata);
 }
 
-/* A handler cannot sleep, so this sends the caller to a function that can. */
-static int redirect(struct kprobe *probe, struct pt_regs *regs)
+static int disconnect_and_wait(struct rdma_cm_id *id)
 {
-	if (current->flags & PF_KTHREAD || !connd_is_busy())
+	unsigned long deadline = jiffies + SCHEDULERS_WAIT;
+	int status, idle = 0;
+
+	connd_is_disconnecting = true;
+	status = rdma_disconnect(id);
+	connd_is_disconnecting = false;
+	/* Soft-RoCE flushes in a tasklet, which an interrupt may be running on another CPU. */
+	while (idle < 3 && time_before(jiffies, deadline)) {
+		usleep_range(1000, 2000);
+		idle = is_busy("ksoftirqd") || is_busy("kiblnd_sd_") ? 0 : idle + 1;
+	}
+	return status;
+}
+
+/* A handler cannot sleep, so these send the caller to a function that can. */
+static int redirect_dereg_mr(struct kprobe *probe, struct pt_regs *regs)
+{
+	if (current->flags & PF_KTHREAD || !is_busy(CONND))
 		return 0;
 	instruction_pointer_set(regs, (unsigned long)dereg_mr_after_connd);
+	return 1;
+}
+
+static int redirect_disconnect(struct kprobe *probe, struct pt_regs *regs)
+{
+	if (strcmp(current->comm, CONND) || connd_is_disconnecting)
+		return 0;
+	instruction_pointer_set(regs, (unsigned long)disconnect_and_wait);
 	return 1;
 }
 
@@ -57,15 +87,23 @@ static void prevent_optimization(struct kprobe *probe, struct pt_regs *regs, uns
 
 static struct kprobe dereg_mr_probe = {
 	.symbol_name = "ib_dereg_mr_user",
-	.pre_handler = redirect,
+	.pre_handler = redirect_dereg_mr,
+	.post_handler = prevent_optimization,
+};
+
+static struct kprobe disconnect_probe = {
+	.symbol_name = "rdma_disconnect",
+	.pre_handler = redirect_disconnect,
 	.post_handler = prevent_optimization,
 };
 
 static int __init wait_for_connd_init(void)
 {
-	return register_kprobe(&dereg_mr_probe);
+	struct kprobe *probes[] = { &dereg_mr_probe, &disconnect_probe };
+
+	return register_kprobes(probes, ARRAY_SIZE(probes));
 }
 module_init(wait_for_connd_init);
 
-MODULE_DESCRIPTION("Delays the shutdown of an o2ib NI until kiblnd_connd is idle, to test lnet_sysfs");
+MODULE_DESCRIPTION("Decides two races of Lustre 2.15's kiblnd_connd, to test lnet_sysfs");
 MODULE_LICENSE("GPL");

@@ -4,10 +4,12 @@
 #
 #	LUSTRE=... scripts/lab run --bare [OPTION...] tests/torture/lustres_own.sh FAULT
 #
-# The lab then shows or names the kernel's report.
+# The lab then shows or names the kernel's report. With --env AVOID=1, this node takes the lab's way around 2.15's races.
 set -eu
 # shellcheck source=tests/lib/node.sh
 . "$LAB_TOP/tests/lib/node.sh"
+
+[ -n "${AVOID:-}" ] || avoid_races_of_connd() { :; }
 
 peer_show() {
 	example_nis
@@ -67,14 +69,13 @@ fortify() {
 	eventually eval 'dmesg | grep field-spanning'
 }
 
-# On 2.15. With --env AVOID=1 it takes the lab's way around the fault, and no assertion may fail.
+# On 2.15. With AVOID no assertion may fail.
 shutdown() {
 	local connd
 	for _ in {1..10}; do
 		on_both 'lnet_unconfigure 2>/dev/null; example_nis'
 		example_connect
 		connd=$(pgrep --exact kiblnd_connd)
-		[ -z "${AVOID:-}" ] || avoid_race_with_connd
 		taskset --pid 1 "$connd" && chrt --idle --pid 0 "$connd"
 		taskset 1 timeout 20 sh -c 'while :; do :; done' &
 		taskset 1 /usr/sbin/lnetctl lnet unconfigure
@@ -84,7 +85,8 @@ shutdown() {
 	[ -n "${AVOID:-}" ]
 }
 
-# On 2.15. B does not acknowledge a send, and A closes the connection meanwhile. Succeeds if LNet then does not stop.
+# On 2.15. B does not acknowledge a send, and A closes the connection meanwhile. Succeeds if LNet then does not stop;
+# with AVOID, if it does.
 unfinished_send() {
 	local thread
 	on_both example_nis
@@ -100,8 +102,13 @@ unfinished_send() {
 	node_b resume
 	wait $! || true
 	lnet_unconfigure &
-	if timeout 300 tail --pid=$! -f /dev/null; then echo "LNet stopped" >&2 && return 1; fi
-	grep kiblnd_shutdown "/proc/$(pgrep --exact lnetctl)/stack"
+	if timeout 300 tail --pid=$! -f /dev/null; then
+		echo "LNet stopped" >&2
+		[ -n "${AVOID:-}" ]
+	else
+		grep kiblnd_shutdown "/proc/$(pgrep --exact lnetctl)/stack"
+		[ -z "${AVOID:-}" ]
+	fi
 }
 
 # A's push to B waits in ko2iblnd for a connection that never comes. B's push arrives over tcp, and discovery then

@@ -6,7 +6,6 @@ mod generate;
 mod help;
 pub mod link;
 pub mod memory;
-pub mod static_libc;
 
 use std::process::ExitCode;
 

@@ -5,7 +5,7 @@
 #include <linux/lnet/standin.h>
 #include <linux/netdevice.h>
 
-#define MAX_CPTS	8
+#define MAX_CPTS	16
 #define NO_PRIORITY	U32_MAX
 
 DEFINE_LOCK_GUARD_0(net_lock, lnet_net_lock(LNET_LOCK_EX), lnet_net_unlock(LNET_LOCK_EX))

@@ -1,0 +1,27 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# A node with as many CPU partitions as the lab can give.
+# lab: --partitions=16 both-builds
+# shellcheck source=tests/lib/command.sh
+. "$LAB_TOP/tests/lib/command.sh"
+
+each_partition_has_its_directories() {
+	equal "$(nproc)" 16 CPUs
+	if real_lustre; then equal "$(lctl get_param -n cpu_partition_table | wc -l)" 16 "Lustre's partitions"; fi
+	file_is "$LNET/cpt_count" 16
+	has_subdirectories "$LNET/messages" {0..15}
+	has_subdirectories "$LNET/tcp/0/eth0/cpts" {0..15}
+}
+
+# LNet counts a message on the partition that its two NIDs hash to.
+the_totals_are_those_of_all_partitions() {
+	eventually file_is "$LNET/msgs_alloc" 0
+	echo >"$LNET/reset"
+	example_ping
+	eventually file_is "$LNET/send_count" 5
+	query_is .statistics.send_count 5 stats show
+}
+
+test_case each_partition_has_its_directories
+test_case the_totals_are_those_of_all_partitions
+run_cases
