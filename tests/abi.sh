@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # docs/ABI and the running tree describe the same files.
+# lab: both-builds
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 # shellcheck source=tests/lib/held_ni.sh
@@ -50,11 +51,9 @@ every_file_and_link_is_documented() {
 
 # releases.sh checks the files that are left out here.
 everything_documented_exists() {
-	local pattern patterns missing=''
+	local patterns missing
 	patterns=$(documented | grep -vFf <(files_of_other_releases | sed 's|.*|/&$|'))
-	while read -r pattern; do
-		grep -qE "$pattern" /tmp/abi-listing || missing+=$'\n'$pattern
-	done <<<"$patterns"
+	missing=$(awk 'NR == FNR { paths[$0]; next } { for (path in paths) if (path ~ $0) next; print }' /tmp/abi-listing - <<<"$patterns")
 	equal "$missing" '' "documented, and not in the tree"
 }
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Each file shows its own field. Most are always zero on real Lustre at rest, so the stand-in is told values.
-# lab: standin-only
+# lab: standin-only both-builds
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 # shellcheck source=tests/lib/readers.sh

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A mounted file system behind two routers, with Lustre's default settings.
-# lab: --filesystem --timeout=1500 lustre-only
+# lab: --filesystem --timeout=1500 lustre-only long
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 # shellcheck source=tests/lib/doctor.sh

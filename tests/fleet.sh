@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # lnetstat fleet doctor in the routed site, by each of its inputs: rings, a real clush and a real Prometheus.
-# lab: --site=routed --timeout=2400 lustre-only
+# lab: --site=routed --timeout=2400 lustre-only long
 # shellcheck disable=SC2016 # Other nodes expand the quoted text.
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"

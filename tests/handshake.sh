@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Which of ko2iblnd's attempts to connect are errors. Mostly the other end is tests/mock.
+# lab: both-builds
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 # shellcheck source=tests/lib/readers.sh

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # While LNet holds its configuration mutex, reads go on, and a deletion that begins then can be killed.
-# lab: standin-only
+# lab: standin-only both-builds
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 # shellcheck source=tests/lib/readers.sh

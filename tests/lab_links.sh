@@ -30,13 +30,14 @@ netem_delays_lnets_messages_and_drops_packets() {
 
 # Of 21 kB, all but the first burst go at 10 kB a second.
 tbf_holds_a_link_to_its_rate() {
+	eventually answers "${ADDRESS_B[eth1]%/*}"
 	shape eth1 tbf rate 80kbit burst 2kb limit 100kb
 	takes_at_least 1500 ping -q -c 15 -l 15 -s 1400 -w $((30 * LAB_SLOW)) "${ADDRESS_B[eth1]%/*}" >/dev/null
 }
 
 # ni_on NET INTERFACE ADDRESS: as text, for either node.
 ni_on() {
-	echo "ip address add $3/24 dev $2 && ip link set $2 up && declare \"ADDRESS_\${LAB_NODE^^}[$2]=$3/24\" && ni_add $1 $2"
+	echo "ip address add $3/24 dev $2 && ip link set $2 up && printf -v \"ADDRESS_\${LAB_NODE^^}[$2]\" $3/24 && ni_add $1 $2"
 }
 
 # carries NET_NUMBER INTERFACE: gives that interface an NI on both nodes, and sends through it.

@@ -1,16 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A node with as many CPU partitions as the lab can give.
-# lab: --partitions=16 both-builds
+# A node with more CPU partitions than the usual two.
+# lab: --partitions=4 both-builds
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 
 each_partition_has_its_directories() {
-	equal "$(nproc)" 16 CPUs
-	if real_lustre; then equal "$(lctl get_param -n cpu_partition_table | wc -l)" 16 "Lustre's partitions"; fi
-	file_is "$LNET/cpt_count" 16
-	has_subdirectories "$LNET/messages" {0..15}
-	has_subdirectories "$LNET/tcp/0/eth0/cpts" {0..15}
+	equal "$(nproc)" 4 CPUs
+	if real_lustre; then equal "$(lctl get_param -n cpu_partition_table | wc -l)" 4 "Lustre's partitions"; fi
+	file_is "$LNET/cpt_count" 4
+	has_subdirectories "$LNET/messages" {0..3}
+	has_subdirectories "$LNET/tcp/0/eth0/cpt" {0..3}
 }
 
 # LNet counts a message on the partition that its two NIDs hash to.

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Each queue shows its own length and its oldest message. The stand-in fills them; waiting.sh has real ones.
-# lab: standin-only
+# lab: standin-only both-builds
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 

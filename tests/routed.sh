@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A client, two routers and a server. Routers fail in each way that LNet tells apart.
-# lab: --site=routed --timeout=1500
+# lab: --site=routed --timeout=1500 long
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 # shellcheck source=tests/lib/doctor.sh

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Routes as they are added and deleted, and each test that one can fail. routed.sh has routers that forward.
+# lab: both-builds
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 # shellcheck source=tests/lib/routes.sh

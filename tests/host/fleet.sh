@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # lnetstat fleet with a real clush and a real Prometheus, on loopback. The nodes are recordings of real Lustre.
+# lab: cargo
 top=$(cd "$(dirname "$0")/../.." && pwd)
 [ -n "${TOOLCHAIN_TAR:-}" ] || exec "$top/scripts/toolchain" bash "$top/tests/host/fleet.sh"
 # shellcheck source=tests/lib/ktap.sh
@@ -15,7 +16,6 @@ PORT_DOWN="cannot reach 192.168.2.3@o2ib; server's ib1 is down since"
 # begin INCIDENT: makes a directory with the recording of each node, and changes to it.
 begin() {
 	local file node
-	cargo build --quiet --locked --manifest-path "$top/tools/Cargo.toml" --bin lnetstat
 	scratch=$(mktemp -d)
 	defer rm -rf "$scratch"
 	cd "$scratch" || return
@@ -182,6 +182,8 @@ simulated_faults_are_named_first_and_noise_raises_no_alarm() {
 	python3 "$top/tests/bench/fleet.py" bin/lnetstat 1 1000 1 >figures
 	equal "$(grep -E '^(faults|named_first|false_alarms) ' figures | xargs)" 'faults 15 named_first 15 false_alarms 0' "$(<figures)"
 }
+
+cargo build --quiet --locked --manifest-path tools/Cargo.toml --bin lnetstat || exit
 
 test_case clush_gives_what_the_recordings_give
 test_case a_node_that_does_not_answer_is_evidence

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The lab itself: a run that goes wrong must not look like one that went right.
-# lab: any-kernel
+# lab: any-kernel long
 # shellcheck source=tests/lib/ktap.sh
 . "$(dirname "$0")/../lib/ktap.sh"
 lab=$(dirname "$0")/../../scripts/lab

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # What `make dist` builds, on a server without Rust. `make test-install` installs, updates and removes it.
+# lab: cargo
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"
 # shellcheck source=tests/lib/ktap.sh

@@ -1,17 +1,19 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The ways to get the library and the command: make, cargo install, and a static binary.
+# lab: cargo
 top=$(cd "$(dirname "$0")/../.." && pwd)
 [ -n "${TOOLCHAIN_TAR:-}" ] || exec "$top/scripts/toolchain" bash "$top/tests/host/tools.sh"
 # shellcheck source=tests/lib/ktap.sh
 . "$top/tests/lib/ktap.sh"
 cd "$top" || exit
 
-# scripts/stage-guests and packaging/make-dist link the same files, and another run of the tests may call them meanwhile.
-build=$(dirname "$CARGO_TARGET_DIR")
-mkdir -p "$build"
-exec 9>"$build/stage.lock"
-flock 9
+# Until the case ends. scripts/stage-guests and packaging/make-dist link the same files, and may run meanwhile.
+lock_the_release_build() {
+	mkdir -p "$CARGO_TARGET_DIR"
+	exec 9>"$CARGO_TARGET_DIR/../stage.lock"
+	flock 9
+}
 
 # Makes $scratch, with a tree that has one peer in $scratch/tree.
 begin() {
@@ -45,6 +47,7 @@ c_test_passes() {
 
 released_and_current_c_programs_work() {
 	begin
+	lock_the_release_build
 	make -s tools CARGO='cargo --quiet'
 	c_test_passes tests/released.c tests/0.1.0
 	c_test_passes tests/released.c include
@@ -54,6 +57,7 @@ released_and_current_c_programs_work() {
 make_installs_a_library_that_pkg_config_finds() {
 	local flags
 	begin
+	lock_the_release_build
 	make -s tools-install DESTDIR="$scratch" PREFIX=/usr CARGO='cargo --quiet'
 	read -ra flags < <(PKG_CONFIG_SYSROOT_DIR=$scratch PKG_CONFIG_PATH=$scratch/usr/lib/pkgconfig \
 		pkgconf --cflags --libs lnet_sysfs)
@@ -68,6 +72,7 @@ make_installs_a_library_that_pkg_config_finds() {
 
 make_uninstalls_all_that_it_installed_and_nothing_else() {
 	begin
+	lock_the_release_build
 	local root="$scratch/staging area" foreign
 	foreign=$root/opt/lnet/share/man/man1/lnetctl.1
 	install -D /dev/null "$foreign"
@@ -81,6 +86,7 @@ make_uninstalls_all_that_it_installed_and_nothing_else() {
 
 a_tilde_that_the_shell_left_means_home() {
 	begin
+	lock_the_release_build
 	HOME=$scratch make -s tools-install 'PREFIX=~/.local' CARGO='cargo --quiet'
 	test -x "$scratch/.local/bin/lnetstat"
 	grep -qF "$scratch/.local/lib" "$scratch/.local/lib/pkgconfig/lnet_sysfs.pc"
@@ -100,6 +106,7 @@ cargo_installs_it_from_a_git_url() {
 # The root has no libc, and names a way of looking hosts up that only a shared object provides.
 the_static_binary_needs_nothing_of_the_system() {
 	begin
+	lock_the_release_build
 	make -s tools-static CARGO='cargo --quiet' >/dev/null
 	cp "$CARGO_TARGET_DIR/release/lnetstat-static" "$scratch"
 	mkdir "$scratch/etc"
