@@ -109,10 +109,10 @@ a_boot_that_hangs_is_tried_again() {
 	matches "$(<"$scratch/stderr")" 'node B did not boot within [0-9]+ s, so it boots again'
 }
 
-a_boot_that_always_hangs_ends_the_run() {
+a_site_that_does_not_come_up_in_time_ends_the_run() {
 	LAB_SLOW=0 run --bare --cold <<<true
 	equal "$status" 125
-	matches "$(<"$scratch/stderr")" 'did not (boot|come up) within 0 s$'
+	matches "$(<"$scratch/stderr")" 'the site did not come up within 0 s'
 }
 
 a_hung_run_is_timed_out_and_its_console_shown() {
@@ -138,7 +138,7 @@ test_case only_lustres_own_reports_are_let_pass
 test_case lustres_nested_locks_pass_only_with_their_exact_signature
 test_case a_site_is_booted_once_and_each_run_finds_it_as_it_came_up
 test_case a_boot_that_hangs_is_tried_again
-test_case a_boot_that_always_hangs_ends_the_run
+test_case a_site_that_does_not_come_up_in_time_ends_the_run
 test_case a_hung_run_is_timed_out_and_its_console_shown
 test_case bad_arguments_are_named
 run_cases
