@@ -34,7 +34,7 @@ grows_by() {
 	"${@:shifted+1}"
 	for counter in "${!before[@]}"; do
 		growth=$(($(counted "${counter%:*}" "${counter#*:}") - before[$counter]))
-		((least <= growth && growth <= most)) || fail "$counter grew by $growth, and not by $least to $most"
+		((least <= growth && growth <= most)) || equal "$growth" "$least to $most" "the growth of $counter"
 	done
 }
 
@@ -46,12 +46,15 @@ bytes_are_those_of_the_files() {
 }
 
 # LNet counts a routed message against the gateway and not the far end, and a node's REPLY as a GET sent.
-each_mib_that_is_written_is_one_get_and_one_reply() {
+eight_mib_are_eight_gets_and_eight_replies() {
 	local before gets="$LNET/peers/192.168.8.1?@tcp/*@tcp/received_get"
 	before=$(total "$gets")
 	grows_by 8 8 client:tcp/0/eth0/{received_get,sent_get} -- write_data counts
 	total_is "$gets" -eq $((before + 8))
 }
+
+# Once a minute the client also pings each gateway, with a GET.
+each_mib_that_is_written_is_one_get_and_one_reply() { eventually eight_mib_are_eight_gets_and_eight_replies; }
 
 the_servers_primary_nid_is_locked() {
 	local state

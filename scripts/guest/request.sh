@@ -19,7 +19,7 @@ request() {
 			return 124
 		fi
 		# Nothing writes to it. Starting `sleep` would take as long as the wait.
-		read -r -t 0.03 <>/dev/lab-silence || true
+		read -r -t "0.$((SECONDS < 2 ? 0 : 1))3" <>/dev/lab-silence || true
 	done
 	[ ! -e "$answer.stdout" ] || dd if="$answer.stdout" bs=256K status=none
 	[ ! -e "$answer.stderr" ] || dd if="$answer.stderr" bs=256K status=none >&2

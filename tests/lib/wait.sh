@@ -11,7 +11,7 @@
 # within SECONDS COMMAND...: repeats COMMAND until it succeeds. Only the last try's output is shown.
 # In a case, a try ends at its first failing command or substitution.
 within() {
-	local deadline=$((SECONDS + $1 * LAB_SLOW)) try_status
+	local deadline=$((SECONDS + $1 * LAB_SLOW)) try_began=$SECONDS try_pause try_status
 	shift
 	while true; do
 		try_once "$@" >/dev/null 2>&1
@@ -21,7 +21,9 @@ within() {
 			"$@"
 			return
 		fi
-		sleep 0.1
+		# A tenth of the wait so far, up to 0.9 s, which leaves the processors to other labs.
+		try_pause=$((SECONDS - try_began))
+		sleep 0.$((try_pause < 1 ? 1 : try_pause > 9 ? 9 : try_pause))
 	done
 }
 
