@@ -9,6 +9,7 @@
 # router2 is on both nets, and no case harms it.
 PROMETHEUS=http://${ROUTER2_TCP%@*}:9090
 NODES='client,router[1-2],server'
+declare -A named_at
 
 start_prometheus() {
 	local settings
@@ -93,10 +94,12 @@ is_healthy() {
 	equal "$(jq -r '"\(.status) \(.nodes_read)"' <<<"$diagnosis")" 'ok 4' "$*: $diagnosis"
 }
 
+# Leaves in named_at the time at which each input did.
 every_input_names() {
 	local input
 	for input in by_recordings by_clush by_prometheus; do
 		within 60 only_alarm_is "$1" "$input"
+		named_at[$input]=$(date +%T)
 		echo "$SECONDS s, $input: $(jq -r '.findings[0].summary' <<<"$diagnosis")"
 	done
 }
@@ -144,10 +147,10 @@ a_bad_server_port_is_named() {
 	keep_asking_the_server "${SERVER_NIDS[1]}"
 	every_input_names "link-down server ${SERVER_NIDS[1]} seen by .*router.*"
 	matches "$diagnosis" "${SERVER_NIDS[1]}[^;]*; server's ib1 is down since"
-	# Afterwards, by its time.
+	# Afterwards, by its time. The rings' span ends early: later on, the pings to the dead port can cost a router its routes.
 	ask "$PROMETHEUS" --at "$started" --until now --timeout 1m
 	matches "$alarms" "^link-down server ${SERVER_NIDS[1]} "
-	ask -w "$NODES" --ring /run/ring --at "$started" --timeout "$((60 * LAB_SLOW))s"
+	ask -w "$NODES" --ring /run/ring --at "$started" --until "${named_at[by_recordings]}" --timeout "$((60 * LAB_SLOW))s"
 	matches "$alarms" "^link-down server ${SERVER_NIDS[1]} "
 }
 
