@@ -66,6 +66,7 @@ resume_site() {
 	ln -s "$(cached "$SITES" $SITES_KEPT "$(site_digest)")" saved
 	once saved/done save_site
 	SECONDS=0 began=$EPOCHREALTIME came_up=resumed
+	deadline[site]=$((SITE_SECONDS * slow))
 	start_all resume_node
 	for node in "${nodes[@]}"; do migrate "$node" migrate-incoming; done
 	await_migrations

@@ -3,6 +3,8 @@
 # The library's ways to read a node, and its C interface.
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
+# shellcheck source=tests/lib/readers.sh
+. "$LAB_TOP/tests/lib/readers.sh"
 
 gcc -Wall -Wextra -Werror -Itools/capi/include tests/cli/dump.c -llnet_sysfs -o /tmp/dump
 
@@ -91,6 +93,10 @@ a_walk_leaves_out_only_the_peers_that_vanish() {
 	done
 }
 
+no_file_can_be_read_until_its_directory_has_them_all() {
+	python3 -m half_made "$LNET/peers/$(idle_nid 0)/$(idle_nid 0)" 'idle_peers_add 1' 'idle_peers_del 1'
+}
+
 # reload [PARAMETER...]
 reload() { rmmod lnet_sysfs && modprobe lnet_sysfs "$@"; }
 
@@ -177,6 +183,7 @@ test_case the_snapshot_and_the_tree_give_the_same_records
 test_case a_copied_tree_can_be_read
 test_case c_programs_get_differences_and_errors
 test_case a_busy_device_makes_it_walk_the_tree
+test_case no_file_can_be_read_until_its_directory_has_them_all
 test_case a_walk_leaves_out_only_the_peers_that_vanish
 test_case past_max_peers_only_the_walk_is_short_and_says_so
 test_case root_only_is_one_clear_refusal
