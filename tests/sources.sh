@@ -94,6 +94,11 @@ a_walk_leaves_out_only_the_peers_that_vanish() {
 }
 
 no_file_can_be_read_until_its_directory_has_them_all() {
+	local preempt=/sys/kernel/debug/sched/preempt
+	# It gets a new thread, on any CPU.
+	defer reload
+	defer eval "echo $(grep -oP '\(\K\w+' $preempt) >$preempt"
+	echo full >$preempt
 	python3 -m half_made "$LNET/peers/$(idle_nid 0)/$(idle_nid 0)" 'idle_peers_add 1' 'idle_peers_del 1'
 }
 
