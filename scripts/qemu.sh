@@ -23,7 +23,7 @@ kernel_arguments() {
 
 # start_qemu NODE DRIVE [OPTION...]: DRIVE is QEMU's options for the root disk.
 start_qemu() {
-	local node=$1 memory=$base_memory fabric=server=off input=/dev/null options=("${@:3}") cpus=2 clock='' socket=fabric to from
+	local node=$1 memory=$base_memory fabric=server=off,reconnect-ms=100 input=/dev/null options=("${@:3}") cpus=2 clock='' socket=fabric to from
 	! has_hub || socket=fabric-$node
 	if [ "$node" = "$first" ]; then
 		memory=${LAB_MEMORY:-$((base_memory + base_memory * LAB_PEERS / 25000))}

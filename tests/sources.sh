@@ -97,8 +97,8 @@ no_file_can_be_read_until_its_directory_has_them_all() {
 	local preempt=/sys/kernel/debug/sched/preempt
 	# It gets a new thread, on any CPU.
 	defer reload
-	defer eval "echo $(grep -oP '\(\K\w+' $preempt) >$preempt"
-	echo full >$preempt
+	defer eval "echo $(grep -oP '\(\K\w+' "$preempt") >$preempt"
+	echo full >"$preempt"
 	python3 -m half_made "$LNET/peers/$(idle_nid 0)/$(idle_nid 0)" 'idle_peers_add 1' 'idle_peers_del 1'
 }
 
