@@ -18,11 +18,22 @@ diagnose() {
 	diagnosis=$(lnetstat doctor --json --samples 2 --interval 100ms "$@") || verdict=$?
 }
 
+show_everything() {
+	local command
+	for command in 'stats show' 'routing show -v' 'net show -v 4' 'route show -v 4' 'peer show -v 4'; do
+		# shellcheck disable=SC2086
+		lnetstat $command --json
+	done
+}
+
+# LNet pings its gateway and what has lost health, so both readings must fit between two pings.
+# Nothing slow comes between them, such as removing thousands of peers' directories.
 agrees_with_the_module() {
-	modprobe lnet_sysfs
-	python3 tests/cli/compare_sources.py save /tmp/modules
+	modprobe lnet_sysfs max_peers=0
+	show_everything >/tmp/with
 	rmmod lnet_sysfs
-	python3 tests/cli/compare_sources.py check /tmp/modules
+	show_everything >/tmp/without
+	python3 tests/cli/compare_sources.py /tmp/with /tmp/without
 }
 
 # Values that are otherwise 0, or equal to their neighbours, would hide a wrong offset.

@@ -1,18 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Compares what lnetstat shows now with what it showed through the module.
+"""Compares what lnetstat showed through the module with what it showed without.
 
-Usage: compare_sources.py save|check FILE
+Usage: compare_sources.py WITH WITHOUT: two files, each with one JSON document for each command.
 
 Every value that both have must be equal, and without the module only those of MODULE_ONLY may be missing.
 """
 
 import json
 import re
-import subprocess
 import sys
 from pathlib import Path
 
-COMMANDS = ["stats show", "routing show -v", "net show -v 4", "route show -v 4", "peer show -v 4"]
 NAMING_KEYS = ("net type", "primary nid", "nid", "cpt", "net")
 MODULE_ONLY = re.compile(
     r"(oldest|discovery|descriptors|registrations|allocated|gateway)_.*|descriptors|registrations|.*last_alive"
@@ -32,12 +30,12 @@ def leaves(node, path):
         yield path, node
 
 
-def shown():
-    values = {}
-    for command in COMMANDS:
-        text = subprocess.run(["lnetstat", *command.split(), "--json"], check=True, capture_output=True).stdout
-        values.update(leaves(json.loads(text), ""))
-    return values
+def documents(file):
+    text, decoder = Path(file).read_text(), json.JSONDecoder()
+    while text := text.lstrip():
+        document, end = decoder.raw_decode(text)
+        yield dict(leaves(document, ""))
+        text = text[end:]
 
 
 def may_be_missing(path):
@@ -45,12 +43,12 @@ def may_be_missing(path):
     return MODULE_ONLY.fullmatch(parts[-1]) or (parts[1], parts[-1]) in {("net", "refcount"), ("route", "next_ping")}
 
 
-if sys.argv[1] == "save":
-    Path(sys.argv[2]).write_text(json.dumps(shown()))
-else:
-    modules, now = json.loads(Path(sys.argv[2]).read_text()), shown()
-    unequal = {path: (modules.get(path), value) for path, value in now.items() if modules.get(path) != value}
+count = 0
+for modules, ours in zip(documents(sys.argv[1]), documents(sys.argv[2]), strict=True):
+    unequal = {path: (modules.get(path), value) for path, value in ours.items() if modules.get(path) != value}
     assert not unequal, f"the module's and ours: {list(unequal.items())[:8]}"
-    missing = [path for path in modules.keys() - now.keys() if not may_be_missing(path)]
+    missing = [path for path in modules.keys() - ours.keys() if not may_be_missing(path)]
     assert not missing, f"missing without the module: {sorted(missing)[:8]}"
-    print(len(now), "values are the module's")
+    count += len(ours)
+assert count, "nothing was shown"
+print(count, "values are the module's")
