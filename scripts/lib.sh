@@ -111,6 +111,11 @@ find_module() {
 		awk '/in-kernel/ || !path { path = $0 } END { if (path) print path }'
 }
 
+# copy_with_dependencies ROOT RELEASE DIRECTORY MODULE...: from ROOT/lib/modules/RELEASE.
+copy_with_dependencies() {
+	modprobe -d "$1" -S "$2" --show-depends -a "${@:4}" | awk '$1 == "insmod" { print $2 }' | sort -u | xargs cp -t "$3"
+}
+
 unpacked() {
 	case $1 in
 	*.xz) xz -dc "$1" ;;

@@ -18,7 +18,7 @@ kernel_arguments() {
 	# A busy host can stop a virtual CPU for seconds, which the guest must not report as a lock-up.
 	echo "watchdog_thresh=$((slow > 3 ? 60 : slow * 20)) rcupdate.rcu_cpu_stall_timeout=$((slow > 4 ? 300 : slow * 60))"
 	# An emulated guest reads the host's counter, but cannot time it on a busy host, and would count ticks instead.
-	[ -z "$emulated" ] || echo "tsc_early_khz=$("$TSC_KHZ") tsc=reliable"
+	[ -z "$emulated" ] || echo "tsc_early_khz=$(<"$TSC_KHZ") tsc=reliable"
 }
 
 # start_qemu NODE DRIVE [OPTION...]: DRIVE is QEMU's options for the root disk.
@@ -35,7 +35,7 @@ start_qemu() {
 			options+=(-chardev "stdio,id=shell,signal=off" -device "virtconsole,chardev=shell")
 		fi
 	fi
-	if [ -n "$emulated" ]; then options+=(-accel tcg -cpu "$EMULATED_CPU"); else options+=(-accel kvm -cpu host); fi
+	if [ -n "$emulated" ]; then options+=(-accel "tcg${LAB_ONE_THREAD:+,thread=single}" -cpu "$EMULATED_CPU"); else options+=(-accel kvm -cpu host); fi
 	[ ! -e initrd ] || options+=(-initrd initrd)
 	rm -f "monitor-$node".{in,out}
 	mkfifo "monitor-$node".{in,out}

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Random requests, failing allocations and a short torture, under KASAN, lockdep and kmemleak.
-# lab: --debug --timeout=3000 long both-builds
+# lab: --debug --timeout=3000 long both-builds races
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 # shellcheck source=tests/lib/readers.sh

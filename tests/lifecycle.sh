@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The tree follows LNet's configuration, and modules that load and unload around ours.
-# lab: both-builds
+# lab: both-builds races
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A node with more CPU partitions than the usual two.
-# lab: --partitions=4 both-builds
+# lab: --partitions=4 both-builds races
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 

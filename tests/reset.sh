@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # A reset zeroes counters, re-arms water marks, and touches nothing else.
-# lab: both-builds
+# lab: both-builds races
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 
