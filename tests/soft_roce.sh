@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The lab makes a soft-RoCE device anew if its QP1 has failed, and hides no other failure to connect.
-# lab: both-builds
+# lab: both-builds long
 # shellcheck source=tests/lib/test.sh
 . "$LAB_TOP/tests/lib/test.sh"
 # shellcheck source=tests/torture/checks.sh

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Real messages are made to wait at each place, for a time that the test measures.
-# lab: lustre-only
+# lab: lustre-only long
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
 # shellcheck source=tests/lib/readers.sh

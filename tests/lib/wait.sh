@@ -21,9 +21,10 @@ within() {
 			"$@"
 			return
 		fi
-		# A tenth of the wait so far, up to 0.9 s, which leaves the processors to other labs.
+		# A tenth of the wait so far, up to 3 s, which leaves the processors to other labs.
 		try_pause=$((SECONDS - try_began))
-		sleep 0.$((try_pause < 1 ? 1 : try_pause > 9 ? 9 : try_pause))
+		try_pause=$((try_pause < 1 ? 1 : try_pause > 30 ? 30 : try_pause))
+		sleep $((try_pause / 10)).$((try_pause % 10))
 	done
 }
 
