@@ -21,8 +21,14 @@ comma_list() {
 lnet_configure() { avoid_races_of_connd && silently stock_lnetctl lnet configure; }
 lnet_unconfigure() { silently stock_lnetctl lnet unconfigure; }
 
-# See tests/mock/wait_for_connd.c.
-avoid_races_of_connd() { since 2.16 || [ -d /sys/module/wait_for_connd ] || modprobe wait_for_connd; }
+is_2_16() { since 2.16 && ! since 2.17; }
+
+# These modules are in tests/mock.
+avoid_races_of_connd() {
+	local module=wait_for_connd
+	! is_2_16 || module=quarantine_connd
+	since 2.17 || [ -d /sys/module/$module ] || modprobe $module
+}
 
 ni_add() {
 	local options=(--net "$1" --if "$2" --skip-mr-route-setup) setting key
@@ -35,7 +41,7 @@ ni_add() {
 	done
 	if [[ $LAB_KERNEL == debug && $1 == o2ib* ]]; then
 		while_dormant "$2" silently stock_lnetctl net add "${options[@]}"
-	elif [[ ${options[*]} == *--cpt* ]] && since 2.16 && ! since 2.17; then
+	elif [[ ${options[*]} == *--cpt* ]] && is_2_16; then
 		# That lnetctl frees the list of CPTs twice, and so may crash once the NI is added.
 		stock_lnetctl net add "${options[@]}" &>/dev/null || matches "$(stock_lnetctl net show --net "$1")" ": $2\b"
 	else
@@ -90,11 +96,14 @@ idle_peers_add() {
 
 idle_peers_del() { idle_nids "$@" | import_peers --del; }
 
-ping_peer() {
-	local options=(--timeout $((10 * LAB_SLOW)) ${2:+--source "$2"})
+ping_peer() { silently ping_for $((10 * LAB_SLOW)) "$@"; }
+
+# ping_for SECONDS NID [LOCAL_NID]
+ping_for() {
+	local options=(--timeout "$1" ${3:+--source "$3"})
 	# With a timeout 2.16's lnetctl always sends a source, and LNet refuses an unset one.
-	if [ -z "${2:-}" ] && since 2.16 && ! since 2.17; then options=(); fi
-	silently stock_lnetctl ping "${options[@]}" "$1"
+	if [ -z "${3:-}" ] && is_2_16; then options=(); fi
+	stock_lnetctl ping "${options[@]}" "$2"
 }
 
 # drop_gets ERROR: until drop_nothing, each GET on o2ib fails with that health error.

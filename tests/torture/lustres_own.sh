@@ -4,7 +4,7 @@
 #
 #	LUSTRE=... scripts/lab run --bare [OPTION...] tests/torture/lustres_own.sh FAULT
 #
-# The lab then shows or names the kernel's report. With --env AVOID=1, this node takes the lab's way around 2.15's races.
+# The lab then shows or names the kernel's report. With --env AVOID=1, this node takes the lab's way around the races of kiblnd_connd.
 set -eu
 # shellcheck source=tests/lib/node.sh
 . "$LAB_TOP/tests/lib/node.sh"
@@ -111,6 +111,15 @@ unfinished_send() {
 	fi
 }
 
+# On 2.16, with --append slub_debug=P,kmalloc-192. The kernel reports a write to freed memory, unless AVOID is set.
+freed_peer() {
+	on_both example_nis
+	example_connect
+	lnet_unconfigure
+	echo 1 >/sys/kernel/slab/kmalloc-192/validate || true
+	if dmesg | grep 'Poison overwritten'; then [ -z "${AVOID:-}" ]; else [ -n "${AVOID:-}" ]; fi
+}
+
 # A's push to B waits in ko2iblnd for a connection that never comes. B's push arrives over tcp, and discovery then
 # takes B off its queue. So nothing waits for the MD of A's push when LNet stops.
 handler() {
@@ -130,7 +139,12 @@ handler() {
 }
 
 if ! real_lustre || [ -z "$LAB_BARE" ]; then echo "this needs LUSTRE and --bare" >&2 && exit 2; fi
-case ${1:-} in
-peer_show | rtnl | inversion | service_locks | peer_locks | selftest | fortify | shutdown | unfinished_send | handler) "$1" ;;
-*) echo "name a fault: peer_show, rtnl, inversion, service_locks, peer_locks, selftest, fortify, shutdown, unfinished_send or handler" >&2 && exit 2 ;;
-esac
+faults=(peer_show rtnl inversion service_locks peer_locks selftest fortify shutdown unfinished_send freed_peer handler)
+for fault in "${faults[@]}"; do
+	if [ "$fault" = "${1:-}" ]; then
+		"$fault"
+		exit
+	fi
+done
+echo "name one of these faults: ${faults[*]}" >&2
+exit 2
