@@ -55,8 +55,11 @@ start_site() {
 
 # keep_asking_the_server [NID]: again and again, as a client does, until the case ends.
 keep_asking_the_server() {
+	local source=''
+	# On 2.16 only a ping with a source can be told how long to wait.
+	! is_2_16 || source=$CLIENT_NID
 	while true; do
-		stock_lnetctl ping --timeout 50 "${1:-$SERVER_NID}" &
+		ping_for 50 "${1:-$SERVER_NID}" "$source" &
 		sleep 1
 	done &>/dev/null </dev/null &
 	defer kill $!

@@ -162,7 +162,7 @@ the_stock_lnetctl_can_be_the_source() {
 	defer example_restore
 	routing_on
 	rmmod lnet_sysfs
-	eventually python3 tests/cli/compare_output.py stock --source stock 2>/dev/null
+	eventually python3 tests/cli/compare_output.py stock --source stock
 	matches "$(lnetstat peer show --source stock 2>&1 >/dev/null)" 'from the stock lnetctl: no LND peers'
 	query_is '.peer[]."peer ni"[].nid' "$B_TCP" peer show --prim_nid "$B_NID" --net tcp --source stock
 	refuses 'no peer has the NID' lnetstat peer show --nid 1.2.3.4 --source stock

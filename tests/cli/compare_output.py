@@ -20,6 +20,8 @@ IS_2_15 = os.environ["LAB_RELEASE"].startswith("2.15.")
 # Only netlink has it, and it is not safe to ask there for a peer with as many NIDs as B's.
 LACKS_PEER_LATENCY = "--source" in sys.argv
 LATENCY = re.compile(r".*_(samples|nsec)")
+# It is not safe to ask 2.16's lnetctl for it.
+LACKS_NET_POLICIES = "stock" in sys.argv[2:] and os.environ["LAB_RELEASE"].startswith("2.16.")
 
 
 def run(program, command, *options):
@@ -42,12 +44,18 @@ def leaves(node, path=()):
         yield path, node
 
 
+def is_left_out(path):
+    if path[0] == "peer":
+        return LACKS_PEER_LATENCY and LATENCY.fullmatch(str(path[-1]))
+    return LACKS_NET_POLICIES and "udsp info" in path
+
+
 def compare_with_stock(command):
     mine = dict(leaves(ours(command)))
     stock = dict(leaves(yaml.load(run("/usr/sbin/lnetctl", command), yaml.CSafeLoader)))
     assert stock, f"stock {command} printed nothing"
     for path, value in stock.items():
-        if path[0] == "peer" and LACKS_PEER_LATENCY and LATENCY.fullmatch(str(path[-1])):
+        if is_left_out(path):
             assert path not in mine, path
             continue
         if str(path[-1]).endswith("credits") and value >= 2**31:

@@ -17,8 +17,16 @@ routes_in_the_tree() {
 # lctl prints a hop count of -1 without its sign in some releases.
 routes_of_lctl() { lctl show_route | awk '{ print $2, $6, $4 == 4294967295 ? -1 : $4, $9, $7 }' | sort; }
 
+# That of 2.16 prints only the last route.
+routes_agree_with_lctl() {
+	local ours theirs
+	ours=$(routes_in_the_tree) && theirs=$(routes_of_lctl) || return
+	! is_2_16 || ours=$(grep -xF "$theirs" <<<"$ours") || return
+	same "$ours" "$theirs" "lctl show_route"
+}
+
 # routes_agree_with_stock [FILTER...]: the stand-in has no stock tools.
 routes_agree_with_stock() {
 	real_lustre || return 0
-	same "$(routes_in_the_tree)" "$(routes_of_lctl)" "lctl show_route" && python3 tests/cli/compare_routes.py "$@"
+	routes_agree_with_lctl && python3 tests/cli/compare_routes.py "$@"
 }

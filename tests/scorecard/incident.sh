@@ -43,7 +43,7 @@ inject() {
 # keep_pinging NID [SECONDS]: asks again and again, as a client does, and does not wait for the last answer.
 keep_pinging() {
 	while true; do
-		stock_lnetctl ping --timeout 50 "$1" &
+		ping_for 50 "$1" &
 		sleep "${2:-1}"
 	done &>/dev/null </dev/null &
 }

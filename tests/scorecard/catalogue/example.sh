@@ -235,7 +235,7 @@ healthy_one_reconnection() {
 healthy_after_pings_to_absent_clients() {
 	local host jobs=()
 	for host in {101..140}; do
-		stock_lnetctl ping --timeout 10 "192.168.3.$host@o2ib" &>/dev/null &
+		ping_for 10 "192.168.3.$host@o2ib" &>/dev/null &
 		jobs+=($!)
 	done
 	wait "${jobs[@]}" || true
