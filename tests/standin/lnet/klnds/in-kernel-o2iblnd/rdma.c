@@ -75,10 +75,18 @@ static int create_queues(struct connection *connection)
 	return rc;
 }
 
+/*
+ * Connections go one at a time, as they do in Lustre's one kiblnd_connd. Once its QP1 has failed,
+ * Linux 6.1's soft-RoCE can leave a DREQ uncompleted if two are posted together, and
+ * rdma_destroy_id() then waits for ever.
+ */
+static DEFINE_MUTEX(release_mutex);
+
 void release_rdma(struct connection *connection)
 {
 	struct rdma_cm_id *cmid = connection->conn.ibc_cmid;
 
+	guard(mutex)(&release_mutex);
 	if (cmid && cmid->qp) {
 		rdma_disconnect(cmid);
 		ib_drain_qp(cmid->qp);
