@@ -2,6 +2,7 @@
 /* The kinds of lock that Lustre uses, and RCU. */
 
 #include <linux/bottom_half.h>
+#include <linux/delay.h>
 #include <linux/irqflags.h>
 #include <linux/mutex.h>
 #include <linux/rcupdate.h>
@@ -69,6 +70,21 @@ int shim_wait_for_mutex(void *mutex)
 	if (!rc)
 		mutex_unlock(mutex);
 	return rc;
+}
+
+/* Tells one owner from another, and is 0 without one. The low bits are the mutex's flags. */
+unsigned long shim_mutex_owner(void *mutex)
+{
+#ifdef CONFIG_PREEMPT_RT
+	return mutex_is_locked((struct mutex *)mutex);
+#else
+	return atomic_long_read(&((struct mutex *)mutex)->owner) & ~7UL;
+#endif
+}
+
+void shim_sleep_a_millisecond(void)
+{
+	usleep_range(1000, 1500);
 }
 
 /* Also disables preemption, so that a module reference taken here is held only briefly. */

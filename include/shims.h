@@ -65,6 +65,8 @@ void shim_read_unlock(void *lock);
 void shim_write_lock(void *lock);
 void shim_write_unlock(void *lock);
 int shim_wait_for_mutex(void *mutex);
+unsigned long shim_mutex_owner(void *mutex);
+void shim_sleep_a_millisecond(void);
 void shim_rcu_read_lock(void);
 void shim_rcu_read_unlock(void);
 void shim_synchronize_rcu(void);

@@ -5,6 +5,7 @@
 //! Each kind of object has one table here, beside the walk that finds it. Nothing is kept between
 //! calls: each looks its object up afresh, and gives `ENODEV` if that is gone.
 
+pub(crate) mod api_mutex;
 mod batch;
 mod build;
 pub(crate) mod collection;

@@ -27,7 +27,7 @@ macro_rules! nullary {
         $(#[$doc])*
         pub(crate) fn $name() -> $type {
             // SAFETY: Each C function listed below takes no argument, and uses only the clock, the
-            // current task or a module parameter. `reschedule` may sleep, and is called only in
+            // current task or a module parameter. Two of them may sleep, and are called only in
             // process context with no spinlock held.
             unsafe { $function() }
         }
@@ -39,6 +39,8 @@ nullary! {
     now_ns: u64 = c::shim_monotonic_ns;
     /// `cond_resched()`, for kernels that do not preempt.
     reschedule: () = c::shim_cond_resched;
+    /// Or a little longer.
+    sleep_a_millisecond: () = c::shim_sleep_a_millisecond;
     /// Whether this [`Thread`] is being stopped. False for any other task.
     should_stop: bool = c::shim_should_stop;
     /// Tells the caller from every other task that exists. It is only ever compared.

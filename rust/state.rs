@@ -83,6 +83,12 @@ pub(crate) const NODE: Table<State> = table! { #[of(node)] |state|
     "lnet_refcount": Gauge i32 = lustre::refcount()?;
     /// 1 while LNet is configured and has a route, else 0.
     "has_routes": Gauge u32 = lustre::has_routes();
+    /// For how long one task has been seen to hold `ln_api_mutex`; 0 while that is free.
+    /// Until it lets go, `lnetctl` waits, and so does the first message of each new peer. The time
+    /// counts from when this file, a snapshot or the module's thread first saw it, and a read looks
+    /// for 20 ms before it says that the mutex is held.
+    #[unit("milliseconds")]
+    "api_mutex_held_ms": Gauge u64 = lustre::api_mutex::held_ms();
 };
 
 pub(crate) struct LndStatus {

@@ -72,7 +72,7 @@ impl ConnTracker {
         let TrackerState { lnds, log } = &mut *tracked;
         for report in self.reports.collect() {
             if let Some(lnd_state) = lnds.get_mut(report.lnd) {
-                lnd_state.apply(report.observation, report.time_ns, log);
+                lnd_state.apply(report, log);
             }
         }
         for (lnd_state, missed) in lnds.iter_mut().zip(self.reports.collect_missed()) {

@@ -27,6 +27,16 @@ reading_refreshing_and_resetting_do_not_wait() {
 	waits_in "$holder" msleep_interruptible
 }
 
+doctor_and_the_exporter_say_that_it_is_held() {
+	local started=$SECONDS
+	eventually file_is "$LNET/api_mutex_held_ms" 0
+	hold_mutex
+	eventually file_is "$LNET/api_mutex_held_ms" -ge 5000
+	file_is "$LNET/api_mutex_held_ms" -le $(((SECONDS - started + 5) * 1000))
+	matches "$(lnetstat doctor --brief --samples 2 --interval 100ms || true)" '^LNET CRITICAL: lnet-hung'
+	matches "$(lnetstat export --print)" $'\nlnet_api_mutex_held 1'
+}
+
 a_deletion_that_finds_it_held_can_be_killed_and_deletes_nothing() {
 	local deleter
 	hold_mutex
@@ -40,6 +50,7 @@ a_deletion_that_finds_it_held_can_be_killed_and_deletes_nothing() {
 	test -d "$LNET/peers/$B_NID/$B_NID/LND_peers"
 }
 
+test_case doctor_and_the_exporter_say_that_it_is_held
 test_case reading_refreshing_and_resetting_do_not_wait
 test_case a_deletion_that_finds_it_held_can_be_killed_and_deletes_nothing
 run_cases

@@ -47,6 +47,22 @@ a_delayed_message_shows_its_age_its_sender_and_the_rule() {
 	equal "$(cat "$LNET"/{delay,drop}_rules | xargs)" '0 1'
 }
 
+answered_trackers_make_the_awaited_replies_unknown() {
+	local pings
+	defer example_restore
+	mapfile -t pings < <(yes "$B_TCP" | head -n 100)
+	fill() {
+		taskset 1 /usr/sbin/lnetctl ping --source "$A_TCP" "${pings[@]}" >/dev/null
+		file_is "$LNET/rst_alloc" -gt 600
+		beside_is trackers_unseen 1
+		file_is "$directory/oldest_response_ms" ''
+		file_is "$directory/awaited_responses" ''
+		lacks "^lnet_awaited_responses.*cpt=.${directory##*/}." lnetstat export --print
+	}
+	beside_is() { directory=$(dirname "$(grep -lx "$2" "$LNET"/messages/*/"$1" | head -n 1)"); }
+	eventually fill
+}
+
 an_awaited_reply_shows_its_wait_and_its_peer() {
 	local started
 	defer example_restore
@@ -193,4 +209,5 @@ test_case a_message_waits_for_discovery
 test_case messages_wait_for_a_connection_and_for_a_credit
 test_case a_request_waits_for_its_services_buffer
 test_case recovery_is_what_the_stock_tools_list
+test_case answered_trackers_make_the_awaited_replies_unknown
 run_cases

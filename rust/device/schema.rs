@@ -100,7 +100,13 @@ pub(super) fn write_head(chunk: &mut Chunk) -> Result {
             describe(chunk, schema.tag(Some(index)), object.name, module, &parts)
         };
         let (totals, rejects) = (TOTALS.fields, lnd.about().rejects.fields);
-        own(Schema::Ni, &NI_OBJECT, "lnet", &[NI.fields, fields.ni])?;
+        let [first, second, third] = fields.ni;
+        own(
+            Schema::Ni,
+            &NI_OBJECT,
+            "lnet",
+            &[NI.fields, first, second, third],
+        )?;
         own(
             Schema::Lnd,
             &LND_OBJECT,

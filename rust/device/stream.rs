@@ -321,8 +321,9 @@ fn write_ni(chunk: &mut Chunk, nid: Nid) -> Result {
     chunk.frame(Schema::Ni.tag(lnd), |sink| {
         sink.text(nid);
         ni::read_ni(&nid, sink)?;
-        lnd.and_then(|lnd| LNDS.get(lnd))
-            .map_or(Ok(()), |lnd| lnd.read_ni(&nid, sink))
+        lnd.and_then(|lnd| LNDS.get(lnd)).map_or(Ok(()), |lnd| {
+            (0..lnd.fields().ni.len()).try_for_each(|part| lnd.read_ni(&nid, part, sink))
+        })
     })?;
     ni::scan_cpts(&nid)?.keys().try_for_each(|cpt| {
         chunk.frame(Schema::NiCpt.tag(None), |sink| {

@@ -92,6 +92,11 @@ pub(crate) fn begin(Unlisted { ni, net, nid }: Unlisted) {
     DELETIONS.begin(ni, net, nid, os::now_ns());
 }
 
+/// It takes no lock, so a hook may ask.
+pub(crate) fn has_begun(nid: Nid) -> bool {
+    DELETIONS.iter().any(|progress| progress.nid == nid)
+}
+
 pub(crate) fn shut_down_lnd(ni: usize) {
     DELETIONS.shut_down_lnd(ni);
 }

@@ -33,7 +33,8 @@ pub(super) const COLLECTION: Collection = Collection {
 type Gateway = Shared<lnet_peer, AnyCpt>;
 
 const GATEWAY: Table<Gateway> = table! { #[of(gateway)] |gateway|
-    /// 1 if it answered LNet's last ping, and no LND has reported it dead since; else 0.
+    /// 0 from when LNet's ping of it fails until it answers one, or forwards a message; else 1.
+    /// So it is 1 before the first ping, and when only its connections have failed.
     "alive": Gauge u32 = read!(gateway.lp_alive) != 0;
     /// 1 if discovery last found that it routes, else 0.
     "routing": Gauge u32 = read!(gateway.lp_state) & LNET_PEER_ROUTER_ENABLED != 0;

@@ -92,6 +92,8 @@ unsafe trait Lnd: Sized + Sync + 'static {
     const PEER: Table<Shared<Self::Peer, Self::Lock>>;
     const CONN: Table<Shared<Self::Conn, Self::Lock>>;
     const QUEUES: &'static [ThreadQueue<Self>];
+    /// At most two.
+    const POOLS: &'static [Pools<Self>] = &[];
 
     fn find_close(module: &Module) -> Option<unsafe extern "C" fn(*mut c_void, c_int)>;
     fn lock(globals: &Shared<Self::Globals, Unlocked>) -> &Shared<Embedded, Unlocked>;
@@ -208,8 +210,9 @@ pub(crate) enum Direction {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Observation {
-    Connected(Pair, ConnKey, Direction),
-    Closed(Pair, ConnKey, i32),
+    /// These two have the peer's incarnation.
+    Connected(Pair, ConnKey, u64, Direction),
+    Closed(Pair, ConnKey, u64, i32),
     Failed(Pair, Direction, i32, Option<Reject>),
     /// A reject that is a step in negotiation, and no error.
     Negotiated(Pair, Direction, Reject),
@@ -236,6 +239,20 @@ impl Observation {
     }
 }
 
+/// Files of an NI that are sums over its partitions. One partition is locked at a time.
+struct Pools<L: Lnd> {
+    table: Table<Usage>,
+    add: fn(&Shared<lnet_ni, L::Lock>, u32, &mut Usage),
+}
+
+#[derive(Default)]
+struct Usage {
+    size: u32,
+    used: u32,
+    growing: u32,
+    failing: u32,
+}
+
 /// An LND peer, or one of its connections.
 #[derive(Clone, Copy)]
 pub(crate) struct Found {
@@ -253,7 +270,8 @@ pub(crate) struct Wanted {
 
 /// The fields of an LND's tables.
 pub(crate) struct Fields {
-    pub(crate) ni: &'static [Field],
+    /// Those of [`Lnd::NI`], and then those of each of [`Lnd::POOLS`].
+    pub(crate) ni: [&'static [Field]; 3],
     pub(crate) peer: &'static [Field],
     pub(crate) conn: &'static [Field],
 }
@@ -284,7 +302,8 @@ pub(crate) trait Driver: Sync {
         wanted: Wanted,
         batch: &mut Batch<Found>,
     ) -> Result<Option<Position>>;
-    fn read_ni(&self, nid: &Nid, sink: &mut Sink<'_>) -> Result;
+    /// `part` is a place in [`Fields::ni`].
+    fn read_ni(&self, nid: &Nid, part: usize, sink: &mut Sink<'_>) -> Result;
     fn read(&self, object: Found, sink: &mut Sink<'_>) -> Result;
     fn has_peer(&self, pair: Pair) -> bool;
     fn rdma_device(&self, nid: &Nid) -> Option<Kobject>;

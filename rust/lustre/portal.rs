@@ -4,6 +4,7 @@
 
 use super::{
     collection::{Add, Collection, Key},
+    cpt_count,
     layout::{
         lnet_portal,
         locks::{AnyCpt, PtlLock},
@@ -51,7 +52,11 @@ const PORTAL: Table<Portal> = table! { #[of(portal)] |portal|
     /// Requests for which LNet is searching the buffers of other CPU partitions.
     "stealing_msgs": Gauge u32 = portal.with_lock(|portal| part!(portal.ptl_msg_stealing).bounded_len());
     /// CPU partitions on which the service has not run out of buffers.
-    "cpts_with_buffers": Gauge i32 = read!(portal.ptl_mt_nmaps);
+    "cpts_with_buffers": Gauge i32 = match cpt_count() {
+        // LNet never disables the only table.
+        1 => portal.with_lock(|portal| part!(portal.ptl_msg_delayed).oldest().is_none()).into(),
+        _ => read!(portal.ptl_mt_nmaps),
+    };
 };
 
 impl Portal {

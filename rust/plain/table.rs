@@ -55,6 +55,13 @@ pub(crate) struct Table<Row> {
     pub(crate) emit: fn(&Row, &mut Sink<'_>) -> Option<()>,
 }
 
+impl<Row> Table<Row> {
+    /// The name of the one field that is wanted, if `sink` writes a line.
+    pub(crate) fn only_name(&self, sink: &Sink<'_>) -> Option<&'static [u8]> {
+        Some(self.fields.get(sink.only_field()?)?.name.to_bytes())
+    }
+}
+
 impl Field {
     /// `name` ends in a NUL.
     pub(crate) const fn new(name: &'static str, kind: Kind, value: Type) -> Self {

@@ -34,6 +34,14 @@ pub(crate) struct Event {
     pub(super) lifetime_ns: u64,
     pub(super) errno: i32,
     pub(super) reject: Option<Reject>,
+    pub(super) stamps: Stamps,
+}
+
+/// What tells a restart of either end from a connection that broke.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stamps {
+    pub(super) incarnation: u64,
+    pub(super) is_ni_deleted: bool,
 }
 
 pub(crate) const EVENT_OBJECT: Object = object! {
@@ -77,6 +85,10 @@ pub(crate) const EVENT: Table<Event> = table! { #[of(event)] |event|
     "reject": Setting text = event.reject.map(|reject| if reject.is_sent { "sent" } else { "received" });
     /// The reason of that reject; otherwise empty.
     "reason": Setting text = event.reject.map(|reject| reject.reason);
+    /// The stamp that the peer's NI got when it started; 0 if that is not known, as without a connection.
+    "incarnation": Setting u64 = event.stamps.incarnation;
+    /// 1 for a close while the local NI was being deleted, else 0.
+    "ni_deleted": Setting u32 = event.stamps.is_ni_deleted;
 };
 
 pub(crate) struct Ring {

@@ -3,8 +3,8 @@
 //! One LND's connections and totals.
 
 use super::{
-    events::{Event, EventKind, Ring},
-    reports::Missed,
+    events::{Event, EventKind, Ring, Stamps},
+    reports::{Missed, Report},
     totals::{ByPair, Totals},
 };
 use crate::{
@@ -161,7 +161,14 @@ impl LndState {
         self.conns
             .try_create_and_insert((pair, key), conn, GFP_KERNEL)?;
         if is_inferred_connect {
-            self.record(EventKind::Connect, (pair, conn), now, (0, None), log);
+            self.record(
+                EventKind::Connect,
+                (pair, conn),
+                now,
+                (0, None),
+                Stamps::default(),
+                log,
+            );
         }
         Ok(conn.id)
     }
@@ -188,6 +195,7 @@ impl LndState {
                     (last.0, conn),
                     os::now_ns(),
                     (0, None),
+                    Stamps::default(),
                     log,
                 );
             }
@@ -198,7 +206,13 @@ impl LndState {
         }
     }
 
-    pub(super) fn apply(&mut self, observation: Observation, time_ns: u64, log: &mut EventLog) {
+    pub(super) fn apply(&mut self, report: Report, log: &mut EventLog) {
+        let Report {
+            observation,
+            time_ns,
+            stamps,
+            ..
+        } = report;
         let attempt = |pair, direction| {
             (
                 pair,
@@ -209,7 +223,7 @@ impl LndState {
             )
         };
         let (kind, conn, outcome) = match observation {
-            Observation::Connected(pair, key, direction) => {
+            Observation::Connected(pair, key, _, direction) => {
                 // A scan may have given it an id already.
                 let id = self
                     .conns
@@ -226,7 +240,7 @@ impl LndState {
                     .try_create_and_insert((pair, key), conn, GFP_KERNEL);
                 (EventKind::Connect, (pair, conn), (0, None))
             }
-            Observation::Closed(pair, key, errno) => {
+            Observation::Closed(pair, key, _, errno) => {
                 let unseen = || Conn::new(log.next_id(), time_ns);
                 (
                     EventKind::Close,
@@ -257,7 +271,7 @@ impl LndState {
                 None => return,
             },
         };
-        self.record(kind, conn, time_ns, outcome, log);
+        self.record(kind, conn, time_ns, outcome, stamps, log);
     }
 
     pub(super) fn apply_missed(&mut self, missed: Missed<u64>, log: &mut EventLog) {
@@ -288,6 +302,7 @@ impl LndState {
         (pair, conn): (Pair, Conn),
         time_ns: u64,
         (errno, reject): (i32, Option<Reject>),
+        stamps: Stamps,
         log: &mut EventLog,
     ) {
         let Conn {
@@ -309,6 +324,7 @@ impl LndState {
             lifetime_ns,
             errno,
             reject,
+            stamps,
         };
         self.totals.count(&event);
         self.by_pair.count(&event);

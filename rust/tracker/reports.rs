@@ -2,9 +2,13 @@
 
 //! Carries reports from the hooks, which cannot wait, to the tracker.
 
+use super::events::Stamps;
 use crate::{
     changes::empty_slots,
-    lustre::lnd::{Direction, Observation, LND_COUNT},
+    lustre::{
+        deletion,
+        lnd::{Direction, Observation, LND_COUNT},
+    },
     os,
     plain::queue::{Queue, Slot},
 };
@@ -17,6 +21,7 @@ pub(super) struct Report {
     pub(super) lnd: usize,
     pub(super) time_ns: u64,
     pub(super) observation: Observation,
+    pub(super) stamps: Stamps,
 }
 
 /// Counts of the reports that found the report queue full, so that an LND's totals stay exact.
@@ -47,10 +52,22 @@ impl ReportQueue {
     }
 
     pub(super) fn push(&self, lnd: usize, observation: Observation) {
+        let stamps = match observation {
+            Observation::Connected(_, _, incarnation, _) => Stamps {
+                incarnation,
+                is_ni_deleted: false,
+            },
+            Observation::Closed(pair, _, incarnation, _) => Stamps {
+                incarnation,
+                is_ni_deleted: deletion::has_begun(pair.local),
+            },
+            _ => Stamps::default(),
+        };
         if self.queue.push(Report {
             lnd,
             time_ns: os::now_ns(),
             observation,
+            stamps,
         }) {
             return;
         }

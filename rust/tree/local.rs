@@ -87,9 +87,12 @@ impl LocalTree {
         };
         let mut ni_by_lnd = KVec::new();
         for lnd in LNDS {
-            let files = common()?.table(lnd.fields().ni, move |node, sink| {
-                lnd.read_ni(&node.nid()?, sink)
-            })?;
+            let mut files = common()?;
+            for (part, fields) in lnd.fields().ni.into_iter().enumerate() {
+                files = files.table(fields, move |node, sink| {
+                    lnd.read_ni(&node.nid()?, part, sink)
+                })?;
+            }
             ni_by_lnd.push(files.finish()?, GFP_KERNEL)?;
         }
         let cpt = FileList::new().table(NI_CPT.fields, |node, sink| match node {

@@ -13,6 +13,7 @@
 use super::Tree;
 use crate::{
     attach::Attachments,
+    lustre::api_mutex,
     os::{self, MILLISECOND, SECOND},
     state::State,
 };
@@ -87,6 +88,7 @@ impl Worker {
             return;
         }
         self.announce_events();
+        api_mutex::look();
         let changes = &self.state.changes;
         changes.collect();
         let now = os::now_ns();

@@ -49,6 +49,17 @@ fn not_lustres(ni: &Shared<lnet_ni, AnyCpt>, ours: &[(u32,)]) {
     read!(ours.len); // error[E0599]
 }
 
+fn with_bottom_halves_on(data: &Shared<ksock_nal_data, KsndGlobalLock>) {
+    data.locked_bh(|data| &data.ksnd_reaper_lock, |_| ());
+    data.locked(|data| &data.ksnd_reaper_lock, |_| ()); // error[E0277]
+}
+
+fn another_lnds_data(message: &Shared<lnet_msg, KibGlobalLock>) -> Option<()> {
+    let ni = read!(message.msg_rxni)?;
+    read!(ni.ni_data); // error[E0277]
+    None
+}
+
 fn two_queues(slots: &[Slot<u8>]) {
     Queue::new(slots); // error[E0277]
 }

@@ -19,6 +19,31 @@ pub(crate) unsafe trait Token: 'static {
 /// `Self` is `Lock`, or includes it.
 pub(crate) unsafe trait Holds<Lock>: Token {}
 
+/// A spinlock that no interrupt or bottom half takes, or that is reached only with those off.
+///
+/// # Safety
+///
+/// Taking it with a plain `spin_lock()` cannot deadlock.
+pub(crate) unsafe trait Plain: Token {}
+
+/// A spinlock that bottom halves take too.
+pub(crate) trait OfBottomHalves: Token {}
+
+macro_rules! plain {
+    ($($name:ident),*) => {$(
+        // SAFETY: LNet takes the first four and `ksnp_lock` only in process context. `members.rs`
+        // lists the others under `kib_global_lock`, which is held with interrupts off.
+        unsafe impl Plain for $name {}
+    )*};
+}
+
+plain!(NiLock, PeerNiLock, PeerLock, PtlLock, KsnpLock);
+plain!(IbcLock, KibConndLock, IbsLock, PsLock, FpsLock);
+
+impl OfBottomHalves for KssLock {}
+impl OfBottomHalves for KsndConndLock {}
+impl OfBottomHalves for KsndReaperLock {}
+
 macro_rules! tokens {
     ($($(#[$doc:meta])* $name:ident => $beyond:ident $(, holds $($other:ident),+)?;)*) => {$(
         $(#[$doc])*

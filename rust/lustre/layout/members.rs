@@ -128,6 +128,7 @@ lustre! {
                 msg_t_start: Optional<i64>,
                 msg_retry_count: u32,
                 msg_tx_committed: Bits<u32>,
+                msg_rx_committed: Bits<u32>,
                 msg_tx_delayed: Bits<u32>,
                 msg_rx_delayed: Bits<u32>,
                 // Each holds a reference until the message has left every queue. A message that is
@@ -240,8 +241,8 @@ lustre! {
                 ni_latency: Optional<Array<lnet_latency_stats>>,
             }
             NiLock { ni_status: PtrToEither<u32, lnet_ni_status> }
-            // Only an o2ib NI is ever reached under this lock.
-            KibGlobalLock { ni_data: VoidPtr<kib_net> }
+            // A queued message can lead to an NI of another LND, whose data is no `kib_net`.
+            KibGlobalLock { ni_data: Unchecked<VoidPtr<kib_net>> }
         }
         lnet_ni_status in lnet { Unlocked { ns_status: u32 } }
         lnet_tx_queue in lnet {
@@ -402,7 +403,8 @@ lustre! {
         }
         kib_hca_dev in ko2iblnd {
             KibGlobalLock {
-                ibh_ibdev: Ptr<ib_device>,
+                ibh_cmid: Address,
+                ibh_ibdev: Unchecked<Ptr<ib_device>>,
                 ibh_max_qp_wr: i32,
                 ibh_port: u8,
                 ibh_state: u32,
@@ -468,6 +470,7 @@ lustre! {
                 ibc_cmid: Ptr<rdma_cm_id>,
                 ibc_cq: Ptr<ib_cq>,
                 ibc_state: u32,
+                ibc_incarnation: u64,
                 // Single words, read without their writers' `kib_global_lock`.
                 ibc_comms_error: i32,
                 ibc_max_frags: u16,
@@ -561,6 +564,8 @@ lustre! {
         }
         ksock_peer_ni in ksocklnd {
             Unlocked { nid = ksnp_id.nid: EitherNid, ksnp_ni: Ptr<lnet_ni> }
+            // A single word, which hooks read under the `ksnd_global_lock` that their callers hold.
+            Unlocked { ksnp_incarnation: u64 }
             KsndGlobalLock {
                 ksnp_list: HLink,
                 ksnp_conns: List<ksock_conn, ksock_peer_ni>,

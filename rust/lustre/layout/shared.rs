@@ -3,7 +3,7 @@
 //! Access to memory that Lustre may write while we read it.
 
 use super::{
-    locks::{Holds, Token},
+    locks::{Holds, OfBottomHalves, Plain, Token},
     types::{Element, SpinLock, Type},
 };
 use crate::bindings as c;
@@ -142,7 +142,36 @@ impl<S: Struct, K: Token> Shared<S, K> {
     }
 
     /// Runs `work`, which must not sleep, with one of the object's own locks held.
-    pub(crate) fn locked<Inner: Token, Outer: 'static, R>(
+    pub(crate) fn locked<Inner: Plain, Outer: 'static, R>(
+        &self,
+        lock: impl FnOnce(&'static S) -> &'static Member<S, SpinLock<Inner>, Outer>,
+        work: impl FnOnce(&Shared<S, Inner>) -> R,
+    ) -> R
+    where
+        K: Holds<Outer>,
+    {
+        self.spin_locked(lock, work)
+    }
+
+    /// The same with bottom halves off, as `spin_lock_bh()` has them.
+    pub(crate) fn locked_bh<Inner: OfBottomHalves, Outer: 'static, R>(
+        &self,
+        lock: impl FnOnce(&'static S) -> &'static Member<S, SpinLock<Inner>, Outer>,
+        work: impl FnOnce(&Shared<S, Inner>) -> R,
+    ) -> R
+    where
+        K: Holds<Outer>,
+    {
+        // SAFETY: Bottom halves are enabled again below, and `work` does not sleep.
+        unsafe { c::shim_bh_disable() };
+        let result = self.spin_locked(lock, work);
+        // SAFETY: They were disabled above. These locks nest only in `ksnd_global_lock`, which is
+        // held with interrupts on.
+        unsafe { c::shim_bh_enable() };
+        result
+    }
+
+    fn spin_locked<Inner: Token, Outer: 'static, R>(
         &self,
         lock: impl FnOnce(&'static S) -> &'static Member<S, SpinLock<Inner>, Outer>,
         work: impl FnOnce(&Shared<S, Inner>) -> R,

@@ -10,7 +10,7 @@ mod nids;
 mod numbers;
 mod pointers;
 
-pub(crate) use lists::{Array, Elements, HLink, HList, Link, Linked, List, Queue};
+pub(crate) use lists::{Array, Elements, HLink, HList, Link, Linked, List, Queue, LONGEST_WALK};
 pub(crate) use nids::{EitherNid, LndNid};
 pub(crate) use numbers::{Atomic, Bits, Writable};
 pub(crate) use pointers::{Address, CString, Either, PerCpt, Ptr, PtrToEither, VoidPtr};

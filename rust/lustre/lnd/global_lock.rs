@@ -100,7 +100,7 @@ pub(super) fn writing<L: Lnd, R>(
     }))
 }
 
-pub(super) fn masking<R>(masks: Masks, work: impl FnOnce() -> R) -> R {
+fn masking<R>(masks: Masks, work: impl FnOnce() -> R) -> R {
     // SAFETY: Each arm enables again what it disabled, with the flags that it saved, as soon as
     // `work` returns.
     unsafe {

@@ -7,7 +7,9 @@ mod hooks;
 mod pools;
 mod threads;
 
-use super::{global_lock::Masks, timeout, walk::Walker, About, History, Lnd, ThreadQueue};
+use super::{
+    global_lock::Masks, timeout, walk::Walker, About, History, Lnd, Pools, ThreadQueue, Usage,
+};
 use crate::{
     lustre::{
         build,
@@ -21,7 +23,6 @@ use crate::{
             Shared, Struct, IBLND_CONN_ESTABLISHED, IBLND_DEV_PORT_ACTIVE, IBLND_DEV_PORT_DOWN,
             IBLND_INIT_NOTHING, O2IBLND,
         },
-        message,
         time::{self, unix_seconds},
     },
     os::Module,
@@ -72,6 +73,16 @@ unsafe impl Lnd for O2ib {
     };
     const MASKS: Masks = Masks::Interrupts;
     const QUEUES: &'static [ThreadQueue<Self>] = threads::QUEUES;
+    const POOLS: &'static [Pools<Self>] = &[
+        Pools {
+            table: DESCRIPTORS,
+            add: pools::add_descriptors,
+        },
+        Pools {
+            table: REGISTRATIONS,
+            add: pools::add_registrations,
+        },
+    ];
 
     const NI: Table<Locked<lnet_ni>> = table! {
         #[of(ni)] #[lnd("ko2iblnd", "o2ib")] |ni|
@@ -119,29 +130,6 @@ unsafe impl Lnd for O2ib {
         "allocated_peers": Gauge i32 = net(ni).map(|net| read!(net.ibn_npeers))?;
         /// The same for its connections.
         "allocated_conns": Gauge i32 = net(ni).map(|net| read!(net.ibn_nconns))?;
-
-        [pools]
-        /// Descriptors for sends, in the pools of all the NI's CPU partitions.
-        #[metric("lnet_ni_descriptors")]
-        "descriptors": Gauge u32 = pools::descriptors(net(ni)?).size;
-        /// Descriptors for sends that are in use.
-        #[metric("lnet_ni_descriptors_used")]
-        "descriptors_used": Gauge u32 = pools::descriptors(net(ni)?).used;
-        /// CPU partitions that have run out of descriptors and are making more. Senders sleep meanwhile.
-        "descriptors_growing": Gauge u32 = pools::descriptors(net(ni)?).growing;
-        /// CPU partitions that could not make more descriptors, and have yet to try again. Sends fail
-        /// meanwhile.
-        "descriptors_failing": Gauge u32 = pools::descriptors(net(ni)?).failing;
-        /// Memory registrations, in the pools of all the NI's CPU partitions.
-        #[metric("lnet_ni_registrations")]
-        "registrations": Gauge u32 = pools::registrations(net(ni)?).size;
-        /// Memory registrations that are in use.
-        #[metric("lnet_ni_registrations_used")]
-        "registrations_used": Gauge u32 = pools::registrations(net(ni)?).used;
-        /// Like `descriptors_growing`, for memory registrations.
-        "registrations_growing": Gauge u32 = pools::registrations(net(ni)?).growing;
-        /// Like `descriptors_failing`, for memory registrations.
-        "registrations_failing": Gauge u32 = pools::registrations(net(ni)?).failing;
     };
 
     const PEER: Table<Locked<kib_peer_ni>> = table! {
@@ -182,7 +170,8 @@ unsafe impl Lnd for O2ib {
         #[unit("milliseconds")]
         #[only_if(has!(kib_peer_ni.ibp_connreqs))]
         "connecting_ms": Gauge u64 = part!(peer.ibp_connreqs)?
-            .last(|conn| &conn.ibc_list)
+            .last_entries(|conn| &conn.ibc_list)
+            .next()
             .map_or(0, |conn| time::age_ms(read!(conn.ibc_last_send)));
         /// The queue depth that our next request asks for.
         #[snapshot_only]
@@ -302,13 +291,45 @@ unsafe impl Lnd for O2ib {
     }
 
     fn rdma_device(ni: &Locked<lnet_ni>) -> Option<Kobject> {
-        let adapter = adapter(ni)?;
-        let device = read!(adapter.ibh_ibdev)?;
+        let adapter = adapter(ni).filter(|adapter| !read!(adapter.ibh_cmid).is_null())?;
+        // SAFETY: The adapter's listener holds up its device's removal, and is taken away only
+        // under `kib_global_lock`. A failover that fails leaves an adapter without one.
+        let device = unsafe { part!(adapter.ibh_ibdev).assume_valid() };
+        let device = read!(device)?;
         // SAFETY: `kobj` is the kobject of an `ib_device`. `ni` shows that `kib_global_lock` is
         // held, which keeps `adapter`, and so its device, live during the call.
         unsafe { Kobject::get(part!(device.kobj).as_ptr().cast()) }
     }
 }
+
+const DESCRIPTORS: Table<Usage> = table! { #[of(ni)] #[lnd("ko2iblnd", "o2ib")] |usage|
+    [pools]
+    /// Descriptors for sends, in the pools of all the NI's CPU partitions.
+    #[metric("lnet_ni_descriptors")]
+    "descriptors": Gauge u32 = usage.size;
+    /// Descriptors for sends that are in use.
+    #[metric("lnet_ni_descriptors_used")]
+    "descriptors_used": Gauge u32 = usage.used;
+    /// CPU partitions that have run out of descriptors and are making more. Senders sleep meanwhile.
+    "descriptors_growing": Gauge u32 = usage.growing;
+    /// CPU partitions that could not make more descriptors, and have yet to try again. Sends fail
+    /// meanwhile.
+    "descriptors_failing": Gauge u32 = usage.failing;
+};
+
+const REGISTRATIONS: Table<Usage> = table! { #[of(ni)] #[lnd("ko2iblnd", "o2ib")] |usage|
+    [pools]
+    /// Memory registrations, in the pools of all the NI's CPU partitions.
+    #[metric("lnet_ni_registrations")]
+    "registrations": Gauge u32 = usage.size;
+    /// Memory registrations that are in use.
+    #[metric("lnet_ni_registrations_used")]
+    "registrations_used": Gauge u32 = usage.used;
+    /// Like `descriptors_growing`, for memory registrations.
+    "registrations_growing": Gauge u32 = usage.growing;
+    /// Like `descriptors_failing`, for memory registrations.
+    "registrations_failing": Gauge u32 = usage.failing;
+};
 
 const REJECTS: Table<History> = table! {
     #[of(lnd, lnd_peer, failed_peer)] #[lnd("ko2iblnd", "o2ib")] |history|
@@ -324,13 +345,17 @@ const REJECTS: Table<History> = table! {
     "last_reject": Gauge text = history.last_reject;
 };
 
-/// The LND adds to the head of some queues, and to the tail of others.
+/// The LND adds to the head of some queues, and to the tail of others. No-ops have no message.
 fn oldest_ms<K: Token>(queue: &Shared<List<kib_tx, kib_tx>, K>) -> Option<u64> {
-    let age = |tx: Option<&Shared<kib_tx, K::Beyond>>| {
-        let pointer = tx.and_then(|tx| part!(tx.tx_lntmsg).get(0));
-        message::age_ms(read!(pointer).flatten())
+    let age = |tx: &Shared<kib_tx, K::Beyond>| {
+        let pointer = part!(tx.tx_lntmsg).get(0);
+        read!(pointer).flatten().map(Shared::age_ms)
     };
-    Some(age(queue.entries(|tx| &tx.tx_list).next())?.max(age(queue.last(|tx| &tx.tx_list))?))
+    let Some(first) = queue.first_entries(|tx| &tx.tx_list).find_map(age) else {
+        return Some(0);
+    };
+    let last = queue.last_entries(|tx| &tx.tx_list).find_map(age);
+    Some(first?.max(last.unwrap_or(first)?))
 }
 
 fn oldest_on(conn: &Locked<kib_conn>) -> Option<u64> {
@@ -360,7 +385,11 @@ fn path_mtu(conn: &Locked<kib_conn>) -> Option<u32> {
 }
 
 fn net(ni: &Locked<lnet_ni>) -> Option<&Locked<kib_net>> {
-    read!(ni.ni_data)
+    let is_ours = read!(ni.ni_nid).net.kind == O2IBLND as u8;
+    // SAFETY: An o2ib NI's data is a `kib_net`, which its shutdown frees only after it has
+    // write-locked `kib_global_lock`. `ni` shows that we hold that.
+    let data = is_ours.then(|| unsafe { part!(ni.ni_data).assume_valid() })?;
+    read!(data)
 }
 
 fn timeout_of(tunables: &Locked<kib_tunables>) -> Option<i32> {

@@ -5,11 +5,8 @@
 mod threads;
 
 use super::{
-    global_lock::{masking, Masks},
-    hook::Observe,
-    timeout,
-    walk::Walker,
-    About, Direction, History, Hook, Lnd, Observation, ThreadQueue,
+    global_lock::Masks, hook::Observe, timeout, walk::Walker, About, Direction, History, Hook, Lnd,
+    Observation, ThreadQueue,
 };
 use crate::{
     bindings as c,
@@ -255,17 +252,14 @@ fn with_queue<R>(
     work: impl FnOnce(&TxQueue<KssLock>) -> R,
 ) -> Option<R> {
     let scheduler = read!(conn.ksnc_scheduler)?;
-    let lock = part!(scheduler.kss_lock).as_ptr();
-    // SAFETY: `lock` is the `kss_lock` of the connection's own scheduler. `conn` shows that
-    // `ksnd_global_lock` is held, which keeps the scheduler live and in which `kss_lock` nests.
-    // `kss_lock` is held for as long as the `KssLock` token is used.
-    Some(masking(Masks::BottomHalves, || unsafe {
-        c::shim_spin_lock(lock);
-        let conn = conn.holding::<KssLock>();
-        let result = work(part!(conn.ksnc_tx_queue));
-        c::shim_spin_unlock(lock);
-        result
-    }))
+    Some(scheduler.locked_bh(
+        |scheduler| &scheduler.kss_lock,
+        |_| {
+            // SAFETY: The `kss_lock` of the connection's own scheduler is held within this closure.
+            let conn = unsafe { conn.holding::<KssLock>() };
+            work(part!(conn.ksnc_tx_queue))
+        },
+    ))
 }
 
 fn type_name(conn_type: i32) -> &'static str {
@@ -288,6 +282,10 @@ fn pair_of(conn: &Shared<ksock_conn, Unlocked>) -> Option<Pair> {
     Sock::pair(read!(conn.ksnc_peer)?)
 }
 
+fn incarnation(conn: &Shared<ksock_conn, Unlocked>) -> Option<u64> {
+    read!(conn.ksnc_peer).map(|peer| read!(peer.ksnp_incarnation))
+}
+
 impl Observe for hooked::ksocknal_lib_zc_capable {
     fn observe((conn,): Views<'_, Self>) -> Option<Observation> {
         let conn = conn?;
@@ -301,6 +299,7 @@ impl Observe for hooked::ksocknal_lib_zc_capable {
         Some(Observation::Connected(
             pair_of(conn)?,
             Sock::key(conn),
+            incarnation(conn)?,
             direction,
         ))
     }
@@ -323,6 +322,7 @@ impl Observe for hooked::ksocknal_close_conn_locked {
         Some(Observation::Closed(
             pair_of(conn?)?,
             Sock::key(conn?),
+            incarnation(conn?)?,
             errno,
         ))
     }

@@ -4,12 +4,12 @@
 
 use super::{
     global_lock::{reading, writing},
-    About, Backlog, ConnKey, Driver, Fields, Found, Lnd, Wanted,
+    About, Backlog, ConnKey, Driver, Fields, Found, Lnd, Pools, Usage, Wanted,
 };
 use crate::{
     bindings as c,
     lustre::{
-        build,
+        build, cpt_count,
         layout::{lnet_ni, locks::Unlocked, types::HList, Shared},
         net_lock::PinnedNi,
         or_empty, Batch,
@@ -146,8 +146,13 @@ impl<L: Lnd> Driver for Walker<L> {
     }
 
     fn fields(&self) -> Fields {
+        let pools = |place| {
+            L::POOLS
+                .get(place)
+                .map_or(&[][..], |it: &Pools<L>| it.table.fields)
+        };
         Fields {
-            ni: L::NI.fields,
+            ni: [L::NI.fields, pools(0), pools(1)],
             peer: L::PEER.fields,
             conn: L::CONN.fields,
         }
@@ -213,10 +218,23 @@ impl<L: Lnd> Driver for Walker<L> {
         Ok(next)
     }
 
-    fn read_ni(&self, nid: &Nid, sink: &mut Sink<'_>) -> Result {
-        reading(self, Some(nid), |_, ni| {
-            (L::NI.emit)(ni, sink).ok_or(ENODEV)
-        })
+    fn read_ni(&self, nid: &Nid, part: usize, sink: &mut Sink<'_>) -> Result {
+        let Some(place) = part.checked_sub(1) else {
+            return reading(self, Some(nid), |_, ni| {
+                (L::NI.emit)(ni, sink).ok_or(ENODEV)
+            });
+        };
+        let Some(pools) = L::POOLS.get(place) else {
+            return Ok(());
+        };
+        let mut usage = Usage::default();
+        for cpt in 0..cpt_count() {
+            reading(self, Some(nid), |_, ni| {
+                (pools.add)(ni, cpt, &mut usage);
+                Ok(())
+            })?;
+        }
+        (pools.table.emit)(&usage, sink).ok_or(ENODEV)
     }
 
     fn read(&self, Found { pair, conn }: Found, sink: &mut Sink<'_>) -> Result {

@@ -25,7 +25,7 @@ impl InPlace for Queue {}
 
 /// Lists are longest just when they matter, so a count stops here. The tables' comments give this
 /// number.
-const LONGEST_WALK: usize = 256;
+pub(crate) const LONGEST_WALK: usize = 256;
 
 /// A `list_head` that reads as `!list_empty()`. That looks at one word, and needs no lock.
 pub(crate) enum Linked {}
@@ -61,18 +61,21 @@ unsafe impl<Entry> Element for HList<Entry> {
     }
 }
 
-/// The addresses of a list's links.
+/// The addresses of a list's links, from its first or from its last.
 ///
 /// # Safety
 ///
 /// `head` is a `list_head`, and its lock is held while the result is used.
-unsafe fn links(head: usize) -> impl Iterator<Item = usize> {
+unsafe fn links(head: usize, is_backward: bool) -> impl Iterator<Item = usize> {
     let mut link = head;
     iter::from_fn(move || {
         // SAFETY: `link` is 0, `head` or a link of its list. The caller holds the list's lock, so
         // none of them is unlinked or freed.
         let current = unsafe { Shared::<list_head, Unlocked>::at(link) }?;
-        let next = read!(current.next) as usize;
+        let next = match is_backward {
+            true => read!(current.prev),
+            false => read!(current.next),
+        } as usize;
         link = if next == head { 0 } else { next };
         (link != 0).then_some(link)
     })
@@ -86,7 +89,9 @@ impl<Entry: Struct, Owner: 'static, K: Token> Shared<List<Entry, Owner>, K> {
         let offset = link(Entry::members()).offset();
         // SAFETY: By `self`'s invariant `K` is held, and `members.rs` lists the head under the
         // list's lock. It also says that each link is the `Link<Owner>` of a live `Entry`.
-        unsafe { links(self.address()).map(move |at| Shared::at_nonzero(at.wrapping_sub(offset))) }
+        unsafe {
+            links(self.address(), false).map(move |at| Shared::at_nonzero(at.wrapping_sub(offset)))
+        }
     }
 
     /// The first 256 entries.
@@ -97,24 +102,25 @@ impl<Entry: Struct, Owner: 'static, K: Token> Shared<List<Entry, Owner>, K> {
         self.entries(link).take(LONGEST_WALK)
     }
 
-    pub(crate) fn last<Lock: 'static>(
+    /// The last 256 entries, last first.
+    pub(crate) fn last_entries<Lock: 'static>(
         &self,
         link: fn(&'static Entry) -> &'static Member<Entry, Link<Owner>, Lock>,
-    ) -> Option<&Shared<Entry, K::Beyond>> {
+    ) -> impl Iterator<Item = &Shared<Entry, K::Beyond>> {
         let offset = link(Entry::members()).offset();
-        // SAFETY: A `List` is a `list_head`, and by `self`'s invariant it is live.
-        let head = unsafe { Shared::<list_head, Unlocked>::at_nonzero(self.address()) };
-        let last = read!(head.prev) as usize;
-        // SAFETY: By `self`'s invariant `K`, which includes the list's lock, is held. So unless it
-        // is the head, `last` is the `Link<Owner>` of a live `Entry`.
-        (last != self.address()).then(|| unsafe { Shared::at_nonzero(last.wrapping_sub(offset)) })
+        // SAFETY: By `self`'s invariant `K` is held, and `members.rs` lists the head under the
+        // list's lock. It also says that each link is the `Link<Owner>` of a live `Entry`.
+        unsafe {
+            links(self.address(), true).map(move |at| Shared::at_nonzero(at.wrapping_sub(offset)))
+        }
+        .take(LONGEST_WALK)
     }
 
     /// For a list whose length the credits limit.
     pub(crate) fn len(&self) -> u32 {
         // SAFETY: A `List` is a `list_head`, which `members.rs` lists under the list's lock. By
         // `self`'s invariant `K`, which includes that lock, is held during the count.
-        unsafe { links(self.address()) }.count() as u32
+        unsafe { links(self.address(), false) }.count() as u32
     }
 }
 
@@ -124,7 +130,9 @@ impl<K> Shared<Queue, K> {
     pub(crate) fn bounded_len(&self) -> u32 {
         // SAFETY: A `Queue` is a `list_head`, which `members.rs` lists under the queue's lock. By
         // `self`'s invariant `K`, which includes that lock, is held during the count.
-        unsafe { links(self.address()) }.take(LONGEST_WALK).count() as u32
+        unsafe { links(self.address(), false) }
+            .take(LONGEST_WALK)
+            .count() as u32
     }
 }
 

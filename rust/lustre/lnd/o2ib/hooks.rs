@@ -170,7 +170,12 @@ impl Observe for hooked::kiblnd_connreq_done {
         let errno = match (direction, status) {
             (_, 0) => {
                 let Some(errno) = early_error(conn) else {
-                    return Some(Observation::Connected(pair, O2ib::key(conn), direction));
+                    return Some(Observation::Connected(
+                        pair,
+                        O2ib::key(conn),
+                        read!(conn.ibc_incarnation),
+                        direction,
+                    ));
                 };
                 ABORTING.put(conn.address(), []);
                 errno
@@ -213,6 +218,11 @@ impl Observe for hooked::kiblnd_close_conn_locked {
             (ABORTED, cause @ ..0) => cause,
             _ => errno,
         };
-        Some(Observation::Closed(pair_of(conn)?, O2ib::key(conn), errno))
+        Some(Observation::Closed(
+            pair_of(conn)?,
+            O2ib::key(conn),
+            read!(conn.ibc_incarnation),
+            errno,
+        ))
     }
 }

@@ -2,23 +2,14 @@
 
 //! An NI's pools of descriptors and of memory registrations. Only its own partitions have any.
 
-use super::Locked;
+use super::{net, Locked};
 use crate::{
     lustre::{
-        cpt_count,
-        layout::{kib_net, part, read},
+        layout::{lnet_ni, part, read},
+        lnd::Usage,
     },
     os::{self, SECOND},
 };
-
-/// Sums over the partitions.
-#[derive(Default)]
-pub(super) struct Usage {
-    pub(super) size: u32,
-    pub(super) used: u32,
-    pub(super) growing: u32,
-    pub(super) failing: u32,
-}
 
 impl Usage {
     fn add_set(&mut self, increasing: i32, next_retry: i64) {
@@ -33,10 +24,9 @@ impl Usage {
     }
 }
 
-pub(super) fn descriptors(net: &Locked<kib_net>) -> Usage {
-    let mut usage = Usage::default();
-    let sets = (0..cpt_count()).filter_map(|cpt| part!(net.ibn_tx_ps).get(cpt));
-    for set in sets.filter(|set| !read!(set.ps_net).is_null()) {
+pub(super) fn add_descriptors(ni: &Locked<lnet_ni>, cpt: u32, usage: &mut Usage) {
+    let set = net(ni).and_then(|net| part!(net.ibn_tx_ps).get(cpt));
+    if let Some(set) = set.filter(|set| !read!(set.ps_net).is_null()) {
         // SAFETY: A set that has a net is initialised. Its NI's shutdown frees it only after it has
         // write-locked `kib_global_lock`, which `net` shows that we hold.
         let set = unsafe { part!(set.tps_poolset).assume_valid() };
@@ -50,13 +40,11 @@ pub(super) fn descriptors(net: &Locked<kib_net>) -> Usage {
             },
         );
     }
-    usage
 }
 
-pub(super) fn registrations(net: &Locked<kib_net>) -> Usage {
-    let mut usage = Usage::default();
-    let sets = (0..cpt_count()).filter_map(|cpt| part!(net.ibn_fmr_ps).get(cpt));
-    for set in sets.filter(|set| !read!(set.fps_net).is_null()) {
+pub(super) fn add_registrations(ni: &Locked<lnet_ni>, cpt: u32, usage: &mut Usage) {
+    let set = net(ni).and_then(|net| part!(net.ibn_fmr_ps).get(cpt));
+    if let Some(set) = set.filter(|set| !read!(set.fps_net).is_null()) {
         set.locked(
             |set| &set.fps_lock,
             |set| {
@@ -67,5 +55,4 @@ pub(super) fn registrations(net: &Locked<kib_net>) -> Usage {
             },
         );
     }
-    usage
 }

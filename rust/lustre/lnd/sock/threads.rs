@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! The queues of ksocklnd's threads. Their locks need bottom halves off.
+//! The queues of ksocklnd's threads.
 
 use super::{Locked, Sock};
 use crate::lustre::{
@@ -9,10 +9,7 @@ use crate::lustre::{
         locks::{KsndConndLock, KsndReaperLock, KssLock},
         part, read, Shared,
     },
-    lnd::{
-        global_lock::{masking, Masks},
-        Backlog, ThreadQueue,
-    },
+    lnd::{Backlog, ThreadQueue},
 };
 
 pub(super) const QUEUES: &[ThreadQueue<Sock>] = &[
@@ -59,32 +56,26 @@ type Length<T, Lock> = fn(&Shared<T, Lock>) -> u32;
 fn of_scheduler(data: &Data, cpt: u32, length: Length<ksock_sched, KssLock>) -> Option<Backlog> {
     let scheduler = part!(data.ksnd_schedulers).get(cpt)?;
     Some(Backlog {
-        length: masking(Masks::BottomHalves, || {
-            scheduler.locked(|it| &it.kss_lock, length)
-        }),
+        length: scheduler.locked_bh(|it| &it.kss_lock, length),
         threads: read!(scheduler.kss_nthreads),
     })
 }
 
 fn of_connd(data: &Data, length: Length<ksock_nal_data, KsndConndLock>) -> Option<Backlog> {
-    masking(Masks::BottomHalves, || {
-        data.locked(
-            |data| &data.ksnd_connd_lock,
-            |data| {
-                Some(Backlog {
-                    length: length(data),
-                    threads: read!(data.ksnd_connd_running),
-                })
-            },
-        )
-    })
+    data.locked_bh(
+        |data| &data.ksnd_connd_lock,
+        |data| {
+            Some(Backlog {
+                length: length(data),
+                threads: read!(data.ksnd_connd_running),
+            })
+        },
+    )
 }
 
 fn of_reaper(data: &Data, length: Length<ksock_nal_data, KsndReaperLock>) -> Option<Backlog> {
     Some(Backlog {
-        length: masking(Masks::BottomHalves, || {
-            data.locked(|data| &data.ksnd_reaper_lock, length)
-        }),
+        length: data.locked_bh(|data| &data.ksnd_reaper_lock, length),
         threads: 1,
     })
 }

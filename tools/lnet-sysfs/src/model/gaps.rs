@@ -5,13 +5,31 @@
 
 use std::time::{Duration, SystemTime};
 
-use crate::{Origin, Record, Sample};
+use crate::{Messages, Object, Origin, Record, Sample};
 
 pub(crate) const NO_PEERS: &str = "peers_unreadable";
 pub(crate) const PARTIAL: &str = "partly_unreadable";
 const NO_ANSWER: &str = "no_answer_ms";
 /// A value of `lnet_state`.
 pub(crate) const UNLOADED: &str = "unloaded";
+
+impl Record {
+    /// Without the values that stand in for unknown ones, if it has any. A snapshot cannot leave them out.
+    #[inline]
+    pub(crate) fn known_part(&self) -> Option<Self> {
+        let is_cut_short = self.schema().object() == Object::Other
+            && self.unsigned(Messages::TRACKERS_UNSEEN.name()) == Some(1);
+        let count = Messages::AWAITED_RESPONSES.name();
+        let unknown = match is_cut_short.then(|| self.unsigned(count))?? {
+            0 => &[count, Messages::OLDEST_RESPONSE_MS.name()][..],
+            _ => &[count],
+        };
+        let known = self
+            .fields()
+            .filter(|(field, _)| !unknown.contains(&&*field.name));
+        Some(self.with_only(known))
+    }
+}
 
 impl Sample {
     /// Stands for a reading that ended with [`Error::NoAnswer`](crate::Error::NoAnswer).

@@ -101,7 +101,7 @@ impl Nid {
     }
 
     /// Reads a NID that the kernel printed, whose type of net may be newer than this crate.
-    pub(crate) fn reported(text: &str) -> Option<Self> {
+    pub fn reported(text: &str) -> Option<Self> {
         text.parse().ok().or_else(|| {
             let (address, net) = text
                 .split_once('@')

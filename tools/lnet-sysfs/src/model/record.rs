@@ -175,8 +175,15 @@ impl Record {
         let more = other
             .fields()
             .filter(|(field, _)| self.get(&field.name).is_none());
+        self.with_only(self.fields().chain(more))
+    }
+
+    /// A record of the same object with those fields.
+    pub(crate) fn with_only<'a>(
+        &self,
+        fields: impl Iterator<Item = (&'a Field, Value<'a>)>,
+    ) -> Self {
         let builder = Self::builder(self.schema().name(), self.schema().module());
-        let fields = self.fields().chain(more);
         fields
             .fold(builder, |builder, (field, value)| {
                 builder.field(&field.name, field.role, field.kind, field.bits, value)

@@ -95,7 +95,8 @@ impl Sample {
     /// Adds a copy of a record to the list for its object.
     pub fn push(&mut self, record: &Record) {
         if self.push_keyed(record).is_none() {
-            self.other.push(record.clone());
+            self.other
+                .push(record.known_part().unwrap_or_else(|| record.clone()));
         }
     }
 

@@ -187,7 +187,7 @@ struct lnet_msg {
 	int msg_retry_count;
 	bool msg_no_resend;
 	unsigned int msg_rx_cpt:15, msg_rx_delayed:1, msg_tx_cpt:15;
-	unsigned int msg_tx_delayed:1, msg_tx_committed:1;
+	unsigned int msg_tx_delayed:1, msg_tx_committed:1, msg_rx_committed:1;
 };
 
 struct lnet_msg_container {

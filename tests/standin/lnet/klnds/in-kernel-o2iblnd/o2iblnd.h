@@ -155,6 +155,7 @@ struct kib_conn {
 	atomic_t ibc_refcount;
 	int ibc_state, ibc_comms_error;
 	u16 ibc_queue_depth, ibc_max_frags;
+	u64 ibc_incarnation;
 	u16 ibc_reconnect:1;
 	spinlock_t ibc_lock;	/* guards the rest */
 	int ibc_nsends_posted, ibc_noops_posted;

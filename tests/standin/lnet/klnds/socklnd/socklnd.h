@@ -65,6 +65,7 @@ struct ksock_peer_ni {
 	refcount_t ksnp_refcount;
 	int ksnp_accepting, ksnp_error;
 	time64_t ksnp_last_alive;
+	u64 ksnp_incarnation;
 	spinlock_t ksnp_lock;	/* guards the list */
 	struct list_head ksnp_zc_req_list;
 };

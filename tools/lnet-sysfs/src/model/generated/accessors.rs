@@ -214,6 +214,10 @@ stats! {
     REJECT reject: Text = "reject" in ["event"] of [];
     /// The reason of that reject; otherwise empty.
     REASON reason: Text = "reason" in ["event"] of [];
+    /// The stamp that the peer's NI got when it started; 0 if that is not known, as without a connection.
+    INCARNATION incarnation: u64 = "incarnation" in ["event"] of [];
+    /// 1 for a close while the local NI was being deleted, else 0.
+    NI_DELETED ni_deleted: u64 = "ni_deleted" in ["event"] of [];
 }
 
 view! {
@@ -225,7 +229,8 @@ stats! {
     Gateway;
     /// The name of one of its directories.
     PRIMARY_NID r#primary_nid: Text = "primary_nid" in ["gateway"] of [];
-    /// 1 if it answered LNet's last ping, and no LND has reported it dead since; else 0.
+    /// 0 from when LNet's ping of it fails until it answers one, or forwards a message; else 1.
+    /// So it is 1 before the first ping, and when only its connections have failed.
     ALIVE alive: u64 = "alive" in ["gateway"] of [];
     /// 1 if discovery last found that it routes, else 0.
     ROUTING routing: u64 = "routing" in ["gateway"] of [];
@@ -424,14 +429,19 @@ stats! {
     /// Messages that wait to be sent again; 256 stands for that or more.
     RESEND_MSGS resend_msgs: u64 = "resend_msgs" in ["messages"] of [];
     /// Replies and acknowledgements that are awaited.
-    /// Only the oldest 256 response trackers are looked at, and none is seen during the moment in which
-    /// LNet checks them. Its `lnet_response_tracking` parameter says which messages have one.
+    /// LNet's `lnet_response_tracking` parameter says which messages have a tracker for that. While
+    /// `trackers_unseen` is 1 this is unknown: the file is empty, and the snapshot has a lower bound.
     AWAITED_RESPONSES awaited_responses: u64 = "awaited_responses" in ["messages"] of [];
     /// How long the oldest of those has been awaited; 0 without one.
+    /// It is unknown in the same way if trackers are unseen, and none of the others is awaited.
     /// In milliseconds.
     OLDEST_RESPONSE_MS oldest_response_ms: u64 = "oldest_response_ms" in ["messages"] of [];
     /// The next hop of its request; empty without one, or until LNet has chosen that.
     OLDEST_RESPONSE_PEER oldest_response_peer: Text = "oldest_response_peer" in ["messages"] of [];
+    /// 1 if there are more response trackers than the oldest 256, which are looked at; else 0.
+    /// LNet keeps those that were answered for up to half of `lnet_transaction_timeout`, so a few bulk
+    /// transfers a second are enough.
+    TRACKERS_UNSEEN trackers_unseen: u64 = "trackers_unseen" in ["messages"] of [];
     /// At least this many buffers are posted for one peer's reply or bulk data, as by an RPC under way.
     /// Buffers that share a hash chain count once. A peer's are all on one CPU partition.
     POSTED_BUFFERS posted_buffers: u64 = "posted_buffers" in ["messages"] of [];
@@ -692,6 +702,12 @@ stats! {
     LNET_REFCOUNT lnet_refcount: i64 = "lnet_refcount" in ["node"] of [];
     /// 1 while LNet is configured and has a route, else 0.
     HAS_ROUTES has_routes: u64 = "has_routes" in ["node"] of [];
+    /// For how long one task has been seen to hold `ln_api_mutex`; 0 while that is free.
+    /// Until it lets go, `lnetctl` waits, and so does the first message of each new peer. The time
+    /// counts from when this file, a snapshot or the module's thread first saw it, and a read looks
+    /// for 20 ms before it says that the mutex is held.
+    /// In milliseconds.
+    API_MUTEX_HELD_MS api_mutex_held_ms: u64 = "api_mutex_held_ms" in ["node"] of [];
 }
 
 stats! {

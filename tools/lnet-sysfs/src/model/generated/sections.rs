@@ -204,6 +204,7 @@ pub(crate) const MESSAGES: &[Section] = &[
         entry("awaited_responses", "awaited_responses", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
         entry("oldest_response_ms", "oldest_response_ms", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
         entry("oldest_response_peer", "oldest_response_peer", Kind::Gauge, Type::Text, 0, Form::Plain),
+        entry("trackers_unseen", "trackers_unseen", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
         entry("posted_buffers", "posted_buffers", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
         entry("oldest_posted_peer", "oldest_posted_peer", Kind::Gauge, Type::Text, 0, Form::Plain),
         entry("oldest_posted_cookie", "oldest_posted_cookie", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
@@ -352,6 +353,7 @@ pub(crate) const NODE: &[Section] = &[
         entry("lnet_state", "lnet_state", Kind::Gauge, Type::Text, 0, Form::Plain),
         entry("lnet_refcount", "lnet_refcount", Kind::Gauge, Type::Signed, 32, Form::Plain),
         entry("has_routes", "has_routes", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
+        entry("api_mutex_held_ms", "api_mutex_held_ms", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
     ] },
 ];
 
