@@ -21,12 +21,12 @@ without_the_module_the_lists_are_those_of_lctl() {
 	real_lustre || skip "needs the stock lctl"
 	local tcp o2ib
 	exact_example
-	tcp=$(rows '"\(.peer) \(.type) \(.port)" | gsub(" "; "/")' conn_list --net tcp)
+	tcp=$(rows '"\(.peer)/\(.port)"' conn_list --net tcp)
 	o2ib=$(lctl --net o2ib conn_list | awk '{ sub(/^[0-9]*-/, "", $1); print $1 "/" $3 }' | sort | xargs)
 	rmmod lnet_sysfs
 	defer modprobe lnet_sysfs
 	same "$(lnetstat list_nids | sort)" "$(lctl list_nids | sort)"
-	same "$(rows '"\(.peer) \(.type) \(.port)" | gsub(" "; "/")' conn_list --net tcp 2>/dev/null)" "$tcp"
+	same "$(rows '"\(.peer)/\(.port)"' conn_list --net tcp 2>/dev/null)" "$tcp"
 	same "$(rows '"\(.peer)/\(.mtu)"' conn_list --net o2ib 2>/tmp/warned)" "$o2ib"
 	matches "$(</tmp/warned)" "those of ${A_NIDS[1]}, ${A_NIDS[2]} are left out"
 	equal "$(rows .connections peer_list 2>/dev/null)" '2 2 3'
@@ -72,7 +72,7 @@ events_and_findings_can_be_chosen_by_nid() {
 	drop_connections
 	eventually prints "close +$B_TCP" lnetstat events --table --after "$after"
 	equal "$(rows .peer events --table --after "$after" --nid "$A_TCP" | xargs -n 1 | uniq)" "$B_TCP"
-	equal "$(rows .peer events --table --nid '10.*.*.*@o2ib9')" ''
+	refuses 'no peer and no NI has any of those NIDs' lnetstat events --table --nid '10.*.*.*@o2ib9'
 	test "$(date -d "$(lnetstat events --table | awk 'END { print $2 }')" +%s)" -gt $((EPOCHSECONDS - 600))
 
 	ip link set ib1 down

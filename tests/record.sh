@@ -28,7 +28,7 @@ a_diagnosis_is_repeated_after_the_fault_is_mended() {
 	defer rm "$FILE"
 	ip link set ib1 down
 	eventually file_is "$LNET/o2ib/ib1/fatal_error" 1
-	lnetstat record --count 5 --interval 100ms "$FILE"
+	as_nobody lnetstat record --count 5 --interval 100ms "$FILE"
 	ip link set ib1 up
 	rmmod lnet_sysfs
 	diagnose --from "$FILE"
@@ -76,9 +76,10 @@ a_ring_has_the_settings_and_the_kernels_messages_and_outlasts_a_full_disk() {
 	eventually lnetstat stats show --from /tmp/small/ring
 	refuses 'another recorder is writing this ring' lnetstat record --ring /tmp/small/ring
 	not dd if=/dev/zero of=/tmp/small/filler bs=4K status=none 2>/dev/null
-	eventually grep -q 'No space left on device.*samples are lost' /tmp/warned
+	eventually grep -q 'for want of room the ring keeps only the last' /tmp/warned
+	eventually lnetstat stats show --from /tmp/small/ring --at "@$((EPOCHSECONDS + 2))" --until now
 	rm /tmp/small/filler
-	eventually grep -q 'recording again, after [1-9][0-9]* lost samples' /tmp/warned
+	same "$(stat -c %a /tmp/small/ring /tmp/small/ring/* | sort -u | xargs)" '600 700'
 	echo 'LNet: a line of the test' >/dev/kmsg
 	eventually query_is '.recording.kernel_messages[].text | select(test("of the test"))' 'LNet: a line of the test' describe --from /tmp/small/ring
 	query_is '.recording | .host, .versions.kernel, .settings.lnet_sysfs.max_peers' \

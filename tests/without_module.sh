@@ -182,6 +182,7 @@ a_held_mutex_is_a_finding_and_strands_one_process() {
 	equal "$(grep -v '^#' /tmp/lnet.prom | xargs)" \
 		'lnet_up 0 lnet_exporter_read_success 0 lnet_api_mutex_held 1 lnet_node_info{host=node-a,role=none} 1'
 	lnetstat record --timeout 1s --count 1 --force /tmp/held.lnetrec
+	chown nobody /tmp/held.lnetrec
 	eventually prints '^1$' helpers
 
 	kill "$holder"

@@ -403,21 +403,45 @@ fn a_ring_keeps_the_latest_within_its_size_across_a_restart() {
 
 #[test]
 fn a_ring_removes_what_is_too_old() {
-    let (directory, day) = (tempfile::tempdir().unwrap(), Duration::from_secs(86_400));
-    for second in 1..=3 {
-        Ring::open(&directory, 1 << 20, day)
-            .unwrap()
-            .write(&sample(second))
-            .unwrap();
-        if second == 2 {
-            let first =
-                std::fs::File::open(directory.path().join("ring-0000000001.lnetrec")).unwrap();
-            first
-                .set_modified(std::time::SystemTime::now() - day * 2)
-                .unwrap();
+    let directory = tempfile::tempdir().unwrap();
+    for second in [1, 90_000, 90_001] {
+        let uptime = Duration::from_secs(second);
+        let mut ring = Ring::open(&directory, 1 << 20, DAY).unwrap();
+        ring.write(&Sample {
+            uptime,
+            ..sample(second)
+        })
+        .unwrap();
+        assert_eq!(ring.reach(), None);
+    }
+    assert_eq!(
+        seconds(&Recording::open(&directory).unwrap()),
+        [90_000, 90_001]
+    );
+}
+
+const DAY: Duration = Duration::from_secs(86_400);
+
+#[test]
+fn neither_a_clock_nor_days_of_being_down_nor_a_kill_cost_a_ring_a_sample() {
+    let directory = tempfile::tempdir().unwrap();
+    for (second, uptime) in [(1, 500), (900_000, 510), (1_800_000, 30)] {
+        let uptime = Duration::from_secs(uptime);
+        let mut ring = Ring::open(&directory, 1 << 20, DAY).unwrap();
+        ring.write(&Sample {
+            uptime,
+            ..sample(second)
+        })
+        .unwrap();
+        for file in std::fs::read_dir(&directory).unwrap() {
+            let file = std::fs::File::open(file.unwrap().path()).unwrap();
+            file.set_modified(std::time::UNIX_EPOCH).unwrap();
         }
     }
-    assert_eq!(seconds(&Recording::open(&directory).unwrap()), [2, 3]);
+    std::fs::write(directory.path().join("ring-0000000004.lnetrec"), "").unwrap();
+    let recording = Recording::open(&directory).unwrap();
+    assert_eq!(seconds(&recording), [500, 510, 30]);
+    assert!(recording.gaps().iter().all(|gap| !gap.is_damage));
 }
 
 fn any_record() -> impl Strategy<Value = Record> {

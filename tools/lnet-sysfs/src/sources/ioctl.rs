@@ -13,6 +13,7 @@ mod nis;
 mod peers;
 mod routes;
 mod selection;
+mod sockets;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -26,10 +27,11 @@ use self::device::{Device, Request, long, put, refusal, word};
 use self::fields::Records;
 use self::nis::Nis;
 use self::routes::Routes;
+use self::sockets::Sockets;
 use crate::sources::reading::Reading;
 use crate::sources::source::SYS_MODULE;
 use crate::sources::stock::Lnetctl;
-use crate::{Filter, Nid, Result};
+use crate::{Filter, Net, Nid, Result};
 
 const LNET_DIST: Request = Request::data(58);
 
@@ -131,7 +133,10 @@ impl Lnet {
     }
 
     /// The connections that the LNDs list, and warnings of those that they do not.
-    pub(crate) fn connections(&mut self) -> Result<(Vec<ListedConn>, Vec<String>)> {
+    pub(crate) fn connections(
+        &mut self,
+        net: Option<Net>,
+    ) -> Result<(Vec<ListedConn>, Vec<String>)> {
         // ko2iblnd leaks a connection when it is asked for one that has a long NID.
         if self.nis.has_long_nid() {
             return Err(crate::Error::NeedsModule(
@@ -139,28 +144,32 @@ impl Lnet {
             ));
         }
         let (mut conns, mut warnings, mut nets) = (Vec::new(), Vec::new(), HashSet::new());
-        let mut left_out = Vec::new();
-        for nid in self.nis.nids().filter(|nid| !nid.is_loopback()) {
-            let listed = match nets.insert(nid.net()) {
-                true => connections::of(&mut self.device, nid)?,
-                false => None,
+        let (mut left_out, mut sockets) = (Vec::new(), None);
+        let is_wanted = |nid: &Nid| !nid.is_loopback() && net.is_none_or(|net| net == nid.net());
+        let is_tcp = |nid: &Nid| nid.net().kind() == Net::TCP.kind();
+        for nid in self.nis.nids().filter(is_wanted) {
+            let mut sharing = self
+                .nis
+                .nids()
+                .filter(|other| is_tcp(other) && other.ip() == nid.ip());
+            let listed = match nid.net().type_name() {
+                // A socket does not say for which net it is.
+                Some("tcp") if sharing.nth(1).is_none() => {
+                    sockets.get_or_insert_with(Sockets::read).of(nid)
+                }
+                Some("o2ib") if nets.insert(nid.net()) => {
+                    connections::of(&mut self.device, nid, &mut warnings)?
+                }
+                _ => None,
             };
             match listed {
-                Some(listed) => {
-                    if listed.len() == connections::MOST {
-                        warnings.push(format!(
-                            "only the first {} connections of {nid} are listed",
-                            listed.len()
-                        ));
-                    }
-                    conns.extend(listed);
-                }
+                Some(listed) => conns.extend(listed),
                 None => left_out.push(nid.to_string()),
             }
         }
         if !left_out.is_empty() {
             warnings.push(format!(
-                "without the lnet_sysfs module only the first NI of a tcp or o2ib net lists its connections; \
+                "without the lnet_sysfs module only tcp NIs and the first NI of an o2ib net list their connections; \
                  those of {} are left out",
                 left_out.join(", ")
             ));

@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::sources::ioctl::{Distance, ListedConn, Lnet};
 use crate::sources::reading::is_unloaded;
 use crate::stock::{Lnetctl, Pinged};
-use crate::{Error, Nid, Result, Source};
+use crate::{Error, Net, Nid, Result, Source};
 
 /// Which of the releases that differ in the stock `lnetctl`'s requests is running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +26,15 @@ impl Source {
     ///
     /// The LND walks its table once for each, so this is not for repeated samples.
     pub fn listed_connections(&self) -> Result<(Vec<ListedConn>, Vec<String>)> {
-        self.lnet("listing connections")?.connections()
+        self.listed_connections_on(None)
+    }
+
+    /// The same, but with a net it asks for no other.
+    pub fn listed_connections_on(
+        &self,
+        net: Option<Net>,
+    ) -> Result<(Vec<ListedConn>, Vec<String>)> {
+        self.lnet("listing connections")?.connections(net)
     }
 
     /// How LNet would reach each NID; `None` where no NI and no route leads to its net.

@@ -2,8 +2,8 @@
 
 //! A series of samples.
 
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
 use crate::storage::recording::Playback;
 use crate::{Filter, Node, Origin, Result, Sample, Sampler, Source};
@@ -77,18 +77,12 @@ impl Samples {
 }
 
 impl Sample {
-    /// The shortest interval at which samples like this one, which took `cost`, use under 2% of the
-    /// node's processors. It is zero with the module, and while LNet does not answer.
+    /// The shortest interval at which samples like this one, which took `cost`, take 2% of the
+    /// time. More processors do not help, as each ioctl takes LNet's one `ln_api_mutex`. It is zero
+    /// with the module, and while LNet does not answer.
     pub fn sparing_interval(&self, cost: Duration) -> Duration {
-        // The whole node's, whatever this process is confined to.
-        let processors = fs::read_to_string("/proc/stat").map_or(0, |text| {
-            text.lines()
-                .skip(1)
-                .take_while(|line| line.starts_with("cpu"))
-                .count()
-        });
         match self.origin == Origin::Stock && self.waited_in_vain().is_none() {
-            true => (cost * 80 / processors.max(1) as u32).min(LONGEST_SPARING),
+            true => (cost * 50).min(LONGEST_SPARING),
             false => Duration::ZERO,
         }
     }

@@ -304,7 +304,7 @@ fn read_snapshot(
     }
     let mut decoder = Decoder::new(select(device, filter)?)?;
     while let Some(record) = decoder.next_record()? {
-        visit(record);
+        visit(record.known_part().as_ref().unwrap_or(record));
     }
     Ok(Vec::new())
 }

@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! The list of connections that `lctl conn_list` prints.
+//! The list of connections that `lctl conn_list` prints, and how ko2iblnd gives it.
+
+use std::time::{Duration, Instant};
 
 use rustix::io::Errno;
 
 use super::device::{Device, Request, long, put, word};
-use crate::{Error, Net, Nid, Result};
+use crate::{Error, Nid, Result};
 
 const GET_CONN: Request = Request::data(73);
 
-/// For each entry the LND walks its table from the start, under its global lock.
-pub(super) const MOST: usize = 8192;
+/// For each entry ko2iblnd walks its table from the start, with interrupts off. So after this many
+/// the list ends by time, which keeps the last walk short.
+const FEWEST: usize = 256;
+const LONGEST: Duration = Duration::from_millis(250);
 
 /// A connection as its LND lists it without the module.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,23 +24,28 @@ pub struct ListedConn {
     pub peer: Nid,
     /// The near end.
     pub local: Nid,
-    /// On tcp, what it carries: `any`, `control`, `bulk_in` or `bulk_out`.
+    /// What a tcp connection carries. Only the module can tell that safely, so this is `None`.
     pub kind: Option<&'static str>,
     /// On tcp, the port at the far end.
     pub peer_port: Option<u32>,
-    /// On tcp, the partition of its scheduler.
+    /// The partition of its scheduler, which is `None` for the same reason.
     pub cpt: Option<u32>,
     /// On o2ib, in bytes; 0 on iWARP.
     pub path_mtu: Option<u32>,
 }
 
-/// Those of `local`, which must be the first NI of its net. `None` if its LND lists none.
-pub(super) fn of(device: &mut Device, local: Nid) -> Result<Option<Vec<ListedConn>>> {
-    let is_tcp = local.net().kind() == Net::TCP.kind();
-    if !is_tcp && local.net().type_name() != Some("o2ib") {
-        return Ok(None);
-    }
-    let listed = device.indexed(GET_CONN, MOST, |index, argument| {
+/// Those of `local`, which must be the first NI of an o2ib net. `None` if its LND lists none.
+pub(super) fn of(
+    device: &mut Device,
+    local: Nid,
+    warnings: &mut Vec<String>,
+) -> Result<Option<Vec<ListedConn>>> {
+    let (start, mut is_whole) = (Instant::now(), true);
+    let more = |count| {
+        is_whole = count < FEWEST || start.elapsed() < LONGEST;
+        if is_whole { usize::MAX } else { 0 }
+    };
+    let listed = device.indexed(GET_CONN, more, |index, argument| {
         put(argument, 28, index.to_ne_bytes());
         put(argument, 32, local.net().id().to_ne_bytes());
     });
@@ -46,19 +55,19 @@ pub(super) fn of(device: &mut Device, local: Nid) -> Result<Option<Vec<ListedCon
         }
         listed => listed?,
     };
-    let conns = entries.iter().map(|entry| {
-        let member = |index: usize| word(entry, 36 + 4 * index);
-        ListedConn {
-            peer: Nid::from_nid4(long(entry, 8)),
-            local,
-            kind: ["any", "control", "bulk_in", "bulk_out"]
-                .get(member(3) as usize)
-                .copied()
-                .filter(|_| is_tcp),
-            peer_port: is_tcp.then(|| member(1)),
-            cpt: is_tcp.then(|| member(4)),
-            path_mtu: (!is_tcp).then(|| member(0)),
-        }
+    if !is_whole {
+        warnings.push(format!(
+            "only the first {} connections of {local} are listed, as asking for more would hold up its traffic",
+            entries.len()
+        ));
+    }
+    let conns = entries.iter().map(|entry| ListedConn {
+        peer: Nid::from_nid4(long(entry, 8)),
+        local,
+        kind: None,
+        peer_port: None,
+        cpt: None,
+        path_mtu: Some(word(entry, 36)),
     });
     Ok(Some(conns.collect()))
 }

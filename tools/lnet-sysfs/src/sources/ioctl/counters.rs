@@ -90,9 +90,11 @@ impl Counters {
         if routing == 0 {
             return Ok(());
         }
-        let partitions = device.indexed(GET_BUF, usize::MAX, |cpt, argument| {
-            put(argument, 12, cpt.to_ne_bytes())
-        })?;
+        let partitions = device.indexed(
+            GET_BUF,
+            |_| usize::MAX,
+            |cpt, argument| put(argument, 12, cpt.to_ne_bytes()),
+        )?;
         for (cpt, answer) in (0u32..).zip(&partitions) {
             for (index, pool) in ["tiny", "small", "large"].into_iter().enumerate() {
                 let names = ["npages", "nbuffers", "credits", "min_credits"];

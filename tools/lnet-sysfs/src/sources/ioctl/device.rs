@@ -98,17 +98,17 @@ impl Device {
         answers.next().ok_or_else(|| refusal(Errno::IO))
     }
 
-    /// Asks for entry 0, 1 and so on, until there is none or `most` have been read.
+    /// Asks for entry 0, 1 and so on, until there is none. `more` says how many may follow those so far.
     pub(super) fn indexed(
         &mut self,
         request: Request,
-        most: usize,
+        mut more: impl FnMut(usize) -> usize,
         fill: impl Fn(u32, &mut [u8]),
     ) -> Result<Vec<Vec<u8>>> {
         let mut entries = Vec::new();
-        while entries.len() < most {
+        while let most @ 1.. = more(entries.len()) {
             let first = entries.len();
-            let count = first.clamp(2, 32).min(most - first);
+            let count = first.clamp(2, 32).min(most);
             for answer in self.each(request, count, |index, argument| {
                 fill((first + index) as u32, argument)
             })? {

@@ -53,7 +53,7 @@ impl Nis {
     pub(super) fn read(device: &mut Device, length: usize) -> Result<Self> {
         let configs = device.indexed(
             Request::config(GET_LOCAL_NI, length),
-            usize::MAX,
+            |_| usize::MAX,
             |index, argument| {
                 put(argument, 792, index.to_ne_bytes());
             },
@@ -83,7 +83,7 @@ impl Nis {
         for _ in 0..TRIES {
             let counts = device.indexed(
                 GET_LOCAL_NI_MSG_STATS,
-                self.configs.len(),
+                |count| self.configs.len() - count,
                 |index, argument| {
                     put(argument, 8, index.to_ne_bytes());
                 },

@@ -26,10 +26,14 @@ pub(super) struct Routes {
 
 impl Routes {
     pub(super) fn read(device: &mut Device) -> Result<Self> {
-        let mut routes = device.indexed(GET_ROUTE, usize::MAX, |index, argument| {
-            put(argument, 12, index.to_ne_bytes());
-            put(argument, SENSITIVITY, u32::MAX.to_ne_bytes());
-        })?;
+        let mut routes = device.indexed(
+            GET_ROUTE,
+            |_| usize::MAX,
+            |index, argument| {
+                put(argument, 12, index.to_ne_bytes());
+                put(argument, SENSITIVITY, u32::MAX.to_ne_bytes());
+            },
+        )?;
         // A route that is added meanwhile moves the rest up a place.
         let mut seen = HashSet::new();
         routes.retain(|route| seen.insert((word(route, 8), long(route, 16))));

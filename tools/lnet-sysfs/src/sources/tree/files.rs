@@ -21,6 +21,8 @@ use crate::Role;
 use crate::model::layout::{self, Section};
 use crate::sources::assemble::Cell;
 
+const MAY_BE_UNKNOWN: [&str; 2] = ["awaited_responses", "oldest_response_ms"];
+
 /// sysfs gives a page at most, and the largest pages have this size.
 const MAX_FILE: usize = 64 << 10;
 const MAX_WARNINGS: usize = 20;
@@ -183,6 +185,8 @@ impl<F: FileSystem> Reader<F> {
                         cells.push(cell);
                         continue;
                     }
+                    // The module does not know the value.
+                    None if text.trim().is_empty() && MAY_BE_UNKNOWN.contains(&&*name) => continue,
                     None => format!(
                         "{:?} is not a number",
                         text.chars().take(40).collect::<String>()

@@ -17,6 +17,8 @@ const LONGEST_HEADER: usize = 49;
 /// Damage that is longer than the longest frame is not searched any further.
 const LONGEST_SEARCH: u64 = 2 * MAX_STORED as u64 + 4096;
 const BLOCK: u64 = 64 << 10;
+/// Enough to tell a tar archive.
+const TELLING_BYTES: u64 = 512;
 
 /// A sample's two clocks, in nanoseconds. An uptime of 0 is not known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -175,6 +177,15 @@ impl Header {
     }
 }
 
+fn what_else(start: &[u8]) -> String {
+    match infer::get(start).map(|kind| kind.extension()) {
+        Some(kind @ ("gz" | "bz2" | "xz" | "zst" | "lz4" | "zip" | "7z" | "tar")) => {
+            format!("this is compressed or an archive (.{kind}): unpack it first")
+        }
+        _ => "not a recording made by lnetstat record".into(),
+    }
+}
+
 /// What is at a position of a file.
 pub enum Found {
     Frame(Header, Vec<u8>),
@@ -205,12 +216,12 @@ impl<R: Read + Seek> Frames<R> {
             end: length,
             length,
         };
-        let start = frames.bytes(0, FIRST_FRAME)?;
+        let start = frames.bytes(0, TELLING_BYTES)?;
         let version = start
             .strip_prefix(MAGIC)
             .and_then(|rest| rest.first_chunk());
         frames.version = match version.copied().map(u32::from_le_bytes) {
-            None => return Err(invalid("not a recording made by lnetstat record")),
+            None => return Err(invalid(what_else(&start))),
             Some(version @ 1..=2) => version,
             Some(version) => {
                 return Err(invalid(format!(

@@ -181,12 +181,12 @@ fn scan<R: Read + Seek>(
             Found::Frame(header, _) => header,
             Found::End => break,
             Found::Damage(header) => {
-                // An index frame holds no sample.
-                is_damaged |= header.is_none_or(|header| header.kind != Kind::Index);
-                match frames.find_after(position)? {
-                    Some(next) => position = next,
-                    None => position = frames.length,
-                }
+                let next = frames.find_after(position)?.unwrap_or(frames.length);
+                // An index frame holds no sample, but the damage may reach beyond it.
+                is_damaged |= header.is_none_or(|header| {
+                    header.kind != Kind::Index || next > position + header.frame_length()
+                });
+                position = next;
                 continue;
             }
         };

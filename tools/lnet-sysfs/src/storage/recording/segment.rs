@@ -33,6 +33,11 @@ impl Segment {
         };
         Frames::new(BufReader::new(Shared { file, position: 0 }))
     }
+
+    /// A recorder makes a file before it writes to it, and may be killed in between.
+    pub fn is_unwritten(&self) -> bool {
+        matches!(self, Self::Named(path) if fs::metadata(path).is_ok_and(|it| it.len() == 0))
+    }
 }
 
 pub fn path_in_ring(directory: &Path, number: u64) -> PathBuf {
@@ -52,6 +57,24 @@ pub fn numbers_in_ring(directory: &Path) -> io::Result<Vec<u64>> {
     }
     numbers.sort_unstable();
     Ok(numbers)
+}
+
+/// Files that are a ring's under a longer name, as after `gzip`, and are not there under their own.
+pub fn renamed_in_ring(directory: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut renamed = Vec::new();
+    for entry in fs::read_dir(directory)? {
+        let entry = entry?;
+        let name = entry.file_name();
+        let digits = name
+            .to_str()
+            .and_then(|name| name.strip_prefix("ring-")?.split_once(".lnetrec."));
+        let number = digits.and_then(|(digits, _)| digits.parse().ok());
+        if number.is_some_and(|number| !path_in_ring(directory, number).exists()) {
+            renamed.push(entry.path());
+        }
+    }
+    renamed.sort();
+    Ok(renamed)
 }
 
 /// A file with a position of its own, so that several readers can share it.

@@ -46,6 +46,7 @@ pub(super) struct Timeline {
     pub segments: Vec<Segment>,
     /// Never empty.
     pub parts: Vec<Part>,
+    left_out: Vec<PathBuf>,
     is_cut_short: bool,
     was_clock_set: bool,
     /// Each with the offset at which it ends.
@@ -76,12 +77,17 @@ impl Part {
 
 impl Timeline {
     fn read(path: &Path, segments: Vec<Segment>, is_ring: bool) -> io::Result<Self> {
+        let left_out = is_ring.then(|| segment::renamed_in_ring(path));
         let mut timeline = Self {
             path: path.into(),
+            left_out: left_out.transpose()?.unwrap_or_default(),
             ..Self::default()
         };
         let (mut is_damaged, mut refusal) = (false, None);
         for (place, segment) in segments.iter().enumerate() {
+            if is_ring && segment.is_unwritten() {
+                continue;
+            }
             let contents = match segment
                 .open()
                 .and_then(|mut frames| index::contents(&mut frames))
@@ -181,10 +187,12 @@ impl Recording {
         }
         let numbers = segment::numbers_in_ring(path).map_err(|error| Error::io(path, error))?;
         if numbers.is_empty() {
-            return Err(Error::io(
-                path,
-                invalid("this directory holds no ring of lnetstat record"),
-            ));
+            let renamed = segment::renamed_in_ring(path).map_err(|error| Error::io(path, error))?;
+            let reason = match renamed.is_empty() {
+                true => "this directory holds no ring of lnetstat record",
+                false => "the ring's files are compressed or renamed: unpack them first",
+            };
+            return Err(Error::io(path, invalid(reason)));
         }
         let segments = numbers
             .into_iter()
@@ -325,6 +333,11 @@ impl Recording {
             .iter()
             .map(|part| part.stretch.count)
             .fold(0, u64::saturating_add)
+    }
+
+    /// A ring's files that were not read, as they are compressed or renamed.
+    pub fn left_out(&self) -> &[PathBuf] {
+        &self.timeline.left_out
     }
 
     /// Whether part of another sample follows the last whole one.
