@@ -90,9 +90,10 @@ an_address_that_is_gone_is_named_although_lnet_keeps_its_ni() {
 	defer ip address add "${ADDRESS_A[eth0]}" dev eth0
 	finds interface "local_nid=$A_TCP" cause=address-lost
 	equal "$(jq -r '.host, (.findings[0] | .object_nid, .end)' <<<"$diagnosis" | xargs)" "$HOSTNAME $A_TCP local"
-	equal "$(lnetstat doctor --brief --samples 2 --interval 100ms || true)" 'LNET CRITICAL: address-lost at eth0 on tcp, end local'
+	matches "$(lnetstat doctor --brief --samples 2 --interval 100ms || true)" \
+		'^LNET CRITICAL: address-lost at eth0 on tcp, end local \([34] rules not checked\)$'
 	# Another namespace has other interfaces, which say nothing of LNet's.
-	matches "$(unshare --net lnetstat doctor --json --samples 2 --interval 100ms || true)" '"not_checked":\{"interface":'
+	matches "$(unshare --net lnetstat doctor --json --samples 2 --interval 100ms || true)" '"not_checked":\{[^}]*"interface":'
 }
 
 a_node_with_only_the_loopback_ni_is_critical() {

@@ -33,7 +33,8 @@ begin() {
 		case $host in
 		frozen*) exec sleep 1000 ;;
 		off*) echo "ssh: connect to host $host port 22: No route to host" >&2 && exit 255 ;;
-		bare*) PATH=/nowhere exec /bin/sh -c "${*: -1}" ;;
+		locked*) printf '%s\n' 'Authorized uses only.' "admin@$host: Permission denied (publickey)." >&2 && exit 255 ;;
+		bare*) echo 'Authorized uses only.' >&2 && PATH=/nowhere exec /bin/sh -c "${*: -1}" ;;
 		esac
 		echo 'Welcome to this node'
 		[[ ${*: -1} == *--from=* ]] || exec sh -c "${*: -1} --from $host"
@@ -84,6 +85,52 @@ bare1: /bin/sh: 1: lnetstat: not found"
 	equal "$verdict $(answer .status)" '3 unknown'
 }
 
+a_node_that_refuses_the_login_is_up_whatever_its_banner() {
+	begin fault_killed_router
+	ask -w client,server,locked1
+	equal "$(answer '.not_read[].text')" 'admin@locked1: Permission denied (publickey).'
+	lacks 'did not answer' answer '.findings[].summary'
+}
+
+sudo_is_put_before_the_command() {
+	begin fault_killed_router
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/sh' 'echo "$1 $2" >sudo-ran' 'shift' 'exec "$@"' >bin/sudo
+	chmod +x bin/sudo
+	ask -w client --sudo
+	equal "$(answer .nodes_read) $(<sudo-ran)" '1 -n lnetstat'
+}
+
+a_gateway_that_is_off_or_hangs_costs_only_its_branch() {
+	local gateway
+	begin fault_servers_port_down_under_io
+	mkdir clustershell
+	# Its ssh is this test's, which runs a gateway's command nowhere.
+	for gateway in off1 frozen1; do
+		printf '[routes]\n%s: %s\n%s: off[7-8]\n' "$(uname -n | cut -d. -f1)" "$gateway" "$gateway" >clustershell/topology.conf
+		XDG_CONFIG_HOME=$scratch ask -w 'router1,server,off[7-8]' --timeout 5s
+		matches "$(answer '.findings[0].summary')" "$PORT_DOWN"
+		matches "$(answer '.not_read[] | "\(.hosts): \(.text)"')" '^off\[7-8\]: (clush: TREE MODE|clush did not end)'
+	done
+}
+
+one_node_under_two_names_is_one_and_a_nid_may_pass_on() {
+	begin healthy_routed_traffic
+	lnetstat fleet view --from server >view
+	cp server server-ib0
+	ask -w server,server-ib0
+	equal "$(answer '"\(.nodes) \(.status)"')" '1 ok'
+	jq -c '., .host = "SERVER.example.org", (.host = "old" | .times[] -= 3e9)' view >views
+	ask views
+	equal "$(answer '"\(.nodes) \(.status)"')" '2 ok'
+	jq -c '., .host = "other"' view >views
+	ask views
+	equal "$(answer '.findings[0].cause')" duplicate-nid
+	jq -c '.boot_id = "1", (.boot_id = "2" | .host = "SERVER")' view >views
+	ask views
+	equal "$(answer '.findings[0].cause')" duplicate-nid
+}
+
 a_name_never_reaches_a_shell() {
 	local set
 	begin fault_killed_router
@@ -93,6 +140,7 @@ a_name_never_reaches_a_shell() {
 	refused 'nodeset: ' -w 'a[1-'
 	refused 'more than 200000 nodes' -w 'a[1-9999999999]'
 	refused 'is empty' -w a -x a
+	refused ruoters -w 'a[1,3],@ruoters'
 	test ! -e it
 }
 
@@ -106,16 +154,18 @@ folded_names_mean_to_clustershell_what_they_meant() {
 	matches "$(answer '.notes[0].hosts')" 'r2n\[01-11\]'
 }
 
-# past_metrics NODE:SECONDS...: each node's last metrics and those in NODE.more, every 15 s for that long from $start.
+# past_metrics NODE:SECONDS...: each node's last metrics and those in NODE.more, every $scrape seconds for that long from $start.
+# $labels can replace the target's labels, with NODE for its name.
 past_metrics() {
 	local entry
 	for entry; do
 		touch "${entry%:*}.more"
 		lnetstat export --print --from "${entry%:*}" >page
-		awk -v node="${entry%:*}" -v start="$start" -v span="${entry#*:}" '/^lnet_/ {
-			labels = "cluster=\"lab\",instance=\"" node ":9988\""
+		awk -v node="${entry%:*}" -v start="$start" -v span="${entry#*:}" -v scrape="${scrape:-15}" \
+			-v labels="${labels:-cluster=\"lab\",instance=\"NODE:9988\"}" '/^(lnet|node)_/ {
+			sub(/NODE/, node, labels)
 			if (!sub(/\{/, "{" labels ",")) sub(/ /, "{" labels "} ")
-			for (second = 0; second <= span; second += 15) print $0, start + second
+			for (second = 0; second <= span; second += scrape) print $0, start + second
 		}' page "${entry%:*}.more"
 	done
 	echo '# EOF'
@@ -126,8 +176,9 @@ serve() {
 	start=$(($(date +%s) - 7200))
 	past_metrics "$@" >history
 	promtool tsdb create-blocks-from openmetrics --quiet history data
-	echo '{}' >prometheus.yml
-	prometheus --config.file=prometheus.yml --storage.tsdb.path=data --web.listen-address=127.0.0.1:0 &>log &
+	echo "{${settings:-}}" >prometheus.yml
+	prometheus --config.file=prometheus.yml --storage.tsdb.path=data --web.listen-address=127.0.0.1:0 \
+		--query.max-samples="${most_samples:-50000000}" &>log &
 	defer eventually not kill -0 $!
 	defer kill $!
 	eventually grep -q 'Server is ready' log
@@ -157,10 +208,71 @@ to_prometheus_a_node_whose_metrics_stop_is_evidence() {
 	matches "$(answer '.findings[] | .cause, .summary' | xargs -d '\n')" '^gateway-down 1 of 1 node cannot route through 192.168.8.11@tcp; router1 did not answer'
 }
 
+# is_ok SECONDS: for a span of that length.
+is_ok() {
+	ask "$url" --at "@$((start + 307))" --until "@$((start + 307 + $1))"
+	equal "$(answer '"\(.status), \(.nodes_read) of \(.nodes)"')" 'ok, 3 of 3' "$diagnosis"
+}
+
+a_healthy_site_is_ok_at_the_default_interval_with_an_agent_on_each_node() {
+	begin healthy_routed_traffic
+	scrape=60 labels='instance="127.0.0.1:9988",node="NODE"' serve {client,router1,server}:1800
+	is_ok 60
+	is_ok 300
+}
+
+nodes_that_no_label_tells_apart_are_refused() {
+	begin healthy_routed_traffic
+	echo 'lnet_node_info{host="other",role="client"} 1' >server.more
+	labels='instance="127.0.0.1:9988"' serve server:600
+	refused 'are both 127.0.0.1:9988' "$url" --at "@$start" --until "@$((start + 60))"
+}
+
+a_span_that_is_over_the_servers_limit_is_read_in_parts() {
+	local node
+	begin healthy_routed_traffic
+	for node in client router1 server; do seq -f 'lnet_route_up{net="o2ib9",gateway="10.9.0.%g@tcp"} 1' 50 >"$node.more"; done
+	most_samples=12000 serve {client,router1,server}:1800
+	is_ok 900
+}
+
+a_reply_that_is_partial_is_not_ok() {
+	begin healthy_routed_traffic
+	# Nothing can listen on port 0.
+	settings="remote_read: [{url: 'http://127.0.0.1:0/read', read_recent: true}]" serve server:600
+	ask "$url" --at "@$((start + 300))"
+	matches "$verdict $(answer '.notes[].text')" '^3 .*reply is partial'
+}
+
+an_old_textfile_is_not_read() {
+	begin healthy_routed_traffic
+	echo 'node_textfile_mtime_seconds{file="/var/lib/lnetstat/lnet.prom"} 1000' >server.more
+	echo 'node_textfile_mtime_seconds{file="other.prom"} 1000' >client.more
+	serve server:600 client:600
+	ask "$url" --at "@$((start + 300))"
+	equal "$verdict $(answer '.not_read[] | "\(.hosts): \(.text)"')" '3 server: its textfile is over 10 minutes old'
+}
+
+has_all_nodes() { [ "$(curl -s "$url/api/v1/query" -d "query=count(lnet_up)&time=$((start + 5000))&nocache=1" | jq -r '.data.result[0].value[1]')" = 3 ]; }
+
+victoria_metrics_gives_the_same_for_a_long_span() {
+	begin healthy_routed_traffic
+	start=$(($(date +%s) / 60 * 60 - 14400))
+	url=http://127.0.0.1:$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+	victoria-metrics -storageDataPath=data -httpListenAddr="${url#*//}" -memory.allowedBytes=100MB &>log &
+	defer eventually not kill -0 $!
+	defer kill $!
+	eventually curl -sf "$url/health"
+	scrape=60 past_metrics {client,router1,server}:5400 | sed '/^#/d; s/$/000/' | curl -sf --data-binary @- "$url/api/v1/import/prometheus"
+	eventually has_all_nodes
+	is_ok 3600
+}
+
 the_report_is_one_page_whose_text_stays_text() {
 	begin fault_servers_port_down_under_io
 	lnetstat fleet view --from router1 | jq -c '.host = "<script>x</script>\"\u001b"' >views
 	lnetstat fleet report views server --output page.html
+	lacks $'\e' cat page.html
 	lacks '<script|<link|src=|href="[^#]|url\(' cat page.html
 	matches "$(<page.html)" "Timeline.*Who cannot reach whom.*to server.*&lt;script&gt;.*peer-rail-down"
 	fails_with 'exists; --force replaces it' lnetstat fleet report server --output page.html
@@ -173,8 +285,9 @@ a_file_that_cannot_be_read_costs_only_its_node() {
 	ask router1 server broken
 	matches "$(answer '.findings[0].summary, .not_read[].text')" "$PORT_DOWN.*broken.*not a recording"
 	refused 'missing.*No such file' server missing
-	echo '{"lnetstat_view": 1} trailing' >views
-	refused 'views", line 1' views
+	{ echo 'Welcome to this node' && echo '{"lnetstat_view": 1, "ho' && lnetstat fleet view --from router1 | sed 's/^/router1: /'; } >views
+	ask views server
+	matches "$(answer '"\(.nodes_read) of \(.nodes)", .findings[0].summary, .not_read[].text')" "^2 of 3.*$PORT_DOWN.*views., line 2"
 }
 
 simulated_faults_are_named_first_and_noise_raises_no_alarm() {
@@ -187,10 +300,20 @@ cargo build --quiet --locked --manifest-path tools/Cargo.toml --bin lnetstat || 
 
 test_case clush_gives_what_the_recordings_give
 test_case a_node_that_does_not_answer_is_evidence
+test_case a_node_that_refuses_the_login_is_up_whatever_its_banner
+test_case sudo_is_put_before_the_command
+test_case a_gateway_that_is_off_or_hangs_costs_only_its_branch
+test_case one_node_under_two_names_is_one_and_a_nid_may_pass_on
 test_case a_name_never_reaches_a_shell
 test_case folded_names_mean_to_clustershell_what_they_meant
 test_case prometheus_gives_the_cause_at_a_time_in_the_past
 test_case to_prometheus_a_node_whose_metrics_stop_is_evidence
+test_case a_healthy_site_is_ok_at_the_default_interval_with_an_agent_on_each_node
+test_case nodes_that_no_label_tells_apart_are_refused
+test_case a_span_that_is_over_the_servers_limit_is_read_in_parts
+test_case a_reply_that_is_partial_is_not_ok
+test_case an_old_textfile_is_not_read
+test_case victoria_metrics_gives_the_same_for_a_long_span
 test_case the_report_is_one_page_whose_text_stays_text
 test_case a_file_that_cannot_be_read_costs_only_its_node
 test_case simulated_faults_are_named_first_and_noise_raises_no_alarm

@@ -6,7 +6,9 @@ mod generate;
 mod help;
 pub mod link;
 pub mod memory;
+mod repeats;
 
+use std::env;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -20,12 +22,7 @@ use crate::views::{describe, doctor, export, fleet, lctl, top, version};
 ///
 /// Called through a link named lnetctl, it behaves as the stock lnetctl does, with more options.
 #[derive(Parser)]
-#[command(
-    name = "lnetstat",
-    version,
-    infer_long_args = true,
-    args_override_self = true
-)]
+#[command(name = "lnetstat", version, infer_long_args = true)]
 pub struct Cli {
     #[command(flatten)]
     input: Input,
@@ -83,16 +80,22 @@ enum Command {
 
 impl Cli {
     fn definition() -> clap::Command {
-        help::hide_unaccepted(Self::command())
+        repeats::allow_for_switches(help::hide_unaccepted(Self::command()))
     }
 
     pub fn of_process() -> Result<Self, clap::Error> {
-        let mut cli = Self::from_arg_matches(&Self::definition().try_get_matches()?)?;
-        if !cli.input.recordings().is_empty() {
-            let leading = Self::command().mut_arg("from", |from| from.global(false));
+        let matches = Self::definition().try_get_matches()?;
+        let mut cli = Self::from_arg_matches(&matches)?;
+        // clap keeps only what follows the subcommand of an option that stands on both sides of it.
+        if env::args_os()
+            .nth(1)
+            .is_some_and(|first| first.as_encoded_bytes().starts_with(b"-"))
+        {
+            let leading = Self::command().mut_args(|option| option.global(false));
             let mut leading = leading.ignore_errors(true).try_get_matches()?;
-            cli.input
-                .add_recordings(leading.remove_many("from").into_iter().flatten().collect());
+            let recordings = leading.remove_many("from").into_iter().flatten();
+            cli.input.add_recordings(recordings.collect());
+            repeats::refuse_other_values(&leading, &matches)?;
         }
         Ok(cli)
     }

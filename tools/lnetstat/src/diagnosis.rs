@@ -42,11 +42,10 @@ pub struct Diagnosis {
     pub sample_count: u64,
     pub elapsed: Duration,
     pub window_count: u64,
+    longest_window: Duration,
     /// Some sample lacked peers, routes or NIs that its source should have given, or is damaged.
     pub is_partial: bool,
     selection: Option<Selection>,
-    /// Whether any sample had a NID that is selected.
-    has_seen_selected: bool,
     pub names: Names,
 }
 
@@ -62,9 +61,9 @@ impl Diagnosis {
             sample_count: 0,
             elapsed: Duration::ZERO,
             window_count: 0,
+            longest_window: Duration::ZERO,
             is_partial: false,
             selection: nids.map(Selection::new),
-            has_seen_selected: false,
             names: Names::default(),
         };
         diagnosis.count(first, Duration::ZERO);
@@ -78,16 +77,6 @@ impl Diagnosis {
         self.is_partial |= sample.is_partial();
         if let Some(selection) = &mut self.selection {
             selection.learn(sample);
-            let mut nids = (sample.peer_nis.iter().map(|ni| ni.nid))
-                .chain(sample.nis.iter().map(|ni| ni.nid))
-                .chain(
-                    sample
-                        .lnd_peers
-                        .iter()
-                        .chain(&sample.failed_peers)
-                        .map(|pair| pair.peer),
-                );
-            self.has_seen_selected |= nids.any(|nid| selection.contains(nid));
         }
         self.elapsed = self.elapsed.saturating_add(elapsed);
         for (rule, reason) in RULES.iter().zip(&mut self.unchecked) {
@@ -100,13 +89,16 @@ impl Diagnosis {
     }
 
     fn note(&mut self, text: String) {
-        if self.warnings.len() < MAX_WARNINGS {
-            self.warnings.insert(text);
-        }
+        let has_room = self.warnings.len() < MAX_WARNINGS || self.warnings.contains(&text);
+        self.warnings.insert(match has_room {
+            true => text,
+            false => format!("notes after the first {MAX_WARNINGS} are left out"),
+        });
     }
 
     pub fn examine(&mut self, window: &Window) {
         self.window_count += 1;
+        self.longest_window = self.longest_window.max(window.length());
         let seen = match &self.recording {
             Some(recording) => {
                 [window.first(), window.last()].map(|sample| recording.offset_of(sample))
@@ -193,7 +185,7 @@ impl Diagnosis {
 
     /// Whether NIDs were selected, and there was neither such an object nor a finding.
     pub fn has_missed_selection(&self) -> bool {
-        self.selection.is_some() && !self.has_seen_selected && self.report.is_empty()
+        self.selection.as_ref().is_some_and(|it| !it.is_found()) && self.report.is_empty()
     }
 
     /// Worst first.
@@ -220,7 +212,13 @@ impl Diagnosis {
         RULES
             .iter()
             .zip(&self.unchecked)
-            .filter_map(|(rule, reason)| Some((rule.name, reason.as_deref()?)))
+            .filter_map(|(rule, reason)| {
+                let reason = reason.as_deref();
+                Some((
+                    rule.name,
+                    reason.or(rule.needs.lack_of_time(self.longest_window))?,
+                ))
+            })
     }
 }
 

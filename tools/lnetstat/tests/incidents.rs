@@ -74,6 +74,9 @@ fn the_first_finding_has_the_cause_the_object_and_the_end() {
     }
 }
 
+/// The recordings do not say whether `ln_api_mutex` was held.
+const OF_AN_EARLIER_MODULE: &str = "(1 rule not checked)";
+
 #[test]
 fn a_healthy_node_is_silent_throughout() {
     let healthy = incidents("healthy_");
@@ -81,7 +84,7 @@ fn a_healthy_node_is_silent_throughout() {
     for (name, file, _) in healthy {
         assert_eq!(
             doctor(&file, &["--brief"]),
-            "LNET OK: no problem found\n",
+            format!("LNET OK: no problem found {OF_AN_EARLIER_MODULE}\n"),
             "{name}"
         );
     }
@@ -102,8 +105,10 @@ fn two_nodes_with_the_same_trouble_print_the_same_line() {
     let lines: Vec<_> = lines
         .map(|(_, file, _)| at_the_end(&file, &["--brief"]))
         .collect();
-    let line = "LNET WARNING: gateway-down at peer 192.168.8.11@tcp, end gateway\n";
-    assert_eq!(lines, [line; 2]);
+    let line = format!(
+        "LNET WARNING: gateway-down at peer 192.168.8.11@tcp, end gateway {OF_AN_EARLIER_MODULE}\n"
+    );
+    assert_eq!(lines, [&*line; 2]);
 }
 
 #[test]

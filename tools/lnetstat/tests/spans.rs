@@ -99,11 +99,13 @@ fn a_time_chooses_its_sample() {
         };
         desk.prints(&format!("stats show --from night {options}"), &expected);
     }
-    desk.prints("stats show --from night --at 00:01:00", "send_count: 75\n");
+    desk.prints("stats show --from night --at +00:01:00", "send_count: 75\n");
     desk.prints(
         "stats show --from night --at 00:01:00",
-        "so that is taken as an offset",
+        "is not within what was recorded",
     );
+    desk.prints("stats show --from night --at 7.32", "7.32 is ambiguous");
+    desk.prints("stats show --from night --at 8.00", "send_count: 23\n");
     desk.prints(
         "stats show --from night --at 09:00",
         "runs from 2026-03-01 07:30:15 +01:00 to 2026-03-01 07:35:00 +01:00",
@@ -314,7 +316,7 @@ fn an_anonymized_bundle_has_no_address_or_name_and_agrees_with_its_map() {
         "{all}"
     );
     assert!(
-        all.contains("240.9.9.9@o2ib") && all.contains("LNet: 8 240.9.9.9 to host2"),
+        all.contains("240.9.9.9@o2ib") && all.contains("LNet: [dropped] 240.9.9.9"),
         "{all}"
     );
     let map = String::from_utf8(desk.read("map")).unwrap();
@@ -328,4 +330,89 @@ fn an_anonymized_bundle_has_no_address_or_name_and_agrees_with_its_map() {
             &format!("ni-failed at NI {own}@o2ib"),
         );
     }
+}
+
+#[test]
+fn an_option_that_is_given_twice_counts_twice_or_is_refused() {
+    let desk = Desk::with((0..9).map(sample));
+    for arguments in [
+        "stats show --from night --at 1 --at 2",
+        "--at 1 stats show --from night --at 2",
+        "peer show --from night --net tcp --net o2ib",
+    ] {
+        desk.prints(arguments, "cannot be used multiple times");
+    }
+    desk.prints("stats show --from night --json --json", "\"send_count\"");
+    desk.prints(
+        "peer show --from night --nid 172.16.9.9@o2ib --nid 10.9.9.9@tcp",
+        "172.16.9.9@o2ib",
+    );
+}
+
+#[test]
+fn each_command_says_that_a_nid_matches_nothing() {
+    let desk = Desk::with((0..9).map(sample));
+    for command in ["events", "doctor", "top --batch", "peer show"] {
+        desk.prints(
+            &format!("{command} --from night --nid 172.16.9.9"),
+            "no peer ",
+        );
+    }
+}
+
+#[test]
+fn only_its_owner_can_read_a_bundle() {
+    use std::os::unix::fs::PermissionsExt;
+    let desk = Desk::with((0..9).map(sample));
+    assert_eq!(desk.run("bundle --from night out"), "");
+    let mode = fs::metadata(desk.0.path().join("out"))
+        .unwrap()
+        .permissions()
+        .mode();
+    assert_eq!(mode & 0o777, 0o600);
+}
+
+#[test]
+fn a_compressed_recording_is_named_as_such_in_a_ring_too() {
+    let desk = Desk::with((0..9).map(sample));
+    let ring = desk.0.path().join("ring");
+    fs::create_dir(&ring).unwrap();
+    fs::write(ring.join("ring-0000000002.lnetrec"), desk.read("night")).unwrap();
+    let packed = File::create(ring.join("ring-0000000001.lnetrec.gz")).unwrap();
+    let mut packed = flate2::write::GzEncoder::new(packed, flate2::Compression::fast());
+    packed.write_all(&desk.read("night")).unwrap();
+    packed.finish().unwrap();
+    desk.prints(
+        "describe --from ring/ring-0000000001.lnetrec.gz",
+        "is compressed",
+    );
+    desk.prints(
+        "describe --from ring",
+        "ring-0000000001.lnetrec.gz\" and 0 more",
+    );
+}
+
+#[test]
+fn a_clock_that_was_wrong_makes_no_time_of_day_ambiguous() {
+    let ahead = |second: u64| Sample {
+        time: sample(second).time + Duration::from_secs(30 * 86_400 + 3600),
+        ..sample(second)
+    };
+    let desk = Desk::with(
+        (0..9)
+            .map(sample)
+            .chain((9..12).map(ahead))
+            .chain((12..20).map(sample)),
+    );
+    desk.prints("stats show --from night --at 07:30:15", "send_count: 15\n");
+
+    let wrong = Desk::with((0..20).map(ahead));
+    let desk = Desk::with((0..20).map(sample));
+    fs::write(desk.0.path().join("wrong"), wrong.read("night")).unwrap();
+    fs::write(desk.0.path().join("copy"), desk.read("night")).unwrap();
+    desk.prints("fleet doctor night copy wrong --at 07:30:05", "nodes read");
+    desk.prints(
+        "fleet doctor night wrong --at 07:30:05",
+        "is of another time",
+    );
 }

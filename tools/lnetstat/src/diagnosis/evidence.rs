@@ -10,13 +10,13 @@ mod waits;
 use std::collections::HashMap;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use lnet_sysfs::{Conn, EventKind, Net, Nid, PeerNi, Sample};
+use lnet_sysfs::{Conn, EventKind, Net, Nid, PeerNi};
 
 pub use self::failures::{Failure, RECENT, Refusal};
 pub use self::waits::{Stage, Wait};
 use super::window::Window;
 use super::window::steps::Counts;
-use crate::model::levels::{FULL_HEALTH, is_positive, is_starved, queued_on};
+use crate::model::levels::{FULL_HEALTH, is_positive, is_remote, is_starved, queued_on};
 use crate::model::routes;
 
 /// A message that has waited this long is stalled, and a NID that sent nothing for as long is silent.
@@ -222,9 +222,4 @@ pub fn has_work(conn: &Conn) -> bool {
         || is_positive(conn.tx_queue())
         || is_positive(conn.active_txs())
         || is_positive(queued_on(conn))
-}
-
-/// Whether the node has no NI on the NID's net, and so reaches it through a gateway.
-pub fn is_remote(sample: &Sample, nid: Nid) -> bool {
-    !sample.nis.is_empty() && sample.nis.iter().all(|ni| ni.nid.net() != nid.net())
 }

@@ -10,7 +10,7 @@ use lnet_sysfs::{Filter, Interval, NidSet, Sample, Source};
 use super::Diagnosis;
 use super::window::{EVENT_MEMORY, Window};
 use crate::sources::outage::or_unanswered;
-use crate::sources::span::gap_in_words;
+use crate::sources::span::{gap_in_words, left_out_in_words};
 
 pub const USUAL_SAMPLES: u32 = 5;
 const USUAL_INTERVAL: Duration = Duration::from_secs(1);
@@ -118,6 +118,10 @@ impl Examination {
             } else {
                 recording.until(read)
             };
+            if let Some(note) = left_out_in_words(&recording) {
+                diagnosis.is_partial = true;
+                diagnosis.note(note);
+            }
             for gap in recording.gaps() {
                 diagnosis.is_partial |= gap.is_damage;
                 diagnosis.note(gap_in_words(&gap));

@@ -2,25 +2,32 @@
 
 //! What a rule needs to have been read, and why a sample does not have it.
 
-use lnet_sysfs::{Origin, Sample, StatId};
+use std::time::Duration;
 
+use lnet_sysfs::{Ni, Node, Origin, Sample, StatId};
+
+use super::evidence::STALL;
 use crate::model::system::Netdev;
 
 pub struct Needs {
     pub source: Source,
     pub stats: &'static [StatId],
+    /// Whether it tells some waits only by watching them for [`STALL`].
+    pub watches: bool,
 }
 
 /// Where the objects that a rule looks at come from. Without that, a sample simply has none.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Source {
-    /// Even an LNet that does not answer will do.
-    Always,
+    /// The module's watch of `ln_api_mutex`, or a reading that has waited for it.
+    Mutex,
     /// The stock `lnetctl` will do.
     Any,
     /// The module, or debugfs.
     Partitions,
     Module,
+    /// The module, on a Lustre that times its messages.
+    Latencies,
     LndTree,
     /// What Linux says of each NI's interface.
     System,
@@ -39,6 +46,11 @@ impl Needs {
         let missing: Vec<_> = missing.map(StatId::to_string).collect();
         (!missing.is_empty()).then(|| format!("{} could not be read", missing.join(", ")))
     }
+
+    /// The same for windows of this length.
+    pub fn lack_of_time(&self, length: Duration) -> Option<&'static str> {
+        (self.watches && length < STALL.mul_f64(0.95)).then_some("the samples span under 3 s")
+    }
 }
 
 impl Source {
@@ -49,7 +61,11 @@ impl Source {
             .filter(|ni| !ni.nid.is_loopback())
             .map(|ni| ni.nid.net());
         match self {
-            Self::Always => None,
+            Self::Mutex => {
+                let held = sample.node().map(Node::api_mutex_held_ms);
+                (sample.origin != Origin::Stock && held == Some(None))
+                    .then(|| "that lnet_sysfs does not watch ln_api_mutex".into())
+            }
             _ if sample.waited_in_vain().is_some() => Some("LNet did not answer".into()),
             // There is nothing that could have been missed.
             _ if sample.is_unloaded() => None,
@@ -75,6 +91,10 @@ impl Source {
                 Some("the lnet_sysfs module is not loaded".into())
             }
             Self::Module | Self::Partitions => None,
+            Self::Latencies => {
+                let is_untimed = Ni::GET_RTT_SAMPLES.id().is_missing_from(sample);
+                is_untimed.then(|| "this Lustre does not time its messages".into())
+            }
             Self::LndTree if sample.lnds().any(|lnd| lnd.peers_unreadable() == Some(1)) => {
                 Some("an LND is shutting down or starting, so its peers cannot be read".into())
             }
@@ -119,7 +139,8 @@ mod tests {
     }
 
     /// The rules whose fields are newer than that recording.
-    const NEWER: [&str; 6] = [
+    const NEWER: [&str; 7] = [
+        "api-mutex-held",
         "shutdown-hung",
         "fault-rules",
         "interface",

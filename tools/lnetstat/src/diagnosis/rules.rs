@@ -50,13 +50,13 @@ pub fn check(window: &Window) -> Vec<Symptom> {
     symptoms
 }
 
-/// `/// about`, then `name => check, source, [fields];`
+/// `/// about`, then `name => check, source, [fields];`, with `, watching` before the `;` if it does.
 macro_rules! rules {
-    ($(#[doc = $about:literal] $name:literal => $check:path, $source:ident, [$($stat:path),*];)*) => {
+    ($(#[doc = $about:literal] $name:literal => $check:path, $source:ident, [$($stat:path),*] $(, $watching:ident)?;)*) => {
         &[$(Rule {
             name: $name,
             about: $about.trim_ascii(),
-            needs: Needs { source: Source::$source, stats: &[$($stat.id()),*] },
+            needs: Needs { source: Source::$source, stats: &[$($stat.id()),*], watches: !stringify!($($watching)?).is_empty() },
             check: $check,
         }),*]
     };
@@ -66,8 +66,8 @@ macro_rules! rules {
 ///
 /// Each lists the fields without which it could miss its symptom or misjudge its severity.
 pub const RULES: &[Rule] = rules! {
-    /// LNet does not answer its ioctls
-    "api-mutex-held" => health::held_mutex, Always, [];
+    /// Something has held LNet's configuration mutex for 3 s
+    "api-mutex-held" => health::held_mutex, Mutex, [];
     /// The deletion of an NI, or LNet's shutdown, does not end
     "shutdown-hung" => waiting::hung_shutdown, Module, [Node::LNET_STATE, Deletion::AGE_MS];
     /// LNet is not loaded, or not configured
@@ -94,22 +94,22 @@ pub const RULES: &[Rule] = rules! {
     "no-answer" => waiting::no_answer, LndTree, [
         Messages::OLDEST_RESPONSE_MS, Messages::OLDEST_POSTED_COOKIE, Conn::OLDEST_MSG_MS,
         Conn::BACKOFF, PeerNi::DISCOVERY_MSGS, PeerNi::RECV_COUNT
-    ];
+    ], watching;
     /// A connection has work and sends nothing
     "stalled-connection" => stall::stalled_connection, LndTree, [
         Conn::TX_QUEUE, Conn::NSENDS_POSTED, Conn::LAST_SEND_NS, Conn::CREDITS,
         Conn::TX_QUEUED_BYTES, LndPeer::LAST_ALIVE
-    ];
+    ], watching;
     /// There is no connection, and messages wait or an attempt failed in the last minute
     "peer-unreachable" => connecting::unreachable_peer, LndTree,
         [LndPeer::ACTIVE_CONNS, LndPeer::WAITING_MSGS, LndPeer::ERRORS];
     /// Connections were lost and made again three times in five minutes
     "flapping" => flapping::flapping, LndTree, [LndPeer::RECONNECTED];
     /// An NI's messages take ten times as long as another's
-    "slow-ni" => slow::slow_ni, Module, [];
+    "slow-ni" => slow::slow_ni, Latencies, [];
     /// A peer takes a second to answer, or ten times as long as before or as others
     "slow-peer" => slow::slow_peer, Module,
-        [Messages::OLDEST_RESPONSE_MS, Messages::OLDEST_POSTED_COOKIE, PeerNi::RECV_COUNT];
+        [Messages::OLDEST_RESPONSE_MS, Messages::OLDEST_POSTED_COOKIE, PeerNi::RECV_COUNT], watching;
     /// Messages keep being dropped, sent again or timed out
     "message-loss" => losses::message_loss, Any,
         [Counters::DROP_COUNT, Counters::RESEND_COUNT, Counters::RESPONSE_TIMEOUT_COUNT];

@@ -24,6 +24,7 @@ pub type Id = usize;
 pub struct Gathering {
     views: Vec<View>,
     places: HashMap<String, usize>,
+    first_with: HashMap<Nid, usize>,
     routes: HashSet<Arc<[Routes]>>,
     settings: HashSet<Arc<BTreeMap<String, String>>>,
 }
@@ -36,17 +37,25 @@ fn share<T: Hash + Eq + ?Sized>(known: &mut HashSet<Arc<T>>, value: &mut Arc<T>)
 }
 
 impl Gathering {
-    /// Views with one host name and a NID in common are of one node.
+    /// Views with a NID in common are of one node if they have one name, or the node says so.
     pub fn add(&mut self, mut view: View) -> anyhow::Result<()> {
         share(&mut self.routes, &mut view.routes);
         share(&mut self.settings, &mut view.settings);
-        let is_same = |known: &&mut View| {
+        let is_same = |place: &usize| {
+            let known = &self.views[*place];
             let has = |nid| known.nis.iter().any(|ni| ni.nid == nid);
             known.nis.is_empty() || view.nis.is_empty() || view.nis.iter().any(|ni| has(ni.nid))
         };
-        let place = self.places.get(&view.host).copied();
-        if let Some(known) = place.map(|place| &mut self.views[place]).filter(is_same) {
-            merge(known, view);
+        let by_name = self.places.get(&view.host).copied().filter(is_same);
+        let nids = || view.nis.iter().map(|ni| ni.nid);
+        let mut by_nid = nids().filter_map(|nid| self.first_with.get(&nid).copied());
+        let place = by_name.or_else(|| by_nid.find(|at| self.views[*at].is_same_node(&view)));
+        for nid in nids().filter(|nid| !nid.is_loopback()) {
+            let place = place.unwrap_or(self.views.len());
+            self.first_with.entry(nid).or_insert(place);
+        }
+        if let Some(place) = place {
+            merge(&mut self.views[place], view);
             return Ok(());
         }
         ensure!(
@@ -144,19 +153,15 @@ impl Nodes {
         };
         let is_running =
             |view: &View| view.unread.is_none() && !view.complaints.iter().any(has_stopped);
-        for running in [true, false] {
-            for (id, view) in self
-                .views
-                .iter()
-                .enumerate()
-                .filter(|(_, view)| is_running(view) == running)
-            {
-                for ni in view.nis.iter().filter(|ni| !ni.nid.is_loopback()) {
-                    let owner = *self.owners.entry(ni.nid).or_insert(id);
-                    if running && owner != id {
-                        let nid = *self.duplicates.entry(owner).or_insert(ni.nid);
-                        self.duplicates.entry(id).or_insert(nid);
-                    }
+        let usual = self.times().unwrap_or_default();
+        let mut views: Vec<_> = self.views.iter().enumerate().collect();
+        views.sort_by_cached_key(|(_, view)| (!is_running(view), !view.overlaps(usual)));
+        for (id, view) in views {
+            for ni in view.nis.iter().filter(|ni| !ni.nid.is_loopback()) {
+                let owner = *self.owners.entry(ni.nid).or_insert(id);
+                if owner != id && is_running(view) && view.overlaps(self.views[owner].times) {
+                    let nid = *self.duplicates.entry(owner).or_insert(ni.nid);
+                    self.duplicates.entry(id).or_insert(nid);
                 }
             }
         }

@@ -4,7 +4,7 @@
 
 mod examine;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -37,6 +37,12 @@ pub fn time(milliseconds: Milliseconds) -> SystemTime {
 pub struct View {
     pub lnetstat_view: u32,
     pub host: String,
+    /// What the node calls itself, where `host` is another name for it. Empty if that is not known.
+    #[serde(skip)]
+    pub own_name: Option<String>,
+    /// The kernel's, if the view is of a running node.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub boot_id: Option<String>,
     pub role: Role,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unread: Option<Unread>,
@@ -66,6 +72,33 @@ impl View {
             unread,
             ..Self::default()
         }
+    }
+
+    /// The same under the name by which it was asked for.
+    pub fn called(mut self, host: &str) -> Self {
+        self.own_name = Some(std::mem::replace(&mut self.host, host.into()));
+        self
+    }
+
+    /// Whether this is the node of `other`, with which it has a NID in common, under any name.
+    pub fn is_same_node(&self, other: &Self) -> bool {
+        let short = |view: &Self| {
+            let name = view.own_name.as_ref().unwrap_or(&view.host);
+            name.split('.').next().unwrap_or(name).to_lowercase()
+        };
+        let nids = |view: &Self| view.nis.iter().map(|ni| ni.nid).collect::<BTreeSet<_>>();
+        match (&self.boot_id, &other.boot_id, short(self), short(other)) {
+            (Some(one), Some(other), ..) => one == other,
+            (.., one, two) if one.is_empty() || two.is_empty() => nids(self) == nids(other),
+            (.., one, two) => one == two,
+        }
+    }
+
+    /// Whether it was running at about those times, allowing for clocks that differ.
+    pub fn overlaps(&self, [first, last]: [Milliseconds; 2]) -> bool {
+        const MARGIN: Milliseconds = 600_000;
+        self.times[0] <= last.saturating_add(MARGIN)
+            && first <= self.times[1].saturating_add(MARGIN)
     }
 
     pub fn is_on(&self, net: Net) -> bool {

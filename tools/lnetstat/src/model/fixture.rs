@@ -13,7 +13,7 @@ pub const START: u64 = 1_700_000_000;
 ///
 /// `A`, `A2`, `B`, `B2` and `C` stand for NIDs. The first two are local.
 pub fn sample(second: u64, lines: &str) -> Sample {
-    let lines = ["node configured=1 has_routes=0 lnet_state=running"]
+    let lines = ["node configured=1 has_routes=0 lnet_state=running api_mutex_held_ms=0"]
         .into_iter()
         .chain(lines.lines());
     let time = UNIX_EPOCH + Duration::from_secs(START + second);
@@ -28,7 +28,11 @@ fn record(line: &str) -> Option<Record> {
     for word in words {
         let (name, value) = word.split_once('=').expect("name=value");
         builder = match value.parse::<i64>() {
-            Ok(count) if name.ends_with("_count") || name.ends_with("_samples") => {
+            Ok(count)
+                if name.ends_with("_count")
+                    || name.ends_with("_samples")
+                    || name == "dropped_ack" =>
+            {
                 builder.counter(name, 32, count as u64)
             }
             Ok(count)

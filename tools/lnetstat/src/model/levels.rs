@@ -5,8 +5,12 @@
 use std::fmt::Display;
 use std::io;
 
-use lnet_sysfs::{Conn, Counters, Ni, Sample, Stat};
+use std::time::Duration;
 
+use lnet_sysfs::{Conn, Counters, Deletion, Ni, Nid, Sample, Stat};
+
+/// As long as a reading without the module waits for it.
+pub const HUNG_MUTEX: Duration = Duration::from_secs(5);
 pub const FULL_HEALTH: i64 = 1000;
 
 /// How many messages wait for one of these credits: LNet counts them below zero.
@@ -80,4 +84,19 @@ pub fn error_words(errno: i64) -> Option<String> {
         .split(" (os error")
         .next()
         .map(String::from)
+}
+
+/// Whether the node has no NI on the NID's net, and so reaches it through a gateway.
+pub fn is_remote(sample: &Sample, nid: Nid) -> bool {
+    !sample.nis.is_empty() && sample.nis.iter().all(|ni| ni.nid.net() != nid.net())
+}
+
+/// For how long one task has held `ln_api_mutex`. An NI's deletion and LNet's shutdown hold it by
+/// design, and are judged by themselves.
+pub fn mutex_hold(sample: &Sample) -> Option<Duration> {
+    let node = sample.node()?;
+    let held = Duration::from_millis(node.api_mutex_held_ms()?);
+    let is_stopping =
+        node.lnet_state() == Some("stopping") || sample.all::<Deletion>().next().is_some();
+    Some(if is_stopping { Duration::ZERO } else { held })
 }

@@ -52,6 +52,19 @@ impl Moment {
         })
     }
 
+    /// The time of day that an offset such as `1932` may have been meant as.
+    pub fn as_time_of_day(&self) -> Option<Self> {
+        let meaning = Meaning::Clock {
+            day: Day::Any,
+            time: parse::number_as_time(&self.text)?,
+            zone: TimeZone::system(),
+        };
+        Some(Self {
+            text: self.text.clone(),
+            meaning,
+        })
+    }
+
     /// Whether it leaves the day or the year open.
     pub fn recurs(&self) -> bool {
         matches!(

@@ -14,7 +14,7 @@ use lnet_sysfs::{Error, Filter, Origin, Sample, Source};
 
 use crate::cli::memory;
 use crate::model::{duration, size};
-use crate::sources::span::{Span, gap_in_words};
+use crate::sources::span::{Span, gap_in_words, left_out_in_words};
 use crate::sources::{spool, system};
 
 /// That of `lnetstat-record.service`.
@@ -105,6 +105,7 @@ impl Input {
         };
         self.limit_memory()?;
         let whole = spool::recording(path)?;
+        left_out_in_words(&whole).into_iter().for_each(crate::warn);
         let chosen = self.span.of(whole.clone())?;
         if whole.is_cut_short() {
             let count = whole.sample_count();

@@ -7,8 +7,8 @@ use std::time::{Duration, SystemTime};
 use anyhow::{bail, ensure};
 use lnet_sysfs::recording::{Gap, Recording};
 
+use crate::model::clock;
 use crate::model::moment::{Day, Meaning, Moment};
-use crate::model::{clock, duration};
 
 /// `07:32` stands for a recording that starts at 07:32:45 too.
 const MINUTE: Duration = Duration::from_secs(60);
@@ -48,12 +48,16 @@ impl Span {
     /// The part of one recording.
     pub fn of(&self, recording: Recording) -> anyhow::Result<Recording> {
         let times @ [first, last] = recording.times();
+        let shows = |time| {
+            let mut around = [time, time + MINUTE].into_iter();
+            !recording.was_clock_set() || around.any(|time| !recording.offsets(time).is_empty())
+        };
         let mut start = None;
         if let Some(at) = &self.at {
-            start = Some(match as_offset(at, times) {
+            start = Some(match as_offset(at, times)? {
                 Some(offset) => offset,
                 None => {
-                    let time = start_within(at, times)?;
+                    let time = start_within(at, times, &shows)?;
                     let may_be_early =
                         self.until.is_some() || matches!(at.meaning, Meaning::Relative(_));
                     ensure!(
@@ -66,13 +70,13 @@ impl Span {
         }
         let mut end = Duration::MAX;
         if let Some(until) = &self.until {
-            end = match as_offset(until, times) {
+            end = match as_offset(until, times)? {
                 Some(offset) => offset,
                 None => {
                     let begun = start
                         .filter(|_| !recording.was_clock_set())
                         .map(|offset| first + offset);
-                    let time = end_within(until, begun, times)?;
+                    let time = end_within(until, begun, times, &shows)?;
                     ensure!(time >= first, outside(until, times));
                     offset_in(&recording, until, time)?
                 }
@@ -91,12 +95,12 @@ impl Span {
         let at = self
             .at
             .as_ref()
-            .map(|at| start_within(at, times))
+            .map(|at| start_within(at, times, &|_| true))
             .transpose()?;
         let until = self
             .until
             .as_ref()
-            .map(|until| end_within(until, at, times))
+            .map(|until| end_within(until, at, times, &|_| true))
             .transpose()?;
         Instants::checked(at, until)
     }
@@ -117,13 +121,13 @@ impl Span {
         let at = self
             .at
             .as_ref()
-            .map(|at| start_within(at, span(at)?))
+            .map(|at| start_within(at, span(at)?, &|_| true))
             .transpose()?;
         ensure!(at <= Some(now), "--at is in the future");
         let until = self
             .until
             .as_ref()
-            .map(|until| end_within(until, at, span(until)?))
+            .map(|until| end_within(until, at, span(until)?, &|_| true))
             .transpose()?;
         Instants::checked(at, until.map(|until| until.min(now)))
     }
@@ -149,26 +153,36 @@ impl Instants {
     }
 }
 
-/// Scripts may give an offset as `00:04:00`. It still is one where the clock never showed that.
-fn as_offset(moment: &Moment, [first, last]: [SystemTime; 2]) -> Option<Duration> {
-    if let Meaning::Offset(offset) = moment.meaning {
-        return Some(offset);
-    }
-    let offset = duration::parse(&moment.text)
-        .ok()
-        .filter(|offset| moment.recurs() && first + *offset <= last)?;
-    moment.instants([first - MINUTE, last]).is_empty().then(|| {
-        crate::warn(format_args!(
-            "the recording does not have the time of day {}, so that is taken as an offset",
-            moment.text
-        ));
-        offset
-    })
+/// A number that the clock showed too, as `1932` for 19:32, is ambiguous.
+fn as_offset(moment: &Moment, [first, last]: [SystemTime; 2]) -> anyhow::Result<Option<Duration>> {
+    let Meaning::Offset(offset) = moment.meaning else {
+        return Ok(None);
+    };
+    let time = moment.as_time_of_day();
+    ensure!(
+        time.is_none_or(|time| time.instants([first - MINUTE, last]).is_empty()),
+        "{0} is ambiguous: write {0}s for an offset, and a time of day with a colon",
+        moment.text
+    );
+    Ok(Some(offset))
 }
 
-fn start_within(at: &Moment, times @ [first, last]: [SystemTime; 2]) -> anyhow::Result<SystemTime> {
+/// Whether the node's clock ever showed about that time. It skips some if it is set.
+type Shows<'a> = &'a dyn Fn(SystemTime) -> bool;
+
+fn start_within(
+    at: &Moment,
+    times @ [first, last]: [SystemTime; 2],
+    shows: Shows<'_>,
+) -> anyhow::Result<SystemTime> {
+    as_offset(at, times)?;
     let early = if at.recurs() { first - MINUTE } else { first };
-    only(at, &at.instants([early, last]), times)
+    only(at, &shown(at.instants([early, last]), shows), times)
+}
+
+fn shown(instants: Vec<SystemTime>, shows: Shows<'_>) -> Vec<SystemTime> {
+    let shown: Vec<_> = instants.iter().copied().filter(|it| shows(*it)).collect();
+    if shown.is_empty() { instants } else { shown }
 }
 
 /// After a start, a time without a day is the next such time, even if that is past the end.
@@ -176,11 +190,13 @@ fn end_within(
     until: &Moment,
     start: Option<SystemTime>,
     times @ [first, last]: [SystemTime; 2],
+    shows: Shows<'_>,
 ) -> anyhow::Result<SystemTime> {
+    as_offset(until, times)?;
     if !until.recurs() {
         return only(until, &until.instants(times), times);
     }
-    let mut instants = until.instants([start.unwrap_or(first), last]);
+    let mut instants = shown(until.instants([start.unwrap_or(first), last]), shows);
     if instants.is_empty() {
         instants = until.instants([last, last + DAY / 2]);
     }
@@ -230,6 +246,14 @@ fn offset_in(recording: &Recording, moment: &Moment, time: SystemTime) -> anyhow
         );
     }
     Ok(recording.offset(time))
+}
+
+pub fn left_out_in_words(recording: &Recording) -> Option<String> {
+    let (first, others) = recording.left_out().split_first()?;
+    Some(format!(
+        "{first:?} and {} more of the ring's files are compressed or renamed, and were not read",
+        others.len()
+    ))
 }
 
 /// As a sentence.

@@ -12,6 +12,9 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, ensure};
 use lnet_sysfs::recording::{MAGIC, Recording};
 
+/// The start of a file that tells what it is. Views may follow what login scripts printed.
+pub const TELLING_BYTES: u64 = 64 << 10;
+
 /// A pipe can be read only once.
 static COPIES: Mutex<BTreeMap<PathBuf, File>> = Mutex::new(BTreeMap::new());
 
@@ -52,11 +55,9 @@ pub fn copy_of(path: &Path, is_other: impl Fn(&[u8]) -> bool) -> anyhow::Result<
     };
     let mut copy = || {
         let (mut file, mut start) = (tempfile::tempfile()?, Vec::new());
-        pipe.by_ref()
-            .take(MAGIC.len() as u64)
-            .read_to_end(&mut start)?;
+        pipe.by_ref().take(TELLING_BYTES).read_to_end(&mut start)?;
         file.write_all(&start)?;
-        if start == MAGIC || is_other(&start) {
+        if start.starts_with(MAGIC) || is_other(&start) {
             io::copy(&mut pipe, &mut file)?;
         }
         io::Result::Ok(file)

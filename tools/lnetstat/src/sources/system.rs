@@ -5,20 +5,18 @@
 //! It avoids the RTNL lock, which a hung `net add` can hold. That rules out netlink, `getifaddrs`
 //! and the file `carrier`.
 
-use std::collections::BTreeMap;
+mod rdma;
+
 use std::fs;
 use std::io::ErrorKind;
 use std::net::{IpAddr, UdpSocket};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
 
 use lnet_sysfs::{Ni, Record, Sample};
 
 use crate::model::system::{Host, Netdev, Role};
 
 const IFF_UP: u64 = 1;
-const PORT_RECHECK: Duration = Duration::from_secs(300);
 
 /// Adds the host and each NI's interface to a sample of this machine.
 pub fn add_to(sample: &mut Sample) {
@@ -38,6 +36,10 @@ pub fn host() -> Record {
         role: role(Path::new("/sys/fs/lustre")),
     }
     .record()
+}
+
+pub fn boot_id() -> Option<String> {
+    text(Path::new("/proc/sys/kernel/random/boot_id"))
 }
 
 /// Lustre has a directory for each type of device, and in it one for each device.
@@ -68,15 +70,12 @@ fn netdev(class: &Path, ni: &Ni) -> Option<Netdev> {
         _ => text(&directory.join("operstate")),
     };
     let is_rdma = ni.nid.net().lnd() == Some("ko2iblnd");
-    let port = is_rdma.then(|| rdma_port(class, name)).flatten();
-    let of_port = |file| text(&port.as_ref()?.join(file));
-    let downs_of_port =
-        ["counters/link_downed", "hw_counters/link_downed"].map(|file| of_port(file)?.parse().ok());
-    let link_downs = downs_of_port
-        .into_iter()
-        .fold(number(&directory.join("carrier_down_count")), Option::max);
-    let rdma_state =
-        port.and_then(|port| port_state(port, (state.clone(), link_downs, ni.fatal_error())));
+    let carrier_downs = number(&directory.join("carrier_down_count"));
+    let port = is_rdma.then(|| rdma::port_of(class, name)).flatten();
+    let port =
+        port.and_then(|port| rdma::read(port, (state.clone(), carrier_downs, ni.fatal_error())));
+    let (rdma_state, downs_of_port) = port.unzip();
+    let link_downs = carrier_downs.max(downs_of_port.flatten());
     Some(Netdev {
         nid: ni.nid,
         state,
@@ -85,30 +84,6 @@ fn netdev(class: &Path, ni: &Ni) -> Option<Netdev> {
         mtu: number(&directory.join("mtu")),
         rdma_state,
     })
-}
-
-/// What changes with a port's state: that of its interface, its link's downs, and the NI's fatal flag.
-type Signs = (Option<String>, Option<u64>, Option<i64>);
-
-/// Reading it asks the device, and some drivers take the RTNL lock or log a line for that. So a port
-/// that was active is asked again only after a sign of change, or after some minutes.
-fn port_state(port: PathBuf, signs: Signs) -> Option<String> {
-    static ACTIVE: Mutex<BTreeMap<PathBuf, (Signs, Instant)>> = Mutex::new(BTreeMap::new());
-    let mut active = ACTIVE.lock().unwrap_or_else(PoisonError::into_inner);
-    if active
-        .get(&port)
-        .is_some_and(|(known, read)| *known == signs && read.elapsed() < PORT_RECHECK)
-    {
-        return Some("active".into());
-    }
-    active.remove(&port);
-    // Such as "4: ACTIVE".
-    let state = text(&port.join("state"))?
-        .split_once(": ")?
-        .1
-        .to_lowercase();
-    active.extend((state == "active").then(|| (port, (signs, Instant::now()))));
-    Some(state)
 }
 
 /// A socket can be bound only to an address of this host. Nothing is sent.
@@ -121,19 +96,6 @@ fn is_local(address: IpAddr) -> Option<bool> {
         Ok(_) => (binds_to_any == 0).then_some(true),
         Err(error) => (error.kind() == ErrorKind::AddrNotAvailable).then_some(false),
     }
-}
-
-/// A RoCE port names its interface. An IPoIB interface names its device, and counts ports from 0.
-fn rdma_port(class: &Path, interface: &str) -> Option<PathBuf> {
-    let directory = class.join("net").join(interface);
-    let of_roce = entries(&class.join("infiniband"))
-        .flat_map(|device| entries(&device.join("ports")))
-        .find(|port| text(&port.join("gid_attrs/ndevs/0")).as_deref() == Some(interface));
-    of_roce.or_else(|| {
-        let device = entries(&directory.join("device/infiniband")).next()?;
-        let port = number(&directory.join("dev_port"))?.checked_add(1)?;
-        Some(device.join(format!("ports/{port}")))
-    })
 }
 
 fn entries(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -191,12 +153,46 @@ mod tests {
     }
 
     #[test]
+    fn a_child_a_vlan_and_a_bond_lead_to_the_port_below_them() {
+        let class = tree(&[
+            ("net/lo/flags", "0x9"),
+            ("net/ib0/dev_port", "0"),
+            ("net/ib0/device/infiniband/hca/ports/1/state", "2: INIT"),
+            ("net/ib0.8001/parent", "ib0"),
+            ("net/bond0/bonding/active_slave", "ib0.8001"),
+            ("net/bond0.7/lower_bond0/flags", ""),
+        ]);
+        for interface in ["ib0.8001", "bond0", "bond0.7"] {
+            assert_eq!(
+                read(class.path(), interface).unwrap().rdma_state.unwrap(),
+                "init"
+            );
+        }
+    }
+
+    #[test]
     fn an_active_port_is_asked_again_only_after_a_sign_of_change() {
-        let port = tree(&[("state", "4: ACTIVE")]);
-        let state = |downs| port_state(port.path().into(), (None, Some(downs), None)).unwrap();
-        assert_eq!(state(0), "active");
+        let port = tree(&[("state", "4: ACTIVE"), ("counters/link_downed", "1")]);
+        let read = |downs| rdma::read(port.path().into(), (None, Some(downs), None)).unwrap();
+        assert_eq!(read(0), ("active".into(), Some(1)));
         fs::write(port.path().join("state"), "1: DOWN").unwrap();
-        assert_eq!([state(0), state(1)], ["active", "down"]);
+        fs::write(port.path().join("counters/link_downed"), "2").unwrap();
+        assert_eq!(
+            [read(0), read(1)],
+            [("active".into(), Some(1)), ("down".into(), Some(2))]
+        );
+    }
+
+    #[test]
+    fn a_port_that_does_not_answer_is_unknown_until_it_does() {
+        let port = tree(&[]);
+        let state = port.path().join("state");
+        rustix::fs::mkfifoat(rustix::fs::CWD, &state, rustix::fs::Mode::RWXU).unwrap();
+        let read = || rdma::read(port.path().into(), (None, None, None));
+        assert_eq!([read(), read()], [None, None]);
+        fs::write(&state, "4: ACTIVE").unwrap();
+        let mut tries = (0..6000).map(|_| std::thread::sleep(std::time::Duration::from_millis(10)));
+        assert_eq!(tries.find_map(|()| read()), Some(("active".into(), None)));
     }
 
     #[test]

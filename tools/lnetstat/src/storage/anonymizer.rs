@@ -1,116 +1,77 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Replaces the IP addresses and host names in samples, each always by the same other.
+//! Makes samples that have no name and no address of the site.
+//!
+//! A text is kept only if its form shows that it has none. Addresses and names are replaced, each
+//! always by the same other, and all else is dropped.
 
-use std::collections::{HashMap, HashSet};
+mod replacements;
+
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Read, Write};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
-use lnet_sysfs::{Record, Sample};
-use regex_lite::{Captures, Regex};
+use anyhow::{Context, ensure};
+use lnet_sysfs::{Net, Nid, Record, Sample};
+use regex_lite::Regex;
 use rustix::fs::{FlockOperation, flock};
 
-use crate::model::system::Host;
+use self::replacements::Replacements;
 
-/// Reserved, and for documentation, so that nobody takes them for real.
-const FIRST_V4: Ipv4Addr = Ipv4Addr::new(240, 0, 0, 0);
-const FIRST_V6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 0);
-const V6: &str = r"(?i)[0-9a-f:]*:[0-9a-f]*:[0-9a-f:]*(\.\d+){0,3}";
-/// A part may be a range, as in the parameters `ip2nets` and `routes`.
-const V4: &str = r"(\d+|\*|\[[-\d,/]+\])(\.(\d+|\*|\[[-\d,/]+\])){3}";
-const WORD: &str = r"[\w-]+(\.[\w-]+)*";
+const DROPPED: &str = "[dropped]";
 const MAX_MAP: u64 = 64 << 20;
-/// Only these have sentences. Elsewhere a word such as `client` or `up` is no host's name.
-const WITH_PROSE: [&str; 3] = ["kernel_message", "diagnosis", "settings"];
+
+/// A switch, or a number that is too short to be an address.
+const SETTING: &str = r"^(|Y|N|\(null\)|-?\d{1,7})$";
+/// The start of a release, before what a site may have added.
+const RELEASE: &str = r"^\d+(\.\d+){0,2}(-\d+(\.\d+){0,2})?(\.el\d+(_\d+)?)?";
+/// Linux's own names. Those of the form `enx...` have the hardware's address.
+const INTERFACE: &str = r"^(|lo|(ib|eth|em|en|bond|team|hsn|cxi|efa)([Popsfdnv]{0,2}\d{1,5}){1,6}(\.[0-9a-f]{1,4})?(:\d{1,3})?)$";
+/// What tells which of Lustre's messages a line is: its prefix, and its number or its place in the source.
+const ORIGIN: &str =
+    r"^(LNetError|LNet|lnet_sysfs):( [0-9a-f]{3}-[0-9a-f]:| \d+:\d+:\([\w-]+\.[ch]:\d+:\w+\(\)\))?";
+/// What may be a NID, an address or an errno.
+const FACT: &str = r"[0-9A-Fa-f:.]+@[a-z0-9]+|\b\d+(?:\.\d+){3}\b|(?:^|[ =:(])-\d{1,3}\b";
+/// The fields whose values are words that the module, LNet or `lnetstat` chooses.
+const OF_WORDS: [&str; 24] = [
+    "cpts",
+    "direction",
+    "failed_test",
+    "last_reject",
+    "lnd",
+    "lnet_state",
+    "module",
+    "oldest_msg_state",
+    "oldest_msg_type",
+    "peer_flags",
+    "pool",
+    "port_state",
+    "queue",
+    "rdma_state",
+    "reason",
+    "reject",
+    "role",
+    "rx_state",
+    "state",
+    "status",
+    "tcp_state",
+    "type",
+    "updates",
+    "waits_for",
+];
 
 pub struct Anonymizer {
-    patterns: [Regex; 3],
+    setting: Regex,
+    release: Regex,
+    interface: Regex,
+    origin: Regex,
+    fact: Regex,
     replacements: Replacements,
     /// Most texts are NIDs, which come again in every sample.
     known: HashMap<String, String>,
     map: Option<File>,
-}
-
-#[derive(Default)]
-struct Replacements {
-    /// By an address as Rust prints it, or by a name in lower case.
-    of: HashMap<String, String>,
-    used: HashSet<String>,
-    /// The lines that the map file lacks.
-    new: String,
-}
-
-impl Replacements {
-    fn get(&mut self, original: String, make: fn(u32) -> String) -> String {
-        if let Some(known) = self.of.get(&original) {
-            return known.clone();
-        }
-        let mut candidates = (self.used.len() as u32 + 1..).map(make);
-        let replacement = candidates
-            .find(|text| !self.used.contains(text))
-            .unwrap_or_default();
-        self.new += &format!("{original} {replacement}\n");
-        self.used.insert(replacement.clone());
-        self.of.insert(original, replacement.clone());
-        replacement
-    }
-
-    fn address(&mut self, address: IpAddr) -> String {
-        match address {
-            _ if address.is_loopback()
-                || address.is_unspecified()
-                || address == Ipv4Addr::BROADCAST =>
-            {
-                address.to_string()
-            }
-            IpAddr::V4(_) => self.get(address.to_string(), |number| {
-                Ipv4Addr::from(FIRST_V4.to_bits() + number).to_string()
-            }),
-            IpAddr::V6(_) => self.get(address.to_string(), |number| {
-                Ipv6Addr::from(FIRST_V6.to_bits() + u128::from(number)).to_string()
-            }),
-        }
-    }
-
-    /// A host's short name stands for its full name too.
-    fn host(&mut self, name: &str) -> String {
-        self.get(short(name).replace(char::is_whitespace, "_"), |number| {
-            format!("host{number}")
-        })
-    }
-
-    fn read(&mut self, text: &str) -> anyhow::Result<()> {
-        let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']);
-        for line in lines
-            .map(str::trim)
-            .filter(|line| !line.is_empty() && !line.starts_with('#'))
-        {
-            let [original, replacement] = line.split_whitespace().collect::<Vec<_>>()[..] else {
-                bail!("{line:?} is not an original and its replacement");
-            };
-            let [from, to] = [original, replacement].map(|text| text.parse::<IpAddr>().ok());
-            ensure!(
-                from.map(|from| from.is_ipv4()) == to.map(|to| to.is_ipv4()),
-                "{line:?} does not replace like with like"
-            );
-            let original = from.map_or(short(original), |address| address.to_string());
-            let replacement = to.map_or(replacement.into(), |address| address.to_string());
-            if self.of.get(&original) != Some(&replacement) {
-                let is_new = self.used.insert(replacement.clone())
-                    && self.of.insert(original, replacement).is_none();
-                ensure!(is_new, "{line:?} contradicts an earlier line");
-            }
-        }
-        Ok(())
-    }
-}
-
-fn short(name: &str) -> String {
-    name.split('.').next().unwrap_or(name).to_lowercase()
 }
 
 impl Anonymizer {
@@ -140,9 +101,12 @@ impl Anonymizer {
             .map(open)
             .transpose()
             .with_context(|| format!("{:?}", map.unwrap_or(Path::new(""))))?;
-        let patterns = [Regex::new(V6)?, Regex::new(V4)?, Regex::new(WORD)?];
         Ok(Self {
-            patterns,
+            setting: Regex::new(SETTING)?,
+            release: Regex::new(RELEASE)?,
+            interface: Regex::new(INTERFACE)?,
+            origin: Regex::new(ORIGIN)?,
+            fact: Regex::new(FACT)?,
             replacements,
             known: HashMap::new(),
             map,
@@ -157,9 +121,6 @@ impl Anonymizer {
     }
 
     pub fn sample(&mut self, sample: &Sample) -> Sample {
-        if let Some(host) = Host::of(sample).filter(|host| !short(host.name).is_empty()) {
-            self.replacements.host(host.name);
-        }
         let mut new = Sample::new(sample.time, sample.origin);
         sample
             .records()
@@ -167,14 +128,13 @@ impl Anonymizer {
         // The order of events is not that of their sequences if the module was reloaded.
         let events = std::mem::take(&mut new.events);
         new.sort();
-        let warnings = sample
-            .warnings
-            .iter()
-            .map(|text| self.prose(text))
-            .collect();
+        let warning = sample.warnings.first();
         Sample {
             uptime: sample.uptime,
-            warnings,
+            warnings: warning
+                .map(|_| "the warnings of a sample were dropped".into())
+                .into_iter()
+                .collect(),
             events,
             ..new
         }
@@ -183,14 +143,28 @@ impl Anonymizer {
     fn record(&mut self, record: &Record) -> Record {
         let object = record.schema().name();
         record.map_texts(|field, text| match (object, &*field.name) {
-            ("versions", _) | ("settings", "module") => text.into(),
-            ("host", "name") if !short(text).is_empty() => self.replacements.host(text),
-            _ if WITH_PROSE.contains(&object) => self.prose(text),
-            _ if !text.contains(['.', ':']) => text.into(),
+            _ if text.is_empty() => String::new(),
+            ("host", "name") => self.replacements.host(text),
+            ("versions", _) => self
+                .release
+                .find(text)
+                .map_or(DROPPED, |start| start.as_str())
+                .into(),
+            ("kernel_message", _) => self.message(text),
+            ("settings", name) if name != "module" => match self.setting.is_match(text) {
+                true => text.into(),
+                false => DROPPED.into(),
+            },
+            (_, "interface") if self.interface.is_match(text) => text.into(),
+            (_, "interface") => self.replacements.name(text),
+            (_, name) if OF_WORDS.contains(&name) => text.into(),
             _ => match self.known.get(text) {
                 Some(known) => known.clone(),
                 None => {
-                    let new = self.addresses(text);
+                    let words = text.split(' ').map(|word| self.address(word));
+                    let new = words
+                        .collect::<Option<Vec<_>>>()
+                        .map_or(DROPPED.into(), |all| all.join(" "));
                     self.known.insert(text.into(), new.clone());
                     new
                 }
@@ -198,46 +172,40 @@ impl Anonymizer {
         })
     }
 
-    fn prose(&mut self, text: &str) -> String {
-        let text = self.addresses(text);
-        let replace = |word: &Captures<'_>| {
-            self.replacements
-                .of
-                .get(&short(&word[0]))
-                .cloned()
-                .unwrap_or(word[0].into())
+    /// `None` unless the word is an IP address, a NID or a net.
+    fn address(&mut self, word: &str) -> Option<String> {
+        if let Ok(address) = word.parse() {
+            return Some(self.replacements.address(address));
+        } else if !word.contains('@') {
+            return word.parse::<Net>().ok().map(|net| net.to_string());
+        }
+        let nid = Nid::reported(word)?;
+        let address = match nid.ip() {
+            _ if nid.is_loopback() => "0".into(),
+            Some(address) => self.replacements.address(address),
+            None => self.replacements.number(nid),
         };
-        self.patterns[2].replace_all(&text, replace).into()
+        Some(format!("{address}@{}", nid.net()))
     }
 
-    fn addresses(&mut self, text: &str) -> String {
-        let text = self.patterns[0].replace_all(text, |found: &Captures<'_>| {
-            // A colon or a port may stand before it or after it.
-            let colons = || found[0].match_indices(':').map(|(at, _)| at);
-            let starts = [0].into_iter().chain(colons().map(|at| at + 1).take(2));
-            let ends = || [found[0].len()].into_iter().chain(colons().rev().take(2));
-            let mut parts = starts.flat_map(|start| ends().map(move |end| (start, end)));
-            let address = parts.find_map(|(start, end)| {
-                Some((
-                    start,
-                    end,
-                    found[0].get(start..end)?.parse::<Ipv6Addr>().ok()?,
-                ))
+    /// Lustre's source has the words that go with the origin.
+    fn message(&mut self, text: &str) -> String {
+        let origin = self.origin.find(text).map_or("", |origin| origin.as_str());
+        let facts = self.fact.find_iter(&text[origin.len()..]);
+        let facts: Vec<_> = facts.map(|fact| fact.as_str()).collect();
+        let facts = facts
+            .into_iter()
+            .filter_map(|fact| match fact.split_once('-') {
+                Some((_, errno)) => Some(format!("-{errno}")),
+                // A word may have the form of a NID too, but not with a known type of net.
+                None if fact.contains('@') && fact.parse::<Nid>().is_err() => None,
+                None => self.address(fact),
             });
-            address.map_or(found[0].into(), |(start, end, address)| {
-                format!(
-                    "{}{}{}",
-                    &found[0][..start],
-                    self.replacements.address(address.into()),
-                    &found[0][end..]
-                )
-            })
-        });
-        let replace = |found: &Captures<'_>| match found[0].parse() {
-            Ok(address) => self.replacements.address(IpAddr::V4(address)),
-            Err(_) => "ADDRESSES".into(),
-        };
-        self.patterns[1].replace_all(&text, replace).into()
+        let words: Vec<_> = [origin.into(), DROPPED.into()]
+            .into_iter()
+            .chain(facts)
+            .collect();
+        words.join(" ").trim_start().into()
     }
 }
 
@@ -245,57 +213,66 @@ impl Anonymizer {
 mod tests {
     use super::*;
 
-    #[test]
-    fn an_address_is_replaced_alike_wherever_it_stands() {
-        let mut anonymizer = Anonymizer::new(None).unwrap();
-        anonymizer.replacements.host("OSS17.site.example");
-        for (text, expected) in [
-            ("10.1.2.3@o2ib", "240.0.0.2@o2ib"),
-            (
-                "to 12345-10.1.2.3@o2ib at host 10.1.2.30:988.",
-                "to 12345-240.0.0.2@o2ib at host 240.0.0.3:988.",
-            ),
-            (
-                "fd00::7@tcp, [FD00:0::7]:988, fd00:0:0:0:0:0:0:7:988",
-                "2001:db8::4@tcp, [2001:db8::4]:988, 2001:db8::4:988",
-            ),
-            (
-                "o2ib 1 10.1.[2-4].*@tcp; tcp0 10.1.2.[1,5]",
-                "o2ib 1 ADDRESSES@tcp; tcp0 ADDRESSES",
-            ),
-            (
-                "oss17 and oss17.site.example, not oss170",
-                "host1 and host1, not oss170",
-            ),
-            (
-                "0@lo 127.0.0.1 07:32:45 91:0:(lib-move.c:4:f()) 2.15.8",
-                "0@lo 127.0.0.1 07:32:45 91:0:(lib-move.c:4:f()) 2.15.8",
-            ),
-        ] {
-            assert_eq!(anonymizer.prose(text), expected);
-        }
+    fn anonymized(anonymizer: &mut Anonymizer, object: &str, field: &str, text: &str) -> String {
+        let record = Record::builder(object, "lnet").text(field, text).build();
+        anonymizer.record(&record).text(field).unwrap().into()
     }
 
     #[test]
-    fn a_map_is_read_however_an_editor_saved_it() {
-        let mut replacements = Replacements::default();
-        replacements
-            .read(
-                "\u{feff}# ours\r\n\r\n10.0.0.1\t240.0.0.3 \r\nOss1.example  a\n10.0.0.1 240.0.0.3",
-            )
-            .unwrap();
-        assert_eq!(replacements.host("oss1"), "a");
-        assert_eq!(
-            [1, 2].map(|last| replacements.address([10, 0, 0, last].into())),
-            ["240.0.0.3", "240.0.0.4"]
-        );
-        for line in [
-            "a",
-            "10.0.0.9 a9",
-            "10.0.0.9 240.0.0.3",
-            "10.0.0.1 240.0.0.9",
+    fn a_text_is_kept_only_if_its_form_shows_that_it_is_clean() {
+        let mut anonymizer = Anonymizer::new(None).unwrap();
+        for (object, field, text, expected) in [
+            ("host", "name", "OSS17.site.example", "host1"),
+            ("ni", "local_nid", "10.1.2.3@o2ib", "240.0.0.2@o2ib"),
+            (
+                "ni",
+                "preferred_gateways",
+                "10.1.2.3@tcp1 fd00::7@tcp",
+                "240.0.0.2@tcp1 2001:db8::3@tcp",
+            ),
+            ("ni", "local_nid", "4711@kfi", "4@kfi"),
+            ("ni", "local_nid", "0@lo", "0@lo"),
+            ("route", "net", "o2ib7", "o2ib7"),
+            ("ni", "interface", "ibp59s0f1.8001", "ibp59s0f1.8001"),
+            ("ni", "interface", "physics0", "name5"),
+            ("ni", "interface", "enx0c42a1b2c3d4", "name6"),
+            ("ni", "status", "up", "up"),
+            ("later", "comment", "oss17", DROPPED),
+            ("settings", "peer_credits", "128", "128"),
+            (
+                "settings",
+                "routes",
+                "o2ib1 1 172.3[0-1].44.5@o2ib",
+                DROPPED,
+            ),
+            (
+                "settings",
+                "libcfs_debug_file_path",
+                "/tmp/log-oss17",
+                DROPPED,
+            ),
+            (
+                "versions",
+                "kernel",
+                "5.14.0-427.13.1.el9_4_physics.x86_64",
+                "5.14.0-427.13.1.el9_4",
+            ),
+            ("versions", "lustre", "2.15.8_physics", "2.15.8"),
+            ("kernel_log", "error", "oss17", DROPPED),
+            (
+                "kernel_message",
+                "text",
+                "LNetError: 91:0:(lib-move.c:4:f()) to 12345-10.1.2.3@o2ib, mds2.site.example: rc = -113",
+                "LNetError: 91:0:(lib-move.c:4:f()) [dropped] 240.0.0.2@o2ib -113",
+            ),
+            (
+                "kernel_message",
+                "text",
+                "LNetError: 120-3: Refusing 10.1.2.3 for ac1e2c05@<99:0>, and abc@physics, 10.1.[2-4].7",
+                "LNetError: 120-3: [dropped] 240.0.0.2",
+            ),
         ] {
-            assert!(replacements.read(line).is_err(), "{line}");
+            assert_eq!(anonymized(&mut anonymizer, object, field, text), expected);
         }
     }
 }

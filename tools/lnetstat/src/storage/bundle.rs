@@ -13,11 +13,12 @@ use lnet_sysfs::recording::{Recording, Writer};
 use lnet_sysfs::{Filter, Record, Sample, Source};
 
 use super::anonymizer::Anonymizer;
-use super::recorder::standard_output;
+use super::recorder::{OWNER_ONLY, standard_output};
 use crate::diagnosis::examination::Examination;
 use crate::diagnosis::window::EVENT_MEMORY;
 use crate::model::system;
 use crate::sources::input::Input;
+use crate::sources::span::left_out_in_words;
 use crate::views::doctor;
 
 const MAX_DIAGNOSIS_LINES: usize = 2000;
@@ -27,7 +28,7 @@ const MAX_DIAGNOSIS_LINES: usize = 2000;
 pub struct Args {
     /// Where to write, or - for standard output
     file: PathBuf,
-    /// Replace IP addresses and the host's name
+    /// Replace addresses and names, and drop the free text that could have any
     #[arg(long, alias = "anonymise")]
     anonymize: bool,
     /// Read the replacements from this file and add new ones to it, so that several bundles agree
@@ -52,7 +53,7 @@ impl Args {
             let mut builder = tempfile::Builder::new();
             builder
                 .prefix(".lnetstat")
-                .permissions(Permissions::from_mode(0o666));
+                .permissions(Permissions::from_mode(OWNER_ONLY));
             let file = builder
                 .tempfile_in(path.parent().unwrap_or(path))
                 .with_context(|| format!("{path:?}"))?;
@@ -69,7 +70,11 @@ impl Args {
             .then(|| Anonymizer::new(self.map.as_deref()))
             .transpose()?;
         let source = Source::recorded(recording.clone());
-        let mut diagnosis = diagnosis(&source)?;
+        let mut prepare = |sample| match &mut anonymizer {
+            Some(anonymizer) => anonymizer.sample(&sample),
+            None => sample,
+        };
+        let mut diagnosis = diagnosis(&source, &mut prepare)?;
         let filter = Filter {
             events_after: Some(0),
             ..Filter::all()
@@ -85,13 +90,10 @@ impl Args {
             sample
                 .other
                 .retain(|record| system::diagnosis_line(record).is_none());
+            let mut sample = prepare(sample);
             if samples.peek().is_none() {
                 sample.other.append(&mut diagnosis);
             }
-            let sample: Sample = match &mut anonymizer {
-                Some(anonymizer) => anonymizer.sample(&sample),
-                None => sample,
-            };
             writer
                 .write(&sample)
                 .with_context(|| format!("{:?}", self.file))?;
@@ -101,10 +103,18 @@ impl Args {
 }
 
 /// What `doctor --all` prints, a record for each line.
-fn diagnosis(source: &Source) -> anyhow::Result<Vec<Record>> {
+fn diagnosis(
+    source: &Source,
+    prepare: impl FnMut(Sample) -> Sample,
+) -> anyhow::Result<Vec<Record>> {
     let mut text = Vec::new();
-    match Examination::default().run(source, |sample| sample) {
-        Ok((diagnosis, _)) => doctor::text::write(&mut text, &diagnosis, true)?,
+    match Examination::default().run(source, prepare) {
+        Ok((mut diagnosis, _)) => {
+            // That note has a path of this machine.
+            let left_out = source.recording().and_then(left_out_in_words);
+            left_out.map(|note| diagnosis.warnings.remove(&note));
+            doctor::text::write(&mut text, &diagnosis, true)?
+        }
         Err(error) if error.is::<lnet_sysfs::Error>() => return Err(error),
         Err(error) => writeln!(text, "LNET UNKNOWN: {error}")?,
     }

@@ -2,8 +2,9 @@
 
 //! `lnetstat record`: writes timed samples to a file or a ring.
 
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io::{self, IsTerminal, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,9 @@ use crate::sources::outage::{Outage, or_unanswered};
 use crate::sources::pace::Pace;
 use crate::sources::settings::Settings;
 
+/// A recording can have the kernel's messages.
+pub const OWNER_ONLY: u32 = 0o600;
+
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("target").args(["file", "ring"]).required(true))]
 pub struct Args {
@@ -30,7 +34,7 @@ pub struct Args {
     /// The most that the ring's files take
     #[arg(long, value_name = "SIZE", default_value = "1GB", conflicts_with = "file", value_parser = size::parse)]
     max_size: u64,
-    /// How long the ring keeps samples
+    /// How long the ring keeps samples, if they fit. The time for which the node is down does not count
     #[arg(long, value_name = "TIME", default_value = "7d", conflicts_with = "file", value_parser = duration::parse_interval)]
     max_age: Duration,
     #[command(flatten)]
@@ -74,11 +78,19 @@ impl Args {
         if path == Path::new("-") {
             return standard_output();
         }
-        match if self.force {
-            File::create(path)
-        } else {
-            File::create_new(path)
-        } {
+        let mut options = File::options();
+        options.write(true).create(true).create_new(!self.force);
+        let file = options.mode(OWNER_ONLY).open(path).and_then(|file| {
+            // It may be one that was there, or a pipe.
+            if file.metadata()?.is_file() {
+                if file.metadata()?.permissions().mode() & 0o077 != 0 {
+                    file.set_permissions(Permissions::from_mode(OWNER_ONLY))?;
+                }
+                file.set_len(0)?;
+            }
+            Ok(file)
+        });
+        match file {
             Ok(file) => Ok(Box::new(file)),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 bail!("{path:?} exists; --force replaces it")
@@ -95,9 +107,17 @@ impl Args {
         samples: impl Iterator<Item = lnet_sysfs::Result<Sample>>,
     ) -> io::Result<()> {
         let mut ring = Ring::open(directory, self.max_size, self.max_age)?;
-        let mut lost = 0_u64;
+        let (mut lost, mut told) = (0_u64, Duration::MAX);
         self.for_each(input, samples, |sample| {
-            match ring.write(sample) {
+            let outcome = ring.write(sample);
+            if let Some(reach) = ring.reach().filter(|reach| *reach < told / 2) {
+                told = reach;
+                crate::warn(format_args!(
+                    "for want of room the ring keeps only the last {:#}; a larger --max-size or disk, or a longer --interval, keeps more",
+                    jiff::SignedDuration::from_secs(reach.as_secs() as i64)
+                ));
+            }
+            match outcome {
                 Err(error)
                     if matches!(
                         error.kind(),

@@ -65,7 +65,7 @@ pub struct Args {
 #[derive(Clone, Copy, clap::Args)]
 pub struct Sampling {
     /// The time between samples [default: 1s; with --duration and without the module, longer if
-    /// sampling would take 2% of the processors]
+    /// sampling would take 2% of the time]
     #[arg(short, long, value_name = "TIME", value_parser = duration::parse_interval)]
     interval: Option<Duration>,
     /// In how many samples in a row a symptom must show
@@ -126,10 +126,7 @@ impl Args {
         };
         let (mut diagnosis, _) =
             examination.run(&input.source()?, |sample| input.with_system(sample))?;
-        ensure!(
-            !diagnosis.has_missed_selection(),
-            "no peer and no NI has any of those NIDs"
-        );
+        ensure!(!diagnosis.has_missed_selection(), selection::NOT_FOUND);
         let explained = diagnosis.explained();
         let objects = explained.iter().map(|explained| &explained.cause.object);
         let symptoms = explained.iter().flat_map(|explained| &explained.symptoms);

@@ -16,7 +16,7 @@ mod summary;
 mod textfile;
 
 use std::io::{self, Write};
-use std::net::{SocketAddr, TcpListener};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, ToSocketAddrs};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
@@ -36,14 +36,15 @@ use crate::sources::system;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("push").args(["textfile", "graphite", "print"]))]
 pub struct Args {
-    /// Serve /metrics on this address; [::]:9988 is every interface
+    /// Serve /metrics on this address; :9988 is every interface
     #[arg(
         long,
         value_name = "ADDRESS:PORT",
         default_value = "127.0.0.1:9988",
-        conflicts_with = "push"
+        conflicts_with = "push",
+        value_parser = parse_address
     )]
-    listen: SocketAddr,
+    listen: Addresses,
     /// Write FILE for node_exporter's textfile collector, atomically
     #[arg(long, alias = "t", value_name = "FILE")]
     textfile: Option<PathBuf>,
@@ -61,6 +62,26 @@ pub struct Args {
     no_diagnosis: bool,
     #[command(flatten)]
     selection: Selection,
+}
+
+/// The first that can be bound is used.
+#[derive(Clone)]
+struct Addresses(Vec<SocketAddr>);
+
+fn parse_address(text: &str) -> Result<Addresses, String> {
+    let text = text.trim();
+    if let Some(port) = text.strip_prefix(':').and_then(|port| port.parse().ok()) {
+        // The second is for a host that has IPv6 turned off.
+        return Ok(Addresses(vec![
+            (Ipv6Addr::UNSPECIFIED, port).into(),
+            (Ipv4Addr::UNSPECIFIED, port).into(),
+        ]));
+    }
+    let addresses = text.to_socket_addrs();
+    let addresses = addresses.map_err(|error| {
+        format!("{error}; expected such as :9988, localhost:9988 or [::1]:9988")
+    })?;
+    Ok(Addresses(addresses.collect()))
 }
 
 /// Makes all metrics of each reading in turn.
@@ -134,8 +155,8 @@ impl Args {
     }
 
     fn serve(&self, source: &Source, mut metrics: Metrics<'_>) -> anyhow::Result<()> {
-        let listener = TcpListener::bind(self.listen)
-            .with_context(|| format!("cannot listen on {}", self.listen))?;
+        let listener = TcpListener::bind(&self.listen.0[..])
+            .with_context(|| format!("cannot listen on {}", self.listen.0[0]))?;
         crate::warn(format_args!(
             "serving http://{}/metrics",
             listener.local_addr()?

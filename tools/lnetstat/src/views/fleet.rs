@@ -22,7 +22,7 @@ use crate::sources::fleet::{USUAL_TIMEOUT, clush, files, prometheus};
 use crate::sources::input::{Input, RING};
 use crate::sources::settings::Settings;
 use crate::sources::span::Instants;
-use crate::sources::spool;
+use crate::sources::{spool, system};
 use crate::views::doctor::{EXIT_STATUS, Sampling, UNKNOWN, exit_status};
 
 #[derive(Subcommand)]
@@ -72,6 +72,9 @@ pub struct Sources {
         requires = "nodes"
     )]
     lnetstat: String,
+    /// Run it through `sudo -n`, which a node's ring needs, and so does a node without the module
+    #[arg(long, requires = "nodes")]
+    sudo: bool,
     /// The ring that each node reads for --at
     #[arg(long, value_name = "DIR", default_value = RING, requires = "nodes")]
     ring: String,
@@ -119,6 +122,7 @@ impl Command {
                     bail!("{path:?} exists; --force replaces it");
                 }
                 let page = html::page(&FleetDiagnosis::of(&sources.gather(input)?.into()));
+                let page = page.replace(|sign: char| sign.is_control() && sign != '\n', "\u{fffd}");
                 match output {
                     Some(path) => {
                         std::fs::write(&path, page).with_context(|| format!("{path:?}"))?
@@ -133,6 +137,7 @@ impl Command {
                     &mut out,
                     &View {
                         printed: milliseconds(SystemTime::now()),
+                        boot_id: input.is_this_machine().then(system::boot_id).flatten(),
                         ..view
                     },
                 )?;
@@ -227,9 +232,10 @@ impl Sources {
         let options = options
             .into_iter()
             .filter_map(|(name, value)| Some(format!("--{name}={}", value?)));
-        let command = [&self.lnetstat, "fleet", "view"]
+        let sudo = ["sudo", "-n"].into_iter().filter(|_| self.sudo);
+        let command = sudo
+            .chain([&self.lnetstat, "fleet", "view"])
             .map(String::from)
-            .into_iter()
             .chain(options)
             .collect();
         let limit = if span.at.is_some() {

@@ -14,9 +14,9 @@ use lnet_sysfs::{Net, Nid};
 use self::peer::Peer;
 use self::verdict::Verdict;
 use super::{Cause, Claims, End, Kind};
-use crate::diagnosis::evidence::is_remote;
 use crate::diagnosis::finding::{Severity, Subject};
 use crate::diagnosis::rules::flapping::short_lived_connections;
+use crate::model::levels::is_remote;
 
 /// From this many on, peers with one kind of trouble are one finding.
 const MANY: usize = 10;

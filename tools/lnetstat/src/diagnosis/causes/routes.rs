@@ -5,9 +5,9 @@
 use lnet_sysfs::{Nid, Route};
 
 use super::{Cause, Claims, End, Kind};
-use crate::diagnosis::evidence::is_remote;
 use crate::diagnosis::finding::Subject;
 use crate::diagnosis::window::Window;
+use crate::model::levels::is_remote;
 use crate::model::routes::{self, Listed};
 
 pub fn explain(claims: &mut Claims<'_>) {

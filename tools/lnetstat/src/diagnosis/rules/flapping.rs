@@ -96,17 +96,18 @@ pub fn short_lived_connections(window: &Window) -> HashMap<Path, u64> {
     counts
 }
 
-/// Siblings that close together and come back together count once.
+/// Siblings that close together and come back together count once. A restart of either end is none.
 fn replacements_in_events(window: &Window) -> HashMap<Path, u64> {
     let mut replacements = HashMap::new();
-    let mut closed = HashSet::new();
+    let mut closed = HashMap::new();
     for event in window.events() {
         let Some(path) = event.peer().zip(event.local()) else {
             continue;
         };
         match event.kind() {
-            Some(EventKind::Close) => _ = closed.insert(path),
-            Some(EventKind::Connect) if closed.remove(&path) => {
+            Some(EventKind::Close) if event.ni_deleted() == Some(1) => _ = closed.remove(&path),
+            Some(EventKind::Close) => _ = closed.insert(path, event.incarnation()),
+            Some(EventKind::Connect) if closed.remove(&path) == Some(event.incarnation()) => {
                 *replacements.entry(path).or_default() += 1
             }
             _ => {}
@@ -179,7 +180,8 @@ mod tests {
     /// Events that were `age` seconds old when the window began.
     fn after(types: &str, age: u64) -> Vec<Finding> {
         let time_ns = (START - age) * 1_000_000_000;
-        let event = |(sequence, kind)| {
+        let event = |(sequence, kind): (usize, &str)| {
+            let kind = kind.replace(',', " ");
             format!(
                 "event sequence={sequence} time_ns={time_ns} type={kind} peer_nid=B local_nid=A\n"
             )
@@ -200,6 +202,21 @@ mod tests {
         assert!(after("connect close connect close connect close", 0).is_empty());
         assert!(after(&"close connect ".repeat(3), 299).is_empty());
         assert!(after("close close close connect connect connect", 0).is_empty());
+    }
+
+    #[test]
+    fn restarts_of_either_end_are_not() {
+        let rounds = |round: fn(u64) -> String| after(&(1..5).map(round).collect::<String>(), 9);
+        assert!(
+            rounds(|n| format!("close,incarnation={n} connect,incarnation={} ", n + 1)).is_empty()
+        );
+        assert!(rounds(|_| "close,ni_deleted=1 connect ".into()).is_empty());
+        assert_eq!(
+            named(&rounds(
+                |_| "close,incarnation=7 connect,incarnation=7 ".into()
+            )),
+            PATH
+        );
     }
 
     #[test]

@@ -4,9 +4,10 @@
 
 use lnet_sysfs::{Count, Ni, Node, PeerNi, Stat};
 
+use crate::diagnosis::evidence::STALL;
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::{Track, Tracked, Window};
-use crate::model::levels::{FULL_HEALTH, has_failed, is_router};
+use crate::model::levels::{FULL_HEALTH, HUNG_MUTEX, has_failed, is_router, mutex_hold};
 
 pub fn lnet_down(window: &Window) -> Vec<Finding> {
     let configured = window.last().node().and_then(Node::configured);
@@ -31,16 +32,37 @@ pub fn lnet_down(window: &Window) -> Vec<Finding> {
 }
 
 pub fn held_mutex(window: &Window) -> Vec<Finding> {
-    let finding = window.last().waited_in_vain().map(|limit| Finding {
-        severity: Severity::Critical,
+    let sample = window.last();
+    let unanswered = sample.waited_in_vain().map(|limit| {
+        (
+            Severity::Critical,
+            format!("LNet did not answer within {limit:?}: something holds its ln_api_mutex."),
+        )
+    });
+    let hold = mutex_hold(sample).filter(|hold| *hold >= STALL);
+    let held = hold.map(|hold| {
+        let severity = if hold >= HUNG_MUTEX {
+            Severity::Critical
+        } else {
+            Severity::Warning
+        };
+        (
+            severity,
+            format!(
+                "One task has held LNet's ln_api_mutex for {:.1} s or more.",
+                hold.as_secs_f64()
+            ),
+        )
+    });
+    let finding = unanswered.or(held).map(|(severity, what)| Finding {
+        severity,
         subject: Subject::Node,
         size: 0,
         evidence: format!(
-            "LNet did not answer within {limit:?}: something holds its ln_api_mutex. Until it lets go, lnetctl hangs, \
-             and so does the first message to or from each new peer."
+            "{what} Until it lets go, lnetctl hangs, and so does the first message to or from each new peer."
         ),
         remedy: "Look for a net add, net del or unconfigure that does not end, and read its /proc/PID/stack: \
-                 ps -eo pid,stat,wchan:30,args | awk '$2 ~ /D/'".into(),
+                 pgrep --list-full --runstates D".into(),
     });
     finding.into_iter().collect()
 }
@@ -169,6 +191,18 @@ mod tests {
                 second / 4
             )))
             .is_empty()
+        );
+    }
+
+    #[test]
+    fn a_mutex_that_stays_held_is_a_hang_unless_an_ni_is_being_deleted() {
+        let held = |lines: &str| named(&held_mutex(&Window::steady(lines)));
+        assert_eq!(held("node api_mutex_held_ms=2900"), [""; 0]);
+        assert_eq!(held("node api_mutex_held_ms=4000"), ["warning: this node"]);
+        assert_eq!(held("node api_mutex_held_ms=5000"), ["critical: this node"]);
+        assert_eq!(
+            held("node api_mutex_held_ms=5000\ndeletion local_nid=A age_ms=5000"),
+            [""; 0]
         );
     }
 

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use lnet_sysfs::{Count, Counters, Nid, Stat};
+use lnet_sysfs::{Count, Counters, Interval, Ni, Nid, Stat};
 
 use crate::diagnosis::finding::{Finding, Severity, Subject};
 use crate::diagnosis::window::Window;
@@ -52,12 +52,27 @@ const LOSSES: [(Stat<Counters, Count>, &str); 3] = [
     (Counters::RESPONSE_TIMEOUT_COUNT, "had no response in time"),
 ];
 
+/// A server asks for the acknowledgement of a reply, and stops waiting for it once the transaction
+/// is committed. LNet then counts it as dropped.
+fn needless_acks(interval: Interval<'_>) -> u64 {
+    let rises = interval
+        .nis()
+        .filter_map(|(_, change)| change.rise(Ni::DROPPED_ACK));
+    rises.fold(0, u64::saturating_add)
+}
+
 pub fn message_loss(window: &Window) -> Vec<Finding> {
     let mut findings = of_peers(window);
     let counts = LOSSES.iter().filter_map(|(counter, words)| {
-        let rises = window
-            .intervals()
-            .filter_map(|interval| interval.counters()?.rise(*counter));
+        let rises = window.intervals().filter_map(|interval| {
+            let rise = interval.counters()?.rise(*counter)?;
+            let is_of_drops = counter.name() == Counters::DROP_COUNT.name();
+            Some(rise.saturating_sub(if is_of_drops {
+                needless_acks(interval)
+            } else {
+                0
+            }))
+        });
         let rises: Vec<_> = rises.filter(|rise| *rise > 0).collect();
         let sum = rises.iter().copied().fold(0, u64::saturating_add);
         goes_on(window, rises.len()).then(|| format!("{sum} {words}"))
@@ -104,4 +119,24 @@ fn of_peers(window: &Window) -> Vec<Finding> {
         })
     });
     findings.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dropped_acks_are_no_loss_and_hide_none() {
+        let dropping = |others: u64| {
+            message_loss(&Window::of(|second| {
+                let (all, acks) = ((9 + others) * second, 9 * second);
+                format!("counters drop_count={all}\nni local_nid=A dropped_ack={acks}")
+            }))
+        };
+        assert!(dropping(0).is_empty());
+        assert_eq!(
+            dropping(2)[0].evidence,
+            "Of the messages in 4.0 s, 8 dropped."
+        );
+    }
 }

@@ -51,6 +51,14 @@ pub fn examine(
     let alarms = explained.iter().filter(|explained| explained.is_alarm());
     let complaints =
         alarms.flat_map(|explained| complaints(explained, last, &listed, &history.down));
+    let mut complaints: Vec<_> = complaints.take(MAX_COMPLAINTS + 1).collect();
+    let mut notes = notes(&diagnosis);
+    if complaints.len() > MAX_COMPLAINTS {
+        complaints.truncate(MAX_COMPLAINTS);
+        notes.push(format!(
+            "its complaints after the worst {MAX_COMPLAINTS} are left out"
+        ));
+    }
     let gaps = source
         .recording()
         .map(|recording| recording.gaps())
@@ -64,13 +72,13 @@ pub fn examine(
             .filter_map(|gap| Some([gap.after?, gap.before?].map(milliseconds)))
             .collect(),
         is_partial: diagnosis.is_partial,
-        notes: notes(&diagnosis),
+        notes,
         routes: by_rank(&listed).into(),
         peers: last.peers().count(),
         forwarded_per_second: (history.seconds > 0.0 && history.role == Some(Role::Router))
             .then(|| history.forwarded / history.seconds),
         settings: settings(local).into(),
-        complaints: complaints.take(MAX_COMPLAINTS).collect(),
+        complaints,
         ..identify(local)
     })
 }
@@ -250,7 +258,7 @@ fn complaints(
                 seen.insert(problem.primary.unwrap_or(nid)).then_some(nid)
             });
             peers
-                .take(MAX_COMPLAINTS)
+                .take(MAX_COMPLAINTS + 1)
                 .map(|nid| about(nid, None))
                 .collect()
         }

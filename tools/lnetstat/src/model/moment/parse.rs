@@ -40,12 +40,19 @@ pub fn meaning(text: &str, now: SystemTime, local: &TimeZone) -> Result<Meaning,
         return Ok(Meaning::Instant(time));
     }
     match duration::parse(&text) {
-        Ok(offset) if !text.contains(':') || text.starts_with('+') => Ok(Meaning::Offset(offset)),
-        // Such as 36:00:00, which no clock shows.
-        offset => {
-            clock(&text, now, local).or_else(|error| offset.map(Meaning::Offset).map_err(|_| error))
+        Ok(_) if Rest(text.clone()).take::<0>(r"^0\d[\d.]*$").is_some() => {
+            Err("write a time of day as 07:32, and an offset without a leading zero".into())
         }
+        Ok(offset) if !text.contains(':') || text.starts_with('+') => Ok(Meaning::Offset(offset)),
+        Ok(_) => clock(&text, now, local).map_err(|error| format!("{error}; an offset is +{text}")),
+        Err(_) => clock(&text, now, local),
     }
+}
+
+/// The time of day that a number such as `1932` or `7.32` can stand for.
+pub fn number_as_time(text: &str) -> Option<Time> {
+    let [hour, minute] = Rest(text.into()).take(r"^(\d\d|\d\b)\.?(\d\d)$")?;
+    Time::new(hour.parse().ok()?, minute.parse().ok()?, 0, 0).ok()
 }
 
 /// Seconds after `@`. Ten digits are longer than any offset, and thirteen are milliseconds.
@@ -99,11 +106,24 @@ fn clock(text: &str, now: SystemTime, local: &TimeZone) -> Result<Meaning, Strin
         return Err("the order of day and month is ambiguous: write the date as 2026-03-01".into());
     }
     let now = Timestamp::try_from(now).map_err(|error| error.to_string())?;
+    // Only ISO 8601's and RFC 3339's own forms are taken for a zone that is west.
+    if Rest(text.into())
+        .take::<0>(r"(?:^|[ ,_])\d\d?:\d\d-\d|^\d\d?:\d\d:\d\d-\d")
+        .is_some()
+    {
+        return Err(
+            "that may be a range or a zone: give the end with --until, or a space before the zone"
+                .into(),
+        );
+    }
+    if let Some(parts) = rest.take::<3>(r"\b(\d\d?)[/-]([a-z]{3,9})[/-](\d{4})\b:?") {
+        rest.0 = format!("{} {}", rest.0, parts.join(" "));
+    }
     let date = rest.take(r"\b(\d{4})[/-](\d\d?)[/-](\d\d?)[T_]?");
     let time = time_of_day(&mut rest)?;
+    let offset = time.and_then(|_| rest.take(r" (?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?\b"));
     let named = rest.take(r"\b(today|yesterday)\b");
     let (weekday, month) = (rest.take_name(WEEKDAYS), rest.take_name(MONTHS));
-    let offset = rest.take(r"(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?\b");
     let in_words = month.map(|month| {
         (
             rest.take(r"\b(\d{4})\b"),
@@ -114,7 +134,7 @@ fn clock(text: &str, now: SystemTime, local: &TimeZone) -> Result<Meaning, Strin
     rest.take::<0>(r"\bat\b");
     let name = rest.0.trim_matches([' ', ',', '[', ']', '(', ')']);
     let zone = match offset {
-        Some(offset) if name.is_empty() || is_zone_name(name) => fixed(&offset)?,
+        Some(offset) if name.is_empty() || is_beside_an_offset(name) => fixed(&offset)?,
         None if name.is_empty() => local.clone(),
         None if is_zone_name(name) && time.is_some() => zone_named(name, now, local)?,
         _ => return Err(EXPECTED.into()),
@@ -139,6 +159,11 @@ fn clock(text: &str, now: SystemTime, local: &TimeZone) -> Result<Meaning, Strin
         (None, None, None) if time.is_some() && weekday.is_none() => Day::Any,
         _ => return Err(EXPECTED.into()),
     };
+    if let (Day::Date(date), Some(weekday)) = (day, weekday) {
+        if date.weekday().to_monday_one_offset() != weekday {
+            return Err(format!("{date} is a {:?}", date.weekday()));
+        }
+    }
     Ok(Meaning::Clock {
         day,
         time: time.unwrap_or(Time::midnight()),
@@ -175,15 +200,25 @@ fn time_of_day(rest: &mut Rest) -> Result<Option<Time>, String> {
 fn fixed([sign, hours, minutes]: &[String; 3]) -> Result<TimeZone, String> {
     let [hours, minutes] = [hours, minutes].map(|digits| digits.parse::<i32>().unwrap_or(0));
     let seconds = (hours * 60 + minutes) * if sign == "-" { -60 } else { 60 };
-    let offset = Offset::from_seconds(seconds).ok().filter(|_| minutes < 60);
+    let is_used = hours <= 14 && [0, 30, 45].contains(&minutes);
+    let offset = Offset::from_seconds(seconds).ok().filter(|_| is_used);
     offset
         .map(TimeZone::fixed)
         .ok_or("there is no such offset from UTC".into())
 }
 
 fn is_zone_name(text: &str) -> bool {
-    text.chars()
-        .all(|letter| letter.is_ascii_alphabetic() || "/_-".contains(letter))
+    let is_of_etc = text.contains('/');
+    text.chars().all(|letter| {
+        letter.is_ascii_alphabetic()
+            || "/_-".contains(letter)
+            || is_of_etc && (letter.is_ascii_digit() || letter == '+')
+    })
+}
+
+/// As in `+01:00[Europe/Berlin]` and `+0100 (CET)`. Another word would change the meaning.
+fn is_beside_an_offset(name: &str) -> bool {
+    is_zone_name(name) && (name.contains('/') || name.len() <= 5 && name == name.to_uppercase())
 }
 
 /// An abbreviation such as CST means several zones, so only those of this machine's zone are known.
@@ -259,6 +294,12 @@ mod tests {
             "Sun, 01 Mar 2026 06:32:00 +0000",
             "March 1st, 2026 7:32 am",
             "Sun 2026-03-01 07:32:00 CET",
+            "01-Mar-2026 07:32",
+            "01/Mar/2026:07:32:00 +0100",
+            "Sun Mar 1 07:32:00 2026 +0100",
+            "2026-03-01 01:32:00-05:00",
+            "08:32 Etc/GMT-2",
+            "01:32 Etc/GMT+5",
             "1h ago",
             "60 minutes ago",
             "1 Hour Ago",
@@ -304,6 +345,18 @@ mod tests {
             ("24:61", "no such time"),
             ("13:00 pm", "no such time"),
             ("07:32 +01:75", "no such offset"),
+            ("07:32 -07:40", "no such offset"),
+            ("07:32 -20:00", "no such offset"),
+            ("07:32-08:00", "range or a zone"),
+            ("07:32:00-08:00", "range or a zone"),
+            ("2026-03-01 07:32-08:00", "range or a zone"),
+            ("07:31:60", "no such time"),
+            ("36:00:00", "an offset is +36:00:00"),
+            ("0732", "leading zero"),
+            ("07.32", "leading zero"),
+            ("Mon 2026-03-01 07:32", "is a Sunday"),
+            ("2026-03-01 -07", "expected"),
+            ("07:32 +01:00 tomorrow", "expected"),
             ("", "expected"),
             ("soon", "expected"),
             ("Monday 07:32", "expected"),

@@ -2,16 +2,20 @@
 
 //! Runs `lnetstat fleet view` on each node, through ClusterShell.
 
+mod hosts;
+mod run;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::io::{BufReader, Write};
-use std::process::{Command, Stdio};
-use std::thread;
+use std::ffi::OsStr;
+use std::io::Write;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::bail;
+use tempfile::NamedTempFile;
 
-use super::{lines, parse_view};
-use crate::fleet::nodes::{Gathering, MAX_NODES};
+use self::run::{Ending, Run};
+use crate::fleet::node_set;
+use crate::fleet::nodes::Gathering;
 use crate::fleet::view::{Interface, Milliseconds, View, milliseconds};
 use crate::sources::names::Names;
 
@@ -30,229 +34,54 @@ pub struct Request<'a> {
 
 impl Request<'_> {
     pub fn gather(&self) -> anyhow::Result<Gathering> {
-        let mut waiting = self.hosts()?;
-        let mut list = tempfile::NamedTempFile::new()?;
-        list.write_all(
-            waiting
-                .iter()
-                .flat_map(|host| [host, "\n"])
-                .collect::<String>()
-                .as_bytes(),
-        )?;
-        let seconds = self.limit.as_secs_f64().ceil().to_string();
-        let mut clush = Command::new("clush")
-            .args([
-                "--nostdin",
-                "--color=never",
-                "--fanout",
-                &self.fanout.to_string(),
-                "--connect_timeout",
-                &seconds,
-                "--command_timeout",
-                &seconds,
-            ])
-            .arg("--hostfile")
-            .arg(list.path())
-            // ssh gives this to the node's shell. It has no name of a node in it.
-            .args([
-                "--",
-                &shlex::try_join(self.command.iter().map(String::as_str))?,
-            ])
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .context("clush, of ClusterShell")?;
-        let (output, errors) = clush
-            .stdout
-            .take()
-            .zip(clush.stderr.take())
-            .context("clush has no output")?;
-        let errors = thread::Builder::new()
-            .spawn(|| Failures::of(lines(BufReader::new(errors)).flatten()))?;
-
-        let (mut gathering, mut garbled) = (Gathering::default(), HashMap::new());
-        for line in lines(BufReader::new(output)).flatten() {
-            // A login script may print other lines.
-            let Some((host, text)) = line
-                .split_once(": ")
-                .filter(|(host, text)| text.starts_with('{') && waiting.contains(*host))
-            else {
-                continue;
-            };
-            match parse_view(text) {
-                Ok(view) => {
-                    waiting.remove(host);
-                    gathering.add(by_our_clock(View {
-                        host: host.into(),
-                        ..view
-                    }))?;
-                }
-                Err(error) => _ = garbled.insert(host.to_string(), error.to_string()),
-            }
+        let (set, mut waiting) = hosts::resolve(self.nodes, self.excluded)?;
+        let mut gathering = Gathering::default();
+        let mut ask = |set: &str, options: &[&OsStr], waiting: &mut HashSet<String>| {
+            Run::of(self, set, options, waiting, |host, view| {
+                gathering.add(by_our_clock(view.called(host)))
+            })
+        };
+        let mut run = ask(&set, &[], &mut waiting)?;
+        let tree_failure = match run.ending {
+            Ending::Whole => None,
+            Ending::Failed(error) => bail!("clush: {error}"),
+            Ending::TreeFailed(ref error) => Some(error.clone()),
+        };
+        if tree_failure.is_some() && !waiting.is_empty() {
+            let topology = topology_without_gateways()?;
+            let options = ["--topology".as_ref(), topology.path().as_os_str()];
+            let set = node_set::fold(waiting.iter().map(String::as_str));
+            run = ask(&set, &options, &mut waiting)?;
         }
-        let (status, mut failures) = (
-            clush.wait()?,
-            errors.join().ok().context("reading the errors of clush")?,
-        );
-        ensure!(
-            status.success()
-                || failures.has_timeouts
-                || failures.of_host.values().any(|failure| failure.has_exited),
-            "clush: {}",
-            failures.last_line
-        );
         for host in waiting {
-            let Failure {
-                is_silent,
-                has_exited,
-                message,
-            } = failures.of_host.remove(&host).unwrap_or_default();
-            let has_timed_out =
-                failures.has_timeouts && !has_exited && !garbled.contains_key(&host);
-            let reason = match garbled.remove(&host) {
-                Some(reason) => reason,
-                None if has_timed_out => format!("nothing came within {seconds} s"),
-                None if message.is_empty() => "it printed no view".into(),
-                None => message.replace(&format!("host {host} "), "host "),
-            };
-            gathering.add(View::unread(&host, is_silent || has_timed_out, reason))?;
+            let (is_silent, reason) = run.why_unread(&host);
+            gathering.add(match &tree_failure {
+                None => View::unread(&host, is_silent, reason),
+                // Perhaps only its gateway reaches it, so its silence says nothing of it.
+                Some(error) => View::unread(
+                    &host,
+                    false,
+                    format!("{error}; and without gateways: {reason}"),
+                ),
+            })?;
         }
         name_the_silent(gathering.views_mut());
         Ok(gathering)
     }
-
-    fn hosts(&self) -> anyhow::Result<HashSet<String>> {
-        let excluded = if self.excluded.is_empty() {
-            HashSet::new()
-        } else {
-            expand(self.excluded)?
-        };
-        let hosts = &expand(self.nodes)? - &excluded;
-        ensure!(!hosts.is_empty(), "that node set is empty");
-        Ok(hosts)
-    }
 }
 
-fn expand(sets: &[String]) -> anyhow::Result<HashSet<String>> {
-    let sets: Vec<_> = sets
-        .iter()
-        .flat_map(|set| set.split_whitespace())
-        .map(|set| set.trim_matches(','))
-        .filter(|set| !set.is_empty())
-        .collect();
-    ensure!(!sets.is_empty(), "that node set is empty");
-    // ClusterShell gives the name of a group to a shell.
-    let is_plain = |set: &str| {
-        !set.starts_with('-')
-            && set
-                .chars()
-                .all(|sign| sign.is_ascii_alphanumeric() || "_-.,:@[]/!&^*?".contains(sign))
-    };
-    if let Some(set) = sets.iter().find(|set| !is_plain(set)) {
-        bail!("{set:?} is not a node set, such as oss[1-8] or @lustre");
-    }
-    let nodeset = |action: &str| {
-        let output = Command::new("nodeset")
-            .arg(action)
-            .args(&sets)
-            .stdin(Stdio::null())
-            .output()
-            .context("nodeset, of ClusterShell")?;
-        ensure!(
-            output.status.success(),
-            "nodeset: {}",
-            String::from_utf8_lossy(&output.stderr)
-                .trim()
-                .replace('\n', " ")
-        );
-        Ok(String::from_utf8(output.stdout)?)
-    };
-    // ClusterShell would take minutes to count a range with a digit too many.
-    let length = |(first, last): (&str, &str)| {
-        Some(
-            last.parse::<u128>()
-                .ok()?
-                .saturating_sub(first.parse().ok()?),
-        )
-    };
-    let is_huge = |set: &&str| {
-        let mut ranges = set
-            .split(['[', ']', ',', '/'])
-            .filter_map(|range| length(range.split_once('-')?));
-        ranges.any(|length| length > MAX_NODES as u128)
-    };
-    ensure!(
-        !sets.iter().any(is_huge) && nodeset("--count")?.trim().parse::<usize>()? <= MAX_NODES,
-        "that is more than {MAX_NODES} nodes"
-    );
-    let hosts: HashSet<String> = nodeset("--expand")?
-        .split_whitespace()
-        .map(String::from)
-        .collect();
-    let is_name = |host: &str| {
-        !host.starts_with(['-', '@'])
-            && host
-                .chars()
-                .all(|sign| sign.is_ascii_alphanumeric() || "_-.:@".contains(sign))
-    };
-    match hosts.iter().find(|host| !is_name(host)) {
-        Some(host) => bail!("{host:?} is not the name of a host"),
-        None => Ok(hosts),
-    }
+/// clush has no option that turns its tree off, but asks directly the nodes that a topology lacks.
+fn topology_without_gateways() -> anyhow::Result<NamedTempFile> {
+    let system = rustix::system::uname();
+    let name = system.nodename().to_string_lossy();
+    let root = name.split('.').next().unwrap_or_default();
+    file_with(&format!("[routes]\n{root}: none.invalid\n"))
 }
 
-#[derive(Default)]
-struct Failure {
-    is_silent: bool,
-    has_exited: bool,
-    /// The first that is not ssh's notice of a new key.
-    message: String,
-}
-
-#[derive(Default)]
-struct Failures {
-    of_host: HashMap<String, Failure>,
-    has_timeouts: bool,
-    last_line: String,
-}
-
-impl Failures {
-    /// A node's own lines begin with its name, and those of clush about it with `clush: ` and its name.
-    fn of(lines: impl Iterator<Item = String>) -> Self {
-        let mut failures = Self::default();
-        for line in lines {
-            let about = line.strip_prefix("clush: ");
-            // This names a node set: those that have not exited.
-            if about.is_some_and(|text| text.ends_with(": command timeout")) {
-                failures.has_timeouts = true;
-                continue;
-            }
-            if let Some((host, text)) = about
-                .unwrap_or(&line)
-                .split_once(": ")
-                .filter(|_| failures.of_host.len() < MAX_NODES)
-            {
-                let failure = failures.of_host.entry(host.into()).or_default();
-                match about {
-                    // That is ssh's own status. A host that refuses the login is up.
-                    Some(_) => {
-                        failure.has_exited = true;
-                        failure.is_silent = text.ends_with("exit code 255")
-                            && !["denied", "verification"]
-                                .iter()
-                                .any(|word| failure.message.contains(word))
-                    }
-                    None if failure.message.is_empty() && !text.starts_with("Warning: ") => {
-                        failure.message = text.chars().take(200).collect()
-                    }
-                    None => {}
-                }
-            }
-            failures.last_line = line;
-        }
-        failures
-    }
+fn file_with(text: &str) -> anyhow::Result<NamedTempFile> {
+    let mut file = NamedTempFile::new()?;
+    file.write_all(text.as_bytes())?;
+    Ok(file)
 }
 
 fn by_our_clock(mut view: View) -> View {

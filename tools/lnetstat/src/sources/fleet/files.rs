@@ -7,6 +7,7 @@ use std::io::{BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, ensure};
 use lnet_sysfs::recording::{MAGIC, Recording};
@@ -18,7 +19,7 @@ use crate::fleet::nodes::Gathering;
 use crate::fleet::view::{self, View};
 use crate::model::clock;
 use crate::sources::input::Input;
-use crate::sources::span::Instants;
+use crate::sources::span::{Instants, Span};
 use crate::sources::spool;
 
 /// What the diagnosis of a node with 25,000 peers may take.
@@ -39,29 +40,13 @@ pub fn gather(
                     !input.span.is_given(),
                     "{path:?} has views, and --at and --until need recordings"
                 );
-                for (number, line) in (1..).zip(lines(BufReader::new(file))) {
-                    let mut add = |line: String| {
-                        if line.is_empty() {
-                            Ok(())
-                        } else {
-                            gathering.add(parse_view(&line)?)
-                        }
-                    };
-                    line.map_err(Into::into)
-                        .and_then(&mut add)
-                        .with_context(|| format!("{path:?}, line {number}"))?;
-                }
+                add_views(&mut gathering, path, file).with_context(|| format!("{path:?}"))?;
             }
         }
     }
     let mut span = Instants::default();
     if input.span.is_given() {
-        let times = recordings
-            .iter()
-            .filter_map(|path| Some(spool::recording(path).ok()?.times()));
-        if let Some(times) = times.reduce(|[a, b], [c, d]| [a.min(c), b.max(d)]) {
-            span = input.span.within(times)?;
-        }
+        span = span_of(&recordings, &input.span)?;
     }
     let threads = thread::available_parallelism()
         .map_or(1, usize::from)
@@ -82,13 +67,59 @@ pub fn gather(
     Ok(gathering)
 }
 
+/// A line that is damaged costs only its own node. A login script may have printed others, and
+/// `pdsh` and `clush` put the host before each.
+fn add_views(gathering: &mut Gathering, path: &Path, file: File) -> anyhow::Result<()> {
+    for (number, line) in (1..).zip(lines(BufReader::new(file))) {
+        let line = line.with_context(|| format!("line {number}"))?;
+        let (host, text) = line
+            .split_once(": ")
+            .filter(|_| !line.starts_with('{'))
+            .unwrap_or(("", &line));
+        if !text.starts_with('{') {
+            continue;
+        }
+        gathering.add(parse_view(text).unwrap_or_else(|error| {
+            let place = format!("{}:{number}", path.display());
+            let name = if host.is_empty() { &place } else { host };
+            View::unread(name, false, format!("{path:?}, line {number}: {error}"))
+        }))?;
+    }
+    Ok(())
+}
+
+/// Goes by the recordings that agree with most others, so that one wrong clock costs only its node.
+fn span_of(recordings: &[&PathBuf], span: &Span) -> anyhow::Result<Instants> {
+    const MARGIN: Duration = Duration::from_secs(3600);
+    let mut all: Vec<_> = recordings
+        .iter()
+        .filter_map(|path| Some((spool::recording(path).ok()?.times(), path)))
+        .collect();
+    all.sort_by_key(|([_, last], _)| *last);
+    let Some(&([first, last], _)) = all.get(all.len() / 2) else {
+        return Ok(Instants::default());
+    };
+    let (usual, odd): (Vec<_>, Vec<_>) = all
+        .iter()
+        .partition(|([start, end], _)| *start <= last + MARGIN && first <= *end + MARGIN);
+    let within = |some: &mut dyn Iterator<Item = &([SystemTime; 2], _)>| {
+        span.within(some.fold([first, last], |[a, b], ([c, d], _)| [a.min(*c), b.max(*d)]))
+    };
+    let of_most = (usual.len() > odd.len()).then(|| within(&mut usual.into_iter()));
+    match (of_most, odd.first()) {
+        (Some(Ok(instants)), _) => Ok(instants),
+        (_, None) => within(&mut all.iter()),
+        (_, Some((_, path))) => within(&mut all.iter())
+            .with_context(|| format!("{path:?} is of another time than the other recordings")),
+    }
+}
+
 /// The file, if it has lines of JSON. A path that does not exist is an error, as it is mistyped.
 fn saved_views(path: &Path) -> anyhow::Result<Option<File>> {
     let is_json = |start: &[u8]| {
-        String::from_utf8_lossy(start)
-            .trim_start_matches('\u{feff}')
-            .trim_start()
-            .starts_with('{')
+        let text = String::from_utf8_lossy(start);
+        let first = text.trim_start_matches('\u{feff}').trim_start();
+        !start.starts_with(MAGIC) && (first.starts_with('{') || text.contains("{\"lnetstat_view\""))
     };
     let mut file = match spool::is_pipe(path) {
         true => spool::copy_of(path, is_json)?,
@@ -98,7 +129,7 @@ fn saved_views(path: &Path) -> anyhow::Result<Option<File>> {
     if file.metadata()?.is_file() {
         file.rewind()?;
         file.by_ref()
-            .take(MAGIC.len() as u64)
+            .take(spool::TELLING_BYTES)
             .read_to_end(&mut start)?;
         file.rewind()?;
     }
@@ -111,7 +142,7 @@ fn of_recording(path: &Path, span: Instants, examination: &Examination) -> View 
         spool::recording(path).and_then(|recording| within(recording, span, examination.clone()));
     let mut view = view.unwrap_or_else(|error| View::unread("", false, format!("{error:#}")));
     if view.host.is_empty() {
-        view.host = path.with_extension("").to_string_lossy().into();
+        view = view.called(&path.with_extension("").to_string_lossy());
     }
     view
 }

@@ -4,14 +4,14 @@
 
 mod query;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use lnet_sysfs::{Net, Nid};
 
-use self::query::{Series, Server, Steps};
+use self::query::{Labels, Series, Server, Steps};
 use crate::diagnosis::causes::{End, Kind};
 use crate::diagnosis::finding::Severity;
 use crate::fleet::nodes::{Gathering, MAX_NODES};
@@ -20,6 +20,8 @@ use crate::sources::span::Instants;
 
 /// A node counts as silent if it had metrics this many seconds before the span.
 const MEMORY: u64 = 3600;
+/// The seconds after which a textfile is out of date, as for the alert `LNetTextfileStale`.
+const STALE: u64 = 600;
 /// The span of `--at` alone. A diagnosis reaches Prometheus a scrape or two after it was made.
 const MOMENT: Duration = Duration::from_secs(60);
 
@@ -112,12 +114,16 @@ struct Node {
     view: View,
     routes: BTreeMap<Net, Vec<Nid>>,
     has_diagnosis: bool,
+    /// The name that it gives at the end of the span.
+    host: Option<String>,
 }
 
 struct Reading<'a> {
     server: Server<'a>,
-    /// By cluster and instance.
-    nodes: HashMap<(String, String), Node>,
+    /// The labels that tell the nodes apart. The first is `instance`.
+    key: Vec<String>,
+    /// By the values of those.
+    nodes: HashMap<Vec<String>, Node>,
 }
 
 pub fn gather(
@@ -134,9 +140,11 @@ pub fn gather(
     let steps = Steps::new(span.at.map(milliseconds), milliseconds(end));
     let mut reading = Reading {
         server: Server::new(url, matchers, limit)?,
+        key: Vec::new(),
         nodes: HashMap::new(),
     };
     reading.find_nodes(steps)?;
+    reading.find_stale_textfiles(steps)?;
     reading.describe(steps)?;
     reading.complaints(steps)?;
 
@@ -145,6 +153,7 @@ pub fn gather(
         mut view,
         routes,
         has_diagnosis,
+        ..
     } in reading.nodes.into_values()
     {
         view.routes = routes
@@ -159,6 +168,13 @@ pub fn gather(
             view.notes
                 .push("its exporter makes no diagnosis, so single metrics were judged".into());
         }
+        // What is missing may then be in the store that did not answer.
+        for warning in reading.server.warnings.iter().take(3) {
+            (view.is_partial, view.gaps) = (true, Vec::new());
+            view.unread.iter_mut().for_each(|it| it.is_silent = false);
+            view.notes
+                .push(format!("Prometheus's reply is partial: {warning}"));
+        }
         gathering.add(view)?;
     }
     Ok(gathering)
@@ -166,33 +182,32 @@ pub fn gather(
 
 impl Reading<'_> {
     fn find_nodes(&mut self, steps: Steps) -> anyhow::Result<()> {
-        let Self { server, nodes } = self;
-        server.query(
-            &format!("last(lnet_up, {})", steps.seconds() + MEMORY),
-            steps.last(),
-            |series| {
-                let host = series
-                    .metric
-                    .instance
-                    .rsplit_once(':')
-                    .map_or(&*series.metric.instance, |(host, _)| host);
-                let view =
-                    View::unread(host, true, "Prometheus has no metrics of it for that time");
-                if nodes.len() <= MAX_NODES {
-                    nodes.insert(
-                        series.node(),
-                        Node {
-                            view,
-                            ..Node::default()
-                        },
-                    );
+        let mut targets = Vec::new();
+        let query = format!("last(lnet_up, {})", steps.seconds() + MEMORY);
+        self.server
+            .query(&query, steps.last(), None, &mut |series| {
+                if targets.len() <= MAX_NODES {
+                    targets.push(Labels(series.metric.0.clone()));
                 }
-            },
-        )?;
+            })?;
         ensure!(
-            !nodes.is_empty(),
-            "Prometheus has no lnet_up for that time and those labels: does it scrape lnetstat export?"
+            !targets.is_empty(),
+            "Prometheus has no lnet_up for that time and those labels: does it scrape lnetstat export?{}",
+            self.server
+                .warnings
+                .first()
+                .map_or(String::new(), |text| format!(" It warns: {text}"))
         );
+        self.key = telling_labels(&targets);
+        for target in targets {
+            let instance = target.get("instance");
+            let host = instance.rsplit_once(':').map_or(instance, |(host, _)| host);
+            let node = Node {
+                view: View::unread(host, true, "Prometheus has no metrics of it for that time"),
+                ..Node::default()
+            };
+            self.nodes.insert(values_of(&self.key, &target), node);
+        }
         self.each("max(lnet_up)", steps, |node, series| {
             let view = &mut node.view;
             (view.unread, view.times) = (None, series.times());
@@ -219,17 +234,35 @@ impl Reading<'_> {
 
     fn describe(&mut self, steps: Steps) -> anyhow::Result<()> {
         let (at_the_end, memory) = (steps.last(), steps.seconds() + MEMORY);
-        let latest = |name| format!("now({name}) or on (cluster, instance) last({name}, {memory})");
+        let key = self.key.join(", ");
+        let latest = |name| format!("now({name}) or on ({key}) last({name}, {memory})");
+        let mut shared = None;
+        self.each(
+            "now(lnet_node_info)",
+            at_the_end,
+            |node, Series { metric, .. }| {
+                let host = metric.own("host");
+                if let Some(other) = node.host.replace(host.into()).filter(|other| other != host) {
+                    shared = Some(format!(
+                        "{other} and {host} are both {}",
+                        metric.get("instance")
+                    ));
+                }
+            },
+        )?;
+        if let Some(shared) = shared {
+            bail!(
+                "{shared} to Prometheus, so their metrics are mixed: give each node an instance of its own"
+            );
+        }
         self.each(
             &latest("lnet_node_info"),
             at_the_end,
             |Node { view, .. }, Series { metric, .. }| {
-                view.host.clone_from(&metric.host);
+                view.host = metric.own("host").into();
                 view.role = Role::ALL
                     .into_iter()
-                    .find(|role| {
-                        [&metric.role, &metric.exported_role].contains(&&role.name().into())
-                    })
+                    .find(|role| metric.own("role") == role.name())
                     .unwrap_or_default();
             },
         )?;
@@ -238,13 +271,13 @@ impl Reading<'_> {
             at_the_end,
             |node, Series { metric, .. }| {
                 let nid = metric
-                    .nid
+                    .own("nid")
                     .parse()
                     .ok()
                     .filter(|nid: &Nid| !nid.is_loopback());
                 node.view.nis.extend(nid.map(|nid| Interface {
                     nid,
-                    interface: metric.interface.clone(),
+                    interface: metric.own("interface").into(),
                 }));
             },
         )?;
@@ -252,7 +285,9 @@ impl Reading<'_> {
             &latest("lnet_route_up"),
             at_the_end,
             |node, Series { metric, .. }| {
-                if let (Ok(net), Ok(gateway)) = (metric.net.parse(), metric.gateway.parse()) {
+                if let (Ok(net), Ok(gateway)) =
+                    (metric.own("net").parse(), metric.own("gateway").parse())
+                {
                     let gateways = node.routes.entry(net).or_default();
                     gateways.insert(gateways.partition_point(|known| *known < gateway), gateway);
                 }
@@ -264,7 +299,7 @@ impl Reading<'_> {
         self.each("now(lnet_ni_peer_credits)", at_the_end, |node, series| {
             if let Some((nid, credits)) = series
                 .metric
-                .nid
+                .own("nid")
                 .parse::<Nid>()
                 .ok()
                 .filter(|nid| !nid.is_loopback())
@@ -290,59 +325,117 @@ impl Reading<'_> {
         self.each("max(lnet_diagnosis_age_seconds)", steps, |node, _| {
             node.has_diagnosis = true
         })?;
+        self.each("max(lnet_causes_omitted) > 0", steps, |node, _| {
+            node.view
+                .notes
+                .push("its exporter left some causes out".into())
+        })?;
         self.each("max(lnet_cause)", steps, |node, series| {
             let metric = &series.metric;
             let whole = Complaint::new(
-                Kind::named(&metric.cause),
-                Severity::named(&metric.severity),
-                End::named(&metric.end),
+                Kind::named(metric.own("cause")),
+                Severity::named(metric.own("severity")),
+                End::named(metric.own("end")),
                 series.times(),
             );
             node.view.complaints.push(about(whole, series));
         })?;
-        let rules = OF_ANY_NODE
-            .iter()
-            .map(|rule| (rule, true))
-            .chain(OF_PLAIN_METRICS.iter().map(|rule| (rule, false)));
-        let has_plain_nodes = self
-            .nodes
-            .values()
-            .any(|node| !node.has_diagnosis && node.view.unread.is_none());
-        for (&(query, cause, severity, end), is_of_any) in
-            rules.filter(|(_, is_of_any)| *is_of_any || has_plain_nodes)
-        {
-            self.each(query, steps, |node, series| {
-                if is_of_any || !node.has_diagnosis {
-                    node.view.complaints.push(about(
-                        Complaint::new(cause, severity, end, series.times()),
-                        series,
-                    ));
-                }
-            })?;
+        let is_read: fn(&Node) -> bool = |node| node.view.unread.is_none();
+        let is_plain = |node: &Node| node.view.unread.is_none() && !node.has_diagnosis;
+        for (rules, is_wanted) in [(&OF_ANY_NODE[..], is_read), (&OF_PLAIN_METRICS, is_plain)] {
+            for &(query, cause, severity, end) in rules {
+                self.each_of(is_wanted, query, steps, |node, series| {
+                    let whole = Complaint::new(cause, severity, end, series.times());
+                    node.view.complaints.push(about(whole, series));
+                })?;
+            }
         }
         Ok(())
+    }
+
+    /// node_exporter serves a file for ever, as if it were new.
+    fn find_stale_textfiles(&mut self, steps: Steps) -> anyhow::Result<()> {
+        let query = format!(
+            "time() - max(node_textfile_mtime_seconds) > {}",
+            STALE + steps.step()
+        );
+        self.each(&query, steps, |Node { view, .. }, series| {
+            let name = series.metric.get("file").rsplit('/').next();
+            if !name.is_some_and(|name| name.contains("lnet")) {
+                return;
+            }
+            let reason = format!("its textfile is over {} minutes old", STALE / 60);
+            if series.times() == view.times {
+                view.unread = View::unread("", false, reason).unread;
+            } else {
+                view.is_partial = true;
+                view.notes.push(format!("for a part of the span, {reason}"));
+            }
+        })
     }
 
     fn each(
         &mut self,
         query: &str,
         steps: Steps,
+        visit: impl FnMut(&mut Node, &Series),
+    ) -> anyhow::Result<()> {
+        self.each_of(|_| true, query, steps, visit)
+    }
+
+    fn each_of(
+        &mut self,
+        is_wanted: fn(&Node) -> bool,
+        query: &str,
+        steps: Steps,
         mut visit: impl FnMut(&mut Node, &Series),
     ) -> anyhow::Result<()> {
-        self.server.query(query, steps, |series| {
-            if let Some(node) = self.nodes.get_mut(&series.node()) {
+        let Self { server, key, nodes } = self;
+        let wanted = nodes.iter().filter(|(_, node)| is_wanted(node));
+        let instances: BTreeSet<_> = wanted.map(|(values, _)| values[0].clone()).collect();
+        let instances: Vec<_> = instances.iter().map(String::as_str).collect();
+        if instances.is_empty() {
+            return Ok(());
+        }
+        // Naming most of the nodes would take more requests than it saves.
+        let is_all = instances.len() * 2 > nodes.len();
+        server.query_in_parts(query, steps, &instances, is_all, &mut |series| {
+            let node = nodes.get_mut(&values_of(key, &series.metric));
+            if let Some(node) = node.filter(|node| is_wanted(node)) {
                 visit(node, series);
             }
         })
     }
 }
 
+/// `instance`, `cluster`, and the labels in which targets differ that have those two in common. An
+/// agent on each node gives all of them the instance `127.0.0.1:9988`.
+fn telling_labels(targets: &[Labels]) -> Vec<String> {
+    let usual = ["instance", "cluster"].map(String::from);
+    let (mut first_with, mut others) = (HashMap::new(), BTreeSet::new());
+    for target in targets {
+        let first: &Labels = first_with
+            .entry(values_of(&usual, target))
+            .or_insert(target);
+        let names = first.0.keys().chain(target.0.keys());
+        others.extend(names.filter(|name| first.get(name) != target.get(name)));
+    }
+    usual.iter().chain(others).cloned().collect()
+}
+
+fn values_of(names: &[String], labels: &Labels) -> Vec<String> {
+    names.iter().map(|name| labels.get(name).into()).collect()
+}
+
 fn about(complaint: Complaint, Series { metric, .. }: &Series) -> Complaint {
-    let peer = metric.peer_nid.parse().or_else(|_| metric.gateway.parse());
+    let peer = metric.own("peer_nid").parse();
     Complaint {
-        nid: metric.nid.parse().ok(),
-        peer: peer.into_iter().collect(),
-        net: metric.net.parse().ok(),
+        nid: metric.own("nid").parse().ok(),
+        peer: peer
+            .or_else(|_| metric.own("gateway").parse())
+            .into_iter()
+            .collect(),
+        net: metric.own("net").parse().ok(),
         ..complaint
     }
 }

@@ -300,18 +300,25 @@ mod tests {
     fn credits_that_were_not_read_are_no_plain_ok() {
         let peer = "peer_ni primary_nid=B peer_nid=B max_ni_tx_credits=8 send_count=1 health_value=1000 \
                     available_rtr_credits=8 recv_count=1 discovery_msgs=0";
+        let over = |count: usize, more: &str| {
+            let (text, mut out) = (format!("{peer} {more}"), Vec::new());
+            let diagnosis = Diagnosis::over(Origin::Snapshot, &vec![&*text; count], count);
+            write(&mut out, &diagnosis, false).unwrap();
+            String::from_utf8(out).unwrap()
+        };
         assert_eq!(
-            report(Origin::Snapshot, peer, false),
-            "LNET OK: no problem found (2 samples in 1.0 s; 1 rule not checked)\n\n\
+            over(5, ""),
+            "LNET OK: no problem found (5 samples in 4.0 s; 1 rule not checked)\n\n\
              Not checked, because peer_ni.available_tx_credits could not be read: peer-credits\n"
         );
         assert_eq!(
-            report(
-                Origin::Snapshot,
-                &format!("{peer} available_tx_credits=8"),
-                false
-            ),
-            "LNET OK: no problem found (2 samples in 1.0 s)\n"
+            over(5, "available_tx_credits=8"),
+            "LNET OK: no problem found (5 samples in 4.0 s)\n"
+        );
+        assert_eq!(
+            over(2, "available_tx_credits=8"),
+            "LNET OK: no problem found (2 samples in 1.0 s; 3 rules not checked)\n\n\
+             Not checked, because the samples span under 3 s: no-answer, stalled-connection, slow-peer\n"
         );
     }
 

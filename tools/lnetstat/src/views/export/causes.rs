@@ -22,8 +22,8 @@ const SHORTEST_PAUSE: Duration = Duration::from_secs(10);
 const PAUSE_FACTOR: u32 = 100;
 const OLDEST: Duration = Duration::from_secs(600);
 
-/// When a diagnosis was made, and its causes.
-type Made = (Instant, BTreeSet<Labels>);
+/// When a diagnosis was made, and its causes, worst first.
+type Made = (Instant, Vec<Labels>);
 
 pub struct Causes {
     wakeup: SyncSender<()>,
@@ -57,19 +57,25 @@ impl Causes {
     }
 }
 
-pub fn families(age: Duration, causes: &BTreeSet<Labels>) -> Vec<Family> {
+pub fn families(age: Duration, causes: &[Labels]) -> Vec<Family> {
     let age = Family::single(
         "lnet_diagnosis_age_seconds",
         "The time since the diagnosis that lnet_cause gives.",
         age.as_secs(),
     );
-    let series = causes.iter().map(|labels| (labels.clone(), 1));
+    let omitted = Family::single(
+        "lnet_causes_omitted",
+        "At least this many causes are left out of lnet_cause, which has the worst 32.",
+        causes.len().saturating_sub(MOST_SERIES) as u64,
+    );
+    let series = causes.iter().take(MOST_SERIES);
+    let series = series.map(|labels| (labels.clone(), 1));
     let causes = Family::gauge(
         "lnet_cause",
         "A cause that lnetstat doctor raises an alarm for.",
         series,
     );
-    [age, causes]
+    [age, omitted, causes]
         .into_iter()
         .filter(|family| !family.series.is_empty())
         .collect()
@@ -80,18 +86,18 @@ fn cpu_time() -> Duration {
 }
 
 /// Without the module each sample takes LNet's locks for every peer, so there is none.
-fn diagnose(source: &Source) -> Option<BTreeSet<Labels>> {
+fn diagnose(source: &Source) -> Option<Vec<Labels>> {
     source.has_module().then_some(())?;
     let view = view::examine(source, Examination::default(), |mut sample| {
         system::add_to(&mut sample);
         sample
     });
     let view = view.ok().filter(|view| !view.is_partial)?;
+    let mut seen = BTreeSet::new();
+    let causes = view.complaints.iter().map(labels);
     Some(
-        view.complaints
-            .iter()
-            .take(MOST_SERIES)
-            .map(labels)
+        causes
+            .filter(|labels| seen.insert(labels.clone()))
             .collect(),
     )
 }

@@ -11,6 +11,7 @@ use super::catalog::{self, Collection, Fields, Metric};
 use super::family::{Family, Kind, Labels, label};
 use super::monotonic::MonotonicCounters;
 use super::summary;
+use crate::model::levels::{HUNG_MUTEX, mutex_hold};
 
 /// Which series there are, besides those of the node and its NIs.
 #[derive(Clone, Copy, Default, clap::Args)]
@@ -46,12 +47,11 @@ impl Collector {
 
     /// `None` stands for a node that could not be read.
     pub fn collect(&mut self, sample: Option<Sample>) -> Vec<Family> {
-        // With the module nothing waits for the mutex, so that is not known.
-        let is_held = sample
-            .as_ref()
-            .filter(|sample| sample.origin == Origin::Stock)
-            .map(|sample| sample.waited_in_vain().is_some());
-        let sample = sample.filter(|_| is_held != Some(true));
+        let is_held = sample.as_ref().and_then(|sample| match sample.origin {
+            Origin::Stock => Some(sample.waited_in_vain().is_some()),
+            _ => mutex_hold(sample).map(|hold| hold >= HUNG_MUTEX),
+        });
+        let sample = sample.filter(|sample| sample.waited_in_vain().is_none());
         let is_up = sample.as_ref().is_some_and(Sample::configured);
         let mut families = vec![
             Family::single(
@@ -66,7 +66,7 @@ impl Collector {
             ),
             Family::gauge(
                 "lnet_api_mutex_held",
-                "Whether LNet did not answer within the time limit. Only without the module.",
+                "Whether something has held LNet's ln_api_mutex for 5 s, or without the module for the time limit.",
                 is_held.map(|is_held| (Labels::new(), is_held.into())),
             ),
         ];

@@ -59,5 +59,11 @@ impl Family {
 }
 
 pub fn label(name: &'static str, value: impl ToString) -> (&'static str, String) {
-    (name, value.to_string())
+    let value = value.to_string();
+    // The text format has no escape for them, and `--print` may go to a terminal.
+    let is_code = |sign: char| sign.is_control() && sign != '\n';
+    match value.contains(is_code) {
+        true => (name, value.replace(is_code, "\u{fffd}")),
+        false => (name, value),
+    }
 }

@@ -8,7 +8,7 @@ use std::time::UNIX_EPOCH;
 
 use lnet_sysfs::{LndPeer, Messages, Nid, Origin, PeerNi, Sample};
 
-use super::family::{Family, Labels, label};
+use super::family::{Family, Kind, Labels, label};
 use crate::fleet::view::Role;
 use crate::model::levels::{
     FULL_HEALTH, SEND_QUEUES, has_failed, is_starved, queued_on, waiting_for,
@@ -33,7 +33,7 @@ pub fn of_host(host: &Host<'_>, sample: Option<&Sample>) -> Family {
     )
 }
 
-pub fn of_node(sample: &Sample) -> [Family; 6] {
+pub fn of_node(sample: &Sample) -> [Family; 7] {
     let fatal = sample
         .nis
         .iter()
@@ -42,6 +42,8 @@ pub fn of_node(sample: &Sample) -> [Family; 6] {
         .nis
         .iter()
         .filter_map(|ni| Some((vec![label("nid", ni.nid)], (!has_failed(ni)?).into())));
+    let acks = sample.nis.iter();
+    let acks = acks.filter_map(|ni| Some((vec![label("nid", ni.nid)], ni.dropped_ack()?.into())));
     let names = sample.nis.iter().map(|ni| {
         let interface = ni.interface().unwrap_or_default();
         (
@@ -88,6 +90,14 @@ pub fn of_node(sample: &Sample) -> [Family; 6] {
             "Whether the LND has reported the NI's link or device as failed.",
             fatal,
         ),
+        Family {
+            kind: Kind::Counter,
+            ..Family::gauge(
+                "lnet_ni_dropped_acks",
+                "Acknowledgements that came when nothing waited for them any more.",
+                acks,
+            )
+        },
         Family::gauge("lnet_ni_info", "The net and interface of the NI.", names),
         Family::gauge("lnet_lnd_connections", "Established connections.", conns),
     ]

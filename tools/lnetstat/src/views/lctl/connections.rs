@@ -77,6 +77,7 @@ impl List {
         }
         if let Some(selection) = &mut selection {
             selection.learn(&sample);
+            ensure!(selection.is_found(), selection::NOT_FOUND);
         }
         let is_chosen = |peer: Nid, local: Nid| {
             net.is_none_or(|net| net == local.net())
@@ -85,7 +86,7 @@ impl List {
                     .is_none_or(|selection| selection.contains(peer) || selection.contains(local))
         };
         let ((headings, rows), warnings) = if sample.origin == Origin::Stock {
-            let (mut conns, warnings) = input.source()?.listed_connections()?;
+            let (mut conns, warnings) = input.source()?.listed_connections_on(net)?;
             conns.retain(|conn| is_chosen(conn.peer, conn.local));
             conns.sort_by_key(|conn| (conn.peer, conn.local));
             (of_list(&conns), warnings)

@@ -41,6 +41,7 @@ impl Events {
     pub fn run(self, input: &Input) -> anyhow::Result<()> {
         let mut selection = selection::set_of(&self.nid)?.map(Selection::new);
         let filter = Filter {
+            local: true,
             peers: selection.is_some(),
             ..Filter::events_after(self.after)
         };
@@ -65,6 +66,10 @@ impl Events {
         }
         if let Some(selection) = &mut selection {
             selection.learn(&sample);
+            ensure!(selection.is_found() || self.follow, selection::NOT_FOUND);
+            if !selection.is_found() {
+                crate::warn(selection::NOT_FOUND);
+            }
         }
         let (mut layout, names) = (self.layout()?, self.presentation.listing.names.start());
         let Some(watch) = &mut watch else {

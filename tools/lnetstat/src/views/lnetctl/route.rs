@@ -4,9 +4,10 @@
 
 use anyhow::{bail, ensure};
 use clap::{Args, Subcommand};
-use lnet_sysfs::{Gateway, Net, NidSet, Role, Route, Sample, View, layout};
+use lnet_sysfs::{Gateway, Net, Role, Route, Sample, View, layout};
 
 use crate::model::routes::{self, Listed};
+use crate::model::selection::set_of;
 use crate::sources::input::Input;
 use crate::views::lnetctl::printer::Printer;
 use crate::views::lnetctl::show::{self, Listing, Output, Presentation, Verbosity};
@@ -37,7 +38,7 @@ pub struct Choice {
     net: Option<String>,
     /// Only routes through the gateways with these NIDs: a list, with ranges such as 10.0.0.[1-8]@o2ib
     #[arg(short, long, value_name = "NIDS")]
-    gateway: Option<String>,
+    gateway: Vec<String>,
     /// Only routes with this many hops
     #[arg(
         short = 'c',
@@ -57,7 +58,7 @@ pub struct Choice {
 impl Choice {
     fn of<'a>(&self, sample: &'a Sample) -> anyhow::Result<Vec<Listed<'a>>> {
         let net: Option<Net> = self.net.as_deref().map(str::parse).transpose()?;
-        let gateways = self.gateway.as_deref().map(NidSet::resolve).transpose()?;
+        let gateways = set_of(&self.gateway)?;
         // As for the stock lnetctl, -1 stands for any.
         let [hop, priority] =
             [self.hop, self.priority].map(|number| number.filter(|number| *number != -1));
@@ -69,16 +70,17 @@ impl Choice {
             );
         }
         ensure!(hop != Some(0), "a route has from 1 to 255 hops, not 0");
+        if let Some(set) = &gateways {
+            listed.retain(|found| {
+                let primary = found.route.nid(Route::GATEWAY_PRIMARY_NID.name());
+                set.contains(found.gateway) || primary.is_some_and(|nid| set.contains(nid))
+            });
+            if listed.is_empty() {
+                crate::warn("no route has a gateway with any of those NIDs");
+            }
+        }
         listed.retain(|found| {
-            let mut nids = found
-                .route
-                .nid(Route::GATEWAY_PRIMARY_NID.name())
-                .into_iter()
-                .chain([found.gateway]);
             net.is_none_or(|net| net == found.net)
-                && gateways
-                    .as_ref()
-                    .is_none_or(|set| nids.any(|nid| set.contains(nid)))
                 && hop.is_none_or(|hop| found.route.hop() == Some(hop))
                 && priority
                     .is_none_or(|priority| found.route.priority() == u64::try_from(priority).ok())

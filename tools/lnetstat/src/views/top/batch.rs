@@ -6,16 +6,19 @@ use lnet_sysfs::{Filter, NidSet, Source};
 
 use super::Args;
 use super::row::{self, Key};
+use crate::model::selection;
 use crate::sources::outage;
 use crate::views::table::{Table, row};
 
 pub fn run(options: &Args, source: &Source, nids: Option<&NidSet>) -> anyhow::Result<()> {
     const HEADINGS: &str = "TIME KIND NID SENT/s RECEIVED/s DROPPED/s QUEUE CREDITS HEALTH AGE RTT";
     let mut table = Table::new(HEADINGS, options.json, options.names.start());
+    let mut unchecked = nids;
     outage::for_each_interval(
         options.pace.samples(source, Filter::all())?,
         options.count,
         |before, after| {
+            selection::warn_unless_found(unchecked.take(), after);
             let mut lines = Vec::new();
             for mut rows in [row::nis(before, after), row::peers(before, after)] {
                 row::keep_peers(&mut rows, after, nids);

@@ -9,7 +9,7 @@ use lnet_sysfs::{
     Change, Conn, Count, Interval, Net, Ni, Nid, NidSet, PeerNi, Record, Sample, Stat,
 };
 
-use crate::model::levels::{count, has_failed, queued_on, total, waiting_for};
+use crate::model::levels::{count, has_failed, is_remote, queued_on, total, waiting_for};
 use crate::model::routes;
 use crate::model::selection::has_any;
 use crate::sources::names::Names;
@@ -253,6 +253,23 @@ pub fn peers(before: &Sample, after: &Sample) -> Vec<Row> {
             Key::Peer(peer_ni.primary),
             peer_ni_row(after, peer_ni, &change),
         );
+        // A peer that is on a local net is reached there, whichever other NIDs it has.
+        let is_unused = is_remote(after, peer_ni.nid)
+            && after
+                .peer(peer_ni.primary)
+                .iter()
+                .any(|ni| !is_remote(after, ni.nid));
+        let row = match is_unused {
+            true => Row {
+                sent: Some(0.0),
+                received: Some(0.0),
+                dropped: Some(0.0),
+                queued: Some(0),
+                age: Some(Duration::ZERO),
+                ..row
+            },
+            false => row,
+        };
         match rows.last_mut().filter(|peer| peer.key == key) {
             Some(peer) => peer.absorb(row),
             None if peer_ni.nid == peer_ni.primary && peer_ni.gateway() != Some(1) => {
@@ -318,6 +335,20 @@ fn peer_ni_row(sample: &Sample, peer_ni: &PeerNi, change: &Change<'_>) -> Row {
             .map(Conn::oldest_msg_ms);
         on_conns.chain([pair.oldest_msg_ms()])
     });
+    let mut counted = Row::new(
+        Key::PeerNi(peer_ni.nid),
+        change,
+        [PeerNi::SEND_COUNT, PeerNi::RECV_COUNT, PeerNi::DROP_COUNT],
+    );
+    // LNet counts such a NID's messages, and keeps their queues, for the gateway.
+    if is_remote(sample, peer_ni.nid) {
+        (counted.sent, counted.received, counted.dropped) = (None, None, None);
+        return Row {
+            name: peer_ni.nid.to_string(),
+            health: peer_ni.health_value(),
+            ..counted
+        };
+    }
     Row {
         name: peer_ni.nid.to_string(),
         age: oldest(ages_in_lnd.chain([peer_ni.oldest_msg_ms(), peer_ni.oldest_routed_ms()])),
@@ -327,11 +358,7 @@ fn peer_ni_row(sample: &Sample, peer_ni: &PeerNi, change: &Change<'_>) -> Row {
             .available_tx_credits()
             .filter(|_| peer_ni.max_ni_tx_credits() != Some(0)),
         health: peer_ni.health_value(),
-        ..Row::new(
-            Key::PeerNi(peer_ni.nid),
-            change,
-            [PeerNi::SEND_COUNT, PeerNi::RECV_COUNT, PeerNi::DROP_COUNT],
-        )
+        ..counted
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
+use crate::model::selection;
 use anyhow::Context;
 use lnet_sysfs::{Filter, Interval, NidSet, Sample, Samples, Source};
 
@@ -67,6 +68,8 @@ impl Sampler {
         // The pace is set here, where keys can change it.
         let mut samples = source.samples(Filter::all(), Duration::ZERO)?;
         let latest = Arc::new(samples.next().context("there is no sample")??);
+        // A recording's later samples may have it.
+        selection::warn_unless_found(nids.as_ref(), &latest);
         let sampler = Self {
             source,
             samples,

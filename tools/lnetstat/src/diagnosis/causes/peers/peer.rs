@@ -7,11 +7,11 @@ use std::time::SystemTime;
 use lnet_sysfs::Nid;
 
 use crate::diagnosis::causes::{Claims, Symptom};
-use crate::diagnosis::evidence::{Failure, Stage, Wait, is_remote};
+use crate::diagnosis::evidence::{Failure, Stage, Wait};
 use crate::diagnosis::finding::Severity;
 use crate::diagnosis::rules::waiting::is_stalled;
 use crate::diagnosis::window::Window;
-use crate::model::levels::FULL_HEALTH;
+use crate::model::levels::{FULL_HEALTH, is_remote};
 
 pub struct Peer<'a> {
     pub window: &'a Window,

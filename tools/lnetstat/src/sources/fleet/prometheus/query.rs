@@ -2,6 +2,7 @@
 
 //! Prometheus's HTTP API, through `curl`, whose own settings say how to reach and trust the server.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::io::{self, BufReader, Write};
 use std::process::{Command, Stdio};
@@ -17,6 +18,8 @@ use crate::fleet::view::Milliseconds;
 const MOST_STEPS: u64 = 60;
 /// In seconds.
 const SHORTEST_STEP: u64 = 15;
+/// Instances in one query, which is an argument of curl's.
+const MOST_NAMED: usize = 200;
 
 /// The times at which a query is evaluated. Each looks back over a step, so nothing is missed.
 #[derive(Clone, Copy)]
@@ -42,12 +45,17 @@ impl Steps {
         Self::new(None, self.end)
     }
 
+    pub fn step(self) -> u64 {
+        self.step
+    }
+
     pub fn seconds(self) -> u64 {
         self.step * self.count
     }
 
+    /// Thanos's query frontend moves the times back to multiples of the step.
     pub fn is_last(self, time: Milliseconds) -> bool {
-        time.abs_diff(self.end) < 500
+        self.end.saturating_sub(time) < self.step.max(1) * 1000
     }
 
     pub fn misses_one(self, before: Milliseconds, after: Milliseconds) -> bool {
@@ -55,23 +63,23 @@ impl Steps {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Labels {
-    pub cluster: String,
-    pub instance: String,
-    pub host: String,
-    pub role: String,
-    /// Ours, if the site gives its targets a `role` too.
-    pub exported_role: String,
-    pub nid: String,
-    pub interface: String,
-    pub peer_nid: String,
-    pub gateway: String,
-    pub net: String,
-    pub cause: String,
-    pub severity: String,
-    pub end: String,
+#[derive(Deserialize)]
+pub struct Labels(pub BTreeMap<String, String>);
+
+impl Labels {
+    /// As the server has it; empty without one.
+    pub fn get(&self, name: &str) -> &str {
+        self.0.get(name).map_or("", String::as_str)
+    }
+
+    /// The exporter's. Prometheus renames that if the site gives its targets a label of that name.
+    pub fn own(&self, name: &str) -> &str {
+        let exported = self
+            .0
+            .iter()
+            .find(|(key, _)| key.strip_prefix("exported_") == Some(name));
+        exported.map_or(self.get(name), |(_, value)| value)
+    }
 }
 
 #[derive(Deserialize)]
@@ -90,10 +98,6 @@ pub struct Series {
 }
 
 impl Series {
-    pub fn node(&self) -> (String, String) {
-        (self.metric.cluster.clone(), self.metric.instance.clone())
-    }
-
     pub fn times(&self) -> [Milliseconds; 2] {
         [self.values.first(), self.values.last()].map(|point| point.map_or(0, Point::time))
     }
@@ -113,6 +117,8 @@ pub struct Server<'a> {
     matchers: &'a [String],
     limit: Duration,
     call: Regex,
+    /// Why some replies lack a part of what is stored.
+    pub warnings: BTreeSet<String>,
 }
 
 impl<'a> Server<'a> {
@@ -144,6 +150,7 @@ impl<'a> Server<'a> {
             matchers,
             limit,
             call,
+            warnings: BTreeSet::new(),
         })
     }
 
@@ -156,15 +163,21 @@ impl<'a> Server<'a> {
     }
 
     /// In `query`, each metric stands in one of the calls that are expanded here. A number is seconds.
-    fn expand(&self, query: &str, steps: Steps) -> String {
+    fn expand(&self, query: &str, steps: Steps, instances: Option<&[&str]>) -> String {
+        let instances = instances.map(|instances| {
+            let each: Vec<_> = instances.iter().map(|it| regex_lite::escape(it)).collect();
+            format!("instance=~{}", serde_json::Value::from(each.join("|")))
+        });
+        let matchers: Vec<_> = self.matchers.iter().cloned().chain(instances).collect();
         let expand = |call: &Captures<'_>| {
-            let selector = format!("{}{{{}}}", &call[2], self.matchers.join(","));
+            let selector = format!("{}{{{}}}", &call[2], matchers.join(","));
             match (&call[1], call.get(3).map(|seconds| seconds.as_str())) {
                 ("rate", Some(seconds)) => format!("rate({selector}[{seconds}s])"),
                 (_, Some(seconds)) => format!("last_over_time({selector}[{seconds}s])"),
-                // A step may be shorter than the time between two scrapes.
+                // A step may be shorter than the time between two scrapes. The sum drops the metric's
+                // name, which only one arm has, and which would make two series of them.
                 (extreme @ ("min" | "max"), _) if steps.step > 0 => format!(
-                    "({extreme}_over_time({selector}[{}s]) or {selector})",
+                    "(({extreme}_over_time({selector}[{}s]) or {selector}) + 0)",
                     steps.step
                 ),
                 _ => selector,
@@ -173,22 +186,45 @@ impl<'a> Server<'a> {
         self.call.replace_all(query, expand).into()
     }
 
-    /// Gives `visit` one series at a time, as there can be millions.
-    pub fn query(
-        &self,
+    /// Asks for those instances in as many parts as the server's limits need. With `is_all`, the
+    /// first request names none.
+    pub fn query_in_parts(
+        &mut self,
         query: &str,
         steps: Steps,
-        mut visit: impl FnMut(&Series),
+        instances: &[&str],
+        is_all: bool,
+        visit: &mut dyn FnMut(&Series),
+    ) -> anyhow::Result<()> {
+        if is_all || instances.len() <= MOST_NAMED {
+            match self.query(query, steps, (!is_all).then_some(instances), visit) {
+                Err(error) if instances.len() > 1 && is_over_a_limit(&error) => {}
+                outcome => return outcome,
+            }
+        }
+        let mut parts = instances.chunks(instances.len().div_ceil(2).min(MOST_NAMED));
+        parts.try_for_each(|part| self.query_in_parts(query, steps, part, false, visit))
+    }
+
+    /// Gives `visit` one series at a time, as there can be millions.
+    pub fn query(
+        &mut self,
+        query: &str,
+        steps: Steps,
+        instances: Option<&[&str]>,
+        visit: &mut dyn FnMut(&Series),
     ) -> anyhow::Result<()> {
         let seconds = |time: Milliseconds| format!("{}.{:03}", time / 1000, time % 1000);
         let start = steps
             .end
             .saturating_sub((steps.count - 1) * steps.step * 1000);
         let fields = [
-            format!("query={}", self.expand(query, steps)),
+            format!("query={}", self.expand(query, steps, instances)),
             format!("start={}", seconds(start)),
             format!("end={}", seconds(steps.end)),
             format!("step={}", steps.step.max(1)),
+            // VictoriaMetrics then keeps to those times.
+            "nocache=1".into(),
         ];
         let mut curl = Command::new("curl")
             .args([
@@ -226,7 +262,8 @@ impl<'a> Server<'a> {
         drop(settings);
 
         let mut response = Response {
-            visit: &mut visit,
+            visit,
+            warnings: Vec::new(),
             has_result: false,
             error: None,
         };
@@ -242,6 +279,7 @@ impl<'a> Server<'a> {
             "{name}: {}",
             complaint.lines().next().unwrap_or("curl failed")
         );
+        self.warnings.extend(response.warnings);
         match (response.error, read) {
             (Some(error), _) => bail!("{name}: {error}"),
             (None, Ok(())) if response.has_result => Ok(()),
@@ -253,9 +291,18 @@ impl<'a> Server<'a> {
     }
 }
 
-/// Walks `{"data": {"result": [SERIES...]}, "error": TEXT}`.
+/// In the words of Prometheus, and of VictoriaMetrics and Thanos.
+fn is_over_a_limit(error: &anyhow::Error) -> bool {
+    let text = error.to_string();
+    ["too many", "exceed", "-search.max"]
+        .iter()
+        .any(|words| text.contains(words))
+}
+
+/// Walks `{"data": {"result": [SERIES...]}, "error": TEXT, "warnings": [TEXT...]}`.
 struct Response<'a> {
     visit: &'a mut dyn FnMut(&Series),
+    warnings: Vec<String>,
     has_result: bool,
     error: Option<String>,
 }
@@ -280,6 +327,18 @@ impl<'de> Visitor<'de> for &mut Response<'_> {
             match &*key {
                 "data" | "result" => map.next_value_seed(&mut *self)?,
                 "error" => self.error = Some(map.next_value()?),
+                "warnings" => {
+                    let all = map.next_value::<Option<Vec<String>>>()?.unwrap_or_default();
+                    // Those are advice on the query.
+                    let all = all.iter().filter(|text| !text.starts_with("PromQL info"));
+                    self.warnings
+                        .extend(all.map(|text| text.chars().take(200).collect()));
+                }
+                "isPartial" => {
+                    let is_partial = map.next_value::<bool>()?;
+                    self.warnings
+                        .extend(is_partial.then(|| "a storage node did not answer".into()));
+                }
                 _ => _ = map.next_value::<IgnoredAny>()?,
             }
         }

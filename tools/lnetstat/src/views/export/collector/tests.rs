@@ -183,7 +183,7 @@ fn the_manual_has_every_metric_and_alerts_and_panels_use_default_ones() {
     let everything = "counters send_count=1 recv_count=1 route_count=1 drop_count=1 resend_count=1 msgs_alloc=1 \
              send_length=1 recv_length=1 route_length=1 drop_length=1 local_error_count=1
          ni local_nid=A send_count=1 recv_count=1 drop_count=1 health_error=1 health_value=1 peer_credits=1 \
-             status=up fatal_error=0 get_rtt_samples=1 get_rtt_sum_nsec=1 get_rtt_max_nsec=1
+             status=up fatal_error=0 dropped_ack=1 get_rtt_samples=1 get_rtt_sum_nsec=1 get_rtt_max_nsec=1
          route net=tcp1 gateway=B state=up
          messages cpt=0 oldest_response_ms=1 oldest_response_peer=B
          ni_cpt local_nid=A cpt=0 available_tx_credits=1 min_tx_credits=1 max_tx_credits=1
@@ -212,7 +212,7 @@ fn the_manual_has_every_metric_and_alerts_and_panels_use_default_ones() {
             },
             None,
         );
-        let diagnosis = causes::families(Duration::ZERO, &[Labels::new()].into());
+        let diagnosis = causes::families(Duration::ZERO, &[Labels::new()]);
         render([host].into_iter().chain(diagnosis).collect())
             + &render(collector.collect(Some(sample(0, everything))))
             + &render(collector.collect(Some(without_module)))

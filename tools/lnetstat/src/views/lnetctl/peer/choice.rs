@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 use clap::Args;
 use lnet_sysfs::{Error, Filter, Net, Nid, NidSet, Sample};
 
-use crate::model::selection::has_any;
+use crate::model::selection::{NO_PEER, has_any, set_of};
 use crate::sources::input::Input;
 use crate::views::lnetctl::show;
 
@@ -21,10 +21,10 @@ pub struct Choice {
         alias = "prim-nid",
         value_name = "NIDS"
     )]
-    primary: Option<String>,
+    primary: Vec<String>,
     /// Only the peers that have these NIDs: a list, with ranges such as 10.0.0.[1-8]@o2ib
     #[arg(short, long, value_name = "NIDS")]
-    nid: Option<String>,
+    nid: Vec<String>,
     /// Only peers on this net, and only their NIDs on it
     #[arg(long)]
     net: Option<String>,
@@ -34,8 +34,8 @@ impl Choice {
     /// Reads the objects that `filter` names, of the chosen peers. It is an error if a choice by NID
     /// finds none.
     pub fn sample(&self, input: &Input, filter: &Filter) -> anyhow::Result<Sample> {
-        let primaries = self.primary.as_deref().map(NidSet::resolve).transpose()?;
-        let nids = self.nid.as_deref().map(NidSet::resolve).transpose()?;
+        let primaries = set_of(&self.primary)?;
+        let nids = set_of(&self.nid)?;
         let net: Option<Net> = self.net.as_deref().map(str::parse).transpose()?;
         let is_by_nid = primaries.is_some() || nids.is_some();
         let (primary, nid) = (
@@ -123,7 +123,7 @@ fn keep(
             && nids.is_none_or(|set| has_any(set, peer))
     });
     let kept: HashSet<_> = chosen.flatten().map(|peer_ni| peer_ni.nid).collect();
-    ensure!(!kept.is_empty(), "no peer has any of those NIDs");
+    ensure!(!kept.is_empty(), NO_PEER);
     sample
         .peer_nis
         .retain(|peer_ni| kept.contains(&peer_ni.nid));

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use lnet_sysfs::layout::{self, Form, Section};
-use lnet_sysfs::{Filter, Nid, Object, Record, Release, Source, Type, Value};
+use lnet_sysfs::{Error, Filter, Nid, Object, Record, Release, Source, Type, Value};
 
 /// What netlink's smallest buffer has for peers, after the table of keys.
 const ROOM: usize = 2400;
@@ -20,9 +20,15 @@ const NI_BYTES: [usize; 5] = [72, 340, 600, 600, 1000];
 pub fn show(nid: Option<&str>, level: Option<u32>) -> Option<anyhow::Result<ExitCode>> {
     match Source::new().release() {
         Ok(release) if release >= Release::V2_16 => {}
+        // In these cases it gets no list.
+        Ok(_) | Err(Error::NotConfigured | Error::NoLnet | Error::NotPermitted(_)) => return None,
         // The stock one would hang, and then ask all the same.
-        Err(error @ lnet_sysfs::Error::NoAnswer(_)) => return Some(Err(error.into())),
-        _ => return None,
+        Err(error @ Error::NoAnswer(_)) => return Some(Err(error.into())),
+        Err(error) => {
+            return Some(Err(anyhow::Error::new(error).context(
+                "the stock command can crash some releases, and this one is not known; lnetstat peer show is safe",
+            )));
+        }
     }
     let filter = Filter {
         peers: true,
