@@ -5,10 +5,14 @@
 groups:
   - name: lnet
     rules:
+      # Prometheus renames our label if the site gives its targets a role too.
+      - record: lnet:node:role
+        expr: group by (cluster, instance, role) (label_replace(lnet_node_info, "role", "$1", "exported_role", "(.+)"))
+
       # Each node with its role. One that stops answering stays here for as long as it is a target.
       - record: lnet:node:known
         expr: >-
-          group by (cluster, instance, role) (lnet_node_info)
+          lnet:node:role
           or on (cluster, instance) group by (cluster, instance) (lnet_up)
           or on (cluster, instance) (lnet:node:known and on (cluster, instance) up)
           or on (cluster, instance) group by (cluster, instance) (up{job=~".*lnet.*"})
@@ -29,7 +33,7 @@ groups:
       - record: lnet:ni:failed
         expr: >-
           lnet_ni_up == 0
-          unless on (cluster, instance, nid) (lnet_ni_fatal_error == 0 and on (cluster, instance) lnet_node_info{role="router"})
+          unless on (cluster, instance, nid) (lnet_ni_fatal_error == 0 and on (cluster, instance) lnet:node:role{role="router"})
 
       # The causes at a node itself that no other alert covers.
       - record: lnet:node:cause
@@ -53,7 +57,7 @@ groups:
           count by (cluster, peer_nid) (
             (lnet_worst_peer_health < 1000 unless on (cluster, instance, peer_nid) lnet:nid:known)
             unless (
-              lnet_worst_peer_health and on (cluster, instance) lnet_node_info{role=~"server|router"}
+              lnet_worst_peer_health and on (cluster, instance) lnet:node:role{role=~"server|router"}
               unless on (cluster, peer_nid) lnet:nid:known
             )
             unless on (cluster, instance, peer_nid) label_replace(lnet_ni_info, "peer_nid", "$1", "nid", "(.*)")
@@ -82,8 +86,11 @@ groups:
             (lnet:peer:with_route_down or lnet:peer:unhealthy_on_nodes or on (cluster, peer_nid) lnet:peer:accused_by_nodes)
           )
 
+      # A healthy server drops the acknowledgements that it no longer waits for.
       - record: lnet:dropped_messages:rate5m
-        expr: rate(lnet_dropped_messages_total[5m])
+        expr: >-
+          clamp_min(rate(lnet_dropped_messages_total[5m]) - sum without (nid) (rate(lnet_ni_dropped_acks_total[5m])), 0)
+          or rate(lnet_dropped_messages_total[5m])
 
       - record: lnet:timeouts:rate5m
         expr: sum without (cause) (rate(lnet_failures_total{cause=~".*timeout"}[5m]))
@@ -102,7 +109,7 @@ groups:
           summary: "{{ $labels.instance }} gives no metrics, and other nodes do not reach it"
 
       - alert: LNetExporterDown
-        expr: lnet:node:silent{role!="client"} unless lnet:node:down
+        expr: lnet:node:silent{role!~"client|"} unless lnet:node:down
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -114,6 +121,20 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $value }} clients, over 1% of all, give no LNet metrics"
+
+      - alert: LNetUnknownNodesSilent
+        expr: count by (cluster) (lnet:node:silent{role=""})
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} nodes have given no LNet metrics, so their roles are not known; lnet:node:silent names them"
+
+      - alert: LNetInstanceShared
+        expr: count by (cluster, instance) (group by (cluster, instance, host, exported_host) (lnet_node_info)) > 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} hosts are the instance {{ $labels.instance }}, so these alerts take them for one"
 
       - alert: LNetTextfileStale
         expr: time() - node_textfile_mtime_seconds{file=~"(.*/)?lnet\\.prom"} > 600

@@ -201,6 +201,7 @@ tests:
     input_series:
       - {series: 'up{instance="a"}', values: 1x2 0x12}
       - {series: 'lnet_up{instance="a"}', values: 1x2 stale}
+      - {series: 'lnet_node_info{instance="a", role="server"}', values: 1x2 stale}
       - {series: 'up{instance="b"}', values: 1x12 0x2}
       - {series: 'lnet_up{instance="b"}', values: 1x12 stale}
       - {series: 'up{instance="c"}', values: 1x2 stale}
@@ -216,7 +217,7 @@ tests:
       - alertname: LNetExporterDown
         eval_time: 15m
         exp_alerts:
-          - exp_labels: {severity: warning, instance: a}
+          - exp_labels: {severity: warning, instance: a, role: server}
             exp_annotations: {summary: "a gives no LNet metrics: the node or its exporter is down"}
       - alertname: LNetClientsSilent
         eval_time: 15m
@@ -253,10 +254,48 @@ tests:
           - exp_labels: {severity: critical, net: o2ib}
             exp_annotations: {summary: "1 nodes have no route to o2ib that is up"}
 
+  - name: a site's own label role does not hide ours, and nodes that never answered are one alert
+    input_series:
+      - {series: 'up{instance="c1", role="compute"}', values: 1x2 0x12}
+      - {series: 'lnet_up{instance="c1", role="compute"}', values: 1x2 stale}
+      - {series: 'lnet_node_info{instance="c1", role="compute", exported_role="client"}', values: 1x2 stale}
+      - {series: 'lnet_up{instance="r1", role="net"}', values: 1x15}
+      - {series: 'lnet_node_info{instance="r1", role="net", exported_role="router"}', values: 1x15}
+      - {series: 'lnet_ni_up{instance="r1", role="net", nid="10.0.0.1@tcp"}', values: 0x15}
+      - {series: 'lnet_ni_fatal_error{instance="r1", role="net", nid="10.0.0.1@tcp"}', values: 0x15}
+      - {series: 'up{instance="c2", job="lnet"}', values: 0x15}
+      - {series: 'up{instance="c3", job="lnet"}', values: 0x15}
+    alert_rule_test:
+      - alertname: LNetExporterDown
+        eval_time: 15m
+      - alertname: LNetNIFailed
+        eval_time: 15m
+      - alertname: LNetUnknownNodesSilent
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "2 nodes have given no LNet metrics, so their roles are not known; lnet:node:silent names them"}
+
+  - name: two hosts with one instance, not one host with two jobs
+    input_series:
+      - {series: 'lnet_node_info{instance="127.0.0.1:9988", host="a", role="client"}', values: 1x15}
+      - {series: 'lnet_node_info{instance="127.0.0.1:9988", host="b", role="client"}', values: 1x15}
+      - {series: 'lnet_node_info{instance="c", host="c", role="client", job="one"}', values: 1x15}
+      - {series: 'lnet_node_info{instance="c", host="c", role="client", job="two"}', values: 1x15}
+    alert_rule_test:
+      - alertname: LNetInstanceShared
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: "127.0.0.1:9988"}
+            exp_annotations: {summary: "2 hosts are the instance 127.0.0.1:9988, so these alerts take them for one"}
+
   - name: drops and timeouts that go on, not a few
     input_series:
       - {series: 'lnet_dropped_messages_total{instance="a"}', values: 0+10000x15}
       - {series: 'lnet_dropped_messages_total{instance="b"}', values: 0+50x15}
+      - {series: 'lnet_dropped_messages_total{instance="mds"}', values: 0+10000x15}
+      - {series: 'lnet_ni_dropped_acks_total{instance="mds", nid="10.0.0.1@tcp"}', values: 0+5000x15}
+      - {series: 'lnet_ni_dropped_acks_total{instance="mds", nid="10.0.0.2@tcp"}', values: 0+5000x15}
       - {series: 'lnet_failures_total{instance="a", cause="response_timeout"}', values: 0+20x15}
       - {series: 'lnet_failures_total{instance="a", cause="network_timeout"}', values: 0+20x15}
       - {series: 'lnet_failures_total{instance="b", cause="network_timeout"}', values: 0+20x15}

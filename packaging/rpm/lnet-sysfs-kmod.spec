@@ -24,6 +24,8 @@ Builds the lnet_sysfs kernel module for one kernel and one build of Lustre.
 %package -n %{kmod}
 Summary:        Statistics trees for Lustre's LNet and its LNDs
 Provides:       kmod-lnet-sysfs = %{version}-%{release}
+# EL9 would otherwise require each of the kernel's symbols that the module uses.
+AutoReq:        no
 Requires:       kmod
 Recommends:     lnetstat
 Conflicts:      lnet-sysfs-dkms
