@@ -52,7 +52,7 @@ a_connection_keeps_its_number() {
 	local before
 	refresh
 	before=$(grep . "$O2IB"/peers/*/*/conns/*/qp_num)
-	check_timeouts_rarely
+	suspend_timeout_checks
 	ping_peer "$B_NID" "${A_NIDS[2]}"
 	refresh
 	same "$(grep . "$O2IB"/peers/*/*/conns/*/qp_num | grep -xF "$before")" "$before"

@@ -197,7 +197,7 @@ sends_are() { equal $(($(total "$PAIR/conns/*/tx_queue") + $2 - $(total "$PAIR/c
 a_close_says_how_many_sends_it_fails() {
 	local credits
 	one_rail
-	check_timeouts_rarely
+	suspend_timeout_checks
 	ping_peer "$B_NID" "$A_NID"
 	refresh
 	credits=$(total "$PAIR/conns/*/credits")
@@ -220,7 +220,7 @@ a_close_says_how_many_sends_it_fails() {
 a_deletion_fails_the_waiting_sends_and_the_attempt_goes_on() {
 	local before
 	one_rail
-	check_timeouts_rarely
+	suspend_timeout_checks
 	# So that A knows B's address.
 	ping_peer "$B_NID" "$A_NID"
 	through_device close_conns "$B_NID"

@@ -177,7 +177,7 @@ LOSER=192.168.0.1@o2ib
 
 # The peer never answers our request, and makes its own.
 lose_races() {
-	check_timeouts_rarely
+	suspend_timeout_checks
 	on_b ip address add "${LOSER%@*}/22" dev ib0
 	defer on_b ip address del "${LOSER%@*}/22" dev ib0
 	await_pings_at_the_end

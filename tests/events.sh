@@ -16,7 +16,7 @@ has_events() { equal "$(events_of "$1" lnd type peer_nid local_nid direction err
 an_o2ib_connection_is_counted_with_its_id_and_lifetime() {
 	local id born lifetime
 	one_rail
-	check_timeouts_rarely
+	suspend_timeout_checks
 	file_is "$O2IB/updates" hooks
 	born=${EPOCHREALTIME/./}
 	ping_peer "$B_NID" "$A_NID"
@@ -125,7 +125,7 @@ without_hooks_polling_sees_connections_come_and_go() {
 	local id
 	reload_with hooks=0
 	one_rail
-	check_timeouts_rarely
+	suspend_timeout_checks
 	file_is "$LNET/updates" polling
 	file_is "$O2IB/updates" polling
 	ping_peer "$B_NID" "$A_NID"

@@ -11,7 +11,7 @@ a_net_comes_and_goes() {
 	ni_add o2ib1 ib3
 	eventually file_is "$LNET/o2ib/1/ib3/nid" 172.168.1.2@o2ib1
 	absent "$LNET/o2ib/ib3"
-	check_timeouts_rarely
+	suspend_timeout_checks
 	ping_peer "${B_NIDS[2]}" 172.168.1.2@o2ib1
 	eventually test -d "$PEERS/$B_NID/${B_NIDS[2]}/LND_peers/172.168.1.2@o2ib1"
 	net_del o2ib1

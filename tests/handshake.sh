@@ -20,7 +20,7 @@ rejects_are() {
 
 a_smaller_queue_depth_is_agreed_without_an_error_at_either_end() {
 	one_rail peer_credits=16
-	check_timeouts_rarely
+	suspend_timeout_checks
 	on_b "echo >$O2IB/reset"
 	ping_peer "$B_NID" "$A_NID"
 	refresh
@@ -42,7 +42,7 @@ negotiate() {
 our_attempts_fail_only_on_a_final_refusal_or_a_bad_reply() {
 	local before
 	one_rail
-	check_timeouts_rarely
+	suspend_timeout_checks
 	on_b net_del o2ib
 	await_pings_at_the_end
 	load_mock_on_b

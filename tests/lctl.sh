@@ -55,7 +55,7 @@ ping_goes_from_every_ni() {
 	local gets
 	defer example_restore
 	gets=$(<"$LNET/o2ib/0/ib2/sent_get")
-	same "$(with_rare_timeout_checks rows '"\(.local)=\(.result)"' ping "$B_NID" --timeout 30s)" "$(printf '%s=ok\n' "${A_NIDS[@]:0:3}" | xargs)"
+	same "$(without_timeout_checks rows '"\(.local)=\(.result)"' ping "$B_NID" --timeout 30s)" "$(printf '%s=ok\n' "${A_NIDS[@]:0:3}" | xargs)"
 	file_is "$LNET/o2ib/0/ib2/sent_get" -gt "$gets"
 	same "$(rows '.detail / "," | .[]' ping "$B_TCP" --timeout 30s)" "$(printf '%s\n' "${B_NIDS[@]}" | sort | xargs)"
 	refuses 'no NI and no route leads to 1.2.3.4@o2ib9' lnetstat ping 1.2.3.4@o2ib9

@@ -40,7 +40,7 @@ an_lnd_unloads_before_us_and_loads_again() {
 	no_link_dangles
 	test -d "$SOCK/peers"
 	ni_add o2ib ib0
-	check_timeouts_rarely
+	suspend_timeout_checks
 	ping_peer "$B_NID" "$A_NID"
 	eventually total_is "$O2IB/peers/*/$A_NID/active_conns" -gt 0
 }

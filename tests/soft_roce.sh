@@ -36,13 +36,6 @@ a_device_whose_qp1_has_failed_is_made_anew_and_no_other() {
 	equal "$(failed_devices)" ''
 }
 
-# ko2iblnd tries to resolve an address for its whole timeout, and LNet cannot stop meanwhile. On 2.15,
-# with_rare_timeout_checks would make that 512 seconds for each attempt.
-restore_with_the_usual_timeout() (
-	with_rare_timeout_checks() { "$@"; }
-	example_restore
-)
-
 # B stops answering ARP for its second NID.
 any_other_failure_to_connect_is_reported_and_keeps_its_device() {
 	local before
@@ -53,7 +46,7 @@ any_other_failure_to_connect_is_reported_and_keeps_its_device() {
 	on_b ip link set ib1 arp off
 	kernel_hides_failed_qp1 || flap ib0
 	ip neighbour flush all
-	LAB_SLOW=1 fails_with 'gave up waiting|refused: repeat 2 connect' restore_with_the_usual_timeout
+	LAB_SLOW=1 fails_with 'gave up waiting|refused: repeat 2 connect' example_restore
 	LAB_SLOW=1 fails_with "gave up waiting for: ping_peer ${B_NIDS[1]}" example_still_connects
 	same "$(devices)" "$before" devices
 }

@@ -125,7 +125,7 @@ a_message_waits_for_discovery() {
 messages_wait_for_a_connection_and_for_a_credit() {
 	local started pair=$O2IB/peers/$B_NID/$A_NID
 	one_rail peer_credits=8
-	check_timeouts_rarely
+	suspend_timeout_checks
 	on_b 'net_del o2ib && modprobe rdma_mock'
 	await_pings_at_the_end
 	defer on_b rmmod rdma_mock

@@ -68,13 +68,13 @@ peer_del() { silently stock_lnetctl peer del --prim_nid "$1" ${2:+--nid "$(comma
 # Without discovery, LNet takes each NID that it pings for a peer of its own.
 peer_split() {
 	stock_lnetctl set discovery 0 && peer_del "$B_NID" &&
-		with_rare_timeout_checks ping_peer "$B_NID" && with_rare_timeout_checks ping_peer "${B_NIDS[1]}"
+		without_timeout_checks ping_peer "$B_NID" && without_timeout_checks ping_peer "${B_NIDS[1]}"
 }
 
 discover_b() { stock_lnetctl set discovery 1 && silently stock_lnetctl discover --force "$B_NID"; }
 
 # LNet can cancel a ping while discovery is still merging the peer.
-peer_merge() { with_rare_timeout_checks eventually discover_b; }
+peer_merge() { without_timeout_checks eventually discover_b; }
 
 # idle_nids COUNT [FIRST]
 idle_nids() {
@@ -137,7 +137,7 @@ bulk_batch() {
 bulk_start() {
 	first_connection_timeouts_of_both >/run/timeouts-before-traffic
 	rm -f /run/bulk-client-? && touch "/run/bulk-client-$1"
-	on_both modprobe lnet_selftest && on_client bulk_batch "$2" "$3" && with_rare_timeout_checks on_client run_bulk
+	on_both modprobe lnet_selftest && on_client bulk_batch "$2" "$3" && without_timeout_checks on_client run_bulk
 }
 
 on_client() { if [ -e /run/bulk-client-b ]; then on_b "$@"; else "$@"; fi; }
@@ -175,7 +175,7 @@ traffic_stop() {
 		echo "let pass: 2.15 timed out a message that waited for its first connection, and no data was wrong" >&2
 }
 
-# See with_rare_timeout_checks.
+# See without_timeout_checks.
 first_connection_timeouts() { dmesg | grep -c 'kiblnd_check_conns()) Timed out tx for' || true; }
 first_connection_timeouts_of_both() { echo $(($(first_connection_timeouts) + $(on_b first_connection_timeouts))); }
 
@@ -227,15 +227,14 @@ check_gateways() {
 
 no_route_is_down() { [[ $(stock_lnetctl route show -v) =~ state:\ up && ! $(stock_lnetctl route show -v) =~ state:\ down ]]; }
 
-example_connect() { with_rare_timeout_checks eval 'eventually discover_b && example_ping eventually'; }
+example_connect() { without_timeout_checks eval 'eventually discover_b && example_ping eventually'; }
 
-# with_rare_timeout_checks COMMAND...: 2.15's ko2iblnd sets no deadline for a message that waits for
-# its first connection, so it fails one that it happens to check, and the NI loses health. It checks
-# each peer four times in its timeout, but at least once in 128 seconds.
-with_rare_timeout_checks() {
-	local status=0 file=/sys/module/ko2iblnd/parameters/timeout
+# without_timeout_checks COMMAND...: 2.15's ko2iblnd sets no deadline for a message that waits for
+# its first connection, so it fails one that it happens to check, and the NI loses health.
+without_timeout_checks() {
+	local status=0 file=/sys/module/wait_for_connd/parameters/no_timeouts
 	since 2.16 && { "$@"; return; }
-	on_both "echo 512 >$file"
+	on_both "echo 1 >$file"
 	"$@" || status=$?
 	on_both "echo 0 >$file"
 	return $status

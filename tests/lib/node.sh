@@ -129,10 +129,10 @@ example_restore() {
 		{ [ -d /sys/module/lnet_sysfs ] || modprobe lnet_sysfs; } && refresh
 }
 
-# For a case whose ping makes a first o2ib connection. See with_rare_timeout_checks.
-check_timeouts_rarely() {
-	local file=/sys/module/ko2iblnd/parameters/timeout
+# For a case whose ping makes a first o2ib connection. See without_timeout_checks.
+suspend_timeout_checks() {
+	local file=/sys/module/wait_for_connd/parameters/no_timeouts
 	real_lustre && ! since 2.16 || return 0
 	defer eval "echo $(<$file) >$file"
-	echo 512 >$file
+	echo 1 >$file
 }

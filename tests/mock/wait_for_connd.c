@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Keeps the lab's guests clear of two races of kiblnd_connd in Lustre 2.15, by delaying one side of each.
+ * Keeps the lab's guests clear of three races of kiblnd_connd in Lustre 2.15.
  *
  * kiblnd_connd releases a connection's peer, may sleep in rdma_destroy_id(), and only then takes
  * the connection off ibn_nconns. kiblnd_shutdown() waits for the peers, frees the NI's pools, and
@@ -11,9 +11,13 @@
  * one of them flushed, the connection is never freed, and kiblnd_shutdown() waits for ever. So
  * kiblnd_connd is made to wait, after rdma_disconnect(), until the schedulers have nothing to do.
  *
+ * A message that waits for its first connection has no deadline of its own, so kiblnd_connd times it
+ * out if it happens to check that peer. While no_timeouts is set, it checks with a time of -1.
+ *
  * The module cannot be unloaded, since a process may be asleep in it.
  */
 #include <linux/delay.h>
+#include <linux/kallsyms.h>
 #include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/sched/signal.h>
@@ -23,6 +27,9 @@
 #define CONND "kiblnd_connd"
 /* Under traffic the schedulers may never be idle, but by then they have been through their queues. */
 #define SCHEDULERS_WAIT (2 * HZ)
+
+static bool no_timeouts;
+module_param(no_timeouts, bool, 0644);
 
 /* There is only one kiblnd_connd, and only it uses this. */
 static bool connd_is_disconnecting;
@@ -80,6 +87,24 @@ static int redirect_disconnect(struct kprobe *probe, struct pt_regs *regs)
 	return 1;
 }
 
+static ktime_t before_any_deadline(void)
+{
+	return -1;
+}
+
+static int redirect_clock(struct kprobe *probe, struct pt_regs *regs)
+{
+	static char caller[KSYM_SYMBOL_LEN];
+
+	if (!no_timeouts || !in_task() || strcmp(current->comm, CONND))
+		return 0;
+	sprint_symbol(caller, regs_get_kernel_stack_nth(regs, 0));
+	if (!str_has_prefix(caller, CONND) && !str_has_prefix(caller, "kiblnd_check_conns"))
+		return 0;
+	instruction_pointer_set(regs, (unsigned long)before_any_deadline);
+	return 1;
+}
+
 /* An optimized kprobe ignores a new instruction pointer. One with a post_handler is not optimized. */
 static void prevent_optimization(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
 {
@@ -97,13 +122,19 @@ static struct kprobe disconnect_probe = {
 	.post_handler = prevent_optimization,
 };
 
+static struct kprobe clock_probe = {
+	.symbol_name = "ktime_get",
+	.pre_handler = redirect_clock,
+	.post_handler = prevent_optimization,
+};
+
 static int __init wait_for_connd_init(void)
 {
-	struct kprobe *probes[] = { &dereg_mr_probe, &disconnect_probe };
+	struct kprobe *probes[] = { &dereg_mr_probe, &disconnect_probe, &clock_probe };
 
 	return register_kprobes(probes, ARRAY_SIZE(probes));
 }
 module_init(wait_for_connd_init);
 
-MODULE_DESCRIPTION("Decides two races of Lustre 2.15's kiblnd_connd, to test lnet_sysfs");
+MODULE_DESCRIPTION("Decides three races of Lustre 2.15's kiblnd_connd, to test lnet_sysfs");
 MODULE_LICENSE("GPL");

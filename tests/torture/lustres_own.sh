@@ -9,7 +9,10 @@ set -eu
 # shellcheck source=tests/lib/node.sh
 . "$LAB_TOP/tests/lib/node.sh"
 
-[ -n "${AVOID:-}" ] || avoid_races_of_connd() { :; }
+if [ -z "${AVOID:-}" ]; then
+	avoid_races_of_connd() { :; }
+	without_timeout_checks() { "$@"; }
+fi
 
 peer_show() {
 	example_nis
