@@ -116,17 +116,17 @@ a_gateway_that_is_off_or_hangs_costs_only_its_branch() {
 
 one_node_under_two_names_is_one_and_a_nid_may_pass_on() {
 	begin healthy_routed_traffic
-	lnetstat fleet view --from server >view
+	lnetstat fleet view --from server >viewed
 	cp server server-ib0
 	ask -w server,server-ib0
 	equal "$(answer '"\(.nodes) \(.status)"')" '1 ok'
-	jq -c '., .host = "SERVER.example.org", (.host = "old" | .times[] -= 3e9)' view >views
+	jq -c '., .host = "SERVER.example.org", (.host = "old" | .times[] -= 3e9)' viewed >views
 	ask views
 	equal "$(answer '"\(.nodes) \(.status)"')" '2 ok'
-	jq -c '., .host = "other"' view >views
+	jq -c '., .host = "other"' viewed >views
 	ask views
 	equal "$(answer '.findings[0].cause')" duplicate-nid
-	jq -c '.boot_id = "1", (.boot_id = "2" | .host = "SERVER")' view >views
+	jq -c '.boot_id = "1", (.boot_id = "2" | .host = "SERVER")' viewed >views
 	ask views
 	equal "$(answer '.findings[0].cause')" duplicate-nid
 }
