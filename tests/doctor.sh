@@ -32,11 +32,16 @@ a_node_under_full_load_raises_no_alarm() {
 	raises_no_alarm
 }
 
+load_is_only_a_notice() {
+	finds peer-credits "primary_nid=$B_NID" severity=notice cause=load
+	equal "$verdict" 0 "the status for $diagnosis"
+}
+
 a_queue_for_peer_credits_that_moves_is_a_notice_and_its_old_mark_is_nothing() {
 	begin
 	overload_start
-	eventually finds peer-credits "primary_nid=$B_NID" severity=notice cause=load
-	equal "$verdict" 0
+	# On a busy host, one of a guest's connections can stand still for a whole diagnosis.
+	eventually load_is_only_a_notice
 	traffic_stop
 	eventually file_is "$LNET/msgs_alloc" 0
 	some_value_is "$LNET/peers/$B_NID/*/min_tx_credits" -lt 0

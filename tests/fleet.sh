@@ -111,7 +111,7 @@ a_healthy_site_raises_no_alarm() {
 	local input
 	keep_asking_the_server
 	for input in by_prometheus by_recordings by_clush; do within 60 is_healthy "$input"; done
-	matches "$(jq -r '.notes[] | "\(.hosts): \(.text)"' <<<"$diagnosis")" '^server: its clock differs'
+	equal "$(jq -r '.notes[] | select(.text | test("clock differs")).hosts' <<<"$diagnosis")" server
 	same "$(lnetstat describe --from /tmp/server.lnetrec --json | jq -r .recording.settings.lnet.lnet_transaction_timeout)" \
 		"$(on server cat /sys/module/lnet/parameters/lnet_transaction_timeout)"
 }

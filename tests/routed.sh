@@ -108,7 +108,9 @@ a_router_without_the_far_net_is_named() {
 a_router_that_does_not_route_is_named() {
 	real_lustre || skip "needs discovery"
 	defer routed_restore
-	on router1 routing_off
+	# Under routing_off's short timers the router may mark its quiet NIs down for good, which LNet tests first.
+	on router1 silently stock_lnetctl set routing 0
+	defer on router1 within 150 routing_is 0
 	within 60 after_a_check route_is o2ib "$ROUTER1_TCP" down routing_enabled
 	router1_is_lost routing_enabled 'routing turned off'
 	file_is "$LNET/gateways/$ROUTER1_TCP/routing" 0
