@@ -18,7 +18,7 @@ comma_list() {
 	echo "$*"
 }
 
-lnet_configure() { avoid_races_of_connd && silently stock_lnetctl lnet configure; }
+lnet_configure() { avoid_races_of_connd && avoid_hang_of_acceptor && silently stock_lnetctl lnet configure; }
 lnet_unconfigure() { silently stock_lnetctl lnet unconfigure; }
 
 is_2_16() { since 2.16 && ! since 2.17; }
@@ -28,6 +28,12 @@ avoid_races_of_connd() {
 	local module=wait_for_connd
 	! is_2_16 || module=quarantine_connd
 	since 2.17 || [ -d /sys/module/$module ] || modprobe $module
+}
+
+# From 2.17 the acceptor can spin while the last tcp NI is deleted. Unless it yields, that deletion never ends.
+avoid_hang_of_acceptor() {
+	local file=/sys/kernel/debug/sched/preempt
+	if since 2.17 && grep -qsF '(none)' $file; then echo voluntary >$file; fi
 }
 
 ni_add() {

@@ -4,13 +4,14 @@
 #
 #	LUSTRE=... scripts/lab run --bare [OPTION...] tests/torture/lustres_own.sh FAULT
 #
-# The lab then shows or names the kernel's report. With --env AVOID=1, this node takes the lab's way around the races of kiblnd_connd.
+# The lab then shows or names the kernel's report. With --env AVOID=1, this node takes the lab's way around the races of kiblnd_connd and the acceptor.
 set -eu
 # shellcheck source=tests/lib/node.sh
 . "$LAB_TOP/tests/lib/node.sh"
 
 if [ -z "${AVOID:-}" ]; then
 	avoid_races_of_connd() { :; }
+	avoid_hang_of_acceptor() { :; }
 	without_timeout_checks() { "$@"; }
 fi
 
@@ -123,6 +124,18 @@ freed_peer() {
 	if dmesg | grep 'Poison overwritten'; then [ -z "${AVOID:-}" ]; else [ -n "${AVOID:-}" ]; fi
 }
 
+# From 2.17, on a kernel without preemption. Connections keep arriving while the last tcp NI is deleted on the
+# acceptor's CPU. The acceptor spins and the deletion does not end, so give --timeout; with AVOID it ends.
+acceptor() {
+	example_nis
+	taskset -p 1 "$(pgrep acceptor_)"
+	taskset -p 2 $$
+	while : <>"/dev/tcp/${A_TCP%@*}/988"; do :; done &>/dev/null &
+	taskset -p 1 $$
+	eventually eval "dmesg | grep 'insecure port'"
+	net_del tcp
+}
+
 # A's push to B waits in ko2iblnd for a connection that never comes. B's push arrives over tcp, and discovery then
 # takes B off its queue. So nothing waits for the MD of A's push when LNet stops.
 handler() {
@@ -142,7 +155,7 @@ handler() {
 }
 
 if ! real_lustre || [ -z "$LAB_BARE" ]; then echo "this needs LUSTRE and --bare" >&2 && exit 2; fi
-faults=(peer_show rtnl inversion service_locks peer_locks selftest fortify shutdown unfinished_send freed_peer handler)
+faults=(peer_show rtnl inversion service_locks peer_locks selftest fortify shutdown unfinished_send freed_peer acceptor handler)
 for fault in "${faults[@]}"; do
 	if [ "$fault" = "${1:-}" ]; then
 		"$fault"
