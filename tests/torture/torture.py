@@ -55,13 +55,13 @@ def reload_module(errors):
 
 
 class Torture:
-    def __init__(self, options):
-        self.options = options
+    def __init__(self, options, harmless):
+        self.options, self.harmless = options, harmless
         self.readers = Readers()
         # Or the readers and the traffic would leave an emulated machine little time for the operations.
         os.nice(-10)
         self.chance = random.Random(options.seed)
-        self.log = open(f"{os.environ['LAB_OUT']}/operations.log", "w", buffering=1)
+        self.log = open(f"{os.environ['LAB_OUT']}/operations-{os.environ['LAB_NODE']}.log", "w", buffering=1)
         self.shell = Shell(self.note)
         self.operations = Operations(self.shell, self.chance)
         self.done, self.seconds = collections.Counter(), collections.Counter()
@@ -158,7 +158,7 @@ class Torture:
             rounds += 1
             print(f"{time.monotonic() - start:.0f} s: {self.done.total()} operations, {self.cycles} load cycles")
         while self.cycles < self.options.cycles:
-            self.cycle_module(GENTLE)
+            self.cycle_module(self.harmless)
         if not self.options.without_module and not self.readers.have_all_read():
             sys.exit("a reader never read anything")
         files, snapshots = self.readers.stop()
@@ -174,7 +174,7 @@ class Torture:
         print(self.shell.must("report_devices && report_traffic && report_lockdep && check_for_leaks"))
 
 
-if __name__ == "__main__":
+def parse_options():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--operations", type=int, default=10000)
@@ -186,4 +186,8 @@ if __name__ == "__main__":
         arguments.cycles = 0
     sys.stdout.reconfigure(line_buffering=True)
     print(f"seed {arguments.seed}\nback_end {os.environ['LAB_BACKEND']}\nkernel {os.environ['LAB_KERNEL']}")
-    Torture(arguments).run()
+    return arguments
+
+
+if __name__ == "__main__":
+    Torture(parse_options(), GENTLE).run()
