@@ -57,9 +57,13 @@ routed_batch() { on_each 'client server' 'modprobe lnet_selftest' && bulk_batch 
 
 routed_traffic_start() { routed_batch 4 && lst_do run bulk; }
 
+no_message_is_under_way() { [[ $(stock_lnetctl stats show) == *'msgs_alloc: 0'* ]]; }
+
 routed_traffic_stop() {
 	[ -d /sys/module/lnet_selftest ] || return 0
 	lst_do stop bulk || true
+	# Ending the session aborts the server's RPCs, and one whose message the LND still holds would never finish.
+	within 60 on server no_message_is_under_way || true
 	lst_do end_session || true
 	on_each 'client server' 'rmmod lnet_selftest'
 }
