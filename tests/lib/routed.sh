@@ -57,7 +57,8 @@ routed_batch() { on_each 'client server' 'modprobe lnet_selftest' && bulk_batch 
 
 routed_traffic_start() { routed_batch 4 && lst_do run bulk; }
 
-no_message_is_under_way() { [[ $(stock_lnetctl stats show) == *'msgs_alloc: 0'* ]]; }
+# msgs_alloc cannot tell: after a resend has failed, it can stay above 0 for good.
+no_message_is_under_way() { ! grep -qsvx 0 "$LNET"/messages/*/oldest_msg_ms; }
 
 routed_traffic_stop() {
 	[ -d /sys/module/lnet_selftest ] || return 0
