@@ -22,6 +22,11 @@ size_t shim_layout_size(void)
 	return sizeof(shim_layout);
 }
 
+bool shim_gateway_needs_health(void)
+{
+	return GATEWAY_NEEDS_HEALTH;
+}
+
 const char *shim_build_id_lnet(void)
 {
 	return BUILD_ID_LNET;

@@ -48,6 +48,7 @@ struct shim_member {
 };
 
 size_t shim_layout_size(void);
+bool shim_gateway_needs_health(void);
 const char *shim_build_id_lnet(void);
 const char *shim_build_id_sock(void);
 const char *shim_build_id_o2ib(void);

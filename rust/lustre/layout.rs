@@ -123,10 +123,15 @@ pub(crate) fn is_whole() -> bool {
     unsafe { c::shim_layout_size() == size_of::<Table>() }
 }
 
-/// Whether this is Lustre 2.15 or 2.16, whose inline functions decide by other rules whether an NI
-/// is up.
+/// Whether a gateway with too little health is down, as in 2.15 and 2.16.
+pub(super) fn gateway_needs_health() -> bool {
+    // SAFETY: `shim_gateway_needs_health()` only returns a constant.
+    unsafe { c::shim_gateway_needs_health() }
+}
+
+/// Whether this is Lustre 2.15 or 2.16, which decide by another rule whether a local NI is up.
 ///
-/// Debug information does not show those rules. 2.17, which changed them, also added this member.
+/// Debug information does not show that rule. 2.17, which changed it, also added this member.
 pub(super) fn is_before_2_17() -> bool {
     !has!(lnet_lnd.lnd_get_timeout)
 }

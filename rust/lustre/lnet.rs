@@ -81,7 +81,7 @@ impl Symbols {
         Ok(Self {
             module: module.clone(),
             the_lnet: global::<lnet>(module, "the_lnet")?,
-            router_sensitivity_percentage: layout::is_before_2_17()
+            router_sensitivity_percentage: layout::gateway_needs_health()
                 .then(sensitivity)
                 .transpose()?,
             avoid_asym_router_failure: global::<u32>(module, "avoid_asym_router_failure")?,

@@ -88,6 +88,8 @@ lustre! {
                 lch_successful_resends: Optional<Writable<u32, OwnCpt>>,
             }
         }
+        // Shows `LNET_NRBPOOLS`.
+        lnet_ioctl_pool_cfg in lnet { Unlocked { pl_pools: Optional<Length<3>> } }
         lnet_rtrbufpool in lnet {
             OwnCpt {
                 rbp_npages: i32,
@@ -158,7 +160,11 @@ lustre! {
             PtlLock { ptl_msg_delayed: List<lnet_msg, lnet_msg>, ptl_msg_stealing: Queue }
         }
         // A table's entries and their buffers all belong to the table's partition.
-        lnet_match_table in lnet { ResLock { mt_mhash: Ptr<List<lnet_me, lnet_match_table>> } }
+        lnet_match_table in lnet {
+            // One bit for each of `LNET_MT_HASH_SIZE` chains, and one word more.
+            Unlocked { mt_exhausted: Length<5> }
+            ResLock { mt_mhash: Ptr<List<lnet_me, lnet_match_table>> }
+        }
         lnet_me in lnet {
             ResLock { me_list: Link<lnet_match_table>, peer = me_match_id.nid: Nid, me_md: Ptr<lnet_libmd> }
         }
@@ -191,7 +197,10 @@ lustre! {
         lnet_nid_list in lnet { AnyCpt { nl_list: Link<lnet_nid_list>, nl_nid: Nid } }
 
         lnet_lnd in lnet {
-            Unlocked { lnd_ctl: Address, lnd_get_timeout: Optional<Address> }
+            Unlocked {
+                lnd_ctl: Callback<Ptr<lnet_ni>, u32, Address>,
+                lnd_get_timeout: Optional<Callback>,
+            }
         }
         lnet_net in lnet {
             Unlocked { net_lnd: Ptr<lnet_lnd> }

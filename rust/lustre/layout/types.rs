@@ -13,7 +13,7 @@ mod pointers;
 pub(crate) use lists::{Array, Elements, HLink, HList, Link, Linked, List, Queue, LONGEST_WALK};
 pub(crate) use nids::{EitherNid, LndNid};
 pub(crate) use numbers::{Atomic, Bits, Writable};
-pub(crate) use pointers::{Address, CString, Either, PerCpt, Ptr, PtrToEither, VoidPtr};
+pub(crate) use pointers::{Address, CString, Callback, Either, PerCpt, Ptr, PtrToEither, VoidPtr};
 
 use super::{locks::Token, Shared};
 use crate::bindings as c;
@@ -87,6 +87,10 @@ impl<R: Read> Read for Option<R> {
 /// An object of the kernel's, of which we use only the address.
 pub(crate) enum Embedded {}
 impl InPlace for Embedded {}
+
+/// An array that is listed only for its length, which shows the value of a macro.
+pub(crate) enum Length<const N: usize> {}
+impl<const N: usize> InPlace for Length<N> {}
 
 /// The lock that gives its own object the token `K`; see [`Shared::locked`].
 pub(crate) struct SpinLock<K>(PhantomData<K>);

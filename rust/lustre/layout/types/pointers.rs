@@ -28,6 +28,19 @@ impl<K> Read for &Shared<Address, K> {
     }
 }
 
+/// Null, or a function that takes just these arguments.
+pub(crate) struct Callback<A = (), B = (), C = ()>(PhantomData<(A, B, C)>);
+
+impl<A: 'static, B: 'static, C: 'static> Type for Callback<A, B, C> {
+    type View<'a, K: Token> = &'a Shared<Address, K>;
+
+    #[inline(always)]
+    unsafe fn view<'a, K: Token>(address: usize, entry: &c::shim_member) -> Self::View<'a, K> {
+        // SAFETY: The caller guarantees a live pointer that is readable under `K` for `'a`.
+        unsafe { Address::view(address, entry) }
+    }
+}
+
 pub(crate) struct Ptr<T>(PhantomData<T>);
 impl<T: 'static> InPlace for Ptr<T> {}
 

@@ -202,6 +202,12 @@ impl Bindings {
             syn::Type::Ptr(pointer) => {
                 return Ok(Type::Pointer(Box::new(self.to_type(&pointer.elem, false)?)))
             }
+            syn::Type::BareFn(function) => {
+                let arguments = (function.inputs.iter())
+                    .map(|argument| self.to_type(&argument.ty, false))
+                    .collect::<Result<_>>()?;
+                return Ok(Type::Pointer(Box::new(Type::Function(arguments))));
+            }
             syn::Type::Array(of) => {
                 return array(
                     &of.elem,
@@ -212,11 +218,10 @@ impl Bindings {
         };
         let integer = |size| Ok(Type::Integer { size });
         match (&*name, argument) {
-            ("Option", _) => Ok(Type::Pointer(Box::new(Type::Other))),
             ("__IncompleteArrayField", Some(element)) => array(element, 0),
-            // `ManuallyDrop`, a unit of bit fields, and the like.
+            // `ManuallyDrop`, a unit of bit fields, the `Option` of a function, and the like.
             (_, Some(inner)) => self.to_type(inner, with_fields),
-            ("c_void", _) => Ok(Type::Other),
+            ("c_void", _) => Ok(Type::Void),
             ("bool" | "u8" | "i8" | "c_char" | "c_schar" | "c_uchar", _) => integer(1),
             ("u16" | "i16" | "c_short" | "c_ushort", _) => integer(2),
             ("u32" | "i32" | "c_int" | "c_uint", _) => integer(4),

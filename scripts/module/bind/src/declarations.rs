@@ -27,8 +27,9 @@ pub enum Type {
         size: u64,
         fields: Vec<Field>,
     },
-    /// `void`, or a function.
-    Other,
+    /// With its arguments.
+    Function(Vec<Type>),
+    Void,
 }
 
 #[derive(Clone, Debug)]
@@ -69,7 +70,7 @@ impl Type {
             Self::Integer { size } | Self::Struct { size, .. } => *size,
             Self::Pointer(_) => POINTER_SIZE,
             Self::Array { element, count } => element.size() * count,
-            Self::Other => 0,
+            Self::Function(_) | Self::Void => 0,
         }
     }
 
@@ -116,7 +117,13 @@ impl fmt::Display for Type {
                 write!(f, "an unnamed struct of {size} bytes")
             }
             Self::Struct { name, size, .. } => write!(f, "struct {name} of {size} bytes"),
-            _ => write!(f, "void or a function"),
+            Self::Function(arguments) => write!(f, "a function of {}", listing(arguments)),
+            _ => write!(f, "void"),
         }
     }
+}
+
+pub fn listing(arguments: &[impl ToString]) -> String {
+    let each: Vec<_> = arguments.iter().map(ToString::to_string).collect();
+    format!("({})", each.join(", "))
 }

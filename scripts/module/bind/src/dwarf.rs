@@ -238,9 +238,7 @@ impl<'i, 'a> Entry<'i, 'a> {
     fn to_definition(&self) -> Result<Definition> {
         let convention = self.die.attr_value(gimli::DW_AT_calling_convention)?;
         Ok(Definition {
-            arguments: (self.children_with(gimli::DW_TAG_formal_parameter)?)
-                .map(|parameter| parameter.type_of(true, 0))
-                .collect::<Result<_>>()?,
+            arguments: self.arguments(true, 0)?,
             nonstandard_call: matches!(
                 convention,
                 Some(AttributeValue::CallingConvention(gimli::DW_CC_nocall))
@@ -248,11 +246,17 @@ impl<'i, 'a> Entry<'i, 'a> {
         })
     }
 
+    fn arguments(&self, with_fields: bool, depth: u32) -> Result<Vec<Type>> {
+        (self.children_with(gimli::DW_TAG_formal_parameter)?)
+            .map(|parameter| parameter.type_of(with_fields, depth))
+            .collect()
+    }
+
     fn type_of(&self, with_fields: bool, depth: u32) -> Result<Type> {
         ensure!(depth < MAX_DEPTH, "a type contains itself");
         match self.follow(gimli::DW_AT_type)? {
             Some(entry) => entry.to_type(with_fields, depth + 1),
-            None => Ok(Type::Other),
+            None => Ok(Type::Void),
         }
     }
 
@@ -289,7 +293,8 @@ impl<'i, 'a> Entry<'i, 'a> {
                 let name = self.name()?;
                 Type::Struct { name, size, fields }
             }
-            _ => Type::Other,
+            gimli::DW_TAG_subroutine_type => Type::Function(self.arguments(with_fields, depth)?),
+            _ => Type::Void,
         })
     }
 

@@ -54,8 +54,18 @@ impl Elf {
         })
     }
 
+    fn after(&self, prefix: &str) -> Option<&str> {
+        (self.modinfo.split('\0')).find_map(|entry| entry.strip_prefix(prefix))
+    }
+
     pub fn modinfo(&self, key: &str) -> Option<&str> {
-        (self.modinfo.split('\0')).find_map(|entry| entry.strip_prefix(key)?.strip_prefix('='))
+        self.after(&format!("{key}="))
+    }
+
+    /// Whether it has the parameter, and does not describe it as deprecated.
+    pub fn heeds(&self, parameter: &str) -> bool {
+        let description = self.after(&format!("parm={parameter}:"));
+        description.is_some_and(|text| !text.to_lowercase().contains("deprecated"))
     }
 
     /// The release of the kernel that it was built for.

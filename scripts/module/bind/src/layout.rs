@@ -7,7 +7,7 @@ use std::fmt;
 
 use anyhow::{bail, ensure, Result};
 
-use crate::declarations::{Declarations, Field, Type};
+use crate::declarations::{listing, Declarations, Field, Type};
 use crate::list::{Expected, Function, Member, Struct};
 
 const NID_SIZE: u64 = 20;
@@ -73,6 +73,11 @@ impl Expected {
             (Self::Array(expected), Type::Array { element, count }) => {
                 *count > 0 && expected.accepts(element)
             }
+            (Self::Length(length), Type::Array { count, .. }) => count == length,
+            (Self::Function(expected), Type::Function(arguments)) => {
+                expected.len() == arguments.len()
+                    && (expected.iter().zip(arguments)).all(|(expected, ty)| expected.accepts(ty))
+            }
             (Self::Embedded, _) => !matches!(ty, Type::Pointer(_)) && ty.size() > 0,
             (Self::Optional(expected), _) => expected.accepts(ty),
             _ => false,
@@ -95,6 +100,8 @@ impl fmt::Display for Expected {
                 write!(f, "a pointer to {first} or to {second}")
             }
             Self::Array(element) => write!(f, "an array of {element}"),
+            Self::Length(length) => write!(f, "an array of {length} elements"),
+            Self::Function(arguments) => write!(f, "a function of {}", listing(arguments)),
             Self::Embedded => write!(f, "an embedded object"),
             Self::Optional(expected) => expected.fmt(f),
         }

@@ -37,6 +37,10 @@ pub enum Expected {
     Pointer(Box<Expected>),
     PointerToEither(Box<Expected>, Box<Expected>),
     Array(Box<Expected>),
+    /// An array of so many elements.
+    Length(u64),
+    /// With its arguments.
+    Function(Vec<Expected>),
     Embedded,
     Optional(Box<Expected>),
 }
@@ -85,7 +89,7 @@ impl List {
 
 /// Stands for one of the list's types. Its parameters that say nothing about C are ignored.
 pub fn expected(written: &'static str) -> Expected {
-    let (name, parameters) = match written.split_once('<') {
+    let (name, inner) = match written.split_once('<') {
         Some((name, rest)) => (
             name.trim(),
             rest.trim_end().strip_suffix('>').unwrap_or(rest),
@@ -93,7 +97,7 @@ pub fn expected(written: &'static str) -> Expected {
         None => (written.trim(), ""),
     };
     let mut depth = 0;
-    let mut parameters = parameters.split(|character| {
+    let mut parameters = inner.split(|character| {
         depth += i32::from(character == '<') - i32::from(character == '>');
         character == ',' && depth == 0
     });
@@ -118,6 +122,13 @@ pub fn expected(written: &'static str) -> Expected {
         "HLink" => Expected::Struct("hlist_node"),
         "SpinLock" => Expected::Struct("spinlock"),
         "Array" => Expected::Array(parameter()),
+        "Length" => Expected::Length(inner.trim().parse().expect("a length is a number")),
+        "Callback" => {
+            let arguments = parameters.filter(|written| !written.is_empty());
+            Expected::Pointer(Box::new(Expected::Function(
+                arguments.map(expected).collect(),
+            )))
+        }
         "Embedded" => Expected::Embedded,
         "Optional" => Expected::Optional(parameter()),
         _ => Expected::Struct(name),

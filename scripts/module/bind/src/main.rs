@@ -166,6 +166,10 @@ fn header(modules: &Modules, table: &[Entry]) -> Result<String> {
         .and_then(|elf| elf.modinfo("name"));
     let o2ib = o2ib.unwrap_or(Module::O2ib.name()).replace('-', "_");
     writeln!(text, "#define MODULE_NAME_O2IB \"{o2ib}\"")?;
+    // LU-18444 took health out of an inline function, and shows only in this description.
+    let lnet = modules.get(&Module::Lnet);
+    let needs_health = lnet.is_some_and(|elf| elf.heeds("router_sensitivity_percentage"));
+    writeln!(text, "#define GATEWAY_NEEDS_HEALTH {needs_health}")?;
     text += "/* { offset, size, pointee, first_bit, bits } */\n#define LUSTRE_LAYOUT";
     for entry in table {
         write!(text, " \\\n\t{entry}")?;

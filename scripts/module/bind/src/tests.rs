@@ -26,7 +26,9 @@ lustre! {
                 queue: Queue,
                 heads: Array<List<sample, sample>>,
                 per_cpt: Unchecked<PerCpt<target>>,
-                callback: Address,
+                callback: Callback,
+                control: Callback<Ptr<target>, u32, Address>,
+                bitmap: Length<5>,
                 to_struct: PtrToEither<u32, target>,
                 to_integer: PtrToEither<u32, target>,
                 low: Bits<u32>,
@@ -63,6 +65,8 @@ const SOURCE: &str = "
         struct list_head heads[3];
         struct target **per_cpt;
         int (*callback)(void);
+        int (*control)(struct target *target, unsigned int command, void *argument);
+        long bitmap[5];
         const struct target *to_struct;
         unsigned int *to_integer;
         unsigned int skipped:3, low:1, gap:9;
@@ -98,6 +102,7 @@ const ORACLE: &str = r#"
         MEMBER(byte); MEMBER(refs); MEMBER(state); MEMBER(nid); MEMBER(old_nid);
         NAMED("deep", outer.inner.count, 0);
         MEMBER(unnamed); MEMBER(queue); MEMBER(heads); MEMBER(per_cpt); MEMBER(callback);
+        MEMBER(control); MEMBER(bitmap);
         NAMED("to_struct", to_struct, sizeof(*s.to_struct));
         NAMED("to_integer", to_integer, sizeof(*s.to_integer));
         BITS(low); BITS(across); BITS(whole);
@@ -235,7 +240,7 @@ fn an_unexpected_member_is_named() {
         ("unsigned char byte", "char byte:7", "byte is a bit field of 7 bits, but an integer of 8 bits"),
         ("unsigned char byte", "char renamed", "byte is missing, but an integer of 8 bits"),
         ("long count", "long total", "outer.inner.count is missing, but an integer of 64 bits"),
-        ("long count", "void *count", "outer.inner.count is a pointer to void or a function, but an integer of 64 bits"),
+        ("long count", "void *count", "outer.inner.count is a pointer to void, but an integer of 64 bits"),
         ("int counter;", "short counter, more;", "refs is struct kref of 4 bytes, but an integer of 32 bits"),
         ("words[5]", "words[6]", "nid is struct lnet_nid of 24 bytes, but struct lnet_nid of 20 bytes or an integer of 64 bits"),
         ("list_head queue", "target queue", "queue is struct target of 24 bytes, but struct list_head"),
@@ -243,6 +248,9 @@ fn an_unexpected_member_is_named() {
         ("target **per_cpt", "other **per_cpt", "per_cpt is a pointer to a pointer to struct other, but a pointer to a pointer to struct target"),
         ("int *to_integer", "long *to_integer", "to_integer is a pointer to an integer of 64 bits, but a pointer to an integer of 32 bits or to struct target"),
         ("int across:5", "long across:30", "across is a bit field of 30 bits, but a bit field within 4 bytes"),
+        ("callback)(void)", "callback)(struct target *)", "callback is a pointer to a function of (a pointer to struct target of 24 bytes), but a pointer to a function of ()"),
+        ("unsigned int command", "long command", "control is a pointer to a function of (a pointer to struct target of 24 bytes, an integer of 64 bits, a pointer to void), but a pointer to a function of (a pointer to struct target, an integer of 32 bits, a pointer)"),
+        ("bitmap[5]", "bitmap[3]", "bitmap is an array of 3 times an integer of 64 bits, but an array of 5 elements"),
         ("char odd", "char newer", "newer is an integer of 8 bits, but an integer of 32 bits"),
     ];
     for (from, to, cause) in cases {
@@ -251,6 +259,17 @@ fn an_unexpected_member_is_named() {
             &format!("sample.{cause} is expected"),
         );
     }
+}
+
+#[test]
+fn a_deprecated_parameter_is_not_heeded() {
+    let (elf, _) = compile(
+        r#"const char info[] __attribute__((section(".modinfo"))) =
+            "parm=used:In percent\0parm=old:(Deprecated) In percent";"#,
+        "",
+    );
+    let heeded = ["used", "old", "use", "absent"].map(|name| elf.heeds(name));
+    assert_eq!(heeded, [true, false, false, false]);
 }
 
 #[test]

@@ -16,7 +16,11 @@ MODULE_PARM_DESC(cpu_npartitions, "Number of CPU partitions");
 /* Every release has it. Up to 2.16, a gateway with less than this share of full health is down. */
 unsigned int router_sensitivity_percentage = 100;
 module_param(router_sensitivity_percentage, uint, 0644);
+#ifdef STANDIN_2_15
 MODULE_PARM_DESC(router_sensitivity_percentage, "Health that a gateway needs, in percent");
+#else
+MODULE_PARM_DESC(router_sensitivity_percentage, "(Deprecated) Has no effect");
+#endif
 
 struct cfs_cpt_table {
 	unsigned int ctb_nparts;

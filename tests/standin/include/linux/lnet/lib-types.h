@@ -221,6 +221,7 @@ struct lnet_me {
 
 struct lnet_match_table {
 	struct list_head *mt_mhash;	/* guarded by this partition of ln_res_lock */
+	u64 mt_exhausted[LNET_MT_HASH_SIZE / 64 + 1];
 };
 
 struct lnet_portal {
