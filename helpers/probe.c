@@ -56,6 +56,12 @@ struct shim_probe *shim_probe_register(size_t address, const char *name,
 	return probe;
 }
 
+/* Does nothing but fire a kprobe that is placed on it. */
+noinline void shim_probe_target(void)
+{
+	barrier();
+}
+
 /* Waits for running handlers. */
 void shim_probe_unregister(struct shim_probe *probe)
 {

@@ -12,12 +12,12 @@ use crate::{
         lnd::{Driver, Hook, LNDS, LND_COUNT},
         Lnet,
     },
-    os::{self, Kobject, Module, Probe},
+    os::{self, Kobject, Module, Probe, SelfTest},
     plain::nid::Nid,
     state::State,
     tracker::LndState,
 };
-use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use kernel::{
     new_mutex,
     prelude::*,
@@ -45,6 +45,10 @@ pub(crate) struct Attachments {
     #[pin]
     lnds: Mutex<[Option<Attachment>; LND_COUNT]>,
     hints: Option<KVec<Probe>>,
+    /// `None` if no kprobe can be placed.
+    self_test: Option<SelfTest>,
+    /// What that last showed. It changes under the lock of `lnds`.
+    is_armed: AtomicBool,
     lnet: Lnet,
     state: Arc<State>,
 }
@@ -54,7 +58,8 @@ impl Attachments {
     pub(crate) fn new(state: Arc<State>, lnet: Module) -> Result<Arc<Self>> {
         let lnet = Lnet::attach(lnet)?;
         deletion::forget_all();
-        let hints = all_or_none("lnet", |probes| {
+        let self_test = os::hooks_allowed().then(SelfTest::new).and_then(Result::ok);
+        let hints = all_or_none("lnet", self_test.as_ref(), |probes| {
             place_local_hints(&state, lnet.module(), probes)?;
             // The first step comes last, so that the end of each deletion that is noted is seen.
             place_deletion_steps(&state, lnet.module(), deletion::LATER_STEPS, probes)?;
@@ -62,13 +67,16 @@ impl Attachments {
             push_probe(probes, first, deletion::FIRST_STEP.function())?;
             place_peer_hints(&state, lnet.module(), Table::Lnet, PEER_HINTS, probes)
         });
-        state.status.is_hinted.store(hints.is_some(), Relaxed);
+        let is_armed = self_test.as_ref().is_some_and(SelfTest::are_kprobes_armed);
+        (state.status.is_hinted).store(is_armed && hints.is_some(), Relaxed);
         if hints.is_none() {
             deletion::forget_all();
         }
         let attachments = pin_init!(Self {
             lnds <- new_mutex!([const { None::<Attachment> }; LND_COUNT]),
             hints,
+            self_test,
+            is_armed: AtomicBool::new(is_armed),
             lnet,
             state,
         });
@@ -91,9 +99,35 @@ impl Attachments {
         )
     }
 
+    /// Turns to polling while kprobes are disarmed, and back when they are armed.
+    pub(crate) fn follow_arming(&self) {
+        let lnds = self.lnds.lock();
+        let is_armed = (self.self_test.as_ref()).is_some_and(SelfTest::are_kprobes_armed);
+        if self.is_armed.swap(is_armed, Relaxed) == is_armed {
+            return;
+        }
+        match is_armed {
+            true => pr_notice!("kprobes are armed again\n"),
+            false => pr_notice!("kprobes are disarmed, so LNet is polled\n"),
+        }
+        deletion::forget_all();
+        (self.state.status.is_hinted).store(is_armed && self.hints.is_some(), Relaxed);
+        for (lnd, attachment) in lnds.iter().enumerate() {
+            self.publish_hooked(lnd, attachment.as_ref());
+        }
+        self.state.changes.post_everything();
+    }
+
+    fn publish_hooked(&self, lnd: usize, attachment: Option<&Attachment>) {
+        if let Ok(lnd_state) = self.state.tracker.lock().lnd(lnd) {
+            lnd_state.is_hooked =
+                self.is_armed.load(Relaxed) && attachment.is_some_and(|it| it.hooks.is_some());
+        }
+    }
+
     /// Whether a kprobe fires for every change, so that polling is only a fallback.
     pub(crate) fn are_all_hooked(&self) -> bool {
-        self.hints.is_some()
+        self.state.status.is_hinted.load(Relaxed)
             && self
                 .lnds
                 .lock()
@@ -115,10 +149,10 @@ impl Attachments {
             return;
         }
         let about = driver.about();
-        let hooks = all_or_none(about.name, |probes| {
+        let hooks = all_or_none(about.name, self.self_test.as_ref(), |probes| {
             self.place_hooks(lnd, *driver, &module, probes)
         });
-        let hints = all_or_none(about.name, |probes| {
+        let hints = all_or_none(about.name, self.self_test.as_ref(), |probes| {
             let shutdown: deletion::Step = (about.shutdown, deletion::shut_down_lnd);
             place_deletion_steps(&self.state, &module, &[shutdown], probes)?;
             place_peer_hints(
@@ -130,15 +164,13 @@ impl Attachments {
             )
         });
         deletion::set_followed(about.net_type, hints.is_some());
-        if let Ok(lnd_state) = self.state.tracker.lock().lnd(lnd) {
-            lnd_state.is_hooked = hooks.is_some();
-        }
         *slot = Some(Attachment {
             hooks,
             hints,
             module,
             driver: *driver,
         });
+        self.publish_hooked(lnd, slot.as_ref());
         self.state.changes.post_local();
     }
 
@@ -188,13 +220,14 @@ impl Attachments {
 /// is polled.
 fn all_or_none(
     module: &str,
+    self_test: Option<&SelfTest>,
     place: impl FnOnce(&mut KVec<Probe>) -> Result<(), &'static str>,
 ) -> Option<KVec<Probe>> {
     if !os::hooks_allowed() {
         return None;
     }
     let mut probes = KVec::new();
-    if let Err(function) = place(&mut probes) {
+    if let Err(function) = self_test.map_or(Err("shim_probe_target"), |_| place(&mut probes)) {
         pr_notice!("cannot hook {}(), so {} is polled\n", function, module);
         return None;
     }

@@ -92,7 +92,7 @@ impl Changes {
     }
 
     /// Says that what `table` has for `nid` may have changed. Safe even in an NMI, like the next
-    /// two.
+    /// three.
     pub(crate) fn post(&self, table: Table, nid: Nid) {
         if !self.posted.push((table, nid)) {
             self.overflow.set();
@@ -103,6 +103,11 @@ impl Changes {
     pub(crate) fn post_local(&self) {
         self.local.set();
         self.wakeup.signal();
+    }
+
+    pub(crate) fn post_everything(&self) {
+        self.overflow.set();
+        self.post_local();
     }
 
     pub(crate) fn post_retry(&self) {

@@ -13,7 +13,7 @@ mod wakeup;
 pub(crate) use chardev::{CharDevice, Session};
 pub(crate) use kobject::Kobject;
 pub(crate) use module::{Module, ModuleRef, ModuleWatch, Symbol, Watcher};
-pub(crate) use probe::Probe;
+pub(crate) use probe::{Probe, SelfTest};
 pub(crate) use rcu::{Published, RcuRef};
 pub(crate) use thread::Thread;
 pub(crate) use wakeup::Wakeup;

@@ -137,6 +137,25 @@ without_hooks_polling_sees_connections_come_and_go() {
 	has_events "$id" "ko2iblnd connect $B_NID $A_NID unknown 0,ko2iblnd close $B_NID $A_NID unknown 0"
 }
 
+arm_kprobes() { echo "$1" >/sys/kernel/debug/kprobes/enabled; }
+
+while_kprobes_are_disarmed_the_module_polls() {
+	one_rail
+	suspend_timeout_checks
+	defer arm_kprobes 1
+	arm_kprobes 0
+	eventually file_is "$LNET/updates" polling
+	eventually file_is "$O2IB/updates" polling
+	ping_peer "$B_NID" "$A_NID"
+	eventually totals_are "$O2IB" 1 0 0 0 0
+	arm_kprobes 1
+	eventually file_is "$LNET/updates" hooks
+	eventually file_is "$O2IB/updates" hooks
+	on_b net_del o2ib
+	eventually file_is "$O2IB/closes" 1
+	file_is "$O2IB/connects" 1
+}
+
 a_thousand_quick_connections_are_each_counted() {
 	local before
 	one_rail
@@ -163,6 +182,7 @@ test_case tcp_connections_are_counted_by_direction
 test_case a_refused_connection_is_remembered_until_a_reset
 test_case a_tcp_peer_keeps_the_error_of_its_last_close_until_it_connects
 test_case without_hooks_polling_sees_connections_come_and_go
+test_case while_kprobes_are_disarmed_the_module_polls
 test_case a_thousand_quick_connections_are_each_counted
 test_case generation_wakes_poll_when_a_directory_comes
 test_case event_count_wakes_poll_on_a_connection

@@ -4,7 +4,10 @@
 
 use super::Symbol;
 use crate::{bindings as c, plain::name::Name};
-use core::ptr::null;
+use core::{
+    ptr::null,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 use kernel::{error::from_err_ptr, prelude::*, sync::Arc};
 
 /// # Invariants
@@ -57,6 +60,29 @@ impl Probe {
             probe,
             _handler: handler,
         })
+    }
+}
+
+/// A kprobe on a function of our own. Root can disarm all kprobes, and the kernel tells nobody.
+pub(crate) struct SelfTest {
+    has_fired: Arc<AtomicBool>,
+    _probe: Probe,
+}
+
+impl SelfTest {
+    pub(crate) fn new() -> Result<Self> {
+        let has_fired = Arc::new(AtomicBool::new(false), GFP_KERNEL)?;
+        let flag = has_fired.clone();
+        let target = c::shim_probe_target as *const () as usize;
+        let _probe = Probe::register(target, None, move |_| flag.store(true, Relaxed))?;
+        Ok(Self { has_fired, _probe })
+    }
+
+    /// For one thread at a time.
+    pub(crate) fn are_kprobes_armed(&self) -> bool {
+        // SAFETY: `shim_probe_target()` does nothing.
+        unsafe { c::shim_probe_target() };
+        self.has_fired.swap(false, Relaxed)
     }
 }
 

@@ -87,6 +87,7 @@ impl Worker {
         if os::should_stop() {
             return;
         }
+        self.attachments.follow_arming();
         self.announce_events();
         api_mutex::look();
         let changes = &self.state.changes;

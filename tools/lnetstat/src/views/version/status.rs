@@ -137,8 +137,8 @@ fn hooks(module: &LustreModule, are_off: bool) -> Status {
             format!("remove that option, and {RELOAD}"),
         ),
         Ok(_) => cause(
-            "a kprobe could not be placed, so lnet_sysfs polls",
-            "dmesg | grep 'cannot hook' names the function",
+            "a kprobe could not be placed, or all are disarmed, so lnet_sysfs polls",
+            "dmesg | grep lnet_sysfs says which",
         ),
     };
     let mut status = vec![("hooks", "not placed".into())];
