@@ -58,6 +58,29 @@ the_oldest_message_is_shown_at_each_level() {
 	matches "$(lnetstat export --print)" 'lnet_oldest_message_age_seconds\{cpt="1"\} [1-9]'
 }
 
+a_newer_entry_at_the_head_does_not_hide_the_oldest() {
+	defer example_restore
+	standin fake 10.1.0.1@o2ib "$A_NID"
+	refresh
+	ages "$(echo "$O2IB/peers/10.1.0.1@o2ib/$A_NID"/conns/*)/oldest_msg_ms" "set_lnd 10.1.0.1@o2ib $A_NID noop_and_sends"
+	ages "$LNET/messages/1/oldest_msg_ms" 'set_lnet 1 routed_msgs'
+	file_is "$LNET/messages/1/oldest_msg_peer" 10.8.0.1@tcp
+}
+
+reload_lnet() { lnet_unconfigure && backend_unload && modprobe lnet "$@" && example_restore; }
+
+# LNet never takes the only partition out of ptl_mt_nmaps.
+a_service_on_one_partition_is_seen_to_lack_buffers() {
+	local file=$LNET/portals/6/cpts_with_buffers
+	defer reload_lnet
+	reload_lnet cpu_npartitions=1
+	standin set_portal 6 ptl_options 1
+	standin set_portal 6 ptl_mt_nmaps 1
+	eventually file_is "$file" 1
+	standin set_portal 6 ptl_msg_delayed 1
+	file_is "$file" 0
+}
+
 a_lazy_portal_shows_the_requests_that_wait() {
 	defer example_restore
 	standin set_portal 6 ptl_options 1
@@ -135,10 +158,12 @@ a_net_del_that_waits_for_peer_nis_says_so() {
 }
 
 test_case the_oldest_message_is_shown_at_each_level
+test_case a_newer_entry_at_the_head_does_not_hide_the_oldest
 test_case a_lazy_portal_shows_the_requests_that_wait
 test_case posted_buffers_count_only_on_portals_that_match_one_peer
 test_case each_queue_of_lnet_and_the_lnds_has_its_length
 test_case an_o2ib_ni_shows_its_pools_and_its_port
 test_case a_peers_state_is_shown_in_words
 test_case a_net_del_that_waits_for_peer_nis_says_so
+test_case a_service_on_one_partition_is_seen_to_lack_buffers
 run_cases

@@ -63,6 +63,16 @@ static void init_message(void *message, unsigned int index)
 	standin_init_message(message, index);
 }
 
+/* The first has just been forwarded, which gave it a new time. The second is the oldest. */
+static void init_routed_message(void *entry, unsigned int index)
+{
+	struct lnet_msg *message = entry;
+
+	standin_init_message(message, index < 2 ? 1 - index : index);
+	message->msg_rx_committed = 1;
+	message->msg_tx_committed = !index;
+}
+
 /* Every second one has had its response. */
 static void init_tracker(void *entry, unsigned int index)
 {
@@ -100,6 +110,10 @@ static const struct standin_entry active_message = {
 	sizeof(struct lnet_msg), offsetof(struct lnet_msg, msg_activelist), init_message
 };
 
+static const struct standin_entry routed_message = {
+	sizeof(struct lnet_msg), offsetof(struct lnet_msg, msg_activelist), init_routed_message
+};
+
 static const struct standin_entry tracker = {
 	sizeof(struct lnet_rsp_tracker), offsetof(struct lnet_rsp_tracker, rspt_on_list),
 	init_tracker
@@ -121,6 +135,7 @@ static const struct standin_field lnet_fields[] = {
 
 static const struct standin_field container_fields[] = {
 	QUEUE_OF(lnet_msg_container, msc_active, &active_message),
+	{ "routed_msgs", offsetof(struct lnet_msg_container, msc_active), .entry = &routed_message },
 	{}
 };
 

@@ -15,6 +15,17 @@ static void init_send(void *entry, unsigned int index)
 	standin_init_message(&send->message, index);
 }
 
+/* The first entry is a no-op, and the second the oldest message. */
+static void init_noop_or_send(void *entry, unsigned int index)
+{
+	if (index)
+		init_send(entry, index - 1);
+}
+
+static const struct standin_entry noop_and_sends = {
+	sizeof(struct send), offsetof(struct send, tx.tx_list), init_noop_or_send
+};
+
 static const struct standin_entry sends = {
 	sizeof(struct send), offsetof(struct send, tx.tx_list), init_send
 };
@@ -45,6 +56,7 @@ static const struct standin_field conn_fields[] = {
 	FIELD(kib_conn, ibc_refcount),
 	FIELD(kib_conn, ibc_reserved_credits),
 	QUEUE_OF(kib_conn, ibc_active_txs, &sends),
+	{ "noop_and_sends", offsetof(struct kib_conn, ibc_active_txs), .entry = &noop_and_sends },
 	QUEUE_OF(kib_conn, ibc_tx_noops, &sends),
 	QUEUE_OF(kib_conn, ibc_tx_queue, &sends),
 	QUEUE_OF(kib_conn, ibc_tx_queue_nocred, &sends),
