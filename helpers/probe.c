@@ -5,6 +5,7 @@
 #include <linux/kprobes.h>
 #include <linux/slab.h>
 #include <linux/string.h>
+#include <linux/time.h>
 
 #include "shims.h"
 #include "x86_64.h"
@@ -56,10 +57,9 @@ struct shim_probe *shim_probe_register(size_t address, const char *name,
 	return probe;
 }
 
-/* Does nothing but fire a kprobe that is placed on it. */
-noinline void shim_probe_target(void)
+void shim_call_mktime64(void)
 {
-	barrier();
+	mktime64(1970, 1, 1, 0, 0, 0);
 }
 
 /* Waits for running handlers. */

@@ -118,7 +118,7 @@ struct shim_probe *shim_probe_register(size_t address, const char *name,
 				       void (*handler)(const void *, size_t, size_t, size_t),
 				       const void *context);
 void shim_probe_unregister(struct shim_probe *probe);
-void shim_probe_target(void);
+void shim_call_mktime64(void);
 
 /* sysfs.c */
 struct shim_files;

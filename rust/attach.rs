@@ -227,7 +227,7 @@ fn all_or_none(
         return None;
     }
     let mut probes = KVec::new();
-    if let Err(function) = self_test.map_or(Err("shim_probe_target"), |_| place(&mut probes)) {
+    if let Err(function) = self_test.map_or(Err(SelfTest::FUNCTION), |_| place(&mut probes)) {
         pr_notice!("cannot hook {}(), so {} is polled\n", function, module);
         return None;
     }

@@ -63,26 +63,32 @@ impl Probe {
     }
 }
 
-/// A kprobe on a function of our own. Root can disarm all kprobes, and the kernel tells nobody.
+/// A kprobe that we can fire at will. Root can disarm all kprobes, and the kernel tells nobody.
+///
+/// It is not on a function of ours: if a module goes just after an optimized kprobe in it was
+/// removed, Linux 6.18 keeps that kprobe's entry, and warns at the next one with its address.
 pub(crate) struct SelfTest {
     has_fired: Arc<AtomicBool>,
     _probe: Probe,
 }
 
 impl SelfTest {
+    /// Every kernel exports it, it only computes, and little else calls it.
+    pub(crate) const FUNCTION: &'static str = "mktime64";
+
     pub(crate) fn new() -> Result<Self> {
         let has_fired = Arc::new(AtomicBool::new(false), GFP_KERNEL)?;
         let flag = has_fired.clone();
-        let target = c::shim_probe_target as *const () as usize;
-        let _probe = Probe::register(target, None, move |_| flag.store(true, Relaxed))?;
+        let _probe = Probe::place_on_export(Self::FUNCTION, move |_| flag.store(true, Relaxed))?;
         Ok(Self { has_fired, _probe })
     }
 
     /// For one thread at a time.
     pub(crate) fn are_kprobes_armed(&self) -> bool {
-        // SAFETY: `shim_probe_target()` does nothing.
-        unsafe { c::shim_probe_target() };
-        self.has_fired.swap(false, Relaxed)
+        self.has_fired.store(false, Relaxed);
+        // SAFETY: `mktime64()` only computes from its arguments.
+        unsafe { c::shim_call_mktime64() };
+        self.has_fired.load(Relaxed)
     }
 }
 
