@@ -1,15 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Other modules: their loading and unloading, their symbols, and calls into them. */
 
+#include <generated/utsrelease.h>
 #include <linux/kernfs.h>
 #include <linux/module.h>
 #include <linux/notifier.h>
 #include <linux/slab.h>
+#include <linux/utsname.h>
 #ifdef CONFIG_X86_KERNEL_IBT
 #include <linux/static_call.h>
 #endif
 
 #include "shims.h"
+
+/* With symbol versions the kernel does not compare the releases, and we read struct tcp_sock. */
+bool shim_is_own_kernel(void)
+{
+	return !strcmp(init_utsname()->release, UTS_RELEASE);
+}
 
 /* Returns a live module, with a reference to its kobject; or NULL. */
 struct module *shim_module_find(const char *name)

@@ -79,6 +79,7 @@ struct shim_symbol {
 	size_t address, size;
 };
 
+bool shim_is_own_kernel(void);
 struct module *shim_module_find(const char *name);
 struct kobject *shim_module_kobject(struct module *module);
 bool shim_module_symbol(struct module *module, unsigned int index, struct shim_symbol *symbol);

@@ -27,8 +27,8 @@ macro_rules! nullary {
         $(#[$doc])*
         pub(crate) fn $name() -> $type {
             // SAFETY: Each C function listed below takes no argument, and uses only the clock, the
-            // current task or a module parameter. Two of them may sleep, and are called only in
-            // process context with no spinlock held.
+            // current task, the kernel's release or a module parameter. Two of them may sleep, and
+            // are called only in process context with no spinlock held.
             unsafe { $function() }
         }
     )*};
@@ -51,6 +51,8 @@ nullary! {
     is_admin: bool = c::shim_capable_sys_admin;
     /// Checks `CAP_SYS_ADMIN` without an audit record.
     is_admin_noaudit: bool = c::shim_capable_sys_admin_noaudit;
+    /// Whether the running kernel has the release that this module was built for.
+    is_own_kernel: bool = c::shim_is_own_kernel;
     /// The module parameter.
     max_peers: u32 = c::shim_max_peers;
     /// The module parameter.

@@ -37,6 +37,10 @@ impl kernel::Module for Service {
             pr_err!("the table of offsets is from another version of this module; build afresh\n");
             return Err(ENOEXEC);
         }
+        if !os::is_own_kernel() {
+            pr_err!("this module was built for another kernel; build it again for this one\n");
+            return Err(ENOEXEC);
+        }
         let releases = Releases::default();
         let state = Arc::pin_init(State::new(), GFP_KERNEL)?;
         let watcher = pin_init!(LustreWatcher { running <- new_mutex!(None::<Running>), state });

@@ -79,6 +79,21 @@ another_lnet_that_comes_after_us_is_left_alone() {
 	file_is "$LNET/configured" 0
 }
 
+# As after weak-modules has linked it: the kernel accepts the copy, whose own record names another release.
+a_build_for_another_kernel_is_refused() {
+	defer modprobe lnet_sysfs
+	rmmod lnet_sysfs
+	python3 - "$(modinfo -n lnet_sysfs)" <<-'END'
+		import os, sys
+		release = os.uname().release.encode() + b"\0"
+		module = open(sys.argv[1], "rb").read()
+		open("/tmp/lnet_sysfs.ko", "wb").write(module.replace(release, b"9" + release[1:]))
+	END
+	not insmod /tmp/lnet_sysfs.ko 2>/dev/null
+	matches "$(dmesg | tail -n 5)" 'lnet_sysfs: this module was built for another kernel'
+	absent "$LNET"
+}
+
 only_ko2iblnd_is_left_alone() {
 	ping_peer "$B_NID" "$A_NID"
 	ping_peer "$B_TCP" "$A_TCP"
@@ -111,6 +126,7 @@ another_lnd_is_left_alone_whether_it_comes_after_us_or_before() {
 	eventually test -d "$O2IB/peers"
 }
 
+test_case a_build_for_another_kernel_is_refused
 test_case another_lnet_is_refused_at_load
 test_case another_lnet_that_comes_after_us_is_left_alone
 test_case another_lnd_is_left_alone_whether_it_comes_after_us_or_before

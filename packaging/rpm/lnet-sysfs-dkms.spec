@@ -46,6 +46,8 @@ if [ -d /run/systemd/system ]; then
     if [ "$1" = 0 ] && [ -d /sys/module/lnet_sysfs ]; then rmmod lnet_sysfs || :; fi
 fi
 dkms remove lnet-sysfs/%{version} --all || :
+# weak-modules links the module into each new kernel, whatever dkms.conf says.
+find /lib/modules/*/weak-updates -name 'lnet_sysfs.ko*' -xtype l -delete 2>/dev/null || :
 
 %files
 %license LICENSES/GPL-2.0.txt LICENSES/MIT.txt
