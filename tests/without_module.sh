@@ -62,7 +62,7 @@ make_values_differ() {
 		standin set_ni "$A_TCP" "$field" $((value += 3))
 	done
 	standin set_peer "${B_NIDS[1]}" lpni_txcredits -56
-	standin set_peer "${B_NIDS[1]}" lpni_recovery 1
+	standin set_peer "$B_TCP" lpni_recovery 1
 	standin set_credits "$A_NID" 1 tq_credits -7
 	standin prefer_gateway "$B_TCP" 10.9.0.1@o2ib
 	standin prefer_source "${B_NIDS[1]}" "${A_NIDS[2]}"
@@ -81,6 +81,52 @@ every_field_agrees_with_the_modules() {
 	routing_off
 	if real_lustre; then idle_peers_add 2500; else idle_peers_add 300; fi
 	within 60 agrees_with_the_module
+}
+
+# ioctls NUMBER COMMAND...: how many of LNet's ioctl with that number the command makes.
+ioctls() {
+	strace --follow-forks --trace=ioctl --const-print-style=raw --output=/tmp/trace "${@:2}" &>/dev/null
+	grep -c "ioctl([0-9]*, $(printf 0xc0b865%02x "$1")" /tmp/trace || true
+}
+
+# The recovery queues (104) and each partition's router buffers (89) take every partition of the net lock.
+a_sample_makes_no_request_that_it_does_not_need() {
+	defer example_restore
+	idle_peers_add 20
+	unload
+	equal "$(ioctls 104 lnetstat export --print)" 0 "requests for a recovery queue"
+	if real_lustre; then
+		equal "$(ioctls 109 lnetstat peer show -v 4)" 0 "requests for policies"
+		within 60 agrees_with_the_module
+		defer delete_policies
+		stock_lnetctl udsp add --dst "$B_TCP" --priority 7
+		equal "$(ioctls 109 lnetstat peer show -v 4)" 24 "requests for policies"
+		delete_policies
+		within 60 agrees_with_the_module
+	fi
+	idle_peers_del 20
+	routing_on
+	equal "$(ioctls 89 lnetstat routing show)" 3 "requests for the buffers of two partitions"
+}
+
+a_nid_that_may_be_in_recovery_is_not_shown_as_out_of_it() {
+	local nid=10.9.0.1@o2ib
+	defer example_restore
+	peer_add "$nid"
+	unload
+	query_is '.. | .in_recovery? // empty' 0 peer show -v 4 --nid "$nid"
+	# LNet does not queue a NID that it has never heard from.
+	if real_lustre; then silently stock_lnetctl peer set --nid "$nid" --health 500; else standin set_peer "$nid" lpni_healthv 500; fi
+	query_is '.. | .in_recovery? // empty' '' peer show -v 4 --nid "$nid"
+	if real_lustre; then
+		drop_gets remote_dropped
+		defer drop_nothing
+		silently stock_lnetctl peer set --nid "$B_NID" --health 0
+	else
+		standin set_peer "$B_NID" lpni_healthv 0
+		standin set_peer "$B_NID" lpni_recovery 1
+	fi
+	eventually query_is ".peer[].\"peer ni\"[] | select(.nid == \"$B_NID\") | .. | .in_recovery? // empty" 1 peer show -v 4
 }
 
 no_process_runs_for_a_peer() {
@@ -212,6 +258,8 @@ test_case peers_that_come_and_go_are_no_error
 test_case without_debugfs_only_the_credits_of_partitions_are_missing
 test_case a_held_mutex_is_a_finding_and_strands_one_process
 test_case long_nids_are_not_cut_short_or_lost
+test_case a_sample_makes_no_request_that_it_does_not_need
+test_case a_nid_that_may_be_in_recovery_is_not_shown_as_out_of_it
 test_case every_field_agrees_with_the_modules
 test_case lnet_is_down_when_it_is_unconfigured_or_unloaded
 run_cases

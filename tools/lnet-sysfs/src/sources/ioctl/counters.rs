@@ -33,8 +33,17 @@ impl Counters {
 
     /// With the router buffers, whose request tells whether the node routes.
     pub(super) fn add(&self, device: &mut Device, records: &mut Records) -> Result<()> {
-        let routing =
-            found(device.one(GET_BUF, |_| {})?)?.map_or(0, |answer| word(answer, ROUTING));
+        // Each of these requests stops all traffic for a moment, so none is made ahead.
+        let is_routing = |answer: &[u8]| word(answer, ROUTING) != 0;
+        let mut partitions = Vec::new();
+        for cpt in 0u32.. {
+            let answer = device.one(GET_BUF, |argument| put(argument, 12, cpt.to_ne_bytes()))?;
+            match found(answer)?.filter(|answer| is_routing(answer)) {
+                Some(answer) => partitions.push(answer.to_vec()),
+                None => break,
+            }
+        }
+        let routing = partitions.first().map_or(0, |answer| word(answer, ROUTING));
         let mut fields = Fields::of("counters");
         fields
             .members(
@@ -87,14 +96,6 @@ impl Counters {
             );
         }
         records.add(&fields);
-        if routing == 0 {
-            return Ok(());
-        }
-        let partitions = device.indexed(
-            GET_BUF,
-            |_| usize::MAX,
-            |cpt, argument| put(argument, 12, cpt.to_ne_bytes()),
-        )?;
         for (cpt, answer) in (0u32..).zip(&partitions) {
             for (index, pool) in ["tiny", "small", "large"].into_iter().enumerate() {
                 let names = ["npages", "nbuffers", "credits", "min_credits"];

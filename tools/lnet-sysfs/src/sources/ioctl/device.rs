@@ -3,7 +3,7 @@
 //! `/dev/lnet`, and what its requests have in common.
 //!
 //! The numbers and offsets in this directory are those of a 64-bit kernel. From 2.15 on Lustre has
-//! only lengthened these structs, and LNet refuses one that is too short.
+//! only lengthened these structs, and LNet refuses one that is too short, but for a peer's NIs.
 
 use std::fs::File;
 use std::io::{self, ErrorKind};

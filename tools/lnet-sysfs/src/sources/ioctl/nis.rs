@@ -104,7 +104,7 @@ impl Nis {
         records: &mut Records,
     ) -> Result<Option<String>> {
         let counts = self.message_counts(device)?;
-        let recovery = Recovery::read(device, End::Local)?;
+        let mut recovery = Recovery::of(End::Local);
         let credits = debugfs::credits();
         let mut nis = Vec::new();
         for (place, config) in self.configs.iter().enumerate() {
@@ -114,6 +114,8 @@ impl Nis {
             else {
                 continue;
             };
+            let health = &health.to_vec();
+            let in_recovery = recovery.has(device, nid4, word(health, 44))?;
             let nid = Nid::from_nid4(nid4);
             let mut fields = Fields::of("ni");
             fields
@@ -161,7 +163,7 @@ impl Nis {
                     &["fatal_error", "health_value", "ping_count"],
                 )
                 .members(health, 56, U64, &["next_ping"])
-                .known("in_recovery", recovery.has(nid4));
+                .known("in_recovery", in_recovery);
             if let Some(counts) = counts.get(place) {
                 fields.members(counts, 12, U32, MESSAGE_COUNTS);
             }
@@ -173,7 +175,8 @@ impl Nis {
             add_partitions(&mut fields, config, &listed.collect::<Vec<_>>(), records);
             nis.push((nid4, fields));
         }
-        selection::add_policies(device, End::Local, &mut nis)?;
+        let each = nis.iter_mut().map(|(nid, fields)| (*nid, fields));
+        selection::add_policies(device, End::Local, each)?;
         nis.iter().for_each(|(_, fields)| records.add(fields));
         Ok(credits
             .err()

@@ -10,7 +10,7 @@ use super::device::{BATCH, Device, Request, found, long, put, refusal, string, w
 use super::fields::Member::{I32, U32, U64};
 use super::fields::{Fields, MESSAGE_COUNTS, Records, TOTALS};
 use super::selection::{self, End, Recovery};
-use crate::{Filter, Nid, Result};
+use crate::{Error, Filter, Nid, Result};
 
 /// Both take a `struct lnet_ioctl_peer_cfg`, which points to room for the rest.
 const GET_PEER_NI: Request = Request::config(94, CONFIG_BYTES);
@@ -23,6 +23,7 @@ const SIZE: usize = 36;
 const ID_BYTES: usize = 16;
 /// A NID, its credits, its totals, its counts by type and its health.
 const NI_BYTES: usize = 284;
+const HEALTH: usize = 268;
 /// A peer with more NIs takes a second call.
 const USUAL_NIS: usize = 4;
 
@@ -43,6 +44,22 @@ impl Peer {
 
     pub(super) fn state(&self) -> u32 {
         word(&self.0, 32)
+    }
+
+    fn is_multi_rail(&self) -> bool {
+        word(&self.0, 28) != 0
+    }
+
+    /// LNet refuses nothing if these records have grown, and every NI but the first would be misread.
+    fn check_size(&self) -> Result<()> {
+        let (size, count) = (word(&self.0, SIZE) as usize, word(&self.0, COUNT) as usize);
+        match size == count * NI_BYTES {
+            true => Ok(()),
+            false => Err(Error::NoPeers(format!(
+                "this Lustre describes {count} peer NIs in {size} bytes, not {NI_BYTES} for each; \
+                 load lnet_sysfs, or use --source stock"
+            ))),
+        }
     }
 
     /// LNet counts the NIs with long NIDs, but writes nothing for them.
@@ -136,25 +153,35 @@ pub(super) fn add(
         Some(None) => return Ok(true),
         Some(Some(nid)) => (vec![nid], false),
     };
-    let recovery = Recovery::read(device, End::Peer)?;
+    let mut recovery = Recovery::of(End::Peer);
+    let has_no_policy = selection::has_no_policy(device)?;
     // Two peers may have merged since they were listed.
     let mut seen = HashSet::with_capacity(primaries.len());
     for primaries in primaries.chunks(AT_ONCE) {
         let peers = read(device, primaries)?;
         let mut nis = Vec::with_capacity(peers.len());
         for (_, peer) in &peers {
+            peer.check_size()?;
             has_long |= peer.has_long_nid();
             for ni in peer.nis().filter(|_| peer.knows_primary()) {
                 let (nid4, nid) = (long(ni, 0), Nid::from_nid4(long(ni, 0)));
                 if !nid.is_loopback() && filter.wants_net_of(nid) && seen.insert(nid4) {
                     let mut fields = fields_of(peer, nid, ni, gateways.contains(&peer.primary()));
-                    fields.known("in_recovery", recovery.has(nid4));
-                    nis.push((nid4, fields));
+                    fields.known("in_recovery", recovery.has(device, nid4, word(ni, HEALTH))?);
+                    // Asking takes the mutex again, and partition 0 of the net lock.
+                    let must_ask = !(has_no_policy && peer.is_multi_rail());
+                    if !must_ask {
+                        selection::add_no_policy(&mut fields);
+                    }
+                    nis.push((must_ask.then_some(nid4), fields));
                 }
             }
         }
         for nis in nis.chunks_mut(BATCH) {
-            selection::add_policies(device, End::Peer, nis)?;
+            let asked = nis
+                .iter_mut()
+                .filter_map(|(nid, fields)| Some(((*nid)?, fields)));
+            selection::add_policies(device, End::Peer, asked)?;
             nis.iter().for_each(|(_, fields)| records.add(fields));
         }
     }
@@ -195,7 +222,26 @@ fn fields_of<'a>(peer: &Peer, nid: Nid, ni: &'a [u8], is_gateway: bool) -> Field
                 "health_network_timeout",
             ],
         )
-        .members(ni, 268, I32, &["health_value", "ping_count"])
+        .members(ni, HEALTH, I32, &["health_value", "ping_count"])
         .members(ni, 276, U64, &["next_ping"]);
     fields
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn records_of_another_size_are_refused() {
+        let check = |each: u32| {
+            let mut answer = vec![0; 1024];
+            put(&mut answer, COUNT, 2u32.to_ne_bytes());
+            put(&mut answer, SIZE, (2 * each).to_ne_bytes());
+            Peer::of(&answer)
+                .check_size()
+                .map_err(|error| error.to_string())
+        };
+        assert_eq!(check(284), Ok(()));
+        assert!(check(292).unwrap_err().contains("2 peer NIs in 584 bytes"));
+    }
 }
