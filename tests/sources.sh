@@ -113,6 +113,10 @@ past_max_peers_only_the_walk_is_short_and_says_so() {
 	reload max_peers=2
 	query_is '.peer | length' 6 peer show
 	matches "$(lnetstat peer show --source tree 2>&1 >/dev/null)" 'peers of lnet are past max_peers'
+	lnetstat doctor --samples 2 --interval 100ms >/dev/null
+	matches "$(lnetstat doctor --samples 2 --interval 100ms --source tree || true)" '^LNET UNKNOWN.*past max_peers'
+	prints $'\nlnet_peers' lnetstat export --print
+	lacks '^lnet_peers' lnetstat export --print --source tree 2>/dev/null
 }
 
 root_only_is_one_clear_refusal() {

@@ -74,7 +74,7 @@ impl Diagnosis {
     pub fn count(&mut self, sample: &Sample, elapsed: Duration) {
         self.sample_count += 1;
         self.times[1] = sample.time;
-        self.is_partial |= sample.is_partial();
+        self.is_partial |= sample.is_partial() || sample.omits_peers();
         if let Some(selection) = &mut self.selection {
             selection.learn(sample);
         }
@@ -108,7 +108,7 @@ impl Diagnosis {
         let times = [window.first().time, window.last().time];
         let mut symptoms = rules::check(window);
         let (causes, mut claimed) = causes::explain(window, &symptoms);
-        self.report.begin_window();
+        self.report.begin_window(seen);
         // A selected peer's trouble is reported with its cause, even if that is an NI.
         let mut is_wanted = vec![false; causes.len()];
         for (symptom, cause) in symptoms.iter().zip(&claimed) {
@@ -266,6 +266,24 @@ mod tests {
         assert_eq!((problem.rule, diagnosis.status()), ("health", "critical"));
         assert_eq!(problem.seen.map(|time| time.as_secs()), [1, 3]);
         assert_eq!(problem.primary, "10.0.1.1@o2ib".parse().ok());
+    }
+
+    #[test]
+    fn trouble_that_returns_after_five_quiet_minutes_is_another_finding() {
+        let seen_with_pause = |seconds: usize| {
+            let healths = [vec![0; 3], vec![1000; seconds], vec![0; 3]].concat();
+            let texts: Vec<_> = (healths.iter())
+                .map(|health| format!("peer_ni primary_nid=B peer_nid=B2 health_value={health}"))
+                .collect();
+            let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+            let diagnosis = Diagnosis::of(Origin::Snapshot, &texts);
+            let explained = diagnosis.explained();
+            let seen = explained.iter().map(|explained| explained.symptoms[0].seen);
+            seen.map(|seen| seen.map(|time| time.as_secs()))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(seen_with_pause(200), [[0, 205]]);
+        assert_eq!(seen_with_pause(400), [[0, 2], [403, 405]]);
     }
 
     #[test]

@@ -5,7 +5,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use crate::{Messages, Object, Origin, Record, Sample};
+use crate::{Messages, Node, Object, Origin, Record, Sample};
 
 pub(crate) const NO_PEERS: &str = "peers_unreadable";
 pub(crate) const PARTIAL: &str = "partly_unreadable";
@@ -59,6 +59,14 @@ impl Sample {
     /// Whether the peers could not be listed, so that an empty list says nothing.
     pub fn lacks_peers(&self) -> bool {
         self.has_flag(NO_PEERS)
+    }
+
+    /// Whether this is from the tree, and some peers or connections have no directory there.
+    pub fn omits_peers(&self) -> bool {
+        let of_node = self.node().into_iter();
+        let of_node = of_node.flat_map(|node| [Node::peers_omitted(node), node.incomplete()]);
+        let mut counts = of_node.chain(self.lnds().map(|lnd| lnd.peers_omitted()));
+        self.origin == Origin::Tree && counts.any(|count| count > Some(0))
     }
 
     /// Whether the routes, some NIs, or the health of some peers could not be read.

@@ -14,7 +14,10 @@ use super::finding::{Finding, Severity, Subject};
 /// Past these, more of a long recording adds nothing but memory.
 pub const MAX_PROBLEMS: usize = 1 << 18;
 
-/// The worst that a rule found of one subject.
+/// Trouble that returns after this long is another incident.
+const QUIET: Duration = Duration::from_secs(300);
+
+/// The worst that a rule found of one subject, in one incident.
 pub struct Problem {
     pub rule: &'static str,
     /// The rule's place in [`RULES`](super::rules::RULES).
@@ -61,11 +64,16 @@ fn or<'a>(text: &'a str, otherwise: &'a str) -> &'a str {
 #[derive(Default)]
 pub struct Report {
     problems: Vec<Problem>,
-    /// Where each is, by its rule's place and its subject. One window has no two alike, so it needs none.
+    /// Where the latest is, by its rule's place and its subject. One window has no two alike, so it needs none.
     known: HashMap<(usize, Subject), usize>,
+    /// How many of `problems` have been put into `known`.
+    indexed: usize,
     causes: Vec<Cause>,
-    /// A peer has one cause however its trouble develops, so its key has no kind.
-    places: HashMap<(Option<Kind>, Subject), usize>,
+    /// Where the latest is, and when it was last seen. A peer has one cause however its trouble
+    /// develops, so its key has no kind.
+    places: HashMap<(Option<Kind>, Subject), (usize, Duration)>,
+    /// The start and the end of this window.
+    window: [Duration; 2],
 }
 
 impl Report {
@@ -73,7 +81,12 @@ impl Report {
     pub fn add_cause(&mut self, new: Cause) -> usize {
         let is_trouble = matches!(new.object, Subject::Peer(_)) && new.kind != Kind::Setting;
         let key = ((!is_trouble).then_some(new.kind), new.object.clone());
-        let place = *self.places.entry(key).or_insert(self.causes.len());
+        let known = self
+            .places
+            .get(&key)
+            .filter(|(_, seen)| self.is_recent(*seen));
+        let place = known.map_or(self.causes.len(), |(place, _)| *place);
+        self.places.insert(key, (place, self.window[1]));
         match self.causes.get_mut(place) {
             Some(known) if rank(&new) <= rank(known) => *known = new,
             Some(_) => {}
@@ -82,17 +95,24 @@ impl Report {
         place
     }
 
-    /// Comes before each window's problems.
-    pub fn begin_window(&mut self) {
-        for (place, problem) in self.problems.iter().enumerate().skip(self.known.len()) {
+    /// Comes before each window's causes and problems.
+    pub fn begin_window(&mut self, window: [Duration; 2]) {
+        for (place, problem) in self.problems.iter().enumerate().skip(self.indexed) {
             self.known
                 .insert((problem.place, problem.finding.subject.clone()), place);
         }
+        (self.indexed, self.window) = (self.problems.len(), window);
+    }
+
+    fn is_recent(&self, seen: Duration) -> bool {
+        self.window[0].saturating_sub(seen) <= QUIET
     }
 
     /// False if there is no room for it.
     pub fn add(&mut self, new: Problem) -> bool {
-        let Some(&place) = self.known.get(&(new.place, new.finding.subject.clone())) else {
+        let known = self.known.get(&(new.place, new.finding.subject.clone()));
+        let Some(&place) = known.filter(|&&place| self.is_recent(self.problems[place].seen[1]))
+        else {
             let has_room = self.problems.len() < MAX_PROBLEMS;
             self.problems.extend(has_room.then_some(new));
             return has_room;

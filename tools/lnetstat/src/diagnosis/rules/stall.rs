@@ -20,6 +20,10 @@ pub fn stalled_connection(window: &Window) -> Vec<Finding> {
             let &Conn {
                 peer, local, id, ..
             } = track.last();
+            let hang = match Conn::NSENDS_POSTED.id().applies_to(track.last()) {
+                true => " On Lustre 2.15 it can also make a later net del hang.",
+                false => "",
+            };
             Some(Finding {
                 severity: Severity::Critical,
                 subject: Subject::Conn { peer, local, id },
@@ -27,7 +31,7 @@ pub fn stalled_connection(window: &Window) -> Vec<Finding> {
                 evidence,
                 remedy: format!(
                     "Check the peer and the fabric; more credits will not help. \
-                     Closing the connection fails its queued sends, now {}, and LNet can lower the local NI's health for each. \
+                     Closing the connection fails its queued sends, now {}, and LNet can lower the local NI's health for each.{hang} \
                      To close it: lnetstat peer del connection --nid {peer} --id {id}",
                     or_unknown(queued_on(track.last()))
                 ),
@@ -107,6 +111,7 @@ mod tests {
             assert_eq!(named(&findings), STALLED);
             assert!(findings[0].evidence.contains(cause));
             assert!(findings[0].remedy.ends_with("--nid 10.0.1.1@o2ib --id 7"));
+            assert!(findings[0].remedy.contains("2.15"));
         }
     }
 

@@ -61,6 +61,7 @@ pub fn write_brief(out: &mut impl Write, diagnosis: &Diagnosis) -> io::Result<()
     let alarms = causes.iter().filter(|explained| explained.is_alarm());
     let mut alarms: Vec<_> = alarms.map(|explained| explained.cause).collect();
     alarms.sort_by_key(|cause| (std::cmp::Reverse(cause.severity), cause.kind, &cause.object));
+    alarms.dedup_by_key(|cause| (cause.kind, &cause.object));
     let mut named: Vec<_> = alarms
         .iter()
         .take(NAMED_IN_BRIEF)

@@ -135,7 +135,7 @@ pub fn of_routes(sample: &Sample) -> [Family; 3] {
 }
 
 pub fn of_peers(sample: &Sample, worst: usize) -> Vec<Family> {
-    if !sample.configured() || sample.lacks_peers() {
+    if !sample.configured() || sample.lacks_peers() || sample.omits_peers() {
         return Vec::new();
     }
     let for_credits = sample
