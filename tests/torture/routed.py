@@ -15,6 +15,11 @@ WITH_DISCONNECTS = HARMLESS | {"disconnect_one": 4}
 
 
 class RoutedTorture(Torture):
+    """One round, as the site is never built anew."""
+
+    def cycles_due(self, done):
+        return self.options.cycles * done // self.options.operations
+
     def run_round(self, number):
         self.mix(HARMLESS, self.options.operations * 4 // 5)
         self.mix(WITH_DISCONNECTS, self.options.operations)
@@ -22,6 +27,4 @@ class RoutedTorture(Torture):
 
 
 if __name__ == "__main__":
-    options = parse_options()
-    options.round = 0
-    RoutedTorture(options, HARMLESS).run()
+    RoutedTorture(parse_options(has_rounds=False), HARMLESS).run()

@@ -95,11 +95,14 @@ class Torture:
             sys.exit(f"unloading or loading lnet_sysfs failed: {errors}")
         self.cycles += 1
 
+    def cycles_due(self, done):
+        """They run half a round ahead."""
+        return self.options.cycles * (done + self.options.round / 2) // self.options.operations
+
     def mix(self, weights, until):
         while (done := self.done.total()) < until:
-            if self.cycles < self.options.cycles * (done + self.options.round / 2) // self.options.operations:
-                if self.cycles < self.options.cycles:
-                    self.cycle_module(weights)
+            if self.cycles < min(self.cycles_due(done), self.options.cycles):
+                self.cycle_module(weights)
             self.perform_any(weights)
             self.readers.check()
         if self.shell.run("lockdep_is_on"):
@@ -174,12 +177,13 @@ class Torture:
         print(self.shell.must("report_devices && report_traffic && report_lockdep && check_for_leaks"))
 
 
-def parse_options():
+def parse_options(has_rounds=True):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--operations", type=int, default=10000)
     parser.add_argument("--cycles", type=int, default=200, help="times to unload and load lnet_sysfs")
-    parser.add_argument("--round", type=int, default=1000, help="operations between rebuilds of the example")
+    if has_rounds:
+        parser.add_argument("--round", type=int, default=1000, help="operations between rebuilds of the example")
     parser.add_argument("--without-module", action="store_true", help="to see whether a fault is Lustre's own")
     arguments = parser.parse_args()
     if arguments.without_module:
