@@ -41,6 +41,13 @@ many_peers_are_shown_in_the_stock_layout_and_order() {
 	equal "$(lnetctl peer show -v 4 | grep -c 'health value: 1000')" 34 "healthy peer NIDs"
 }
 
+the_stock_list_is_not_run_if_the_release_is_unknown() {
+	use_link
+	mv /dev/lnet /dev/lnet.away
+	defer mv /dev/lnet.away /dev/lnet
+	refuses 'can crash some releases' lnetctl peer show -v 4
+}
+
 deleting_a_locked_primary_is_no_failure() {
 	use_link
 	defer example_restore
@@ -52,5 +59,6 @@ deleting_a_locked_primary_is_no_failure() {
 
 test_case text_and_status_are_the_stock_ones
 test_case many_peers_are_shown_in_the_stock_layout_and_order
+test_case the_stock_list_is_not_run_if_the_release_is_unknown
 test_case deleting_a_locked_primary_is_no_failure
 run_cases

@@ -126,6 +126,15 @@ the_command_and_the_library_run_on_glibc_2_28() {
 	done
 }
 
+# Hardened nodes have no user namespaces, and on a diskless one the ring counts as the unit's memory.
+the_units_fit_hardened_and_diskless_nodes() {
+	local units=$WORK/rpm/usr/lib/systemd/system ring limit
+	lacks '^PrivateUsers' cat "$units"/*.service
+	ring=$("$WORK/rpm/usr/bin/lnetstat" record -h | sed -n 's/.*--max-size.*\[default: \(.*\)B\]/\1/p')
+	limit=$(sed -n 's/^MemoryMax=//p' "$units/lnetstat-record.service")
+	test "$(numfmt --from=iec "$limit")" -gt $(($(numfmt --from=si "$ring") + (512 << 20)))
+}
+
 # What RHEL 8's rpm, 4.14, provides of what a package can ask for.
 the_rpms_ask_for_no_newer_rpm() {
 	equal "$(rpm --query --requires --package "$WORK"/*.rpm | grep -o '^rpmlib([A-Za-z]*)' | sort -u | xargs)" \
@@ -159,6 +168,7 @@ test_case uninstalling_leaves_the_modules_of_other_kernels
 test_case dkms_takes_the_lustre_that_its_settings_name
 test_case dkms_uses_the_kernels_rust_where_it_is_all_there
 test_case the_command_and_the_library_run_on_glibc_2_28
+test_case the_units_fit_hardened_and_diskless_nodes
 test_case the_rpms_ask_for_no_newer_rpm
 test_case the_debian_packages_pass_lintian
 test_case the_rpms_pass_rpmlint

@@ -281,6 +281,19 @@ fn damage_loses_the_rest_of_its_minute_and_says_so() {
 }
 
 #[test]
+fn damage_that_starts_in_an_index_and_reaches_a_sample_says_so() {
+    let mut bytes = written((1..=400).map(|number| large(number * 10)));
+    let frames = frames(&bytes);
+    let index = frames.iter().position(|frame| frame.1 == 3).unwrap();
+    // The index frame's header stays, and the next frame's is lost.
+    bytes[frames[index].0 + 52..frames[index + 1].0 + 20].fill(0);
+    let file = file(&bytes);
+    let recording = Recording::open(&file).unwrap();
+    assert!(seconds(&recording).len() < 400);
+    assert!(recording.gaps().iter().any(|gap| gap.is_damage));
+}
+
+#[test]
 fn the_end_is_read_without_the_frames_before_it() {
     let mut bytes = written((1..=800).map(|number| large(number * 10)));
     let frames = frames(&bytes);

@@ -350,6 +350,15 @@ fn an_option_that_is_given_twice_counts_twice_or_is_refused() {
 }
 
 #[test]
+fn an_offset_before_the_start_is_explained() {
+    let desk = Desk::with((0..9).map(sample));
+    desk.prints(
+        "describe --from night --at 07:30:05 --until +2s",
+        "an offset counts from the recording's start",
+    );
+}
+
+#[test]
 fn each_command_says_that_a_nid_matches_nothing() {
     let desk = Desk::with((0..9).map(sample));
     for command in ["events", "doctor", "top --batch", "peer show"] {

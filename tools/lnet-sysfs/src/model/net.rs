@@ -104,7 +104,10 @@ impl Net {
             Some((_, Addressing::Loopback, _)) => Err("lo takes no number"),
             Some((kind, _, number)) => match number.parse() {
                 Ok(number) => Ok(Self::new(kind, number)),
-                Err(_) => Err("a net's number is from 0 to 65535"),
+                Err(_) if number.bytes().all(|byte| byte.is_ascii_digit()) => {
+                    Err("a net's number is from 0 to 65535")
+                }
+                Err(_) => Err("nothing but a number may follow a net's type"),
             },
         }
     }

@@ -137,3 +137,23 @@ impl Live {
         Ok(sample)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::UNIX_EPOCH;
+
+    use super::*;
+
+    #[test]
+    fn samples_without_the_module_take_a_fiftieth_of_the_time_on_any_number_of_processors() {
+        let interval = |origin, seconds| {
+            let sample = Sample::new(UNIX_EPOCH, origin);
+            sample
+                .sparing_interval(Duration::from_secs(seconds))
+                .as_secs()
+        };
+        assert_eq!(interval(Origin::Stock, 2), 100);
+        assert_eq!(interval(Origin::Stock, 60), 300);
+        assert_eq!(interval(Origin::Snapshot, 2), 0);
+    }
+}

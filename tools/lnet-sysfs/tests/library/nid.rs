@@ -27,8 +27,10 @@ fn an_error_is_one_line_that_quotes_the_text() {
     let error = "1.2.3.4@o2ib\n\x1b".parse::<Nid>().unwrap_err().to_string();
     assert_eq!(
         error,
-        r#""1.2.3.4@o2ib\n\u{1b}" is not a NID: a net's number is from 0 to 65535"#
+        r#""1.2.3.4@o2ib\n\u{1b}" is not a NID: nothing but a number may follow a net's type"#
     );
+    let error = "1.2.3.4@o2ib65536".parse::<Nid>().unwrap_err().to_string();
+    assert!(error.ends_with("from 0 to 65535"), "{error}");
 }
 
 #[test]

@@ -82,7 +82,15 @@ impl Span {
                 }
             };
         }
-        ensure!(start <= Some(end), "--until is before --at");
+        if start > Some(end) {
+            let meaning = self.until.as_ref().map(|until| &until.meaning);
+            bail!(match meaning {
+                Some(Meaning::Offset(_)) => {
+                    "--until is before --at: an offset counts from the recording's start"
+                }
+                _ => "--until is before --at",
+            });
+        }
         let recording = recording.until(end);
         Ok(match start {
             Some(offset) => recording.at(offset)?,

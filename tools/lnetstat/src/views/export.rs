@@ -222,3 +222,22 @@ impl Args {
             .map_err(|error| anyhow!("standard output: {error}"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_may_be_a_bare_port_or_a_name() {
+        let addresses = |text| parse_address(text).map(|found| found.0);
+        let every = addresses(":9988").unwrap();
+        assert!(
+            every
+                .iter()
+                .all(|it| it.ip().is_unspecified() && it.port() == 9988)
+        );
+        assert!(every.iter().any(SocketAddr::is_ipv4));
+        assert!(addresses("localhost:9988").unwrap()[0].ip().is_loopback());
+        assert!(addresses("9988").unwrap_err().contains("such as :9988"));
+    }
+}

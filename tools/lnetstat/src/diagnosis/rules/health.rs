@@ -198,6 +198,9 @@ mod tests {
     fn a_mutex_that_stays_held_is_a_hang_unless_an_ni_is_being_deleted() {
         let held = |lines: &str| named(&held_mutex(&Window::steady(lines)));
         assert_eq!(held("node api_mutex_held_ms=2900"), [""; 0]);
+        // Nagios takes what follows a bar for performance data.
+        let findings = held_mutex(&Window::steady("node api_mutex_held_ms=5000"));
+        assert!(!findings[0].remedy.contains('|'));
         assert_eq!(held("node api_mutex_held_ms=4000"), ["warning: this node"]);
         assert_eq!(held("node api_mutex_held_ms=5000"), ["critical: this node"]);
         assert_eq!(

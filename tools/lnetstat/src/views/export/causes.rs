@@ -118,3 +118,17 @@ fn labels(complaint: &Complaint) -> Labels {
         .chain(objects.into_iter().flatten())
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::views::export::prometheus::render;
+
+    #[test]
+    fn causes_that_are_left_out_are_counted() {
+        let causes: Vec<_> = (0..40).map(|peer| vec![label("object", peer)]).collect();
+        let page = render(families(Duration::ZERO, &causes));
+        assert_eq!(page.matches("\nlnet_cause{").count(), 32);
+        assert!(page.contains("\nlnet_causes_omitted 8\n"));
+    }
+}

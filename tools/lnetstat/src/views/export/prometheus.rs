@@ -53,6 +53,11 @@ mod tests {
     use crate::views::export::family::label;
 
     #[test]
+    fn a_label_sends_no_code_to_a_terminal() {
+        assert_eq!(label("host", "a\x1b[2J\u{9b}").1, "a\u{fffd}[2J\u{fffd}");
+    }
+
+    #[test]
     fn a_label_stays_text() {
         let family = Family::gauge(
             "name",

@@ -394,3 +394,29 @@ pub fn record_of(key: Key, sample: &Sample) -> Option<&Record> {
         Key::Peer(_) => return None,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::fixture::sample;
+
+    #[test]
+    fn the_rates_of_a_peer_behind_a_router_are_unknown() {
+        let [before, after] = [0, 1].map(|second| {
+            let sent = 10 * second;
+            let lines = format!(
+                "ni local_nid=A
+                 peer_ni primary_nid=10.0.0.9@tcp peer_nid=10.0.0.9@tcp send_count=0
+                 peer_ni primary_nid=B peer_nid=10.0.1.1@tcp send_count=0
+                 peer_ni primary_nid=B peer_nid=B send_count={sent}"
+            );
+            sample(second, &lines)
+        });
+        let rows = peers(&before, &after);
+        let rates: Vec<_> = rows.iter().map(|row| (&*row.name, row.sent)).collect();
+        assert_eq!(
+            rates,
+            [("10.0.0.9@tcp", None), ("10.0.1.1@o2ib", Some(10.0))]
+        );
+    }
+}
