@@ -81,6 +81,9 @@ lustres_nested_locks_pass_only_with_their_exact_signature() {
 			fails_with 'WARNING|KASAN' judge_edited lustre "$report" "$edit"
 		done
 	done
+	edit='s/.&lp->lp_lock.(.*at: )lnet_peer_discovery(.*)\[lnet\]/(sb_writers#8)\1osd_write\2[osd_wbcfs]/'
+	matches "$(judge_edited lustre lp_lock "$edit")" 'nesting of sb_writers'
+	fails_with WARNING judge_edited lustre lp_lock "$edit; s/osd_write/other/"
 }
 
 # The kernel's log gives the time at which it started init, to the microsecond.

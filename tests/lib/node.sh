@@ -43,6 +43,11 @@ LNET=/sys/module/lnet/statistics
 O2IB=/sys/module/$LAB_KO2IBLND/statistics
 SOCK=/sys/module/ksocklnd/statistics
 
+# Linux 6.18 can free the memory that it has just set aside for a module's code. KASAN makes that likely.
+if [ "$LAB_KERNEL" = debug ]; then
+	modprobe() { command modprobe "$@" || command modprobe "$@"; }
+fi
+
 real_lustre() { [ "$LAB_BACKEND" = lustre ]; }
 
 # since RELEASE: the back end is that release of Lustre or a later one, or has its shape.
