@@ -63,6 +63,8 @@ def reload_lnet(partitions: int) -> None:
 
 def main() -> None:
     announce()
+    # Each emulated CPU has caches of its own to fill.
+    os.sched_setaffinity(0, {0})
     reload_lnet(1)
     small = measure("small")
     reload_lnet(16)
