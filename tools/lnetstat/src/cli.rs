@@ -5,7 +5,6 @@
 mod generate;
 mod help;
 pub mod link;
-pub mod memory;
 mod repeats;
 
 use std::env;
@@ -14,9 +13,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::sources::input::Input;
-use crate::storage::{bundle, recorder};
+use crate::storage::recorder;
 use crate::views::lnetctl::{events, lnd, net, peer, queues, route, routing, stats};
-use crate::views::{describe, doctor, export, fleet, lctl, top, version};
+use crate::views::{bundle, describe, doctor, export, fleet, lctl, top, version};
 
 /// Shows and explains the statistics of Lustre's LNet
 ///

@@ -3,8 +3,6 @@
 //! `lnetstat`: shows and explains the statistics of Lustre's LNet.
 
 mod cli;
-mod diagnosis;
-mod fleet;
 mod model;
 mod sources;
 mod storage;
@@ -24,7 +22,7 @@ pub fn run() -> ExitCode {
         // To a monitor, clap's status of 2 would mean that LNet is in a critical state.
         Err(error) if error.use_stderr() && cli::Cli::is_doctor() => {
             let _ = error.print();
-            return views::doctor::UNKNOWN.into();
+            return views::status::UNKNOWN.into();
         }
         Err(error) => error.exit(),
     };

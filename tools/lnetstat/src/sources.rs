@@ -2,10 +2,12 @@
 
 //! What to read, and what to do while it cannot be read.
 
+pub mod examination;
 pub mod fleet;
 pub mod input;
 pub mod installation;
 pub mod kernel_log;
+pub mod memory;
 pub mod names;
 pub mod outage;
 pub mod pace;

@@ -2,6 +2,5 @@
 
 //! Keeps samples for later.
 
-mod anonymizer;
-pub mod bundle;
+pub mod anonymizer;
 pub mod recorder;

@@ -2,6 +2,7 @@
 
 //! Shows samples and diagnoses to people and to programs.
 
+pub mod bundle;
 pub mod describe;
 pub mod doctor;
 mod document;
@@ -11,6 +12,7 @@ mod json;
 pub mod lctl;
 pub mod lnetctl;
 mod printable;
+pub mod status;
 mod table;
 pub mod top;
 pub mod version;

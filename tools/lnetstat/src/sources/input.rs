@@ -12,8 +12,8 @@ use clap::{Args, ValueEnum, ValueHint};
 use lnet_sysfs::recording::{Gap, Recording};
 use lnet_sysfs::{Error, Filter, Origin, Sample, Source};
 
-use crate::cli::memory;
 use crate::model::{duration, size};
+use crate::sources::memory;
 use crate::sources::span::{Span, gap_in_words, left_out_in_words};
 use crate::sources::{spool, system};
 

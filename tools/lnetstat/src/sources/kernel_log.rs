@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use lnet_sysfs::Sample;
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::model::system::{self, KernelMessage};
+use lnet_diagnosis::model::system::{self, KernelMessage};
 
 const PREFIXES: [&str; 3] = ["LNet: ", "LNetError: ", "lnet_sysfs: "];
 /// In one sample.

@@ -11,7 +11,7 @@ use std::time::Duration;
 use lnet_sysfs::Record;
 
 use super::installation::lustre_release;
-use crate::model::system;
+use lnet_diagnosis::model::system;
 
 const MODULES: [&str; 6] = [
     "libcfs",

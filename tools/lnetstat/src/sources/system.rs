@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use lnet_sysfs::{Ni, Record, Sample};
 
-use crate::model::system::{Host, Netdev, Role};
+use lnet_diagnosis::model::system::{Host, Netdev, Role};
 
 const IFF_UP: u64 = 1;
 
@@ -114,7 +114,7 @@ fn number(file: &Path) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::fixture::sample;
+    use lnet_diagnosis::model::fixture::sample;
 
     fn tree(files: &[(&str, &str)]) -> tempfile::TempDir {
         let root = tempfile::tempdir().unwrap();

@@ -7,10 +7,10 @@ use std::collections::HashSet;
 use lnet_sysfs::{Filter, Record};
 
 use crate::model::clock;
-use crate::model::system::{self, Host, KernelMessage};
 use crate::sources::input::Input;
 use crate::sources::span::gap_in_words;
 use crate::views::lnetctl::show::{Format, Output};
+use lnet_diagnosis::model::system::{self, Host, KernelMessage};
 
 #[derive(clap::Args)]
 #[command(after_help = "Without --from it reads the ring of lnetstat-record.service.")]

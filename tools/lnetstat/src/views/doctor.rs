@@ -5,28 +5,22 @@
 mod json;
 pub mod text;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 
-use crate::cli::memory;
-use crate::diagnosis::Diagnosis;
-use crate::diagnosis::causes::Kind;
-use crate::diagnosis::examination::{Examination, USUAL_SAMPLES};
-use crate::diagnosis::rules::RULES;
-use crate::model::{duration, selection};
+use crate::model::selection;
+use crate::sources::examination::{Examination, Sampling};
 use crate::sources::fleet::files;
 use crate::sources::input::Input;
-use crate::sources::names::NamesOption;
+use crate::sources::memory;
+use crate::sources::names::{Names, NamesOption};
 use crate::views::fleet;
-use crate::views::printable::printable;
-
-/// The exit status of a Nagios plugin that could not check.
-pub const UNKNOWN: u8 = 3;
-
-pub const EXIT_STATUS: &str = "Exit status: 0 OK, 1 warning, 2 critical, 3 unknown.";
+use crate::views::status::{EXIT_STATUS, UNKNOWN, exit_status, status_after, write_error};
+use lnet_diagnosis::node::Diagnosis;
+use lnet_diagnosis::node::causes::Kind;
+use lnet_diagnosis::node::rules::Rule;
 
 /// The end of `--help` and of the man page.
 fn manual() -> String {
@@ -36,8 +30,8 @@ fn manual() -> String {
     };
     format!(
         "{EXIT_STATUS}\n\nRules, each of which finds a symptom:\n{}\nCauses, each of which explains symptoms:\n{}",
-        list(&mut RULES.iter().map(|rule| (rule.name, rule.about))),
-        list(&mut Kind::ALL.iter().copied())
+        list(&mut Rule::ALL.iter().map(|rule| (rule.name(), rule.about()))),
+        list(&mut Kind::ALL.iter().map(|kind| (kind.name(), kind.about())))
     )
 }
 
@@ -62,41 +56,6 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Clone, Copy, clap::Args)]
-pub struct Sampling {
-    /// The time between samples [default: 1s; with --duration and without the module, longer if
-    /// sampling would take 2% of the time]
-    #[arg(short, long, value_name = "TIME", value_parser = duration::parse_interval)]
-    interval: Option<Duration>,
-    /// In how many samples in a row a symptom must show
-    #[arg(short, long, value_name = "COUNT", default_value_t = USUAL_SAMPLES, value_parser = clap::value_parser!(u32).range(2..=20))]
-    samples: u32,
-    /// Watch for this long [default: one run of samples, or all of a recording]
-    #[arg(short, long, value_name = "TIME", value_parser = duration::parse)]
-    duration: Option<Duration>,
-}
-
-impl Sampling {
-    pub fn examination(self) -> Examination {
-        Examination {
-            interval: self.interval,
-            samples: self.samples,
-            duration: self.duration,
-            nids: None,
-        }
-    }
-}
-
-/// As a Nagios plugin's.
-pub fn exit_status(status: &str) -> u8 {
-    match status {
-        "ok" => 0,
-        "warning" => 1,
-        "critical" => 2,
-        _ => UNKNOWN,
-    }
-}
-
 impl Args {
     pub fn run(&self, input: &Input) -> ExitCode {
         memory::set_exit_status(UNKNOWN);
@@ -114,17 +73,17 @@ impl Args {
         let diagnosis = self.examine(input);
         let status = diagnosis
             .as_ref()
-            .map_or(UNKNOWN, |diagnosis| exit_status(diagnosis.status()));
+            .map_or(UNKNOWN, |(diagnosis, _)| exit_status(diagnosis.status()));
         status_after(self.print(&diagnosis), status)
     }
 
-    fn examine(&self, input: &Input) -> anyhow::Result<Diagnosis> {
+    fn examine(&self, input: &Input) -> anyhow::Result<(Diagnosis, Names)> {
         let nids = selection::set_of(&self.nid)?;
         let examination = Examination {
             nids,
             ..self.sampling.examination()
         };
-        let (mut diagnosis, _) =
+        let (diagnosis, _) =
             examination.run(&input.source()?, |sample| input.with_system(sample))?;
         ensure!(!diagnosis.has_missed_selection(), selection::NOT_FOUND);
         let explained = diagnosis.explained();
@@ -132,38 +91,17 @@ impl Args {
         let symptoms = explained.iter().flat_map(|explained| &explained.symptoms);
         let subjects = objects.chain(symptoms.map(|problem| &problem.finding.subject));
         let names = self.names.of(subjects.filter_map(|subject| subject.peer()));
-        diagnosis.names = names;
-        Ok(diagnosis)
+        Ok((diagnosis, names))
     }
 
-    fn print(&self, diagnosis: &anyhow::Result<Diagnosis>) -> io::Result<()> {
+    fn print(&self, diagnosis: &anyhow::Result<(Diagnosis, Names)>) -> io::Result<()> {
         let mut out = io::BufWriter::new(io::stdout().lock());
         match diagnosis {
-            Ok(diagnosis) if self.json => json::write(&mut out, diagnosis)?,
-            Ok(diagnosis) if self.brief => text::write_brief(&mut out, diagnosis)?,
-            Ok(diagnosis) => text::write(&mut out, diagnosis, self.all)?,
+            Ok((diagnosis, names)) if self.json => json::write(&mut out, diagnosis, names)?,
+            Ok((diagnosis, names)) if self.brief => text::write_brief(&mut out, diagnosis, names)?,
+            Ok((diagnosis, names)) => text::write(&mut out, diagnosis, names, self.all)?,
             Err(error) => write_error(&mut out, error, self.json)?,
         }
         out.flush()
-    }
-}
-
-/// A monitor reads standard output alone, and a person sees standard error.
-pub fn write_error(out: &mut impl Write, error: &anyhow::Error, as_json: bool) -> io::Result<()> {
-    crate::warn(format_args!("{error:#}"));
-    match as_json {
-        true => json::write_error(out, error),
-        false if io::stdout().is_terminal() => Ok(()),
-        false => writeln!(out, "LNET UNKNOWN: {}", printable(&format!("{error:#}"))),
-    }
-}
-
-pub fn status_after(printing: io::Result<()>, status: u8) -> ExitCode {
-    match printing {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            crate::warn(format_args!("standard output: {error}"));
-            UNKNOWN.into()
-        }
-        _ => status.into(),
     }
 }

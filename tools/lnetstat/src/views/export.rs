@@ -28,10 +28,10 @@ use self::causes::Causes;
 use self::collector::{Collector, Selection};
 use self::family::Family;
 use crate::model::duration;
-use crate::model::system::Host;
 use crate::sources::input::Input;
 use crate::sources::outage::Outage;
 use crate::sources::system;
+use lnet_diagnosis::model::system::Host;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("push").args(["textfile", "graphite", "print"]))]

@@ -14,16 +14,18 @@ use std::time::SystemTime;
 use anyhow::{Context, bail, ensure};
 use clap::{Args, Subcommand, ValueHint};
 
-use crate::cli::memory;
-use crate::fleet::FleetDiagnosis;
-use crate::fleet::nodes::{Gathering, Nodes};
-use crate::fleet::view::{self, View, milliseconds};
+use crate::model::clock;
+use crate::sources::examination::Sampling;
 use crate::sources::fleet::{USUAL_TIMEOUT, clush, files, prometheus};
 use crate::sources::input::{Input, RING};
+use crate::sources::memory;
 use crate::sources::settings::Settings;
 use crate::sources::span::Instants;
 use crate::sources::{spool, system};
-use crate::views::doctor::{EXIT_STATUS, Sampling, UNKNOWN, exit_status};
+use crate::views::status::{EXIT_STATUS, UNKNOWN, exit_status, status_after, write_error};
+use lnet_diagnosis::fleet::FleetDiagnosis;
+use lnet_diagnosis::fleet::nodes::{Gathering, Nodes};
+use lnet_diagnosis::fleet::view::{View, milliseconds};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -121,7 +123,7 @@ impl Command {
                 if let Some(path) = output.as_ref().filter(|path| !force && path.exists()) {
                     bail!("{path:?} exists; --force replaces it");
                 }
-                let page = html::page(&FleetDiagnosis::of(&sources.gather(input)?.into()));
+                let page = html::page(&FleetDiagnosis::of(&nodes_of(sources.gather(input)?)));
                 let page = page.replace(|sign: char| sign.is_control() && sign != '\n', "\u{fffd}");
                 match output {
                     Some(path) => {
@@ -148,6 +150,10 @@ impl Command {
     }
 }
 
+fn nodes_of(gathering: Gathering) -> Nodes {
+    Nodes::new(gathering, SystemTime::now(), clock::ZONE.clone())
+}
+
 fn view_of(input: &Input, sampling: Sampling) -> anyhow::Result<View> {
     if let [path] = input.recordings() {
         input.limit_memory()?;
@@ -159,7 +165,7 @@ fn view_of(input: &Input, sampling: Sampling) -> anyhow::Result<View> {
         );
     }
     let mut settings = input.is_this_machine().then(Settings::start).transpose()?;
-    view::examine(&input.source()?, sampling.examination(), |sample| {
+    sampling.examination().view(&input.source()?, |sample| {
         let mut sample = input.with_system(sample);
         sample
             .other
@@ -257,7 +263,7 @@ impl Sources {
 impl Format {
     /// Prints the diagnosis or the error, and gives the exit status.
     pub fn answer(&self, gathering: anyhow::Result<Gathering>) -> ExitCode {
-        let nodes = gathering.map(Nodes::from);
+        let nodes = gathering.map(nodes_of);
         let diagnosis = nodes.as_ref().map(FleetDiagnosis::of);
         let status = diagnosis
             .as_ref()
@@ -267,8 +273,8 @@ impl Format {
             Ok(diagnosis) if self.json => json::write(&mut out, diagnosis),
             Ok(diagnosis) if self.brief => text::write_brief(&mut out, diagnosis),
             Ok(diagnosis) => text::write(&mut out, diagnosis, self.all),
-            Err(error) => super::doctor::write_error(&mut out, error, self.json),
+            Err(error) => write_error(&mut out, error, self.json),
         };
-        super::doctor::status_after(printed.and_then(|()| out.flush()), status)
+        status_after(printed.and_then(|()| out.flush()), status)
     }
 }

@@ -14,10 +14,10 @@ use anyhow::bail;
 use tempfile::NamedTempFile;
 
 use self::run::{Ending, Run};
-use crate::fleet::node_set;
-use crate::fleet::nodes::Gathering;
-use crate::fleet::view::{Interface, Milliseconds, View, milliseconds};
 use crate::sources::names::Names;
+use lnet_diagnosis::fleet::node_set;
+use lnet_diagnosis::fleet::nodes::Gathering;
+use lnet_diagnosis::fleet::view::{Interface, Milliseconds, View, milliseconds};
 
 /// A clock that differs from ours by less may only have been read late.
 const CLOCK_TOLERANCE: Milliseconds = 10_000;
@@ -38,7 +38,7 @@ impl Request<'_> {
         let mut gathering = Gathering::default();
         let mut ask = |set: &str, options: &[&OsStr], waiting: &mut HashSet<String>| {
             Run::of(self, set, options, waiting, |host, view| {
-                gathering.add(by_our_clock(view.called(host)))
+                Ok(gathering.add(by_our_clock(view.called(host)))?)
             })
         };
         let mut run = ask(&set, &[], &mut waiting)?;

@@ -14,13 +14,13 @@ use lnet_sysfs::recording::{MAGIC, Recording};
 use lnet_sysfs::{Filter, Source};
 
 use super::{lines, parse_view};
-use crate::diagnosis::examination::Examination;
-use crate::fleet::nodes::Gathering;
-use crate::fleet::view::{self, View};
 use crate::model::clock;
+use crate::sources::examination::Examination;
 use crate::sources::input::Input;
 use crate::sources::span::{Instants, Span};
 use crate::sources::spool;
+use lnet_diagnosis::fleet::nodes::Gathering;
+use lnet_diagnosis::fleet::view::{self, View};
 
 /// What the diagnosis of a node with 25,000 peers may take.
 const MEMORY_OF_A_THREAD: u64 = 450_000_000;
@@ -62,7 +62,7 @@ pub fn gather(
             };
             thread::Builder::new().spawn_scoped(scope, work)?;
         }
-        views.into_iter().try_for_each(|view| gathering.add(view))
+        anyhow::Ok(views.into_iter().try_for_each(|view| gathering.add(view))?)
     })?;
     Ok(gathering)
 }
@@ -161,7 +161,7 @@ pub fn within(
             .is_some()
             || span.at.or(span.until).is_none()
         {
-            return view::examine(&source, examination, |sample| sample);
+            return examination.view(&source, |sample| sample);
         }
     }
     let before = span

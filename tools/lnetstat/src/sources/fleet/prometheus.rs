@@ -12,11 +12,11 @@ use anyhow::{bail, ensure};
 use lnet_sysfs::{Net, Nid};
 
 use self::query::{Labels, Series, Server, Steps};
-use crate::diagnosis::causes::{End, Kind};
-use crate::diagnosis::finding::Severity;
-use crate::fleet::nodes::{Gathering, MAX_NODES};
-use crate::fleet::view::{Complaint, Interface, Role, Routes, View, milliseconds};
 use crate::sources::span::Instants;
+use lnet_diagnosis::fleet::nodes::{Gathering, MAX_NODES};
+use lnet_diagnosis::fleet::view::{Complaint, Interface, Role, Routes, View, milliseconds};
+use lnet_diagnosis::node::causes::{End, Kind};
+use lnet_diagnosis::node::finding::Severity;
 
 /// A node counts as silent if it had metrics this many seconds before the span.
 const MEMORY: u64 = 3600;

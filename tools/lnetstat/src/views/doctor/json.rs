@@ -7,31 +7,16 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
-use crate::diagnosis::Diagnosis;
-use crate::diagnosis::finding::Subject;
-use crate::diagnosis::report::{Explained, Problem};
 use crate::model::clock;
 use crate::sources::names::Names;
 use crate::views::json;
+use lnet_diagnosis::node::Diagnosis;
+use lnet_diagnosis::node::finding::Subject;
+use lnet_diagnosis::node::report::{Explained, Problem};
 
-pub fn write(mut out: impl Write, diagnosis: &Diagnosis) -> io::Result<()> {
-    json::write(&mut out, &Report::of(diagnosis))?;
+pub fn write(mut out: impl Write, diagnosis: &Diagnosis, names: &Names) -> io::Result<()> {
+    json::write(&mut out, &Report::of(diagnosis, names))?;
     writeln!(out)
-}
-
-pub fn write_error(mut out: impl Write, error: &anyhow::Error) -> io::Result<()> {
-    let failure = Failure {
-        status: "unknown",
-        error: format!("{error:#}"),
-    };
-    json::write(&mut out, &failure)?;
-    writeln!(out)
-}
-
-#[derive(Serialize)]
-struct Failure {
-    status: &'static str,
-    error: String,
 }
 
 #[derive(Serialize)]
@@ -43,7 +28,7 @@ struct Report<'a> {
     samples: u64,
     elapsed_ms: u64,
     #[serde(serialize_with = "findings")]
-    findings: &'a Diagnosis,
+    findings: (&'a Diagnosis, &'a Names),
     #[serde(serialize_with = "not_checked")]
     not_checked: &'a Diagnosis,
     notes: Vec<Note<'a>>,
@@ -55,7 +40,7 @@ struct Note<'a> {
 }
 
 impl<'a> Report<'a> {
-    fn of(diagnosis: &'a Diagnosis) -> Self {
+    fn of(diagnosis: &'a Diagnosis, names: &'a Names) -> Self {
         Self {
             status: diagnosis.status(),
             host: diagnosis.host.as_deref(),
@@ -63,7 +48,7 @@ impl<'a> Report<'a> {
             ended: clock::full(diagnosis.times[1]),
             samples: diagnosis.sample_count,
             elapsed_ms: milliseconds(diagnosis.elapsed),
-            findings: diagnosis,
+            findings: (diagnosis, names),
             not_checked: diagnosis,
             notes: diagnosis
                 .warnings
@@ -75,8 +60,11 @@ impl<'a> Report<'a> {
 }
 
 /// Makes one at a time, as there can be hundreds of thousands.
-fn findings<S: Serializer>(diagnosis: &Diagnosis, out: S) -> Result<S::Ok, S::Error> {
-    let (all, names) = (diagnosis.explained(), &diagnosis.names);
+fn findings<S: Serializer>(
+    (diagnosis, names): &(&Diagnosis, &Names),
+    out: S,
+) -> Result<S::Ok, S::Error> {
+    let all = diagnosis.explained();
     let causes = all.iter().map(|explained| Finding::cause(explained, names));
     let symptoms = all.iter().enumerate().flat_map(|(place, explained)| {
         explained.symptoms[1..].iter().map(move |problem| Finding {
@@ -166,7 +154,7 @@ impl<'a> Finding<'a> {
             _ => (None, None, None),
         };
         Self {
-            rule: problem.rule,
+            rule: problem.rule.name(),
             severity: explained.severity_of(problem).name(),
             subject: finding.subject.to_string(),
             peer_nid: finding.subject.peer().map(|nid| nid.to_string()),
@@ -204,8 +192,8 @@ fn milliseconds(time: Duration) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::diagnosis::causes::{Cause, End, Kind};
-    use crate::diagnosis::finding::{self, Severity};
+    use lnet_diagnosis::node::causes::{Cause, End, Kind};
+    use lnet_diagnosis::node::finding::{self, Severity};
 
     #[test]
     fn a_finding_has_the_keys_that_apply_to_its_subject() {
@@ -225,17 +213,16 @@ mod tests {
             ),
         ] {
             let expected = format!(
-                r#"{{"rule":"a","severity":"warning","subject":"{subject}",{keys}"evidence":"b","remedy":"c","first_seen_ms":1000,"last_seen_ms":2000,"#
+                r#"{{"rule":"health","severity":"warning","subject":"{subject}",{keys}"evidence":"b","remedy":"c","first_seen_ms":1000,"last_seen_ms":2000,"#
             );
             let cause = Cause::new(Kind::Load, Subject::Node, End::Local, Severity::Warning);
             let problem = Problem {
-                rule: "a",
-                place: 0,
+                rule: lnet_diagnosis::node::rules::Rule::Health,
                 primary: subject.peer(),
                 finding: finding::Finding {
                     severity: Severity::Critical,
                     subject,
-                    size: 0,
+                    size: finding::Size::None,
                     evidence: "b".into(),
                     remedy: "c".into(),
                 },
@@ -257,12 +244,5 @@ mod tests {
                 "{found}"
             );
         }
-    }
-
-    #[test]
-    fn an_error_is_an_unknown_status() {
-        let mut out = Vec::new();
-        write_error(&mut out, &anyhow::anyhow!("\x1b").context("a")).unwrap();
-        assert_eq!(out, b"{\"status\":\"unknown\",\"error\":\"a: \\u001b\"}\n");
     }
 }

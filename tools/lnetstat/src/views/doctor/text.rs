@@ -4,12 +4,12 @@
 
 use std::io::{self, Write};
 
-use crate::diagnosis::Diagnosis;
-use crate::diagnosis::causes::Cause;
-use crate::diagnosis::finding::Subject;
-use crate::diagnosis::report::{Explained, Problem};
 use crate::sources::names::Names;
 use crate::views::printable::printable;
+use lnet_diagnosis::node::Diagnosis;
+use lnet_diagnosis::node::causes::Cause;
+use lnet_diagnosis::node::finding::Subject;
+use lnet_diagnosis::node::report::{Explained, Problem};
 
 /// A terminal's, less a row for the prompt.
 const ROWS: usize = 23;
@@ -17,9 +17,14 @@ const COLUMNS: usize = 80;
 const SHOWN_SYMPTOMS: usize = 3;
 const NAMED_IN_BRIEF: usize = 3;
 
-pub fn write(out: &mut impl Write, diagnosis: &Diagnosis, all: bool) -> io::Result<()> {
+pub fn write(
+    out: &mut impl Write,
+    diagnosis: &Diagnosis,
+    names: &Names,
+    all: bool,
+) -> io::Result<()> {
     let causes = diagnosis.explained();
-    let (head, foot) = (headline(diagnosis, &causes), footer(diagnosis, all));
+    let (head, foot) = (headline(diagnosis, names, &causes), footer(diagnosis, all));
     out.write_all(head.as_bytes())?;
     let mut room = ROWS.saturating_sub(rows(&head) + rows(&foot) + 3);
     let mut shown = 0;
@@ -34,10 +39,10 @@ pub fn write(out: &mut impl Write, diagnosis: &Diagnosis, all: bool) -> io::Resu
         };
         let mut blocks = limits
             .rev()
-            .map(|limit| block(diagnosis, explained, shown == 0, limit));
+            .map(|limit| block(diagnosis, names, explained, shown == 0, limit));
         let fitting = blocks.find(|block| all || rows(block) <= room);
         let Some(block) =
-            fitting.or_else(|| (shown == 0).then(|| block(diagnosis, explained, true, 0)))
+            fitting.or_else(|| (shown == 0).then(|| block(diagnosis, names, explained, true, 0)))
         else {
             break;
         };
@@ -56,7 +61,7 @@ pub fn write(out: &mut impl Write, diagnosis: &Diagnosis, all: bool) -> io::Resu
 }
 
 /// One line, with nothing that differs between two nodes which have the same trouble.
-pub fn write_brief(out: &mut impl Write, diagnosis: &Diagnosis) -> io::Result<()> {
+pub fn write_brief(out: &mut impl Write, diagnosis: &Diagnosis, names: &Names) -> io::Result<()> {
     let causes = diagnosis.explained();
     let alarms = causes.iter().filter(|explained| explained.is_alarm());
     let mut alarms: Vec<_> = alarms.map(|explained| explained.cause).collect();
@@ -65,7 +70,7 @@ pub fn write_brief(out: &mut impl Write, diagnosis: &Diagnosis) -> io::Result<()
     let mut named: Vec<_> = alarms
         .iter()
         .take(NAMED_IN_BRIEF)
-        .map(|cause| briefly(cause, &diagnosis.names))
+        .map(|cause| briefly(cause, names))
         .collect();
     match alarms.len() {
         0 => named.push(no_alarm(diagnosis).into()),
@@ -114,7 +119,7 @@ fn not_checked(diagnosis: &Diagnosis) -> Option<String> {
     }
 }
 
-fn headline(diagnosis: &Diagnosis, causes: &[Explained<'_>]) -> String {
+fn headline(diagnosis: &Diagnosis, names: &Names, causes: &[Explained<'_>]) -> String {
     let alarms = causes
         .iter()
         .filter(|explained| explained.is_alarm())
@@ -130,8 +135,8 @@ fn headline(diagnosis: &Diagnosis, causes: &[Explained<'_>]) -> String {
                 };
                 format!(
                     "{} at {}: {}, {}. {}{more}",
-                    first.symptoms[0].rule,
-                    named(&first.cause.object, &diagnosis.names),
+                    first.symptoms[0].rule.name(),
+                    named(&first.cause.object, names),
                     first.cause.kind.name(),
                     first.cause.end.words(),
                     printable(first.summary())
@@ -147,13 +152,19 @@ fn headline(diagnosis: &Diagnosis, causes: &[Explained<'_>]) -> String {
 }
 
 /// The headline has the summary of the first.
-fn block(diagnosis: &Diagnosis, explained: &Explained<'_>, is_first: bool, limit: usize) -> String {
+fn block(
+    diagnosis: &Diagnosis,
+    names: &Names,
+    explained: &Explained<'_>,
+    is_first: bool,
+    limit: usize,
+) -> String {
     let cause = explained.cause;
     let mut lines = vec![format!(
         "\n{} {} at {}, {}",
         cause.severity.name().to_uppercase(),
         cause.kind.name(),
-        named(&cause.object, &diagnosis.names),
+        named(&cause.object, names),
         cause.end.words()
     )];
     if !is_first || !explained.is_alarm() {
@@ -164,7 +175,7 @@ fn block(diagnosis: &Diagnosis, explained: &Explained<'_>, is_first: bool, limit
     // The first symptom's evidence may be the summary.
     let symptoms = &explained.symptoms[usize::from(cause.summary.is_empty() && !has_times)..];
     for problem in symptoms.iter().take(limit) {
-        lines.push(symptom(problem, &diagnosis.names, has_times));
+        lines.push(symptom(problem, names, has_times));
         if is_whole && problem.finding.remedy != explained.remedy() {
             lines.push(format!("      {}", printable(&problem.finding.remedy)));
         }
@@ -185,7 +196,7 @@ fn symptom(problem: &Problem, names: &Names, with_time: bool) -> String {
     let evidence = printable(&problem.finding.evidence);
     format!(
         "  - {} at {}{time}: {evidence}",
-        problem.rule,
+        problem.rule.name(),
         named(subject, names)
     )
 }
@@ -254,7 +265,13 @@ mod tests {
 
     fn report(origin: Origin, text: &str, all: bool) -> String {
         let mut out = Vec::new();
-        write(&mut out, &Diagnosis::of(origin, &[text; 2]), all).unwrap();
+        write(
+            &mut out,
+            &Diagnosis::of(origin, &[text; 2]),
+            &Names::default(),
+            all,
+        )
+        .unwrap();
         String::from_utf8(out).unwrap()
     }
 
@@ -289,6 +306,7 @@ mod tests {
             write_brief(
                 &mut out,
                 &Diagnosis::of(Origin::Snapshot, &[text.as_str(); 2]),
+                &Names::default(),
             )
             .unwrap();
             String::from_utf8(out).unwrap()
@@ -304,7 +322,7 @@ mod tests {
         let over = |count: usize, more: &str| {
             let (text, mut out) = (format!("{peer} {more}"), Vec::new());
             let diagnosis = Diagnosis::over(Origin::Snapshot, &vec![&*text; count], count);
-            write(&mut out, &diagnosis, false).unwrap();
+            write(&mut out, &diagnosis, &Names::default(), false).unwrap();
             String::from_utf8(out).unwrap()
         };
         assert_eq!(

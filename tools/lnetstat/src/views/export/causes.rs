@@ -12,9 +12,9 @@ use lnet_sysfs::Source;
 use rustix::time::{ClockId, clock_gettime};
 
 use super::family::{Family, Labels, label};
-use crate::diagnosis::examination::Examination;
-use crate::fleet::view::{self, Complaint};
+use crate::sources::examination::Examination;
 use crate::sources::system;
+use lnet_diagnosis::fleet::view::Complaint;
 
 const MOST_SERIES: usize = 32;
 const SHORTEST_PAUSE: Duration = Duration::from_secs(10);
@@ -88,7 +88,7 @@ fn cpu_time() -> Duration {
 /// Without the module each sample takes LNet's locks for every peer, so there is none.
 fn diagnose(source: &Source) -> Option<Vec<Labels>> {
     source.has_module().then_some(())?;
-    let view = view::examine(source, Examination::default(), |mut sample| {
+    let view = Examination::default().view(source, |mut sample| {
         system::add_to(&mut sample);
         sample
     });

@@ -11,7 +11,7 @@ use super::catalog::{self, Collection, Fields, Metric};
 use super::family::{Family, Kind, Labels, label};
 use super::monotonic::MonotonicCounters;
 use super::summary;
-use crate::model::levels::{HUNG_MUTEX, mutex_hold};
+use lnet_diagnosis::model::levels::{HUNG_MUTEX, mutex_hold};
 
 /// Which series there are, besides those of the node and its NIs.
 #[derive(Clone, Copy, Default, clap::Args)]

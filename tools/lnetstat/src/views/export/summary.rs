@@ -9,12 +9,12 @@ use std::time::UNIX_EPOCH;
 use lnet_sysfs::{LndPeer, Messages, Nid, Origin, PeerNi, Sample};
 
 use super::family::{Family, Kind, Labels, label};
-use crate::fleet::view::Role;
-use crate::model::levels::{
+use lnet_diagnosis::fleet::view::Role;
+use lnet_diagnosis::model::levels::{
     FULL_HEALTH, SEND_QUEUES, has_failed, is_starved, queued_on, waiting_for,
 };
-use crate::model::routes;
-use crate::model::system::Host;
+use lnet_diagnosis::model::routes;
+use lnet_diagnosis::model::system::Host;
 
 const QUEUE_BOUNDS: [u64; 4] = [1, 8, 64, 512];
 const HEALTH_BOUNDS: [i64; 3] = [1, 500, FULL_HEALTH];
@@ -333,8 +333,8 @@ fn first<V: Copy + Into<i128>, R: Ord>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::fixture::sample;
     use crate::views::export::prometheus::render;
+    use lnet_diagnosis::model::fixture::sample;
 
     #[test]
     fn peers_are_counted_and_the_worst_is_named() {

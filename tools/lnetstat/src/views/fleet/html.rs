@@ -8,12 +8,12 @@ mod timeline;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::text::{coverage, headline};
-use crate::fleet::FleetDiagnosis;
-use crate::fleet::finding::Finding;
-use crate::fleet::node_set::shortened;
-use crate::fleet::nodes::{Id, Nodes};
-use crate::fleet::view::time;
 use crate::model::clock;
+use lnet_diagnosis::fleet::FleetDiagnosis;
+use lnet_diagnosis::fleet::finding::Finding;
+use lnet_diagnosis::fleet::node_set::shortened;
+use lnet_diagnosis::fleet::nodes::{Id, Nodes};
+use lnet_diagnosis::fleet::view::time;
 
 const MOST_LISTED: usize = 50;
 

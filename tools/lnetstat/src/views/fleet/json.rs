@@ -7,11 +7,11 @@ use std::io::{self, Write};
 use lnet_sysfs::{Net, Nid};
 use serde::Serialize;
 
-use crate::fleet::FleetDiagnosis;
-use crate::fleet::nodes::Id;
-use crate::fleet::view::{Milliseconds, time};
 use crate::model::clock;
 use crate::views::json;
+use lnet_diagnosis::fleet::FleetDiagnosis;
+use lnet_diagnosis::fleet::nodes::Id;
+use lnet_diagnosis::fleet::view::{Milliseconds, time};
 
 #[derive(Serialize)]
 struct Report<'a> {

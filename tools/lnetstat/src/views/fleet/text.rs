@@ -5,11 +5,11 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use crate::fleet::FleetDiagnosis;
-use crate::fleet::finding::Finding;
-use crate::fleet::node_set::shortened;
-use crate::fleet::nodes::Nodes;
 use crate::views::printable::printable;
+use lnet_diagnosis::fleet::FleetDiagnosis;
+use lnet_diagnosis::fleet::finding::Finding;
+use lnet_diagnosis::fleet::node_set::shortened;
+use lnet_diagnosis::fleet::nodes::Nodes;
 
 const SHOWN: usize = 3;
 const LONGEST_SET: usize = 140;

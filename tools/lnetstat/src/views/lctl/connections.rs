@@ -8,12 +8,13 @@ use anyhow::ensure;
 use clap::Args;
 use lnet_sysfs::{Filter, ListedConn, Net, Nid, Origin, Sample};
 
-use crate::model::selection::{self, Selection};
+use crate::model::selection;
 use crate::sources::input::Input;
 use crate::sources::outage;
 use crate::views::lnetctl::peer::table::{self, Rows};
 use crate::views::lnetctl::show::Listing;
 use crate::views::table::{Cell, row};
+use lnet_diagnosis::model::selection::Selection;
 
 #[derive(Args)]
 pub struct List {

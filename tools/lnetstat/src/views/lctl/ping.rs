@@ -9,10 +9,10 @@ use clap::Args;
 use lnet_sysfs::stock::Pinged;
 use lnet_sysfs::{Nid, NidSet, Sample};
 
-use crate::model::routes;
 use crate::sources::input::Input;
 use crate::views::lnetctl::show::{self, Listing};
 use crate::views::table::row;
+use lnet_diagnosis::model::routes;
 
 const AT_ONCE: usize = 16;
 

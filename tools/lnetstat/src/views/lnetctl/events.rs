@@ -8,12 +8,13 @@ use anyhow::ensure;
 use clap::Args;
 use lnet_sysfs::{Event, EventBatch, Filter, Origin, Value};
 
-use crate::model::levels::error_words;
-use crate::model::selection::{self, Selection};
+use crate::model::selection;
 use crate::sources::input::Input;
 use crate::sources::names::Names;
 use crate::views::lnetctl::show::{self, Output, Presentation};
 use crate::views::table::{Cell, Row, Table, row};
+use lnet_diagnosis::model::levels::error_words;
+use lnet_diagnosis::model::selection::Selection;
 
 #[derive(Args)]
 pub struct Events {

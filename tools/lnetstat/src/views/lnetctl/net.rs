@@ -6,11 +6,11 @@ use anyhow::bail;
 use clap::{Args, Subcommand};
 use lnet_sysfs::{Net, Ni, Object, Role, Value, layout};
 
-use crate::model::levels::has_failed;
 use crate::sources::input::Input;
 use crate::views::lnetctl::printer::Printer;
 use crate::views::lnetctl::show::{self, Presentation, Verbosity};
 use crate::views::table::{Row, row};
+use lnet_diagnosis::model::levels::has_failed;
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -11,10 +11,10 @@ use lnet_sysfs::{
     layout,
 };
 
-use crate::model::portals;
 use crate::sources::input::Input;
 use crate::views::lnetctl::printer::Printer;
 use crate::views::lnetctl::show::{self, Format, Output};
+use lnet_diagnosis::model::portals;
 
 #[derive(Subcommand)]
 pub enum Command {

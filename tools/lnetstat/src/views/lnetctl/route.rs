@@ -6,12 +6,12 @@ use anyhow::{bail, ensure};
 use clap::{Args, Subcommand};
 use lnet_sysfs::{Gateway, Net, Role, Route, Sample, View, layout};
 
-use crate::model::routes::{self, Listed};
 use crate::model::selection::set_of;
 use crate::sources::input::Input;
 use crate::views::lnetctl::printer::Printer;
 use crate::views::lnetctl::show::{self, Listing, Output, Presentation, Verbosity};
 use crate::views::table::{Cell, row};
+use lnet_diagnosis::model::routes::{self, Listed};
 
 #[derive(Subcommand)]
 pub enum Command {

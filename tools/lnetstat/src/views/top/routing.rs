@@ -5,9 +5,9 @@
 use lnet_sysfs::Sample;
 
 use super::row::{Extra, Key, Row, oldest};
-use crate::model::levels::waiting_for;
-use crate::model::routes;
 use crate::views::printable::printable;
+use lnet_diagnosis::model::levels::waiting_for;
+use lnet_diagnosis::model::routes;
 
 pub fn routes(sample: &Sample) -> Vec<Row> {
     let rows = routes::of(sample).into_iter().map(|listed| {

@@ -9,11 +9,11 @@ use lnet_sysfs::{
     Change, Conn, Count, Interval, Net, Ni, Nid, NidSet, PeerNi, Record, Sample, Stat,
 };
 
-use crate::model::levels::{count, has_failed, is_remote, queued_on, total, waiting_for};
-use crate::model::routes;
-use crate::model::selection::has_any;
 use crate::sources::names::Names;
 use crate::views::printable::printable;
+use lnet_diagnosis::model::levels::{count, has_failed, is_remote, queued_on, total, waiting_for};
+use lnet_diagnosis::model::routes;
+use lnet_diagnosis::model::selection::has_any;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
@@ -398,7 +398,7 @@ pub fn record_of(key: Key, sample: &Sample) -> Option<&Record> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::fixture::sample;
+    use lnet_diagnosis::model::fixture::sample;
 
     #[test]
     fn the_rates_of_a_peer_behind_a_router_are_unknown() {

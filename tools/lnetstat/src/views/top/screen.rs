@@ -14,9 +14,9 @@ use super::history::Measure;
 use super::row::{Key, Order, oldest};
 use super::state::State;
 use super::table::{CONNECTION, POOL, ROUTE, TRAFFIC, Table, abbreviated, short_time};
-use crate::model::routes;
 use crate::sources::outage::require_lnet;
 use crate::views::printable::printable;
+use lnet_diagnosis::model::routes;
 
 pub fn draw(frame: &mut Frame<'_>, state: &State) {
     let [top, totals, notice, body, bottom] =
@@ -231,9 +231,9 @@ mod tests {
     use ratatui::crossterm::event::KeyCode;
 
     use super::*;
-    use crate::model::fixture::sample;
     use crate::views::top::keys::press;
     use crate::views::top::sampler::Reading;
+    use lnet_diagnosis::model::fixture::sample;
 
     /// B is the busier peer, and C has the longer queue.
     fn reading(second: u64) -> Reading {

@@ -13,7 +13,7 @@ use ratatui::widgets::{self, Cell};
 use super::history::Measure;
 use super::row::{Extra, Order, Row};
 use super::state::{List, State};
-use crate::model::levels::FULL_HEALTH;
+use lnet_diagnosis::model::levels::FULL_HEALTH;
 
 pub struct Column {
     heading: &'static str,

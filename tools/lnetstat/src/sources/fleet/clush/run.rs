@@ -13,8 +13,8 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 
 use super::{Request, file_with};
-use crate::fleet::view::View;
 use crate::sources::fleet::{lines, parse_view};
+use lnet_diagnosis::fleet::view::View;
 
 /// What clush itself may take, once and for each node.
 const START: Duration = Duration::from_secs(10);

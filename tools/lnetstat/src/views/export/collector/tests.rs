@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::*;
-use crate::model::fixture::sample;
-use crate::model::system::Host;
 use crate::views::export::causes;
 use crate::views::export::prometheus::render;
+use lnet_diagnosis::model::fixture::sample;
+use lnet_diagnosis::model::system::Host;
 
 /// The values that a series has after each sample, or `-`. `None` is a failed read.
 fn history(series: &str, samples: impl IntoIterator<Item = Option<Sample>>) -> String {

@@ -9,12 +9,12 @@ use lnet_sysfs::Net;
 use maud::{Markup, html};
 
 use super::more;
-use crate::diagnosis::causes::Kind;
-use crate::fleet::FleetDiagnosis;
-use crate::fleet::node_set::shortened;
-use crate::fleet::nodes::Id;
-use crate::fleet::view::{Class, Role};
-use crate::fleet::votes::distinct;
+use lnet_diagnosis::fleet::FleetDiagnosis;
+use lnet_diagnosis::fleet::node_set::shortened;
+use lnet_diagnosis::fleet::nodes::Id;
+use lnet_diagnosis::fleet::view::{Class, Role};
+use lnet_diagnosis::fleet::votes::distinct;
+use lnet_diagnosis::node::causes::Kind;
 
 const MOST_COLUMNS: usize = 10;
 const MOST_ROWS: usize = 16;

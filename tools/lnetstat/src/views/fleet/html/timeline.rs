@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use crate::fleet::FleetDiagnosis;
-use crate::fleet::finding::Finding;
-use crate::fleet::node_set::shortened;
-use crate::fleet::view::{Milliseconds, time};
 use crate::model::clock;
+use lnet_diagnosis::fleet::FleetDiagnosis;
+use lnet_diagnosis::fleet::finding::Finding;
+use lnet_diagnosis::fleet::node_set::shortened;
+use lnet_diagnosis::fleet::view::{Milliseconds, time};
 
 const MOST_FINDINGS: usize = 8;
 const COLUMNS: usize = 60;

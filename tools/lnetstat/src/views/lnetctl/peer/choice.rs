@@ -8,9 +8,10 @@ use anyhow::{Context, ensure};
 use clap::Args;
 use lnet_sysfs::{Error, Filter, Net, Nid, NidSet, Sample};
 
-use crate::model::selection::{NO_PEER, has_any, set_of};
+use crate::model::selection::{NO_PEER, set_of};
 use crate::sources::input::Input;
 use crate::views::lnetctl::show;
+use lnet_diagnosis::model::selection::has_any;
 
 #[derive(Args)]
 pub struct Choice {

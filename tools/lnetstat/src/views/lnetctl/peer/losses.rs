@@ -4,7 +4,7 @@
 
 use lnet_sysfs::{Conn, LndPeer, Nid, Sample};
 
-use crate::model::levels::{queued_on, total};
+use lnet_diagnosis::model::levels::{queued_on, total};
 
 pub struct Losses {
     /// Sends that are queued on a connection, or wait for one.
@@ -89,7 +89,7 @@ fn shows_connections(sample: &Sample, nid: Nid) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::fixture::sample;
+    use lnet_diagnosis::model::fixture::sample;
 
     const IDLE: &str = "tx_queue=0 tx_queue_nocred=0 tx_queue_rsrvd=0 active_txs=0";
 

@@ -6,8 +6,8 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use lnet_sysfs::{PeerNi, Sample};
 
-use crate::model::levels::{count, queued_on, total, waiting_for};
 use crate::views::table::{Cell, Row, row};
+use lnet_diagnosis::model::levels::{count, queued_on, total, waiting_for};
 
 /// The headings and the rows.
 pub type Rows = (&'static str, Vec<Row>);

@@ -1,0 +1,346 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! The views of all nodes, and which node has which NID.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::Hash;
+use std::ops::Index;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use jiff::tz::TimeZone;
+use lnet_sysfs::{Net, Nid};
+
+use super::node_set;
+use super::view::{Complaint, Interface, Milliseconds, Role, Routes, View};
+use crate::node::causes::Kind;
+
+pub const MAX_NODES: usize = 200_000;
+
+#[derive(Debug, thiserror::Error)]
+#[error("there are more than {MAX_NODES} nodes")]
+pub struct TooManyNodes;
+
+/// A place among the nodes.
+pub type Id = usize;
+
+/// Most nodes have the same routes and settings, so those are stored once.
+#[derive(Default)]
+pub struct Gathering {
+    views: Vec<View>,
+    places: HashMap<String, usize>,
+    first_with: HashMap<Nid, usize>,
+    routes: HashSet<Arc<[Routes]>>,
+    settings: HashSet<Arc<BTreeMap<String, String>>>,
+}
+
+fn share<T: Hash + Eq + ?Sized>(known: &mut HashSet<Arc<T>>, value: &mut Arc<T>) {
+    match known.get(value) {
+        Some(shared) => *value = Arc::clone(shared),
+        None => _ = known.insert(Arc::clone(value)),
+    }
+}
+
+impl Gathering {
+    /// Views with a NID in common are of one node if they have one name, or the node says so.
+    pub fn add(&mut self, mut view: View) -> Result<(), TooManyNodes> {
+        share(&mut self.routes, &mut view.routes);
+        share(&mut self.settings, &mut view.settings);
+        let is_same = |place: &usize| {
+            let known = &self.views[*place];
+            let has = |nid| known.nis.iter().any(|ni| ni.nid == nid);
+            known.nis.is_empty() || view.nis.is_empty() || view.nis.iter().any(|ni| has(ni.nid))
+        };
+        let by_name = self.places.get(&view.host).copied().filter(is_same);
+        let nids = || view.nis.iter().map(|ni| ni.nid);
+        let mut by_nid = nids().filter_map(|nid| self.first_with.get(&nid).copied());
+        let place = by_name.or_else(|| by_nid.find(|at| self.views[*at].is_same_node(&view)));
+        for nid in nids().filter(|nid| !nid.is_loopback()) {
+            let place = place.unwrap_or(self.views.len());
+            self.first_with.entry(nid).or_insert(place);
+        }
+        if let Some(place) = place {
+            merge(&mut self.views[place], view);
+            return Ok(());
+        }
+        if self.views.len() >= MAX_NODES {
+            return Err(TooManyNodes);
+        }
+        self.places.insert(view.host.clone(), self.views.len());
+        self.views.push(view);
+        Ok(())
+    }
+
+    pub fn views_mut(&mut self) -> &mut [View] {
+        &mut self.views
+    }
+}
+
+fn merge(known: &mut View, mut other: View) {
+    if (other.unread.is_none(), other.times[1]) > (known.unread.is_none(), known.times[1]) {
+        std::mem::swap(known, &mut other);
+    }
+    if other.unread.is_none() {
+        known.times[0] = known.times[0].min(other.times[0]);
+        known.is_partial |= other.is_partial;
+        known.complaints.append(&mut other.complaints);
+        known.notes.append(&mut other.notes);
+        known.gaps.append(&mut other.gaps);
+    }
+    if known.nis.is_empty() {
+        known.nis = other.nis;
+    }
+}
+
+/// Those that were asked come first. After them is one for each other peer that is complained of.
+pub struct Nodes {
+    views: Vec<View>,
+    asked: usize,
+    owners: HashMap<Nid, Id>,
+    /// For each node, the NID that another has too.
+    pub duplicates: BTreeMap<Id, Nid>,
+    /// For each node, how many have a route through it.
+    users: Vec<usize>,
+    /// How many of each role have answered.
+    answered: HashMap<Role, usize>,
+    pub client_nets: HashSet<Net>,
+    /// For the times in a finding's summary.
+    pub(super) now: SystemTime,
+    pub(super) zone: TimeZone,
+}
+
+impl Index<Id> for Nodes {
+    type Output = View;
+
+    fn index(&self, id: Id) -> &View {
+        &self.views[id]
+    }
+}
+
+impl Nodes {
+    pub fn new(Gathering { mut views, .. }: Gathering, now: SystemTime, zone: TimeZone) -> Self {
+        // The order in which they answered must not show.
+        views.sort_by_cached_key(|view| (view.host.clone(), view.nis.first().map(|ni| ni.nid)));
+        let mut nodes = Self {
+            asked: views.len(),
+            views,
+            owners: HashMap::new(),
+            duplicates: BTreeMap::new(),
+            users: Vec::new(),
+            answered: HashMap::new(),
+            client_nets: HashSet::new(),
+            now,
+            zone,
+        };
+        nodes.find_owners();
+        nodes.add_other_peers();
+        nodes.count_users();
+        for view in nodes.views[..nodes.asked]
+            .iter()
+            .filter(|view| view.unread.is_none())
+        {
+            *nodes.answered.entry(view.role).or_default() += 1;
+            nodes.client_nets.extend(
+                view.nis
+                    .iter()
+                    .filter(|_| view.role == Role::Client)
+                    .map(|ni| ni.nid.net()),
+            );
+        }
+        nodes
+    }
+
+    /// A node that has stopped may have given its NID to another.
+    fn find_owners(&mut self) {
+        let has_stopped = |complaint: &Complaint| {
+            matches!(
+                complaint.cause,
+                Kind::LnetDown | Kind::NoNetwork | Kind::AddressLost
+            )
+        };
+        let is_running =
+            |view: &View| view.unread.is_none() && !view.complaints.iter().any(has_stopped);
+        let usual = self.times().unwrap_or_default();
+        let mut views: Vec<_> = self.views.iter().enumerate().collect();
+        views.sort_by_cached_key(|(_, view)| (!is_running(view), !view.overlaps(usual)));
+        for (id, view) in views {
+            for ni in view.nis.iter().filter(|ni| !ni.nid.is_loopback()) {
+                let owner = *self.owners.entry(ni.nid).or_insert(id);
+                if owner != id && is_running(view) && view.overlaps(self.views[owner].times) {
+                    let nid = *self.duplicates.entry(owner).or_insert(ni.nid);
+                    self.duplicates.entry(id).or_insert(nid);
+                }
+            }
+        }
+    }
+
+    fn add_other_peers(&mut self) {
+        let complaints = self.views.iter().flat_map(|view| &view.complaints);
+        // Those that know several NIDs of a peer come first, and so make one node of them.
+        let (several, single): (Vec<_>, Vec<_>) = complaints
+            .map(|complaint| &complaint.peer)
+            .partition(|nids| nids.len() > 1);
+        // With a wrong net number, a node is asked for by a NID that it lacks.
+        let address = |nid: &Nid| Some((nid.ip()?, nid.net().kind()));
+        let nis = self
+            .views
+            .iter()
+            .enumerate()
+            .flat_map(|(id, view)| view.nis.iter().map(move |ni| (ni.nid, id)));
+        let by_address: HashMap<_, _> = nis
+            .filter_map(|(nid, id)| Some((address(&nid)?, id)))
+            .collect();
+        let mut others = Vec::<View>::new();
+        for nids in several
+            .into_iter()
+            .chain(single)
+            .filter(|nids| !nids.is_empty())
+        {
+            let id = nids
+                .iter()
+                .find_map(|nid| self.owners.get(nid).copied())
+                .or_else(|| by_address.get(&address(&nids[0])?).copied())
+                .unwrap_or_else(|| {
+                    let nis = nids.iter().map(|nid| Interface {
+                        nid: *nid,
+                        interface: String::new(),
+                    });
+                    others.push(View {
+                        nis: nis.collect(),
+                        ..View::unread(&nids[0].to_string(), false, "")
+                    });
+                    self.asked + others.len() - 1
+                });
+            nids.iter()
+                .for_each(|nid| _ = self.owners.entry(*nid).or_insert(id));
+        }
+        self.views.append(&mut others);
+    }
+
+    fn count_users(&mut self) {
+        let mut users = vec![0; self.views.len()];
+        for (routes, ids) in self.by_routes() {
+            self.gateways_in(routes)
+                .into_iter()
+                .for_each(|gateway| users[gateway] += ids.len());
+        }
+        self.users = users;
+    }
+
+    /// Each set of routes, with the nodes that have it.
+    pub fn by_routes(&self) -> Vec<(&[Routes], Vec<Id>)> {
+        let mut sharing = HashMap::<_, Vec<Id>>::new();
+        self.answering().for_each(|(id, view)| {
+            sharing
+                .entry(Arc::as_ptr(&view.routes))
+                .or_default()
+                .push(id)
+        });
+        let mut all: Vec<_> = sharing
+            .into_values()
+            .map(|ids| (&*self[ids[0]].routes, ids))
+            .collect();
+        all.sort_by_key(|(_, ids)| ids[0]);
+        all
+    }
+
+    pub fn gateways_in<'r>(&self, routes: impl IntoIterator<Item = &'r Routes>) -> HashSet<Id> {
+        routes
+            .into_iter()
+            .flat_map(|routes| &routes.gateways)
+            .filter_map(|nid| self.owner(*nid))
+            .collect()
+    }
+
+    /// With the peers that were not asked.
+    pub fn count(&self) -> usize {
+        self.views.len()
+    }
+
+    pub fn asked(&self) -> impl Iterator<Item = (Id, &View)> {
+        self.views[..self.asked].iter().enumerate()
+    }
+
+    pub fn answering(&self) -> impl Iterator<Item = (Id, &View)> {
+        self.asked().filter(|(_, view)| view.unread.is_none())
+    }
+
+    pub fn was_asked(&self, id: Id) -> bool {
+        id < self.asked
+    }
+
+    pub fn answered(&self, role: Role) -> usize {
+        self.answered.get(&role).copied().unwrap_or(0)
+    }
+
+    pub fn owner(&self, nid: Nid) -> Option<Id> {
+        self.owners.get(&nid).copied()
+    }
+
+    pub fn users_of(&self, gateway: Id) -> usize {
+        self.users[gateway]
+    }
+
+    pub fn is_gateway(&self, id: Id) -> bool {
+        self.users[id] > 0 || self[id].role == Role::Router
+    }
+
+    /// When its samples stopped, if they did so during `times`.
+    pub fn stop_within(&self, id: Id, [first, last]: [Milliseconds; 2]) -> Option<Milliseconds> {
+        const MARGIN: Milliseconds = 5000;
+        let view = Some(&self[id]).filter(|view| view.unread.is_none())?;
+        let gap = view
+            .gaps
+            .iter()
+            .find(|[after, before]| *after < last && *before > first);
+        gap.map(|[after, _]| *after)
+            .or((view.times[1].saturating_add(MARGIN) < last).then_some(view.times[1]))
+    }
+
+    /// Whether it was not read, or its samples stopped during `times`.
+    pub fn is_gone(&self, id: Id, times: [Milliseconds; 2]) -> bool {
+        self[id].unread.is_some() || self.stop_within(id, times).is_some()
+    }
+
+    /// A node set, and after it the NIDs of the peers that were not asked.
+    pub fn fold(&self, ids: &[Id]) -> String {
+        let name = |id: &Id| &*self[*id].host;
+        let hosts = node_set::fold(ids.iter().filter(|id| self.was_asked(**id)).map(name));
+        let others = ids.iter().filter(|id| !self.was_asked(**id)).map(name);
+        [&*hosts]
+            .into_iter()
+            .filter(|hosts| !hosts.is_empty())
+            .chain(others)
+            .collect::<Vec<_>>()
+            .join(",")
+    }
+
+    /// Each text, with the nodes that have it. The most common is first.
+    pub fn by_text<'a, I: IntoIterator<Item = &'a String>>(
+        &'a self,
+        texts: impl Fn(&'a View) -> I,
+    ) -> Vec<(&'a str, Vec<Id>)> {
+        let mut sharing = BTreeMap::<&str, Vec<Id>>::new();
+        for (id, view) in self.asked() {
+            texts(view)
+                .into_iter()
+                .for_each(|text| sharing.entry(text).or_default().push(id));
+        }
+        let mut all: Vec<_> = sharing.into_iter().collect();
+        all.sort_by_key(|(_, ids)| std::cmp::Reverse(ids.len()));
+        all
+    }
+
+    /// The medians of the nodes' first and last times, which a few wrong clocks do not move.
+    pub fn times(&self) -> Option<[Milliseconds; 2]> {
+        let of = |end: usize| median(self.answering().map(|(_, view)| view.times[end]));
+        Some([of(0)?, of(1)?])
+    }
+}
+
+/// The lower one, of an even number.
+pub fn median<T: Ord + Copy>(values: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut values: Vec<_> = values.into_iter().collect();
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable(middle).1)
+}

@@ -1,0 +1,397 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Tells the kinds of trouble with one peer apart, by how far messages come and what the errors say.
+
+use std::collections::HashSet;
+use std::time::{Duration, SystemTime};
+
+use lnet_sysfs::{Net, Nid};
+use rustix::io::Errno;
+
+use super::peer::Peer;
+use crate::model::levels::{error_words, is_positive};
+use crate::model::system::{Host, Role};
+use crate::node::causes::{End, Kind, Symptom};
+use crate::node::finding::{Severity, Size};
+use crate::node::rules::Rule;
+use crate::node::rules::slow::has_late_rpc;
+use crate::node::rules::waiting::is_stalled;
+use crate::node::window::evidence::{Failure, Refusal, STALL, Stage, in_flight};
+
+/// What IPv6 promises to pass, and so any network does.
+const SMALLEST_MTU: u64 = 1280;
+
+pub struct Verdict {
+    pub kind: Kind,
+    /// The primary NID, or the one NID that has the trouble.
+    pub nid: Nid,
+    pub end: End,
+    pub severity: Severity,
+    pub is_gateway: bool,
+    /// The NID to try, and from where.
+    pub tried: (Nid, Option<Nid>),
+    /// The rails that are known to fail, and all that this node has a net for.
+    pub rails: (usize, usize),
+    pub last_heard: Option<SystemTime>,
+    pub is_heard: bool,
+    pub longest_wait: Option<Duration>,
+    /// Of a reject.
+    pub reason: String,
+}
+
+impl Verdict {
+    pub fn class(&self) -> (Kind, bool) {
+        (self.kind, self.severity > Severity::Notice)
+    }
+}
+
+impl Peer<'_> {
+    /// `None` leaves the symptoms to speak for themselves.
+    pub fn judge(&self, live_nets: &HashSet<Net>, short_lived: &HashSet<Nid>) -> Option<Verdict> {
+        if self.has(Rule::ConnectionRaces) {
+            return Some(self.verdict(Kind::ConnectionRace, End::Unknown, Severity::Warning));
+        }
+        let failing: Vec<_> = self
+            .rails
+            .iter()
+            .copied()
+            .filter(|nid| self.is_failing(*nid))
+            .collect();
+        let verdict = (self.refused())
+            .or_else(|| self.only_small_messages_pass(short_lived))
+            .or_else(|| self.hung())
+            .or_else(|| self.silent(&failing, live_nets))
+            .or_else(|| self.on_a_rail(&failing))
+            .or_else(|| self.while_connected());
+        verdict.or_else(|| {
+            let is_past =
+                |symptom: &&Symptom| matches!(symptom.rule, Rule::Health | Rule::PeerUnreachable);
+            let is_known = self.is_heard || !self.failures.is_empty() || self.rails.is_empty();
+            (is_known && self.symptoms.iter().all(is_past))
+                .then(|| self.verdict(Kind::Recovering, End::Peer, Severity::Notice))
+        })
+    }
+
+    fn verdict(&self, kind: Kind, end: End, severity: Severity) -> Verdict {
+        let wait = self
+            .waits
+            .iter()
+            .max_by_key(|wait| (wait.local.is_some(), wait.age));
+        let tried = (wait.map(|wait| (wait.nid, wait.local))).or(self
+            .failures
+            .first()
+            .map(|failure| (failure.nid, Some(failure.local))));
+        Verdict {
+            kind,
+            nid: self.primary,
+            end: if self.is_gateway && end == End::Peer {
+                End::Gateway
+            } else {
+                end
+            },
+            severity,
+            is_gateway: self.is_gateway,
+            tried: tried.unwrap_or((self.primary, None)),
+            rails: (0, self.rails.len()),
+            last_heard: self.last_heard(),
+            is_heard: self.is_heard,
+            longest_wait: self.waits.iter().map(|wait| wait.age).max(),
+            reason: String::new(),
+        }
+    }
+
+    /// A server outlives its clients, and a node outlives one of its gateways.
+    fn severity_of_loss(&self) -> Severity {
+        let is_server =
+            Host::of(self.window.last()).is_some_and(|host| host.role == Some(Role::Server));
+        match self.is_gateway {
+            true if self
+                .window
+                .evidence()
+                .has_spare_gateway(self.primary, |_| true) =>
+            {
+                Severity::Warning
+            }
+            false if is_server => Severity::Warning,
+            _ => Severity::Critical,
+        }
+    }
+
+    fn refused(&self) -> Option<Verdict> {
+        let recent = self.failures.iter().filter(|failure| {
+            failure.is_recent(self.window) && !self.window.has_connected_since(failure)
+        });
+        let failure = recent.max_by_key(|failure| failure.time)?;
+        let (kind, end, reason) = match &failure.refusal {
+            Refusal::ByThisNode(reason) => (Kind::RejectingPeer, End::Unknown, reason.clone()),
+            Refusal::Resources => (
+                Kind::DeviceLimit,
+                End::Local,
+                failure.errno.and_then(error_words)?,
+            ),
+            _ if self.window.last_heard(failure.nid) > Some(failure.time) => return None,
+            Refusal::ByPeer(reason) => (Kind::ConnectRejected, End::Peer, reason.clone()),
+            Refusal::NotListening if !self.is_heard && self.is_waited_for() => {
+                (Kind::PeerLnetDown, End::Peer, String::new())
+            }
+            _ => return None,
+        };
+        let severity = match kind {
+            // One that is starting or stopping refuses for a moment.
+            Kind::ConnectRejected if self.last_heard().is_some() && !self.is_waited_for() => {
+                return None;
+            }
+            Kind::PeerLnetDown => self.severity_of_loss(),
+            _ => Severity::Warning,
+        };
+        let verdict = self.verdict(
+            if self.is_gateway && kind == Kind::PeerLnetDown {
+                Kind::GatewayDown
+            } else {
+                kind
+            },
+            end,
+            severity,
+        );
+        Some(Verdict {
+            nid: if kind == Kind::PeerLnetDown {
+                self.primary
+            } else {
+                failure.nid
+            },
+            tried: (failure.nid, Some(failure.local)),
+            rails: (self.rails.len(), self.rails.len()),
+            reason,
+            ..verdict
+        })
+    }
+
+    fn only_small_messages_pass(&self, short_lived: &HashSet<Nid>) -> Option<Verdict> {
+        // Each type of message has a socket of its own.
+        let mut large = self
+            .waits_at(Stage::Acknowledgement)
+            .filter(|wait| wait.bytes > Some(SMALLEST_MTU));
+        let on_tcp = large.find(|wait| {
+            self.window.hears(wait.nid) && self.window.last().lnd_peers_of(wait.nid).len() == 1
+        });
+        let is_connected = |nid: Nid| {
+            self.window.hears(nid)
+                || self.window.has_just_connected(nid)
+                || self
+                    .window
+                    .last()
+                    .lnd_peers_of(nid)
+                    .iter()
+                    .any(|pair| is_positive(pair.active_conns()))
+        };
+        let on_any = self
+            .rails
+            .iter()
+            .find(|nid| short_lived.contains(nid) && is_connected(**nid));
+        let nid = on_tcp.map(|wait| wait.nid).or(on_any.copied())?;
+        Some(Verdict {
+            nid,
+            tried: (nid, None),
+            ..self.verdict(Kind::LargeMessagesFail, End::Path, Severity::Critical)
+        })
+    }
+
+    fn hung(&self) -> Option<Verdict> {
+        self.waits_at(Stage::Reception).next()?;
+        let is_lost = self
+            .waits_at(Stage::Acknowledgement)
+            .chain(self.waits_at(Stage::Connection))
+            .next()
+            .is_some();
+        (!self.is_heard && !is_lost)
+            .then(|| self.verdict(Kind::PeerHung, End::Peer, Severity::Critical))
+    }
+
+    fn silent(&self, failing: &[Nid], live_nets: &HashSet<Net>) -> Option<Verdict> {
+        let first_failing = failing
+            .iter()
+            .filter_map(|nid| self.window.last_heard(*nid))
+            .max();
+        // Another rail has answered since these stopped.
+        let has_answered = first_failing
+            .zip(self.last_heard())
+            .is_some_and(|(theirs, any)| {
+                any.duration_since(theirs).is_ok_and(|later| later > STALL)
+            });
+        if failing.is_empty() || self.is_heard || has_answered {
+            return None;
+        }
+        let were_read = |nid: &Nid| {
+            self.window
+                .peer_ni(*nid)
+                .is_none_or(|ni| in_flight(ni).is_some() && ni.recv_count().is_some())
+        };
+        if !self.is_waited_for() {
+            return self
+                .rails
+                .iter()
+                .all(were_read)
+                .then(|| self.verdict(Kind::PeerOff, End::Peer, Severity::Notice));
+        }
+        let is_on_tcp = |nid: Nid| nid.net().lnd() == Some("ksocklnd");
+        let hangs = self
+            .waits_at(Stage::Connection)
+            .any(|wait| is_on_tcp(wait.nid));
+        let timed_out = |failure: &&Failure| {
+            is_on_tcp(failure.nid)
+                && !failure.was_connected
+                && failure.errno == Some(-i64::from(Errno::TIMEDOUT.raw_os_error()))
+        };
+        let was_never_heard = self.last_heard().is_none()
+            && self
+                .window
+                .peer_ni(self.primary)
+                .is_none_or(|ni| ni.last_alive().is_some());
+        if was_never_heard
+            && (hangs || !self.failures.is_empty())
+            && self.failures.iter().all(timed_out)
+        {
+            return Some(self.verdict(Kind::PortFiltered, End::Path, self.severity_of_loss()));
+        }
+        // Separate rails do not fail together, and a net on which others are heard has not failed.
+        let end =
+            match failing.len() > 1 || failing.iter().any(|nid| live_nets.contains(&nid.net())) {
+                true => End::Peer,
+                false => End::Unknown,
+            };
+        let kind = if self.is_gateway {
+            Kind::GatewayDown
+        } else {
+            Kind::PeerDown
+        };
+        Some(Verdict {
+            rails: (failing.len(), self.rails.len()),
+            ..self.verdict(kind, end, self.severity_of_loss())
+        })
+    }
+
+    fn on_a_rail(&self, failing: &[Nid]) -> Option<Verdict> {
+        let still_fails = |nid: &&Nid| {
+            let failures: Vec<_> = self
+                .standing_failures()
+                .filter(|failure| failure.nid == **nid)
+                .collect();
+            let waits = self.window.evidence().waits_for(**nid);
+            let has_no_times = self
+                .window
+                .peer_ni(**nid)
+                .is_some_and(|ni| ni.last_alive().is_none());
+            let is_waiting = waits.iter().any(|wait| {
+                wait.stage <= Stage::Acknowledgement
+                    && (is_stalled(self.window, wait) || !failures.is_empty())
+            });
+            is_waiting
+                || !failures.is_empty() && !self.waits.is_empty()
+                || has_no_times && self.is_heard
+                || failures.iter().any(|failure| {
+                    !failure.was_connected && !self.window.has_restarted_since(failure)
+                })
+        };
+        if let Some(&nid) = failing
+            .iter()
+            .find(still_fails)
+            .filter(|_| failing.len() < self.rails.len())
+        {
+            return Some(Verdict {
+                nid,
+                tried: (nid, None),
+                last_heard: self.window.last_heard(nid),
+                rails: (failing.len(), self.rails.len()),
+                ..self.verdict(Kind::PeerRailDown, End::Peer, Severity::Warning)
+            });
+        }
+        let mut undelivered = self
+            .waits_at(Stage::Connection)
+            .chain(self.waits_at(Stage::Acknowledgement));
+        let wait = undelivered.find(|wait| {
+            self.window.hears(wait.nid) && self.window.last().lnd_peers_of(wait.nid).len() > 1
+        })?;
+        Some(Verdict {
+            nid: wait.nid,
+            tried: (wait.nid, wait.local),
+            ..self.verdict(Kind::PathDown, End::Path, Severity::Warning)
+        })
+    }
+
+    /// Messages are delivered, to the peer or to its gateway.
+    fn while_connected(&self) -> Option<Verdict> {
+        let warn = |kind, end| self.verdict(kind, end, Severity::Warning);
+        // What a gateway does not answer is mostly meant for a node behind it.
+        let far_end = if self.rails.is_empty() || self.is_gateway {
+            End::Beyond
+        } else {
+            End::Peer
+        };
+        if self.waits_at(Stage::Discovery).next().is_some() {
+            return Some(warn(Kind::DiscoveryStuck, far_end));
+        }
+        if self.has(Rule::Flapping) {
+            return Some(warn(Kind::ConnectionFlapping, End::Unknown));
+        }
+        let slow = self
+            .symptoms
+            .iter()
+            .filter(|symptom| symptom.rule == Rule::SlowPeer);
+        let slowest = slow
+            .clone()
+            .filter_map(|symptom| match symptom.finding.size {
+                Size::Time(time) => Some(time),
+                _ => None,
+            })
+            .max();
+        let unanswered = self
+            .waits_at(Stage::Response)
+            .chain(self.waits_at(Stage::Reply))
+            .map(|wait| wait.age)
+            .max();
+        if unanswered.is_some_and(|age| slowest.is_none_or(|time| age > time * 3)) {
+            let forwards =
+                |other| self.window.hears(other) || self.window.rise_of_peer(other).received > 0;
+            let is_the_only_one = self.is_gateway
+                && !self.is_heard
+                && self
+                    .window
+                    .evidence()
+                    .has_spare_gateway(self.primary, forwards);
+            // Only the LND knows whether the messages were delivered.
+            let has_tree = |nid: &Nid| {
+                nid.net()
+                    .lnd()
+                    .is_some_and(|lnd| self.window.last().lnd(lnd).is_some())
+            };
+            return Some(match far_end {
+                _ if is_the_only_one => warn(Kind::GatewayNotRouting, End::Gateway),
+                End::Peer if !self.rails.iter().all(has_tree) => warn(Kind::NoReply, End::Unknown),
+                _ => warn(Kind::NoReply, far_end),
+            });
+        }
+        let slow: Vec<_> = slow
+            .filter_map(|symptom| symptom.finding.subject.peer())
+            .collect();
+        let is_quick =
+            |other: &Nid| !slow.contains(other) && self.window.rise_of(*other).received > 0;
+        match slow[..] {
+            [] => self
+                .has(Rule::MessageLoss)
+                .then(|| warn(Kind::Lossy, End::Path)),
+            // An RPC names the primary NID, whichever rail it took.
+            [nid]
+                if !has_late_rpc(self.window, self.primary)
+                    && self.rails.iter().any(is_quick)
+                    && !self.is_gateway =>
+            {
+                Some(Verdict {
+                    nid,
+                    tried: (nid, None),
+                    ..warn(Kind::RailSlow, End::Peer)
+                })
+            }
+            _ => Some(warn(Kind::PeerSlow, far_end)),
+        }
+    }
+}

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! What waits for each peer NID, what failed, and when it was last heard.
+//!
+//! This node's own NIDs are left out: LNet pings them to restore their health, as if they were peers.
+
+mod failures;
+mod waits;
+
+use std::collections::HashMap;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use lnet_sysfs::{Conn, EventKind, Net, Nid, PeerNi};
+
+pub use self::failures::{Failure, RECENT, Refusal};
+pub use self::waits::{Stage, Wait};
+use super::Window;
+use super::steps::Counts;
+use crate::model::levels::{FULL_HEALTH, is_positive, is_remote, is_starved, queued_on};
+use crate::model::routes;
+
+/// A message that has waited this long is stalled, and a NID that sent nothing for as long is silent.
+/// It is far above any round trip, and well below LNet's timeouts.
+pub const STALL: Duration = Duration::from_secs(3);
+
+#[derive(Default)]
+pub struct Evidence {
+    /// In the order of their peer NIDs.
+    waits: Vec<Wait>,
+    /// The last error of each pair of NIDs that has no connection, in the same order.
+    failures: Vec<Failure>,
+    /// Where each peer NID is in the last sample.
+    positions: HashMap<Nid, usize>,
+    /// When each peer NID last connected, as far as the events go back.
+    connected: HashMap<Nid, SystemTime>,
+    /// Each route's gateway, by its primary NID, with its remote net and whether it is known to be down.
+    routes: Vec<(Nid, Net, bool)>,
+}
+
+impl Evidence {
+    pub fn of(window: &Window) -> Self {
+        let sample = window.last();
+        let mut evidence = Self::default();
+        let nids = sample.peer_nis.iter().map(|peer_ni| peer_ni.nid);
+        evidence.positions = nids.zip(0..).collect();
+        for event in window
+            .events()
+            .filter(|event| event.kind() == Some(EventKind::Connect))
+        {
+            evidence.connected.extend(event.peer().zip(event.time()));
+        }
+        let routes = routes::of(sample).into_iter().map(|listed| {
+            let position = evidence.positions.get(&listed.gateway);
+            let primary = position.map_or(listed.gateway, |at| sample.peer_nis[*at].primary);
+            (primary, listed.net, listed.is_up() == Some(false))
+        });
+        evidence.routes = routes.collect();
+        for wait in waits::of(window) {
+            if sample.ni(wait.nid).is_none() {
+                evidence.waits.push(wait);
+            }
+        }
+        let was_alive = |nid| {
+            let position = evidence.positions.get(&nid);
+            position.is_some_and(|at| is_positive(sample.peer_nis[*at].last_alive()))
+        };
+        for failure in failures::of(window, was_alive) {
+            if sample.ni(failure.nid).is_none() {
+                evidence.failures.push(failure);
+            }
+        }
+        evidence.waits.sort_by_key(|wait| wait.nid);
+        evidence.failures.sort_by_key(|failure| failure.nid);
+        evidence
+    }
+
+    pub fn is_gateway(&self, primary: Nid) -> bool {
+        self.nets_behind(primary).next().is_some()
+    }
+
+    fn nets_behind(&self, gateway: Nid) -> impl Iterator<Item = Net> {
+        let routes = self.routes.iter().filter(move |route| route.0 == gateway);
+        routes.map(|(_, net, _)| *net)
+    }
+
+    pub fn only_net_behind(&self, gateway: Nid) -> Option<Net> {
+        let mut nets = self.nets_behind(gateway);
+        nets.next().filter(|_| nets.next().is_none())
+    }
+
+    /// Whether each of its remote nets has a live route through another that `is_good`.
+    pub fn has_spare_gateway(&self, gateway: Nid, is_good: impl Fn(Nid) -> bool) -> bool {
+        self.nets_behind(gateway).all(|net| {
+            let mut routes = self.routes.iter();
+            routes.any(|route| route.0 != gateway && route.1 == net && !route.2 && is_good(route.0))
+        })
+    }
+
+    pub fn waits(&self) -> impl Iterator<Item = &Wait> {
+        self.waits.iter()
+    }
+
+    pub fn waits_for(&self, nid: Nid) -> &[Wait] {
+        of_nid(&self.waits, nid, |wait| wait.nid)
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Failure> {
+        self.failures.iter()
+    }
+
+    pub fn failures_of(&self, nid: Nid) -> &[Failure] {
+        of_nid(&self.failures, nid, |failure| failure.nid)
+    }
+}
+
+impl Window {
+    pub fn peer_ni(&self, nid: Nid) -> Option<&PeerNi> {
+        let position = self.evidence().positions.get(&nid)?;
+        self.last().peer_nis.get(*position)
+    }
+
+    /// A NID that LNet has no peer for stands alone.
+    pub fn primary_of(&self, nid: Nid) -> Nid {
+        self.peer_ni(nid).map_or(nid, |peer_ni| peer_ni.primary)
+    }
+
+    /// Whether a message came from the NID in the last [`STALL`], or in the window if that is shorter.
+    pub fn hears(&self, nid: Nid) -> bool {
+        let mut spanned = Duration::ZERO;
+        for step in self.steps().rev() {
+            if step.of_peer(nid).received > 0 {
+                return true;
+            }
+            spanned = spanned.saturating_add(step.elapsed);
+            if spanned >= STALL.mul_f64(0.9) {
+                return false;
+            }
+        }
+        let silence = self.last_heard(nid).map(|time| self.age_of(time));
+        silence.is_some_and(|silence| silence <= STALL)
+    }
+
+    /// `None` if it never was, or that is not known.
+    pub fn last_heard(&self, nid: Nid) -> Option<SystemTime> {
+        unix_time(self.peer_ni(nid)?.last_alive()?)
+    }
+
+    /// The rise of all the NIDs of this NID's peer. For a peer behind a router, that of all gateways.
+    pub fn rise_of_peer(&self, nid: Nid) -> Counts {
+        let sample = self.last();
+        let mut primaries = vec![self.primary_of(nid)];
+        if sample
+            .peer(primaries[0])
+            .iter()
+            .all(|ni| is_remote(sample, ni.nid))
+            && is_remote(sample, nid)
+        {
+            primaries = self.evidence().routes.iter().map(|route| route.0).collect();
+            primaries.sort_unstable();
+            primaries.dedup();
+        }
+        let mut sum = Counts::default();
+        let nis = primaries
+            .into_iter()
+            .flat_map(|primary| sample.peer(primary));
+        nis.for_each(|ni| sum += self.rise_of(ni.nid));
+        sum
+    }
+
+    /// Within the window.
+    pub fn has_just_connected(&self, nid: Nid) -> bool {
+        self.evidence().connected.get(&nid) > Some(&self.first().time)
+    }
+
+    /// Whether its NID has connected to any NI since.
+    pub fn has_connected_since(&self, failure: &Failure) -> bool {
+        self.evidence().connected.get(&failure.nid) > Some(&failure.time)
+    }
+
+    /// Whether any NID of its peer has.
+    pub fn has_restarted_since(&self, failure: &Failure) -> bool {
+        let mut nis = self.last().peer(self.primary_of(failure.nid)).iter();
+        nis.any(|ni| self.evidence().connected.get(&ni.nid) > Some(&failure.time))
+    }
+
+    pub fn age_of(&self, time: SystemTime) -> Duration {
+        self.last().time.duration_since(time).unwrap_or_default()
+    }
+}
+
+fn of_nid<T>(sorted: &[T], nid: Nid, key: fn(&T) -> Nid) -> &[T] {
+    let rest = &sorted[sorted.partition_point(|item| key(item) < nid)..];
+    &rest[..rest.partition_point(|item| key(item) == nid)]
+}
+
+/// 0 is never.
+fn unix_time(seconds: u64) -> Option<SystemTime> {
+    UNIX_EPOCH.checked_add(Duration::from_secs(Some(seconds).filter(|time| *time > 0)?))
+}
+
+/// Messages that hold one of its credits, or wait for one.
+pub fn in_flight(peer_ni: &PeerNi) -> Option<u64> {
+    let used = peer_ni.max_ni_tx_credits()?;
+    let used = used.saturating_sub(peer_ni.available_tx_credits()?);
+    Some(used.max(0).unsigned_abs())
+}
+
+/// Whether a rule may ask for this state of the peer NI once a later sample has come.
+pub fn is_notable(peer_ni: &PeerNi) -> bool {
+    is_positive(in_flight(peer_ni))
+        || is_starved(peer_ni.available_tx_credits())
+        || is_starved(peer_ni.available_rtr_credits())
+        || (peer_ni.health_value()).is_some_and(|health| health < FULL_HEALTH)
+        || is_positive(peer_ni.discovery_msgs())
+}
+
+/// The same for a connection.
+pub fn has_work(conn: &Conn) -> bool {
+    is_positive(conn.oldest_msg_ms())
+        || is_positive(conn.backoff())
+        || is_positive(conn.nsends_posted())
+        || is_positive(conn.tx_queue())
+        || is_positive(conn.active_txs())
+        || is_positive(queued_on(conn))
+}
