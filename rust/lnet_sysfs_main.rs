@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Statistics trees for a stock LNet and its LNDs. See `docs/architecture.md`.
+//! Statistics trees for a stock LNet and its LNDs. See `docs/dev/architecture.md`.
 //!
 //! # Lock order
 //!

@@ -74,7 +74,7 @@ a_busy_device_makes_it_walk_the_tree() {
 	# shellcheck disable=SC2016
 	as_nobody bash -c 'while exec {held}</dev/lnet_sysfs; do :; done 2>/dev/null
 		lnetstat peer show --source snapshot; lnetstat peer show --connections' >/tmp/shown 2>/tmp/warned
-	matches "$(</tmp/warned)" '^lnetstat: "/dev/lnet_sysfs": Device or resource busy[^:]*$'
+	matches "$(</tmp/warned)" '^lnetstat: "/dev/lnet_sysfs": Device or resource busy[^:]*.lnetstat: /dev/lnet_sysfs: .*, so this is from the tree$'
 	equal "$(grep -c qp_num /tmp/shown)" 6
 }
 

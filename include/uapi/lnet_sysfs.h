@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR MIT) */
 /*
- * The ioctls of /dev/lnet_sysfs. docs/snapshot.md describes what read() returns.
+ * The ioctls of /dev/lnet_sysfs. docs/dev/snapshot.md describes what read() returns.
  *
  * Every request fails with EPROTONOSUPPORT for another version, and with EINVAL
  * for an unknown flag, a malformed NID or a reserved field that is not zero.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 
-//! Writes values as a file's line or in the snapshot's encoding (`docs/snapshot.md`).
+//! Writes values as a file's line or in the snapshot's encoding (`docs/dev/snapshot.md`).
 
 use core::fmt::{self, Write};
 

@@ -4,7 +4,7 @@
 //!
 //! `make schema` reads the same tables, with the comments and attributes that these macros drop,
 //! and writes `docs/ABI`, the library's accessors and the exporter's metrics.
-//! `docs/architecture.md` lists the attributes.
+//! `docs/dev/architecture.md` lists the attributes.
 
 use super::sink::Sink;
 use core::ffi::CStr;

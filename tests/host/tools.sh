@@ -33,25 +33,24 @@ the_c_headers_words_are_in_the_manual() {
 	local words word
 	words=$(grep -Po '^#define \w+ "\K[^"]+' tools/capi/include/liblnet_sysfs.h)
 	for word in $words; do
-		grep -rqw "$word" docs/ABI docs/snapshot.md || fail "$word is not documented"
+		grep -rqw "$word" docs/ABI docs/dev/snapshot.md || fail "$word is not documented"
 	done
 }
 
-# c_test_passes PROGRAM HEADER-DIRECTORY: both are relative to tools/capi.
+# c_test_passes PROGRAM: one of tools/capi/tests.
 c_test_passes() {
 	local directory library=$CARGO_TARGET_DIR/release
 	directory=$(mktemp -d -p "$scratch")
-	gcc -Wall -Wextra -Werror -I"tools/capi/$2" "tools/capi/$1" -L"$library" -llnet_sysfs -o "$directory/test"
+	gcc -Wall -Wextra -Werror -Itools/capi/include "tools/capi/tests/$1" -L"$library" -llnet_sysfs -o "$directory/test"
 	env --chdir="$directory" LD_LIBRARY_PATH="$library" ./test
 }
 
-released_and_current_c_programs_work() {
+c_programs_work() {
 	begin
 	lock_the_release_build
 	make -s tools CARGO='cargo --quiet'
-	c_test_passes tests/released.c tests/0.1.0
-	c_test_passes tests/released.c include
-	c_test_passes tests/current.c include
+	c_test_passes samples.c
+	c_test_passes series.c
 }
 
 make_installs_a_library_that_pkg_config_finds() {
@@ -119,7 +118,7 @@ the_static_binary_needs_nothing_of_the_system() {
 
 test_case the_c_header_is_up_to_date
 test_case the_c_headers_words_are_in_the_manual
-test_case released_and_current_c_programs_work
+test_case c_programs_work
 test_case make_installs_a_library_that_pkg_config_finds
 test_case make_uninstalls_all_that_it_installed_and_nothing_else
 test_case a_tilde_that_the_shell_left_means_home

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""/dev/lnet_sysfs for the tests, written from docs/snapshot.md and the uapi header, apart from the library.
+"""/dev/lnet_sysfs for the tests, written from docs/dev/snapshot.md and the uapi header, apart from the library.
 
 As a command it prints records: device.py OBJECT FIELD...
 """

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Provokes one of the faults that docs/safety.md attributes to Lustre, in a guest that has never loaded lnet_sysfs.
+# Provokes one of the faults that docs/dev/evidence.md attributes to Lustre, in a guest that has never loaded lnet_sysfs.
 #
 #	LUSTRE=... scripts/lab run --bare [OPTION...] tests/torture/lustres_own.sh FAULT
 #

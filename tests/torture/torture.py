@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Seeded operations on LNet and on lnet_sysfs, under traffic and readers. docs/safety.md describes a run."""
+"""Seeded operations on LNet and on lnet_sysfs, under traffic and readers. docs/dev/evidence.md describes a run."""
 
 import argparse
 import collections

@@ -110,7 +110,7 @@ fn write_stat(out: &mut String, field: &Field, owners: &[&String]) -> Result<()>
 pub fn sections(objects: &[Object]) -> Result<String> {
     let mut out = head("Each field's kind, and where stock `lnetctl` prints it.");
     out.push_str(
-        "use crate::layout::{Collection, Form, Section, entry};\nuse crate::{Kind, Type};\n",
+        "use crate::model::section::{Collection, Form, Section, entry};\nuse crate::{Kind, Type};\n",
     );
     for object in objects.iter().filter(|object| object.place.is_some()) {
         writeln!(

@@ -51,7 +51,10 @@ fn outputs(objects: &[Object]) -> Result<Vec<(String, String)>> {
             "tools/lnetstat/src/views/export/catalog/generated.rs".into(),
             metrics::catalog(objects)?,
         ),
-        ("docs/metrics.md".into(), metrics::manual(objects)?),
+        (
+            "docs/reference/metrics.md".into(),
+            metrics::manual(objects)?,
+        ),
     ];
     let lnds: Vec<_> = schema::lnds(objects)
         .into_iter()

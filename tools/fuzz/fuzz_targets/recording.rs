@@ -4,11 +4,11 @@
 
 #![no_main]
 
-use std::io::Cursor;
-use std::time::UNIX_EPOCH;
+use std::io::Write;
+use std::time::{Duration, UNIX_EPOCH};
 
-use lnet_sysfs::recording::{Reader, Writer};
-use lnet_sysfs::{Origin, Record, Sample};
+use lnet_sysfs::recording::{Recording, Writer};
+use lnet_sysfs::{Filter, Origin, Record, Sample, Source};
 use miniz_oxide::deflate::compress_to_vec;
 
 #[path = "../../lnet-sysfs/tests/support/framed.rs"]
@@ -38,11 +38,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     ));
 });
 
-fn read(file: &[u8]) {
-    let Ok(mut reader) = Reader::new(Cursor::new(file)) else {
-        return;
+fn read(bytes: &[u8]) {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(bytes).unwrap();
+    let filter = Filter {
+        events_after: Some(0),
+        ..Filter::all()
     };
-    while let Ok(Some(frame)) = reader.next_frame() {
-        let _ = frame.sample();
+    let source = Recording::of_file(file, "fuzzed").map(Source::recorded);
+    if let Ok(samples) = source.and_then(|source| source.samples(filter, Duration::ZERO)) {
+        samples.map_while(Result::ok).for_each(drop);
     }
 }

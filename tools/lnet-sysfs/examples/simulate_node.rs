@@ -10,10 +10,10 @@
 
 use std::error::Error;
 use std::fs::File;
-use std::io::{BufWriter, Cursor};
+use std::io::BufWriter;
 use std::time::Duration;
 
-use lnet_sysfs::recording::{Reader, Recording, Writer};
+use lnet_sysfs::recording::{Recording, Writer};
 use lnet_sysfs::{Filter, Kind, Record, Role, Sample, Source, Value, snapshot};
 
 const FORMAT_1_LEVEL: u8 = 2;
@@ -125,12 +125,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     // Records that are read back share their schemas, as those of a node do.
-    let mut bytes = Vec::new();
-    Writer::new(&mut bytes)?.write(&sample)?;
-    sample = Reader::new(Cursor::new(bytes))?
-        .next_frame()?
-        .ok_or("no frame")?
-        .sample()?;
+    Writer::new(File::create(out)?)?.write(&sample)?;
+    sample = Source::recorded(Recording::open(out)?).sample(&Filter::all())?;
 
     let mut writer = Writer::new(BufWriter::new(File::create(out)?))?;
     for second in 0..seconds {

@@ -69,6 +69,8 @@ pub enum Error {
     Snapshot(String),
     #[error("stock lnetctl {command}: {reason}")]
     Stock { command: String, reason: String },
+    #[error("stock lnetctl {command}: it printed {mebibytes} MiB, which is the limit")]
+    TooMuchOutput { command: String, mebibytes: u64 },
     #[error("{path:?}: {cause}")]
     Io { path: PathBuf, cause: io::Error },
 }

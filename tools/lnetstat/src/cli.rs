@@ -21,7 +21,7 @@ use crate::views::{bundle, describe, doctor, export, fleet, lctl, top, version};
 ///
 /// Called through a link named lnetctl, it behaves as the stock lnetctl does, with more options.
 #[derive(Parser)]
-#[command(name = "lnetstat", version, infer_long_args = true)]
+#[command(name = "lnetstat", version)]
 pub struct Cli {
     #[command(flatten)]
     input: Input,

@@ -117,20 +117,3 @@ fn help_lists_only_the_options_that_a_command_accepts() {
             .contains("needs the running kernel")
     );
 }
-
-#[test]
-fn released_abbreviations_still_work() {
-    let tree = Tree::example();
-    assert_eq!(
-        tree.show("net show --n tcp"),
-        tree.show("net show --net tcp")
-    );
-    let file = tree.0.path().join("lnet.prom");
-    tree.show(&format!("export --t {}", file.display()));
-    assert!(file.exists());
-    assert!(
-        tree.run("peer show --so x")
-            .stderr
-            .contains("'x' for '--source")
-    );
-}

@@ -12,7 +12,7 @@ use crate::elf::Elf;
 use crate::list::{List, Module};
 use crate::modules::{file_name, files_under, is_file_of, is_in_kernel_o2ib, Modules};
 use crate::settings::{Route, Settings};
-use crate::source::Source;
+use crate::source::{DkmsBuild, Source};
 
 pub enum DebugInfo {
     InModule,
@@ -109,14 +109,6 @@ fn find_split(settings: &Settings, module: Module, elf: &Elf) -> Option<Elf> {
     .filter(|path| path.ends_with(&by_id) || file_name(path).contains(&by_name))
     .filter_map(|path| Elf::open(&settings.resolve(&path)).ok())
     .find(|split| split.has_dwarf && split.build_id == elf.build_id)
-}
-
-/// What DKMS kept of one build.
-pub struct DkmsBuild {
-    pub package: String,
-    pub source: PathBuf,
-    /// `/var/lib/dkms/NAME/VERSION/KERNEL/ARCH`
-    pub kept: PathBuf,
 }
 
 /// DKMS keeps a copy of each module that it built, so the build ID picks the right version.

@@ -8,13 +8,20 @@ use std::process::Command;
 
 use anyhow::{bail, ensure, Context, Result};
 
-use crate::debuginfo::DkmsBuild;
 use crate::declarations::MACRO_PREFIX;
 use crate::elf::Elf;
 use crate::list::{List, Module};
 use crate::modules::{file_name, files_under, is_in_kernel_o2ib, Modules};
 use crate::settings::{variable, Settings};
 use crate::update;
+
+/// What DKMS kept of one build.
+pub struct DkmsBuild {
+    pub package: String,
+    pub source: PathBuf,
+    /// `/var/lib/dkms/NAME/VERSION/KERNEL/ARCH`
+    pub kept: PathBuf,
+}
 
 /// Lustre's source, and how it was configured.
 pub struct Source {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! The rules. Each is a pure function from a window to symptoms; `docs/doctor.md` describes them.
+//! The rules. Each is a pure function from a window to symptoms; `docs/reference/doctor.md` describes them.
 
 mod connecting;
 mod credits;

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::{Nid, Record};
 
-/// Something that happened to a connection. `docs/snapshot.md` lists the fields.
+/// Something that happened to a connection. `docs/dev/snapshot.md` lists the fields.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
     /// Counts from 1. A gap means that events were overwritten before they were read.

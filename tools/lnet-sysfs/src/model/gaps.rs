@@ -5,7 +5,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use crate::{Messages, Node, Object, Origin, Record, Sample};
+use crate::{Messages, Node, Object, Origin, Record, Sample, StatId};
 
 pub(crate) const NO_PEERS: &str = "peers_unreadable";
 pub(crate) const PARTIAL: &str = "partly_unreadable";
@@ -78,5 +78,42 @@ impl Sample {
         self.node
             .as_ref()
             .is_some_and(|node| node.unsigned(name) == Some(1))
+    }
+}
+
+impl StatId {
+    /// Whether a record that should have the field lacks it.
+    ///
+    /// That leaves out the loopback NI, and for a field of one LND the objects of others. A sample
+    /// that has no such objects at all lacks nothing, unless it says that its peers could not be
+    /// listed. There is always a node.
+    pub fn is_missing_from(self, sample: &Sample) -> bool {
+        if self.objects == [Object::Node.name()] && sample.node.is_none() {
+            return true;
+        }
+        if sample.lacks_peers() && self.objects.contains(&Object::PeerNi.name()) {
+            return true;
+        }
+        let records = self
+            .objects
+            .iter()
+            .flat_map(|object| sample.records_of(object));
+        records
+            .filter(|record| record.get(self.name).is_none())
+            .any(|record| self.applies_to(record))
+    }
+
+    /// Whether a record of its object should have the field.
+    pub fn applies_to(self, record: &Record) -> bool {
+        let schema = record.schema();
+        let lnd = match record
+            .nid("local_nid")
+            .filter(|_| schema.object() == Object::Ni)
+        {
+            Some(nid) if nid.is_loopback() => return false,
+            Some(nid) => nid.net().lnd(),
+            None => Some(schema.module()),
+        };
+        self.lnds.is_empty() || lnd.is_some_and(|lnd| self.lnds.contains(&lnd))
     }
 }

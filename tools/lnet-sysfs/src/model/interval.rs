@@ -6,7 +6,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Conn, Field, Kind, LndPeer, Ni, Nid, Object, PeerNi, Record, Sample, Value};
+use crate::{
+    Conn, Count, Field, Kind, LndPeer, Ni, Nid, Object, PeerNi, Record, Sample, Stat, Value,
+};
 
 /// Two samples of one node, with each object of the later paired with its earlier self.
 ///
@@ -18,7 +20,7 @@ use crate::{Conn, Field, Kind, LndPeer, Ni, Nid, Object, PeerNi, Record, Sample,
 /// std::thread::sleep(std::time::Duration::from_secs(1));
 /// let after = source.sample(&Filter::local())?;
 /// for (ni, change) in Interval::new(&before, &after).nis() {
-///     println!("{} sends {:?} messages a second", ni.nid, change.rate("send_count"));
+///     println!("{} sends {:?} messages a second", ni.nid, change.per_second(lnet_sysfs::Ni::SEND_COUNT));
 /// }
 /// # Ok::<(), lnet_sysfs::Error>(())
 /// ```
@@ -186,10 +188,15 @@ impl Change<'_> {
         })
     }
 
-    /// [`delta`](Self::delta) per second.
-    pub fn rate(&self, name: &str) -> Option<f64> {
+    /// [`delta`](Self::delta) of a counter that is known when the program is compiled.
+    pub fn rise<O>(&self, counter: Stat<O, Count>) -> Option<u64> {
+        self.delta(counter.name())
+    }
+
+    /// [`rise`](Self::rise) per second.
+    pub fn per_second<O>(&self, counter: Stat<O, Count>) -> Option<f64> {
         let seconds = self.interval.elapsed().as_secs_f64();
-        (seconds > 0.0).then_some(self.delta(name)? as f64 / seconds)
+        (seconds > 0.0).then_some(self.rise(counter)? as f64 / seconds)
     }
 
     fn was_reset(&self, field: &Field) -> bool {

@@ -3,9 +3,6 @@
 //! Nets, such as `o2ib1`.
 
 use std::fmt;
-use std::str::FromStr;
-
-use crate::{Error, Result};
 
 /// How the addresses of a type of net are written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,7 +89,7 @@ impl Net {
         TYPES.iter().find(|(kind, ..)| *kind == self.kind)
     }
 
-    pub(crate) fn parse(text: &str) -> std::result::Result<Self, &'static str> {
+    pub(crate) fn parse(text: &str) -> Result<Self, &'static str> {
         const UNKNOWN: &str = "unknown type of net";
         // Names such as o2ib contain digits, so the table decides where the number starts.
         let known = TYPES.iter().find_map(|(kind, name, addressing)| {
@@ -137,17 +134,6 @@ impl Net {
         let net = Self::new(kind.parse().ok()?, number.parse().ok()?);
         // The device takes type 0 for "no NID", and LNet takes 255 for "every NID".
         (net.kind != 0 && net.kind != u8::MAX && net.addressing().is_none()).then_some(net)
-    }
-}
-
-impl FromStr for Net {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Self::parse(text).map_err(|reason| Error::BadNet {
-            text: text.into(),
-            reason,
-        })
     }
 }
 

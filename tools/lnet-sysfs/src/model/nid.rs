@@ -3,17 +3,10 @@
 //! NIDs, such as `192.168.1.2@o2ib`.
 
 use std::fmt;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, ToSocketAddrs};
-use std::str::FromStr;
-use std::sync::mpsc;
-use std::thread;
-use std::time::Duration;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
+use crate::Net;
 use crate::model::net::Addressing;
-use crate::{Error, Net, Result};
-
-/// A second more than glibc waits before it asks the next name server.
-const LOOK_UP_LIMIT: Duration = Duration::from_secs(6);
 
 /// The address of a network interface, and its net. NIDs sort by net, then by address as a number.
 ///
@@ -34,18 +27,13 @@ pub struct Nid {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Address {
+pub(crate) enum Address {
     Number(u32),
     V4(u32),
     V6(Ipv6Addr),
 }
 
 impl Nid {
-    /// Reads a NID as `libcfs_str2nid()` does, looking a host name up for six seconds at most. IPv6 is accepted too.
-    pub fn resolve(text: &str) -> Result<Self> {
-        Self::read(text, look_up)
-    }
-
     /// The net.
     pub fn net(self) -> Net {
         self.net
@@ -102,7 +90,7 @@ impl Nid {
 
     /// Reads a NID that the kernel printed, whose type of net may be newer than this crate.
     pub fn reported(text: &str) -> Option<Self> {
-        text.parse().ok().or_else(|| {
+        Self::numeric(text).ok().or_else(|| {
             let (address, net) = text
                 .split_once('@')
                 .filter(|(_, net)| Net::parse(net).is_err())?;
@@ -115,29 +103,31 @@ impl Nid {
         })
     }
 
-    fn read(text: &str, host: fn(&str) -> std::result::Result<Address, String>) -> Result<Self> {
-        let bad = |reason: String| Error::BadNid {
-            text: text.into(),
-            reason,
-        };
+    pub(crate) fn numeric(text: &str) -> Result<Self, String> {
+        Self::read(text, |_| Err("the address is not numeric".into()))
+    }
+
+    /// `host` gives the address of a name. An error is the reason.
+    pub(crate) fn read(
+        text: &str,
+        host: fn(&str) -> Result<Address, String>,
+    ) -> Result<Self, String> {
         let (address, net) = match text.split_once(['@']) {
-            Some((address, net)) => (address, Net::parse(net).map_err(|why| bad(why.into()))?),
+            Some((address, net)) => (address, Net::parse(net)?),
             None => (text, Net::TCP),
         };
         let address = match net.addressing() {
             Some(Addressing::Loopback) => Some(Address::Number(0)),
             Some(Addressing::Ip) => match parse_ip(address) {
-                None if is_host_name(address) => Some(host(address).map_err(bad)?),
+                None if is_host_name(address) => Some(host(address)?),
                 parsed => parsed,
             },
             Some(Addressing::Number) => parse_number(address).map(Address::Number),
             None => u32::from_str_radix(address, 16).ok().map(Address::Number),
         };
-        let address = address.ok_or_else(|| {
-            bad(match net.addressing() {
-                Some(Addressing::Ip) => format!("{net} takes an IP address or a host name"),
-                _ => format!("{net} takes a 32-bit number"),
-            })
+        let address = address.ok_or_else(|| match net.addressing() {
+            Some(Addressing::Ip) => format!("{net} takes an IP address or a host name"),
+            _ => format!("{net} takes a 32-bit number"),
         })?;
         Ok(Self { net, address })
     }
@@ -166,36 +156,10 @@ fn parse_ipv4(text: &str) -> Option<u32> {
     parts.next().is_none().then_some(u32::from_be_bytes(octets))
 }
 
-pub(super) fn parse_number(text: &str) -> Option<u32> {
+pub(crate) fn parse_number(text: &str) -> Option<u32> {
     match text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
         Some(digits) => u32::from_str_radix(digits, 16).ok(),
         None => text.parse().ok(),
-    }
-}
-
-/// The first IPv4 address of a host, or failing that its first IPv6 address.
-fn look_up(host: &str) -> std::result::Result<Address, String> {
-    let (host, (sender, answer)) = (host.to_string(), mpsc::channel());
-    // getaddrinfo() has no time limit of its own.
-    thread::Builder::new()
-        .spawn(move || sender.send((host, 0).to_socket_addrs()))
-        .map_err(|error| error.to_string())?;
-    let found = answer
-        .recv_timeout(LOOK_UP_LIMIT)
-        .map_err(|_| format!("the resolver did not answer within {LOOK_UP_LIMIT:?}"))?
-        .map_err(|error| error.to_string())?;
-    match found.map(|socket| socket.ip()).min_by_key(IpAddr::is_ipv6) {
-        Some(IpAddr::V4(address)) => Ok(Address::V4(address.into())),
-        Some(IpAddr::V6(address)) => Ok(Address::V6(address)),
-        None => Err("the host has no address".into()),
-    }
-}
-
-impl FromStr for Nid {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Self::read(text, |_| Err("the address is not numeric".into()))
     }
 }
 

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-/// What a record describes. `docs/snapshot.md` gives each object's keys and directory.
+/// What a record describes. `docs/dev/snapshot.md` gives each object's keys and directory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Object {
     /// The state of the `lnet_sysfs` module.

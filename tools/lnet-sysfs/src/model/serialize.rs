@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! The model's forms for serde, which `docs/library.md` describes.
+//! The model's forms for serde, which `docs/dev/library.md` describes.
 //!
 //! A record is written without the kinds and widths of its fields, which a difference between two
 //! samples needs. So records and samples are not read back: a recording does that.
@@ -12,8 +12,8 @@ use serde::ser::{self, SerializeMap, SerializeStruct};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
-    Conn, Direction, Event, EventBatch, EventKind, Field, Kind, LndPeer, Net, Ni, NiCpt, Nid,
-    Object, Origin, PeerNi, Record, Role, RouterPool, Sample, Schema, Type, Value,
+    Conn, Direction, Event, EventKind, Field, Kind, LndPeer, Net, Ni, NiCpt, Nid, Object, Origin,
+    PeerNi, Record, Role, RouterPool, Sample, Schema, Type, Value,
 };
 
 /// Written as LNet prints it, and read as by [`str::parse`].
@@ -148,15 +148,6 @@ impl Serialize for Values<'_> {
             map.serialize_entry(&field.name, &value)?;
         }
         map.end()
-    }
-}
-
-impl Serialize for EventBatch {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut batch = serializer.serialize_struct("EventBatch", 2)?;
-        batch.serialize_field("events", &self.events)?;
-        batch.serialize_field("lost", &self.lost)?;
-        batch.end()
     }
 }
 

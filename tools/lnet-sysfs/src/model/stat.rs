@@ -6,8 +6,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::generated::sections::LNDS;
-use crate::{Change, Net, Object, Record, Sample};
+use crate::Record;
 
 /// One field of the object `O`, whose values are read as `V`.
 ///
@@ -115,43 +114,6 @@ pub struct StatId {
     pub(crate) lnds: &'static [&'static str],
 }
 
-impl StatId {
-    /// Whether a record that should have the field lacks it.
-    ///
-    /// That leaves out the loopback NI, and for a field of one LND the objects of others. A sample
-    /// that has no such objects at all lacks nothing, unless it says that its peers could not be
-    /// listed. There is always a node.
-    pub fn is_missing_from(self, sample: &Sample) -> bool {
-        if self.objects == [Object::Node.name()] && sample.node.is_none() {
-            return true;
-        }
-        if sample.lacks_peers() && self.objects.contains(&Object::PeerNi.name()) {
-            return true;
-        }
-        let records = self
-            .objects
-            .iter()
-            .flat_map(|object| sample.records_of(object));
-        records
-            .filter(|record| record.get(self.name).is_none())
-            .any(|record| self.applies_to(record))
-    }
-
-    /// Whether a record of its object should have the field.
-    pub fn applies_to(self, record: &Record) -> bool {
-        let schema = record.schema();
-        let lnd = match record
-            .nid("local_nid")
-            .filter(|_| schema.object() == Object::Ni)
-        {
-            Some(nid) if nid.is_loopback() => return false,
-            Some(nid) => nid.net().lnd(),
-            None => Some(schema.module()),
-        };
-        self.lnds.is_empty() || lnd.is_some_and(|lnd| self.lnds.contains(&lnd))
-    }
-}
-
 /// As in `peer_ni.health_value`.
 impl fmt::Display for StatId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -159,27 +121,7 @@ impl fmt::Display for StatId {
     }
 }
 
-impl Net {
-    /// The module of its LND, if that is one for which there can be a tree.
-    pub fn lnd(self) -> Option<&'static str> {
-        let found = LNDS.iter().find(|(_, net)| Some(*net) == self.type_name());
-        found.map(|(module, _)| *module)
-    }
-}
-
-impl Change<'_> {
-    /// How much a counter rose, as [`delta`](Self::delta) tells it.
-    pub fn rise<O>(&self, counter: Stat<O, Count>) -> Option<u64> {
-        self.delta(counter.name())
-    }
-
-    /// [`rise`](Self::rise) per second.
-    pub fn per_second<O>(&self, counter: Stat<O, Count>) -> Option<f64> {
-        self.rate(counter.name())
-    }
-}
-
-/// An object that a [`Sample`] holds as a plain [`Record`]. See [`Sample::all`].
+/// An object that a [`Sample`](crate::Sample) holds as a plain [`Record`]. See [`Sample::all`](crate::Sample::all).
 pub trait View: Deref<Target = Record> {
     /// The object's name in the snapshot.
     const OBJECT: &'static str;

@@ -28,12 +28,21 @@ use self::fields::Records;
 use self::nis::Nis;
 use self::routes::Routes;
 use self::sockets::Sockets;
+use crate::sources::modules::SYS_MODULE;
 use crate::sources::reading::Reading;
-use crate::sources::source::SYS_MODULE;
-use crate::sources::stock::Lnetctl;
 use crate::{Filter, Net, Nid, Result};
 
 const LNET_DIST: Request = Request::data(58);
+
+/// What the node has, and the ioctls cannot give.
+#[derive(Default)]
+pub(crate) struct Lacks {
+    /// NIs with long NIDs, and so the routes too.
+    pub(super) long_nis: bool,
+    /// Latencies, and the tunables of other LNDs.
+    pub(super) fields_of_nis: bool,
+    pub(super) long_peer_nis: bool,
+}
 
 /// A configured LNet of a release whose ioctls are known.
 pub(crate) struct Lnet {
@@ -75,47 +84,36 @@ impl Lnet {
         self.counters.is_since_2_17()
     }
 
-    /// Reads what `filter` selects, and asks `stock` for what the ioctls cannot give.
-    pub(crate) fn read(&mut self, filter: &Filter, stock: &Lnetctl) -> Result<Reading> {
-        let mut reading = Reading::default();
+    /// Reads what `filter` selects.
+    pub(crate) fn read(&mut self, filter: &Filter) -> Result<(Reading, Lacks)> {
+        let (mut reading, mut lacks) = (Reading::default(), Lacks::default());
         if !filter.local && !filter.peers {
-            return Ok(reading);
+            return Ok((reading, lacks));
         }
         let mut records = Records::default();
         let routes = Routes::read(&mut self.device)?;
         if filter.local {
             let is_since_2_17 = self.is_since_2_17();
             self.counters.add(&mut self.device, &mut records)?;
-            reading.warnings.extend(
-                self.nis
-                    .add(&mut self.device, is_since_2_17, &mut records)?,
-            );
+            let warning = self
+                .nis
+                .add(&mut self.device, is_since_2_17, &mut records)?;
+            reading.warnings.extend(warning);
+            lacks.long_nis = self.nis.has_long_nid();
             // Of a gateway's long NID, the ioctl gives a part.
-            let has_long = self.nis.has_long_nid();
-            if has_long {
-                stock.add_routes(&mut reading)?;
-            } else {
+            if !lacks.long_nis {
                 routes.add(&mut records);
                 reading.has_routes = Some(!routes.is_empty());
             }
-            reading.records.append(&mut records.list);
-            let has_other_lnd = self
-                .nis
-                .nids()
-                .any(|nid| !nid.is_loopback() && nid.net().lnd().is_none());
-            // Only netlink has the tunables of other LNDs, and latencies.
-            if has_long || has_other_lnd || is_since_2_17 {
-                stock.complete_nis(is_since_2_17, has_long, &mut reading)?;
-            }
+            let is_of_other_lnd = |nid: Nid| !nid.is_loopback() && nid.net().lnd().is_none();
+            lacks.fields_of_nis = is_since_2_17 || self.nis.nids().any(is_of_other_lnd);
         }
         if filter.peers {
-            let has_long = peers::add(&mut self.device, filter, &routes.gateways(), &mut records)?;
-            reading.records.append(&mut records.list);
-            if has_long {
-                stock.complete_peers(filter, &mut reading)?;
-            }
+            lacks.long_peer_nis =
+                peers::add(&mut self.device, filter, &routes.gateways(), &mut records)?;
         }
-        Ok(reading)
+        reading.records = records.list;
+        Ok((reading, lacks))
     }
 
     /// The NIs of the peer that has this NID, but for long ones.

@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use crate::sources::ioctl::{Distance, ListedConn, Lnet};
-use crate::sources::reading::is_unloaded;
+use crate::sources::modules::is_unloaded;
 use crate::stock::{Lnetctl, Pinged};
 use crate::{Error, Net, Nid, Result, Source};
 

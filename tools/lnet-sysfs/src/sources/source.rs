@@ -3,7 +3,7 @@
 //! Where samples come from.
 
 use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -11,23 +11,33 @@ use rustix::io::Errno;
 use rustix::time::{ClockId, clock_gettime};
 
 use crate::sources::device::{self, Device};
-use crate::sources::reading::{self, Way};
+use crate::sources::modules::{SYS_MODULE, has_tree, tree_of, why_no_tree};
 use crate::sources::tree;
+use crate::sources::without_module::{self, Way};
 use crate::storage::recording::Recording;
 use crate::storage::snapshot::{Decoder, SampleDecoder};
 use crate::{Error, Filter, Object, Origin, Record, Result, Sample};
 
-pub(crate) const SYS_MODULE: &str = "/sys/module";
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 /// A way to read a node. It holds nothing open, so it outlives reloads of the modules.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
-    copy: Option<PathBuf>,
-    only: Option<Origin>,
-    way: Way,
+    choice: Choice,
     limit: Option<Duration>,
-    recording: Option<Recording>,
+}
+
+#[derive(Clone, Debug, Default)]
+enum Choice {
+    /// The snapshot; else the tree or Lustre's own interfaces, with a warning.
+    #[default]
+    Best,
+    Snapshot,
+    Tree,
+    Ioctls,
+    Lnetctl,
+    Copy(PathBuf),
+    Recording(Recording),
 }
 
 /// What a [`Source::stream`] has to say besides its records.
@@ -40,6 +50,13 @@ pub struct Report {
 }
 
 impl Source {
+    fn of(choice: Choice) -> Self {
+        Self {
+            choice,
+            limit: None,
+        }
+    }
+
     /// This machine, by the best way that works at each reading.
     pub fn new() -> Self {
         Self::default()
@@ -47,19 +64,16 @@ impl Source {
 
     /// This machine, by one way only. For [`Origin::Stock`] that is the stock `lnetctl`.
     pub fn only(origin: Origin) -> Self {
-        Self {
-            only: Some(origin),
-            way: Way::Lnetctl,
-            ..Self::default()
-        }
+        Self::of(match origin {
+            Origin::Snapshot => Choice::Snapshot,
+            Origin::Tree => Choice::Tree,
+            Origin::Stock => Choice::Lnetctl,
+        })
     }
 
     /// This machine, by LNet's own ioctls even if the module is loaded.
     pub fn ioctls() -> Self {
-        Self {
-            way: Way::Ioctl,
-            ..Self::only(Origin::Stock)
-        }
+        Self::of(Choice::Ioctls)
     }
 
     /// Sets how long to wait for an ioctl of LNet's or for the stock `lnetctl`, which is otherwise
@@ -82,24 +96,23 @@ impl Source {
         let candidates = [root.into(), root.join("module"), root.join("sys/module")];
         let copy = candidates
             .into_iter()
-            .find(|modules| tree::tree_of(modules, "lnet").is_dir());
-        Ok(Self {
-            copy: Some(copy.ok_or_else(|| Error::NoTree(root.into()))?),
-            ..Self::default()
-        })
+            .find(|modules| tree_of(modules, "lnet").is_dir());
+        Ok(Self::of(Choice::Copy(
+            copy.ok_or_else(|| Error::NoTree(root.into()))?,
+        )))
     }
 
     /// A node as it was recorded.
     pub fn recorded(recording: Recording) -> Self {
-        Self {
-            recording: Some(recording),
-            ..Self::default()
-        }
+        Self::of(Choice::Recording(recording))
     }
 
     /// The recording, if this reads one.
     pub fn recording(&self) -> Option<&Recording> {
-        self.recording.as_ref()
+        match &self.choice {
+            Choice::Recording(recording) => Some(recording),
+            _ => None,
+        }
     }
 
     /// Reads what `filter` selects. An LNet that is not configured or not loaded gives a sample that says so.
@@ -115,17 +128,17 @@ impl Source {
     ) -> Result<Sample> {
         let time = SystemTime::now();
         let uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
-        let sample = match (self.kind()?, decoder) {
-            (SourceKind::Recording(recording), _) => return recording.sample(filter),
-            (SourceKind::Snapshot(device), Some(decoder)) if selects_anything(filter) => {
+        let sample = match (self.open()?, decoder) {
+            (Opened::Recording(recording), _) => return recording.sample(filter),
+            (Opened::Snapshot(device), Some(decoder)) if selects_anything(filter) => {
                 let mut sample = decoder.decode(time, select(device, filter)?)?;
                 let unreadable = sample.lnds.iter().filter_map(|lnd| unreadable(filter, lnd));
                 sample.warnings.extend(unreadable);
                 sample
             }
-            (kind, _) => {
+            (opened, _) => {
                 let mut sample = Sample::new(time, Origin::Snapshot);
-                let report = kind.stream(filter, |record| sample.push(record))?;
+                let report = opened.stream(filter, |record| sample.push(record))?;
                 (sample.origin, sample.warnings) = (report.origin, report.warnings);
                 sample.sort();
                 sample
@@ -147,17 +160,18 @@ impl Source {
     /// # Ok::<(), lnet_sysfs::Error>(())
     /// ```
     pub fn stream(&self, filter: &Filter, visit: impl FnMut(&Record)) -> Result<Report> {
-        self.kind()?.stream(filter, visit)
+        self.open()?.stream(filter, visit)
     }
 
     /// Whether samples would have LND peers and connections now.
     pub fn has_module(&self) -> bool {
-        if let Some(recording) = &self.recording {
-            return recording
-                .sample(&Filter::default())
-                .is_ok_and(|sample| sample.origin != Origin::Stock);
+        match &self.choice {
+            Choice::Best | Choice::Snapshot | Choice::Tree => has_tree(),
+            Choice::Ioctls | Choice::Lnetctl => false,
+            Choice::Copy(_) => true,
+            Choice::Recording(recording) => (recording.sample(&Filter::default()))
+                .is_ok_and(|sample| sample.origin != Origin::Stock),
         }
-        self.copy.is_some() || (self.only != Some(Origin::Stock) && has_tree())
     }
 
     /// Fails unless this is the running kernel with the module loaded. `action` names the caller.
@@ -170,9 +184,9 @@ impl Source {
     }
 
     pub(crate) fn require_live(&self, action: &'static str) -> Result<()> {
-        match self.copy.is_some() || self.recording.is_some() {
-            true => Err(Error::NotLive(action)),
-            false => Ok(()),
+        match self.choice {
+            Choice::Copy(_) | Choice::Recording(_) => Err(Error::NotLive(action)),
+            _ => Ok(()),
         }
     }
 
@@ -184,62 +198,69 @@ impl Source {
         })
     }
 
-    fn kind(&self) -> Result<SourceKind<'_>> {
-        if let Some(recording) = &self.recording {
-            return Ok(SourceKind::Recording(recording));
-        }
-        let live_tree = SourceKind::Tree(Path::new(SYS_MODULE));
-        match (&self.copy, self.only) {
-            (Some(copy), _) => Ok(SourceKind::Tree(copy)),
-            (None, Some(Origin::Snapshot)) => self
-                .device("reading the snapshot")
-                .map(SourceKind::Snapshot),
-            (None, Some(Origin::Tree)) => {
-                self.require_module("reading the tree").map(|()| live_tree)
-            }
-            (None, Some(Origin::Stock)) => Ok(SourceKind::Stock(self.way, self.time_limit())),
+    fn open(&self) -> Result<Opened<'_>> {
+        let (modules, limit) = (Path::new(SYS_MODULE), self.time_limit());
+        Ok(match &self.choice {
             // The device may be absent from a container, or busy with other users' descriptors.
-            (None, None) => Ok(match Device::open() {
-                Ok(device) => SourceKind::Snapshot(device),
-                Err(_) if has_tree() => live_tree,
-                Err(_) => SourceKind::Stock(self.way, self.time_limit()),
-            }),
-        }
+            Choice::Best => match Device::open() {
+                Ok(device) => Opened::Snapshot(device),
+                Err(error) if has_tree() => Opened::Tree(modules, Some(error)),
+                Err(_) => Opened::Stock(Way::Either, limit),
+            },
+            Choice::Snapshot => Opened::Snapshot(self.device("reading the snapshot")?),
+            Choice::Tree => {
+                self.require_module("reading the tree")?;
+                Opened::Tree(modules, None)
+            }
+            Choice::Ioctls => Opened::Stock(Way::Ioctl, limit),
+            Choice::Lnetctl => Opened::Stock(Way::Lnetctl, limit),
+            Choice::Copy(copy) => Opened::Tree(copy, None),
+            Choice::Recording(recording) => Opened::Recording(recording),
+        })
     }
 }
 
-enum SourceKind<'a> {
+/// What one reading comes from.
+enum Opened<'a> {
     Snapshot(Device),
-    Tree(&'a Path),
+    /// With why the device could not be opened, if this takes its place.
+    Tree(&'a Path, Option<io::Error>),
     Stock(Way, Duration),
     Recording(&'a Recording),
 }
 
-impl SourceKind<'_> {
+impl Opened<'_> {
     fn stream(self, filter: &Filter, mut visit: impl FnMut(&Record)) -> Result<Report> {
         let mut unreadable_lnds = Vec::new();
         let mut visit = |record: &Record| {
             unreadable_lnds.extend(unreadable(filter, record));
             visit(record);
         };
-        let (origin, mut warnings) = match self {
-            Self::Recording(recording) => {
-                let sample = recording.sample(filter)?;
-                sample.records().for_each(visit);
-                return Ok(Report {
-                    origin: sample.origin,
-                    warnings: sample.warnings,
-                });
-            }
-            Self::Snapshot(device) => {
-                (Origin::Snapshot, read_snapshot(device, filter, &mut visit)?)
-            }
-            Self::Tree(modules) => (Origin::Tree, tree::walk(modules, filter, &mut visit)?),
-            Self::Stock(way, limit) => (
-                Origin::Stock,
-                reading::read(way, limit, filter, &mut visit)?,
-            ),
-        };
+        let (origin, mut warnings) =
+            match self {
+                Self::Recording(recording) => {
+                    let sample = recording.sample(filter)?;
+                    sample.records().for_each(visit);
+                    return Ok(Report {
+                        origin: sample.origin,
+                        warnings: sample.warnings,
+                    });
+                }
+                Self::Snapshot(device) => {
+                    (Origin::Snapshot, read_snapshot(device, filter, &mut visit)?)
+                }
+                Self::Tree(modules, failure) => {
+                    let mut warnings = tree::walk(modules, filter, &mut visit)?;
+                    warnings.extend(failure.map(|error| {
+                        format!("{}: {error}, so this is from the tree", device::PATH)
+                    }));
+                    (Origin::Tree, warnings)
+                }
+                Self::Stock(way, limit) => (
+                    Origin::Stock,
+                    without_module::read(way, limit, filter, &mut visit)?,
+                ),
+            };
         warnings.append(&mut unreadable_lnds);
         if origin == Origin::Tree && filter.events_after.is_some() {
             warnings.push("there are no events: only the snapshot has them".into());
@@ -258,24 +279,6 @@ fn unreadable(filter: &Filter, record: &Record) -> Option<String> {
         let lnd = record.schema().module();
         format!("{lnd} is shutting down or starting, so its peers and connections cannot be read")
     })
-}
-
-fn has_tree() -> bool {
-    tree::tree_of(Path::new(SYS_MODULE), "lnet").is_dir()
-}
-
-/// Why there is no tree although the module is loaded; `None` if it is not.
-pub(crate) fn why_no_tree() -> Option<Error> {
-    // One that is being loaded or unloaded does not count.
-    let is_loaded = |name| {
-        std::fs::read(format!("{SYS_MODULE}/{name}/initstate"))
-            .is_ok_and(|state| state == b"live\n")
-    };
-    match (is_loaded("lnet_sysfs"), is_loaded("lnet")) {
-        (true, false) => Some(Error::NoLnet),
-        (true, true) if !has_tree() => Some(Error::NotAttached),
-        _ => None,
-    }
 }
 
 fn selects_anything(filter: &Filter) -> bool {

@@ -9,19 +9,23 @@ mod program;
 mod records;
 mod yaml;
 
+#[doc(hidden)]
 pub use listing::parse_listing;
 pub use ping::Pinged;
+pub(crate) use program::Lnetctl;
 pub use program::command;
-pub(crate) use program::{Lnetctl, TOO_MUCH};
+#[doc(hidden)]
 pub use records::parse;
 
-use crate::sources::ioctl::Lnet;
 use crate::sources::reading::Reading;
-use crate::{Error, Filter, Object, Record, Result};
+use crate::{Error, Filter, Nid, Object, Record, Result};
+
+/// Gives the NIs of the peer with this NID in another way, if there is one.
+type Safely<'a> = &'a mut dyn FnMut(Nid) -> Result<Option<Vec<Record>>>;
 
 impl Lnetctl {
-    /// Reads what `filter` selects. `lnet` is for the peers that it is not safe to ask this for.
-    pub(super) fn read(&self, filter: &Filter, lnet: Option<&mut Lnet>) -> Result<Reading> {
+    /// Reads what `filter` selects. `safely` is for the peers that it is not safe to ask this for.
+    pub(super) fn read(&self, filter: &Filter, safely: Safely<'_>) -> Result<Reading> {
         let mut reading = Reading::default();
         // This works on every release, and tells whether LNet is up and we are privileged.
         let statistics = self.run(&["stats", "show"])?;
@@ -35,7 +39,7 @@ impl Lnetctl {
             )?;
         }
         if filter.peers {
-            self.add_peers(filter, is_from_netlink(&nets), lnet, &mut reading)?;
+            self.add_peers(filter, is_from_netlink(&nets), safely, &mut reading)?;
         }
         Ok(reading)
     }

@@ -8,20 +8,17 @@ mod filesystem;
 mod tests;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::model::generated::sections::COLLECTIONS;
-use crate::model::layout::{self, Collection, Section};
+use crate::model::layout::{self, Section};
+use crate::model::section::Collection;
 use crate::sources::assemble::{Assembler, Cell, value_of};
+use crate::sources::modules::tree_of;
 use crate::{Error, Filter, Nid, Object, Record, Result, Role, Type, Value};
 pub(crate) use files::has_gone;
 use files::{Reader, Reading};
 use filesystem::{FileSystem, Host};
-
-/// The tree of `module`, in a directory that is shaped like `/sys/module`.
-pub(crate) fn tree_of(modules: &Path, module: &str) -> PathBuf {
-    modules.join(module).join("statistics")
-}
 
 /// The modules other than `lnet` that have a tree of ours.
 pub(crate) fn lnds(modules: &Path) -> Vec<String> {

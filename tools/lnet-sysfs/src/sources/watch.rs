@@ -10,14 +10,13 @@ use std::path::{Path, PathBuf};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
 
-use crate::sources::source::{SYS_MODULE, why_no_tree};
-use crate::sources::tree;
+use crate::sources::modules::{SYS_MODULE, why_no_tree};
 use crate::{Error, Event, Filter, Origin, Result, Source};
 
 const ACTION: &str = "reading events";
 
 /// Events in order.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct EventBatch {
     /// The events.
     pub events: Vec<Event>,
@@ -110,5 +109,5 @@ impl AsFd for EventWatch {
 }
 
 fn count_path() -> PathBuf {
-    tree::tree_of(Path::new(SYS_MODULE), "lnet").join("event_count")
+    crate::sources::modules::tree_of(Path::new(SYS_MODULE), "lnet").join("event_count")
 }

@@ -1,25 +1,23 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Timed samples in a file, in the format that `docs/recording-format.md` describes.
+//! Timed samples in a file, in the format that `docs/dev/recording-format.md` describes.
 //!
 //! [`Source::recorded`](crate::Source::recorded) reads one as if it were the node.
 //!
 //! ```
-//! use std::io::Cursor;
 //! use std::time::UNIX_EPOCH;
 //!
-//! use lnet_sysfs::recording::{Reader, Writer};
-//! use lnet_sysfs::{Origin, Record, Sample};
+//! use lnet_sysfs::recording::{Recording, Writer};
+//! use lnet_sysfs::{Filter, Origin, Record, Sample, Source};
 //!
 //! let counters = Record::builder("counters", "lnet").counter("send_count", 32, 7).build();
 //! let sample = Sample::of(UNIX_EPOCH, Origin::Snapshot, [counters]);
-//! let mut bytes = Vec::new();
-//! Writer::new(&mut bytes)?.write(&sample)?;
+//! let file = tempfile::NamedTempFile::new()?;
+//! Writer::new(&file)?.write(&sample)?;
 //!
-//! let mut reader = Reader::new(Cursor::new(bytes))?;
-//! assert_eq!(reader.next_frame()?.unwrap().sample()?, sample);
-//! assert!(reader.next_frame()?.is_none());
-//! # Ok::<(), std::io::Error>(())
+//! let source = Source::recorded(Recording::open(&file)?);
+//! assert_eq!(source.sample(&Filter::all())?, sample);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod changes;
@@ -27,7 +25,6 @@ mod frame;
 mod index;
 mod payload;
 mod playback;
-mod reader;
 mod ring;
 mod segment;
 mod timeline;
@@ -35,7 +32,6 @@ mod writer;
 
 use std::io;
 
-pub use reader::{Frame, Reader};
 pub use ring::Ring;
 pub use timeline::{Gap, Recording};
 pub use writer::Writer;

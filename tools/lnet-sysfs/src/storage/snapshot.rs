@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! The binary format of `/dev/lnet_sysfs`, which `docs/snapshot.md` describes.
+//! The binary format of `/dev/lnet_sysfs`, which `docs/dev/snapshot.md` describes.
 //!
 //! ```
 //! use lnet_sysfs::{Record, snapshot};

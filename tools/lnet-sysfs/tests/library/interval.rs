@@ -76,12 +76,12 @@ fn a_peer_ni_is_followed_through_a_merge() {
     );
     assert_eq!(sent(&before, &after), [Some(4), Some(3), Some(2)]);
     let (_, change) = Interval::new(&before, &after).peer_nis().nth(1).unwrap();
-    assert_eq!(change.rate("send_count"), Some(1.5));
+    assert_eq!(change.per_second(lnet_sysfs::PeerNi::SEND_COUNT), Some(1.5));
     assert_eq!(change.delta("absent"), None);
 }
 
 #[test]
-fn only_a_counter_has_a_delta_or_a_rate() {
+fn only_a_counter_has_a_delta() {
     let (before, after) = (sample(0, 0, []), sample(2, 0, []));
     let changes = |kind| {
         let [then, now] = [3, 7].map(|value| {
@@ -91,15 +91,12 @@ fn only_a_counter_has_a_delta_or_a_rate() {
         });
         [Some(&then), None].map(|then| {
             let change = Interval::new(&before, &after).change(then, &now);
-            (change.delta("it"), change.rate("it"))
+            change.delta("it")
         })
     };
-    assert_eq!(
-        changes(Kind::Counter),
-        [(Some(4), Some(2.0)), (Some(7), Some(3.5))]
-    );
+    assert_eq!(changes(Kind::Counter), [Some(4), Some(7)]);
     for kind in [Kind::Gauge, Kind::LowWater, Kind::HighWater, Kind::Setting] {
-        assert_eq!(changes(kind), [(None, None); 2], "{kind:?}");
+        assert_eq!(changes(kind), [None; 2], "{kind:?}");
     }
 }
 

@@ -4,7 +4,6 @@
 
 mod interval;
 mod nid;
-mod released;
 mod repeat;
 mod serialize;
 mod snapshot;

@@ -15,7 +15,7 @@ fn decode(bytes: impl Read) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-/// Written out from docs/snapshot.md, so that it does not depend on our encoder.
+/// Written out from docs/dev/snapshot.md, so that it does not depend on our encoder.
 const BY_THE_MANUAL: &[u8] = b"LNETSTAT\x01\0\0\0\
     \x01\0\x27\0\0\0\x10\0\x06\0gadget\x04\0lnet\x03\0\
         \x01\0a\x01\0\0\x20\x01\0b\x01\x09\x01\x20\x01\0c\0\x04\x02\0\

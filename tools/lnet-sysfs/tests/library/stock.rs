@@ -3,10 +3,10 @@
 //! The YAML of the stock `lnetctl`. `../stock/README.md` says where the files are from.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::time::SystemTime;
 
-use lnet_sysfs::recording::Reader;
+use lnet_sysfs::recording::Recording;
 use lnet_sysfs::{Nid, Origin, Role, Sample, stock};
 
 const PRINTED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stock");
@@ -46,8 +46,9 @@ fn flatten(sample: &Sample) -> BTreeMap<String, String> {
 
 #[test]
 fn every_release_gives_the_values_that_the_module_gave() {
-    let mut reader = Reader::new(File::open(format!("{PRINTED}/module.lnetrec")).unwrap()).unwrap();
-    let module = reader.next_frame().unwrap().unwrap().sample().unwrap();
+    let recording = Recording::open(format!("{PRINTED}/module.lnetrec")).unwrap();
+    let source = lnet_sysfs::Source::recorded(recording.at(Default::default()).unwrap());
+    let module = source.sample(&lnet_sysfs::Filter::all()).unwrap();
     let expected = flatten(&module);
     for release in ["2.15.8", "2.16.1", "2.17.0", "master"] {
         let sample = read(&fs::read_to_string(format!("{PRINTED}/{release}.yaml")).unwrap());

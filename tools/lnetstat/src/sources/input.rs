@@ -21,15 +21,14 @@ use crate::sources::{spool, system};
 pub const RING: &str = "/var/lib/lnetstat/ring";
 const NAMED_GAPS: usize = 5;
 
-// The aliases are abbreviations that scripts may use, and that other options would make ambiguous.
 #[derive(Args)]
 #[command(next_help_heading = "What to read")]
 pub struct Input {
     /// Read a copy of the tree; DIR stands for /sys/module, /sys or /
-    #[arg(long, aliases = ["r", "ro"], global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     root: Option<PathBuf>,
     /// Read this machine in one way only, rather than in the first that works
-    #[arg(long, aliases = ["s", "so"], global = true, value_name = "WAY", conflicts_with = "root")]
+    #[arg(long, global = true, value_name = "WAY", conflicts_with = "root")]
     source: Option<SourceKind>,
     /// Read a recording: a file, a ring's directory, or - for standard input
     #[arg(long, global = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]

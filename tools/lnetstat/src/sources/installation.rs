@@ -23,7 +23,7 @@ pub struct Node {
 
 /// The `lnet_sysfs` in the kernel.
 pub struct Loaded {
-    /// 0.1.0 has none.
+    /// `None` if it cannot be read.
     pub version: Option<String>,
     pub hooks_are_off: bool,
 }

@@ -30,7 +30,7 @@ pub struct Args {
     /// Where to write, or - for standard output
     file: PathBuf,
     /// Replace addresses and names, and drop the free text that could have any
-    #[arg(long, alias = "anonymise")]
+    #[arg(long)]
     anonymize: bool,
     /// Read the replacements from this file and add new ones to it, so that several bundles agree
     #[arg(long, value_name = "FILE", requires = "anonymize")]

@@ -46,7 +46,7 @@ pub struct Args {
     )]
     listen: Addresses,
     /// Write FILE for node_exporter's textfile collector, atomically
-    #[arg(long, alias = "t", value_name = "FILE")]
+    #[arg(long, value_name = "FILE")]
     textfile: Option<PathBuf>,
     /// Print Graphite's plaintext lines [default prefix: the host's name]
     #[arg(long, value_name = "PREFIX", value_parser = graphite::parse_prefix)]

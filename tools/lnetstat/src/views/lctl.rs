@@ -16,19 +16,14 @@ use crate::views::lnetctl::show::Listing;
 #[command(rename_all = "snake_case")]
 pub enum Command {
     /// List this node's NIDs
-    #[command(alias = "list-nids")]
     ListNids(nids::List),
     /// Say which of a node's NIDs Lustre would connect to
-    #[command(alias = "which-nid")]
     WhichNid(nids::Which),
     /// List the network drivers' peers, a line for each pair of NIDs
-    #[command(alias = "peer-list")]
     PeerList(connections::List),
     /// List the connections, a line for each
-    #[command(alias = "conn-list")]
     ConnList(connections::List),
     /// List the routes, a line for each
-    #[command(aliases = ["show-route", "route_list"])]
     ShowRoute(ShowRoute),
     /// Ping NIDs from each NI that leads to them
     ///

@@ -4,7 +4,7 @@
 //!
 //! Written by `make schema` from the tables in `rust/`. Do not edit.
 
-use crate::layout::{Collection, Form, Section, entry};
+use crate::model::section::{Collection, Form, Section, entry};
 use crate::{Kind, Type};
 
 pub(crate) const CONN: &[Section] = &[

@@ -11,7 +11,7 @@ use super::fields::Member::{I16, I32, U16, U32, U64};
 use super::fields::{Fields, MESSAGE_COUNTS, Records, TOTALS};
 use super::selection::{self, End, Recovery};
 use crate::sources::debugfs::{self, Credits};
-use crate::sources::source::SYS_MODULE;
+use crate::sources::modules::SYS_MODULE;
 use crate::{Nid, Result};
 
 const GET_LOCAL_NI: u32 = 97;

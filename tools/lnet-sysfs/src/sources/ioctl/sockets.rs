@@ -10,7 +10,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use super::ListedConn;
 use crate::Nid;
-use crate::sources::source::SYS_MODULE;
+use crate::sources::modules::SYS_MODULE;
 
 const ESTABLISHED: &str = "01";
 const LISTENING: &str = "0A";

@@ -11,9 +11,8 @@ use std::process::Output;
 
 use rustix::io::Errno;
 
-use super::{Lnetctl, add, is_from_netlink, optional, parse_listing, program};
+use super::{Lnetctl, Safely, add, is_from_netlink, optional, parse_listing, program};
 use crate::sources::debugfs;
-use crate::sources::ioctl::Lnet;
 use crate::sources::reading::Reading;
 use crate::{Filter, Nid, Record, Result};
 
@@ -27,11 +26,11 @@ impl Lnetctl {
         &self,
         filter: &Filter,
         uses_netlink: bool,
-        lnet: Option<&mut Lnet>,
+        safely: Safely<'_>,
         reading: &mut Reading,
     ) -> Result<()> {
         if let Some(nid) = filter.peer {
-            let peer = self.peer(nid, lnet, reading)?;
+            let peer = self.peer(nid, safely, reading)?;
             reading.records.extend(peer);
             note_gaps(reading);
             return Ok(());
@@ -43,7 +42,7 @@ impl Lnetctl {
             }
         }
         match debugfs::read("peers") {
-            Ok(listing) => self.add_listed(&listing, lnet, reading),
+            Ok(listing) => self.add_listed(&listing, safely, reading),
             Err(error) => {
                 reading.no_peers = Some(error);
                 Ok(())
@@ -58,7 +57,7 @@ impl Lnetctl {
         reading: &mut Reading,
     ) -> Result<()> {
         let added = match filter.peer {
-            Some(nid) => self.peer(nid, None, reading).map(|mut peer| {
+            Some(nid) => self.peer(nid, &mut |_| Ok(None), reading).map(|mut peer| {
                 let known = nids_in(&reading.records);
                 peer.retain(|ni| ni.nid("peer_nid").is_some_and(|nid| !known.contains(&nid)));
                 reading.records.append(&mut peer);
@@ -77,7 +76,7 @@ impl Lnetctl {
                         .filter(is_wanted)
                         .collect::<Vec<_>>()
                         .join("\n"),
-                    None,
+                    &mut |_| Ok(None),
                     reading,
                 )
             }),
@@ -96,12 +95,7 @@ impl Lnetctl {
     }
 
     /// Adds each listed NID that `reading` lacks, with as much as is safe to ask for.
-    fn add_listed(
-        &self,
-        listing: &str,
-        mut lnet: Option<&mut Lnet>,
-        reading: &mut Reading,
-    ) -> Result<()> {
+    fn add_listed(&self, listing: &str, safely: Safely<'_>, reading: &mut Reading) -> Result<()> {
         let mut known = nids_in(&reading.records);
         let mut rows = Vec::new();
         reading.warnings.extend(parse_listing(listing, &mut |row| {
@@ -125,7 +119,7 @@ impl Lnetctl {
             if known.contains(&nid) {
                 continue;
             }
-            for ni in self.peer(nid, lnet.as_deref_mut(), reading)? {
+            for ni in self.peer(nid, safely, reading)? {
                 if let Some(nid) = ni.nid("peer_nid").filter(|nid| known.insert(*nid)) {
                     reading.records.push(
                         credits
@@ -140,12 +134,7 @@ impl Lnetctl {
     }
 
     /// The NIs of the peer that has this NID, if there is one.
-    fn peer(
-        &self,
-        nid: Nid,
-        lnet: Option<&mut Lnet>,
-        reading: &mut Reading,
-    ) -> Result<Vec<Record>> {
+    fn peer(&self, nid: Nid, safely: Safely<'_>, reading: &mut Reading) -> Result<Vec<Record>> {
         let mut document = self.show(nid, &[])?;
         let count = document
             .lines()
@@ -158,10 +147,9 @@ impl Lnetctl {
         let mut peer = Reading::default();
         add(&[&document], &mut peer)?;
         reading.warnings.append(&mut peer.warnings);
-        let Some(lnet) = lnet.filter(|_| !is_safe) else {
+        let Some(mut nis) = (!is_safe).then(|| safely(nid)).transpose()?.flatten() else {
             return Ok(peer.records);
         };
-        let mut nis = lnet.peer(nid)?;
         let known = nids_in(&nis);
         nis.extend(
             peer.records

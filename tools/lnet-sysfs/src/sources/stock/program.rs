@@ -25,8 +25,6 @@ const TRIED: &str = "LNETSTAT_TRIED";
 const SYSTEM_DIRECTORIES: [&str; 2] = ["/usr/sbin", "/sbin"];
 /// Enough for some 10,000 peers at level 4.
 const MOST_MIB: u64 = 16;
-/// How the error for more than that ends.
-pub(crate) const TOO_MUCH: &str = "which is the limit";
 
 /// A command for the first `lnetctl` on the `PATH` that is neither this program nor `lnetstat`.
 pub fn command() -> Option<Command> {
@@ -120,6 +118,12 @@ impl Lnetctl {
         });
         match waiter.map(|_| outcome.recv_timeout(self.limit)) {
             Ok(Ok(Ok(output))) => Ok(output),
+            Ok(Ok(Err(error))) if error.kind() == io::ErrorKind::FileTooLarge => {
+                Err(Error::TooMuchOutput {
+                    command: arguments.join(" "),
+                    mebibytes: MOST_MIB,
+                })
+            }
             Ok(Ok(Err(error))) | Err(error) => Err(failed(arguments, error.to_string())),
             Ok(Err(_)) => {
                 _ = kill_process_group(group, Signal::KILL);
@@ -137,9 +141,7 @@ fn limited(pipe: Option<impl Read>, writer: Pid) -> io::Result<Vec<u8>> {
     }
     if bytes.len() as u64 == MOST_MIB << 20 {
         _ = kill_process_group(writer, Signal::KILL);
-        return Err(io::Error::other(format!(
-            "it printed {MOST_MIB} MiB, {TOO_MUCH}"
-        )));
+        return Err(io::ErrorKind::FileTooLarge.into());
     }
     Ok(bytes)
 }

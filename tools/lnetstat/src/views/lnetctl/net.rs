@@ -24,7 +24,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct Show {
     /// Only this net, such as o2ib1
-    #[arg(short, long, alias = "n")]
+    #[arg(short, long)]
     net: Option<String>,
     #[command(flatten)]
     verbosity: Verbosity,

@@ -2,7 +2,7 @@
 
 //! Draws the whole screen, which fits 80 by 24.
 
-use lnet_sysfs::{Messages, Origin};
+use lnet_sysfs::{Counters, Messages, Origin};
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
@@ -129,24 +129,22 @@ fn interval_status(state: &State) -> Line<'static> {
 
 fn traffic(state: &State) -> Line<'static> {
     let counters = state.reading.interval().counters();
-    let rate = |name: String| {
+    let rate = |counter| {
         counters
-            .and_then(|change| change.rate(&name))
+            .and_then(|change| change.per_second(counter))
             .map_or("-".into(), abbreviated)
     };
-    let mut directions = vec![("sent", "send"), ("received", "recv")];
+    let mut directions = vec![
+        ("sent", Counters::SEND_COUNT, Counters::SEND_LENGTH),
+        ("received", Counters::RECV_COUNT, Counters::RECV_LENGTH),
+    ];
     if !state.reading.after.router_pools.is_empty() {
-        directions.push(("routed", "route"));
+        directions.push(("routed", Counters::ROUTE_COUNT, Counters::ROUTE_LENGTH));
     }
-    let parts = directions.into_iter().flat_map(|(word, field)| {
+    let parts = directions.into_iter().flat_map(|(word, count, length)| {
         [
             word.cyan(),
-            format!(
-                " {}/s {}B/s   ",
-                rate(format!("{field}_count")),
-                rate(format!("{field}_length"))
-            )
-            .into(),
+            format!(" {}/s {}B/s   ", rate(count), rate(length)).into(),
         ]
     });
     let ages = state

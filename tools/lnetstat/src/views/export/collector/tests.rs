@@ -218,8 +218,8 @@ fn the_manual_has_every_metric_and_alerts_and_panels_use_default_ones() {
             + &render(collector.collect(Some(without_module)))
     };
     // `make schema` lists the metrics that are fields, whether or not the sample above has them.
-    let by_hand = names(include_str!("../../../../../../docs/export.md"));
-    let mut generated = names(include_str!("../../../../../../docs/metrics.md"));
+    let by_hand = names(include_str!("../../../../../../docs/reference/export.md"));
+    let mut generated = names(include_str!("../../../../../../docs/reference/metrics.md"));
     generated.remove("lustre_");
     assert_eq!(&by_hand - &generated, &names(&page(true)) - &generated);
     let users = concat!(

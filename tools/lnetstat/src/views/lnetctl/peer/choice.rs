@@ -16,12 +16,7 @@ use lnet_diagnosis::model::selection::has_any;
 #[derive(Args)]
 pub struct Choice {
     /// Only the peers with these primary NIDs
-    #[arg(
-        short = 'k',
-        long = "prim_nid",
-        alias = "prim-nid",
-        value_name = "NIDS"
-    )]
+    #[arg(short = 'k', long = "prim_nid", value_name = "NIDS")]
     primary: Vec<String>,
     /// Only the peers that have these NIDs: a list, with ranges such as 10.0.0.[1-8]@o2ib
     #[arg(short, long, value_name = "NIDS")]

@@ -13,13 +13,7 @@ use crate::sources::input::Input;
 #[command(subcommand_negates_reqs = true)]
 pub struct Delete {
     /// The peer's primary NID
-    #[arg(
-        short = 'k',
-        long = "prim_nid",
-        alias = "prim-nid",
-        value_name = "NID",
-        required = true
-    )]
+    #[arg(short = 'k', long = "prim_nid", value_name = "NID", required = true)]
     primary: Option<String>,
     /// Only these NIDs: a list with commas, in which a number may be a range such as [2-8/2]
     #[arg(short, long = "nid", value_name = "NIDS")]

@@ -20,7 +20,7 @@ pub struct Show {
     #[command(flatten)]
     choice: Choice,
     /// Add the network driver's state for each local NID
-    #[arg(long = "lnd_peer", aliases = ["lnd-peer", "lnd_peers"])]
+    #[arg(long = "lnd_peer")]
     lnd_peer: bool,
     /// Add each connection; implies --lnd_peer
     #[arg(long, visible_alias = "connection")]

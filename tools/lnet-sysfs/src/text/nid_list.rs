@@ -2,7 +2,7 @@
 
 //! Lists and ranges of NIDs, as `lnetctl peer del --nid` takes them.
 
-use super::nid::parse_number;
+use crate::model::nid::parse_number;
 use crate::{Error, Nid, Result};
 
 /// LNet's limit on the NIDs of one peer.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
-/* Tests what released.c does not. Following events needs the module, and is in tests/delete.sh. */
+/* Tests what samples.c does not. Following events needs the module, and is in tests/delete.sh. */
 #include <errno.h>
 #include <liblnet_sysfs.h>
 #include <time.h>

@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 use std::net::IpAddr;
 
-use super::net::Addressing;
 use super::nid_list::{self, BAD_RANGE, Range};
+use crate::model::net::Addressing;
 use crate::{Error, Net, Nid, Result};
 
 /// The NIDs that a list of NIDs and of Lustre's ranges selects.

@@ -1,10 +1,5 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
-/*
- * A program written for release 0.1.0, which uses all that its header declares.
- *
- * It is compiled with that header, which 0.1.0/ keeps, and with today's. If a change makes it fail
- * with either, mend the library and leave both files alone.
- */
+/* Reads copies of the tree, and calls each function that needs no kernel. */
 #include <errno.h>
 #include <liblnet_sysfs.h>
 
