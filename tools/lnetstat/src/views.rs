@@ -12,6 +12,7 @@ mod json;
 pub mod lctl;
 pub mod lnetctl;
 mod printable;
+mod readable;
 pub mod status;
 mod table;
 pub mod top;

@@ -41,7 +41,7 @@ fn spellings_of_options_agree() {
         ("peer show -v", "peer show --verbose 1"),
         (
             "peer show -v 2 -n 10.0.0.9@o2ib0",
-            "peer show --prim_nid=10.0.0.9@o2ib --verb=2",
+            "peer show --prim_nid=10.0.0.9@o2ib --verbose=2",
         ),
         (
             "peer show --connection",

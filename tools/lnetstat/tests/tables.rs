@@ -50,6 +50,26 @@ fn each_object_is_one_line_and_what_was_not_read_is_a_dash() {
 }
 
 #[test]
+fn a_column_that_is_sorted_by_is_shown() {
+    let tree = Tree::example();
+    tree.add("lnet peers/10.0.0.10@o2ib/10.0.0.10@o2ib min_tx_credits=-70");
+    let lines = squeezed(&tree.show("peer show --sort min_tx_credits"));
+    assert!(lines[0].ends_with("HEALTH FEWEST"), "{lines:?}");
+    assert!(
+        lines[1].starts_with("10.0.0.10@o2ib") && lines[1].ends_with(" -70"),
+        "{lines:?}"
+    );
+}
+
+#[test]
+fn router_buffers_have_a_table() {
+    assert_eq!(
+        squeezed(&Tree::example().show("routing show --sort fewest"))[..2],
+        ["CPT POOL BUFFERS CREDITS FEWEST AGE", "0 tiny 512 510 -4 -"]
+    );
+}
+
+#[test]
 fn lists_and_ranges_choose_peers() {
     let tree = Tree::example();
     let (nine, both) = (

@@ -11,6 +11,9 @@ const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// Reads `100ms`, `2s`, `1.5m`, `1h30m`, `7d` and jiff's other spellings. A bare number is seconds.
 pub fn parse(text: &str) -> Result<Duration, &'static str> {
+    // A capital M may be meant as months.
+    let lower = (!text.ends_with('M')).then(|| text.to_lowercase());
+    let text = lower.as_deref().unwrap_or(text);
     match number_and_unit(text).or_else(|| with_jiff(text)) {
         Some(duration) if duration > LONGEST => Err("that is longer than a year"),
         Some(duration) => Ok(duration),
@@ -67,6 +70,8 @@ mod tests {
             ("8760h", 31_536_000_000),
             ("1h30m", 5_400_000),
             ("2 min", 120_000),
+            ("4MIN", 240_000),
+            ("1H", 3_600_000),
             ("1.5d", 129_600_000),
             ("1d 12h", 129_600_000),
         ] {

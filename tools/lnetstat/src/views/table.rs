@@ -7,14 +7,16 @@ use std::io::{self, Write};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Context;
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use lnet_sysfs::{Net, Nid};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use crate::model::clock;
 use crate::sources::names::Names;
 use crate::views::json;
 use crate::views::printable::printable;
+use crate::views::readable::{abbreviated, short_time};
+
+const TERMINAL_COLUMNS: usize = 80;
 
 #[derive(clap::Args)]
 pub struct Sorting {
@@ -110,47 +112,69 @@ pub(crate) use row;
 
 pub type Row = Vec<Cell>;
 
+struct Column {
+    /// For `--sort` and JSON, in lower case.
+    name: &'static str,
+    heading: &'static str,
+    is_shown: bool,
+    width: usize,
+}
+
+impl Column {
+    fn new(description: &'static str) -> Self {
+        let bare = description.trim_start_matches('?');
+        let (name, heading) = bare.split_once('=').unwrap_or((bare, bare));
+        Self {
+            name,
+            heading,
+            is_shown: bare == description,
+            width: heading.len(),
+        }
+    }
+}
+
 /// Prints rows as they come. The headings are printed once, and a column never narrows.
 pub struct Table {
-    headings: Vec<&'static str>,
-    widths: Vec<usize>,
-    has_begun: bool,
+    columns: Vec<Column>,
+    /// What stands between two columns, once the headings are printed.
+    gap: Option<&'static str>,
     is_json: bool,
     /// The columns to sort by.
     order: Vec<usize>,
     is_reversed: bool,
     names: Names,
-    zone: TimeZone,
 }
 
 impl Table {
-    /// `headings` are separated by spaces.
+    /// `headings` are separated by spaces. Each is a name, or `NAME=HEADING` for a shorter heading.
+    /// One that starts with `?` is only in JSON, unless the table is sorted by it.
     pub fn new(headings: &'static str, is_json: bool, names: Names) -> Self {
-        let headings: Vec<_> = headings.split(' ').collect();
         Self {
-            widths: headings.iter().map(|heading| heading.len()).collect(),
-            headings,
-            has_begun: false,
+            columns: headings.split(' ').map(Column::new).collect(),
+            gap: None,
             is_json,
             order: Vec::new(),
             is_reversed: false,
             names,
-            zone: TimeZone::system(),
         }
     }
 
     pub fn sorted(mut self, sorting: &Sorting) -> anyhow::Result<Self> {
         for name in &sorting.sort {
-            let column = self
-                .headings
-                .iter()
-                .position(|heading| heading.eq_ignore_ascii_case(name.trim()));
-            self.order.push(column.with_context(|| {
+            let is_it = |column: &Column| {
+                [column.name, column.heading]
+                    .iter()
+                    .any(|known| known.eq_ignore_ascii_case(name.trim()))
+            };
+            let place = self.columns.iter().position(is_it).with_context(|| {
+                let names: Vec<_> = self.columns.iter().map(|column| column.name).collect();
                 format!(
                     "there is no column {name:?} to sort by; there are {}",
-                    self.headings.join(", ").to_lowercase()
+                    names.join(", ").to_lowercase()
                 )
-            })?);
+            })?;
+            self.columns[place].is_shown = true;
+            self.order.push(place);
         }
         self.is_reversed = sorting.reverse;
         Ok(self)
@@ -184,76 +208,86 @@ impl Table {
                 writeln!(out)
             });
         }
-        let is_right: Vec<_> = (0..self.headings.len())
-            .map(|column| rows.iter().any(|row| row[column].is_number()))
+        self.write_columns(out, &rows)
+    }
+
+    fn write_columns(&mut self, out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
+        let shown: Vec<_> = (0..self.columns.len())
+            .filter(|at| self.columns[*at].is_shown)
             .collect();
-        let mut lines = Vec::new();
-        if !std::mem::replace(&mut self.has_begun, true) {
+        let is_number = |at: &usize| rows.iter().any(|row| row[*at].is_number());
+        let is_right: Vec<_> = shown.iter().map(is_number).collect();
+        let mut lines: Vec<Vec<String>> = Vec::new();
+        if self.gap.is_none() {
             lines.push(
-                self.headings
+                shown
                     .iter()
-                    .map(ToString::to_string)
-                    .collect::<Vec<_>>(),
+                    .map(|at| self.columns[*at].heading.into())
+                    .collect(),
             );
         }
-        lines.extend(
-            rows.iter()
-                .map(|row| row.iter().map(|cell| printable(&self.text(cell))).collect()),
-        );
-        for (column, text) in lines.iter().flat_map(|line| line.iter().enumerate()) {
-            self.widths[column] = self.widths[column].max(text.chars().count());
+        let now = SystemTime::now();
+        for row in rows {
+            lines.push(
+                shown
+                    .iter()
+                    .map(|at| printable(&self.text(&row[*at], now)))
+                    .collect(),
+            );
         }
+        for (at, text) in lines.iter().flat_map(|line| shown.iter().zip(line)) {
+            let width = &mut self.columns[*at].width;
+            *width = text.chars().count().clamp(*width, u16::MAX.into());
+        }
+        let widths: Vec<_> = shown.iter().map(|at| self.columns[*at].width).collect();
+        let is_wide = widths.iter().map(|width| width + 2).sum::<usize>() > TERMINAL_COLUMNS + 2;
+        let gap = *self.gap.get_or_insert(if is_wide { " " } else { "  " });
         for line in lines {
-            let padded =
-                line.iter()
-                    .zip(&self.widths)
-                    .zip(&is_right)
-                    .map(|((text, width), is_right)| match is_right {
-                        true => format!("{text:>width$}", width = (*width).min(u16::MAX.into())),
-                        false => format!("{text:<width$}", width = (*width).min(u16::MAX.into())),
-                    });
-            writeln!(out, "{}", padded.collect::<Vec<_>>().join("  ").trim_end())?;
+            let cells = line.iter().zip(&widths).zip(&is_right);
+            let padded = cells.map(|((text, width), is_right)| match is_right {
+                true => format!("{text:>width$}"),
+                false => format!("{text:<width$}"),
+            });
+            writeln!(out, "{}", padded.collect::<Vec<_>>().join(gap).trim_end())?;
         }
         Ok(())
     }
 
-    fn text(&self, cell: &Cell) -> String {
+    /// One word, but for a text.
+    fn text(&self, cell: &Cell, now: SystemTime) -> String {
         match cell {
             Cell::Nid(nid) => self.names.spell(*nid),
             Cell::Net(net) => net.to_string(),
             Cell::Text(text) => text.clone(),
             Cell::Level(level) => level.to_string(),
             Cell::Count(count) => count.to_string(),
-            Cell::Rate(rate) => format!("{rate:.1}"),
-            Cell::Age(age) => format!("{:.6}", age.as_secs_f64())
-                .trim_end_matches('0')
-                .trim_end_matches('.')
-                .into(),
-            Cell::Time(time) => Timestamp::try_from(*time).map_or("-".into(), |time| {
-                time.to_zoned_datetime(self.zone.clone())
-                    .strftime("%Y-%m-%dT%H:%M:%S%.3f%:z")
-                    .to_string()
-            }),
+            Cell::Rate(rate) => abbreviated(*rate),
+            Cell::Age(Duration::ZERO) => "0".into(),
+            Cell::Age(age) => short_time(*age),
+            Cell::Time(time) => clock::short(*time, now).replace(' ', "T"),
             Cell::Absent => "-".into(),
         }
     }
 }
 
-/// A row whose keys are the headings in lower case. What is absent is left out.
+/// A row with exact values, whose keys are the columns' names. What is absent is left out.
 struct Object<'a>(&'a Table, &'a Row);
 
 impl Serialize for Object<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let mut map = out.serialize_map(None)?;
-        for (heading, cell) in self.0.headings.iter().zip(self.1) {
-            let key = heading.to_lowercase();
+        for (column, cell) in self.0.columns.iter().zip(self.1) {
+            let key = column.name.to_lowercase();
             match cell {
                 Cell::Absent => {}
                 Cell::Level(level) => map.serialize_entry(&key, level)?,
                 Cell::Count(count) => map.serialize_entry(&key, count)?,
                 Cell::Rate(rate) => map.serialize_entry(&key, rate)?,
                 Cell::Age(age) => map.serialize_entry(&key, &age.as_secs_f64())?,
-                _ => map.serialize_entry(&key, &self.0.text(cell))?,
+                Cell::Time(time) => map.serialize_entry(&key, &clock::full(*time))?,
+                Cell::Nid(nid) => map.serialize_entry(&key, &self.0.names.spell(*nid))?,
+                Cell::Net(net) => map.serialize_entry(&key, net)?,
+                Cell::Text(text) => map.serialize_entry(&key, text)?,
             }
         }
         map.end()
@@ -309,6 +343,26 @@ mod tests {
         assert_eq!(hosts("queue", false), [11, 10, 9]);
         assert_eq!(hosts("QUEUE", true), [10, 11, 9]);
         assert_eq!(hosts("health", false), [9, 11, 10]);
+    }
+
+    #[test]
+    fn people_get_units_and_json_gets_exact_numbers() {
+        let printed = |is_json| {
+            let mut out = Vec::new();
+            let row = row![19_495_272.6, Duration::from_micros(3338), -3i64];
+            let mut table = Table::new(
+                "SENT_BYTES/s=OUT_B/s AGE ?FEWEST",
+                is_json,
+                Names::default(),
+            );
+            table.write(&mut out, vec![row]).unwrap();
+            String::from_utf8(out).unwrap()
+        };
+        assert_eq!(printed(false), "OUT_B/s    AGE\n  19.5M  3.3ms\n");
+        assert_eq!(
+            printed(true),
+            "{\"sent_bytes/s\":19495272.6,\"age\":0.003338,\"fewest\":-3}\n"
+        );
     }
 
     #[test]

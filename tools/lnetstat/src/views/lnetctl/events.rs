@@ -144,7 +144,7 @@ fn chosen(batch: EventBatch, selection: Option<&Selection>) -> Vec<Event> {
     events
 }
 
-const HEADINGS: &str = "SEQUENCE TIME TYPE PEER LOCAL ID DIRECTION LIFETIME CAUSE";
+const HEADINGS: &str = "SEQUENCE=SEQ TIME TYPE PEER LOCAL ID DIRECTION LIFETIME CAUSE";
 
 fn row_of(event: &Event) -> Row {
     let text = |text: Option<&str>| text.filter(|text| !text.is_empty()).map(String::from);

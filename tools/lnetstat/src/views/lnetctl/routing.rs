@@ -3,11 +3,12 @@
 //! `routing show`.
 
 use clap::Subcommand;
-use lnet_sysfs::{Counters, Object, Role, Value, layout};
+use lnet_sysfs::{Counters, Object, Role, RouterPool, Value, layout};
 
 use crate::sources::input::Input;
 use crate::views::lnetctl::printer::Printer;
-use crate::views::lnetctl::show::{self, Format, Verbosity};
+use crate::views::lnetctl::show::{self, Presentation, Verbosity};
+use crate::views::table::{Cell, Row, row};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -18,18 +19,38 @@ pub enum Command {
         #[command(flatten)]
         verbosity: Verbosity,
         #[command(flatten)]
-        format: Format,
+        presentation: Presentation,
     },
+}
+
+const HEADINGS: &str = "CPT POOL BUFFERS CREDITS FEWEST AGE";
+
+fn row_of(pool: &RouterPool) -> Row {
+    row![
+        Cell::ordinal(Some(pool.cpt)),
+        &*pool.pool,
+        pool.nbuffers(),
+        pool.credits(),
+        pool.min_credits(),
+        Cell::milliseconds(pool.oldest_msg_ms()),
+    ]
 }
 
 impl Command {
     pub fn run(self, input: &Input) -> anyhow::Result<()> {
-        let Self::Show { verbosity, format } = self;
+        let Self::Show {
+            verbosity,
+            presentation,
+        } = self;
         let sample = show::local_sample(input)?;
         let pools = &sample.router_pools;
+        if presentation.is_table() {
+            let rows = pools.iter().map(row_of).collect();
+            return presentation.listing.print(HEADINGS, rows, &sample.warnings);
+        }
         let sections = layout::sections(Object::RouterPool);
         let mut printer = Printer::at_level(sections, Role::File, verbosity.level).with_unlisted();
-        let mut output = format.document();
+        let mut output = presentation.listing.format.document();
 
         output.begin_list(&output.key("routing"));
         for partition in pools.chunk_by(|a, b| a.cpt == b.cpt) {

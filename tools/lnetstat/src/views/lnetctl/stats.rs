@@ -71,7 +71,8 @@ fn show_rates(
     count: Option<u64>,
     format: &Format,
 ) -> anyhow::Result<()> {
-    const HEADINGS: &str = "TIME SENT/s RECEIVED/s ROUTED/s DROPPED/s RESENT/s SENT_BYTES/s RECEIVED_BYTES/s ROUTED_BYTES/s";
+    const HEADINGS: &str = "TIME SENT/s RECEIVED/s=RECV/s ROUTED/s DROPPED/s=DROP/s RESENT/s \
+        SENT_BYTES/s=SENT_B/s RECEIVED_BYTES/s=RECV_B/s ROUTED_BYTES/s=ROUTED_B/s";
     let counters = [
         Counters::SEND_COUNT,
         Counters::RECV_COUNT,

@@ -11,7 +11,8 @@ use crate::sources::outage;
 use crate::views::table::{Table, row};
 
 pub fn run(options: &Args, source: &Source, nids: Option<&NidSet>) -> anyhow::Result<()> {
-    const HEADINGS: &str = "TIME KIND NID SENT/s RECEIVED/s DROPPED/s QUEUE CREDITS HEALTH AGE RTT";
+    const HEADINGS: &str =
+        "TIME KIND NID SENT/s RECEIVED/s=RECV/s DROPPED/s=DROP/s QUEUE CREDITS HEALTH AGE RTT";
     let mut table = Table::new(HEADINGS, options.json, options.names.start());
     let mut unchecked = nids;
     outage::for_each_interval(

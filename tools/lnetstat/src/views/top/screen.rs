@@ -13,9 +13,10 @@ use super::details;
 use super::history::Measure;
 use super::row::{Key, Order, oldest};
 use super::state::State;
-use super::table::{CONNECTION, POOL, ROUTE, TRAFFIC, Table, abbreviated, short_time};
+use super::table::{CONNECTION, POOL, ROUTE, TRAFFIC, Table};
 use crate::sources::outage::require_lnet;
 use crate::views::printable::printable;
+use crate::views::readable::{abbreviated, short_time};
 use lnet_diagnosis::model::routes;
 
 pub fn draw(frame: &mut Frame<'_>, state: &State) {

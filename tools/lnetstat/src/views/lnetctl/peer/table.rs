@@ -21,6 +21,9 @@ fn has_credits(ni: &&PeerNi) -> bool {
 pub fn peers(sample: &Sample) -> Rows {
     let rows = sample.peers().map(|peer| {
         let sum = |amount: fn(&PeerNi) -> Option<u64>| total(peer.iter().map(amount));
+        let least = |credits: fn(&PeerNi) -> Option<i64>| {
+            peer.iter().filter(has_credits).map(credits).min().flatten()
+        };
         row![
             peer[0].primary,
             peer.len() as u64,
@@ -28,16 +31,16 @@ pub fn peers(sample: &Sample) -> Rows {
             sum(PeerNi::recv_count),
             sum(PeerNi::drop_count),
             sum(|ni| waiting_for(ni.available_tx_credits())),
-            peer.iter()
-                .filter(has_credits)
-                .map(PeerNi::available_tx_credits)
-                .min()
-                .flatten(),
+            least(PeerNi::available_tx_credits),
             peer.iter().map(PeerNi::health_value).min().flatten(),
+            least(PeerNi::min_tx_credits),
+            least(PeerNi::available_rtr_credits),
+            least(PeerNi::min_rtr_credits),
         ]
     });
     (
-        "PEER NIDS SENT RECEIVED DROPPED QUEUE CREDITS HEALTH",
+        "PEER NIDS SENT RECEIVED DROPPED QUEUE CREDITS HEALTH \
+         ?MIN_TX_CREDITS=FEWEST ?AVAILABLE_RTR_CREDITS=ROUTER ?MIN_RTR_CREDITS=RTR_FEWEST",
         rows.collect(),
     )
 }
@@ -55,10 +58,14 @@ pub fn peer_nis(sample: &Sample) -> Rows {
             ni.available_tx_credits().filter(|_| has_credits(&ni)),
             ni.health_value(),
             Cell::milliseconds(ni.oldest_msg_ms()),
+            ni.min_tx_credits().filter(|_| has_credits(&ni)),
+            ni.available_rtr_credits().filter(|_| has_credits(&ni)),
+            ni.min_rtr_credits().filter(|_| has_credits(&ni)),
         ]
     });
     (
-        "NID PEER STATE SENT RECEIVED DROPPED QUEUE CREDITS HEALTH AGE",
+        "NID PEER STATE SENT RECEIVED DROPPED QUEUE CREDITS HEALTH AGE \
+         ?MIN_TX_CREDITS=FEWEST ?AVAILABLE_RTR_CREDITS=ROUTER ?MIN_RTR_CREDITS=RTR_FEWEST",
         rows.collect(),
     )
 }
@@ -78,7 +85,7 @@ pub fn lnd_peers(sample: &Sample) -> Rows {
         ]
     });
     (
-        "PEER LOCAL CONNECTIONS CONNECTING ACCEPTING QUEUE ERRORS HEARD",
+        "PEER LOCAL CONNECTIONS=CONNS CONNECTING ACCEPTING QUEUE ERRORS HEARD",
         rows.collect(),
     )
 }
