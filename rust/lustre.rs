@@ -10,6 +10,7 @@ mod batch;
 mod build;
 pub(crate) mod collection;
 pub(crate) mod counters;
+mod cpts;
 pub(crate) mod delete;
 pub(crate) mod hints;
 mod ioctl;
@@ -39,9 +40,10 @@ collection::collections! {
 }
 
 pub(crate) use batch::Batch;
+pub(crate) use cpts::cpt_count;
 pub(crate) use gateway::has_routes;
 pub(crate) use layout::is_whole as is_layout_whole;
-pub(crate) use lnet::{cpt_count, is_attached, refcount, state_name, Lnet};
+pub(crate) use lnet::{is_attached, refcount, state_name, Lnet};
 pub(crate) use names::{type_name, LOOPBACK};
 pub(crate) use net_lock::{is_running, is_stopping};
 

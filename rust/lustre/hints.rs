@@ -6,8 +6,8 @@
 //! Lustre has no notifier for these changes.
 
 use super::{
-    layout::{hooked, read, Views},
-    lnd::{Hook, Observe},
+    layout::{hooked, read},
+    lnd::{nids, Hook},
 };
 use crate::plain::nid::Nid;
 
@@ -38,33 +38,8 @@ pub(crate) const PEER_HINTS: &[Hook<Nid>] = &[
     Hook::of::<hooked::lnet_peer_discovery_complete>(),
 ];
 
-pub(super) const O2IB_HINTS: &[Hook<Nid>] = &[
-    Hook::of::<hooked::kiblnd_create_peer>(),
-    Hook::of::<hooked::kiblnd_destroy_peer>(),
-];
-
-pub(super) const SOCK_HINTS: &[Hook<Nid>] = &[
-    Hook::of::<hooked::ksocknal_create_peer>(),
-    Hook::of::<hooked::ksocknal_destroy_peer>(),
-];
-
-/// `nids! { function: |arguments| nid; ... }` says which NID each call is about.
-macro_rules! nids {
-    ($($function:ident: |$arguments:pat_param| $nid:expr;)*) => {$(
-        impl Observe<Nid> for hooked::$function {
-            fn observe($arguments: Views<'_, Self>) -> Option<Nid> {
-                $nid
-            }
-        }
-    )*};
-}
-
 nids! {
     lnet_udsp_apply_policies_on_lpni: |(ni,)| ni.map(|ni| read!(ni.lpni_nid));
     lnet_peer_ni_del_locked: |(ni,)| ni.map(|ni| read!(ni.lpni_nid));
     lnet_peer_discovery_complete: |(peer,)| peer.map(|peer| read!(peer.lp_primary_nid));
-    kiblnd_create_peer: |(_, _, nid)| nid;
-    kiblnd_destroy_peer: |(peer,)| peer.map(|peer| read!(peer.ibp_nid));
-    ksocknal_create_peer: |(_, id)| id.and_then(|id| read!(id.nid));
-    ksocknal_destroy_peer: |(peer,)| peer.map(|peer| read!(peer.nid));
 }

@@ -14,7 +14,7 @@ pub(super) mod types;
 
 pub(super) use functions::{Arguments, Hooked, Views};
 pub(crate) use shared::Shared;
-pub(super) use shared::{has, part, read, Member, Struct};
+pub(super) use shared::{has, part, read, Member, Read, Struct};
 
 use crate::{bindings as c, os::Module, plain::nid::Nid};
 use functions::{Argument, IbpKref, PassedNid};

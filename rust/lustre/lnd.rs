@@ -8,6 +8,7 @@ mod hook;
 mod o2ib;
 mod reject;
 mod sock;
+mod symbols;
 mod walk;
 
 use super::{
@@ -34,7 +35,7 @@ use crate::{
 use core::ffi::CStr;
 use global_lock::Masks;
 pub(crate) use hook::Hook;
-pub(super) use hook::Observe;
+pub(super) use hook::{nids, Observe};
 use kernel::prelude::*;
 pub(crate) use reject::{Reason, Reject};
 

@@ -6,10 +6,10 @@
 
 use super::{
     build::{self, global, required},
+    cpts,
     layout::{self, called, lnet, locks::Unlocked, read, Shared},
 };
 use crate::os::{Module, Published, RcuRef};
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use kernel::prelude::*;
 
 /// # Invariants
@@ -38,7 +38,6 @@ pub(super) struct Symbols {
 }
 
 static SYMBOLS: Published<Symbols> = Published::new();
-static CPT_COUNT: AtomicU32 = AtomicU32::new(0);
 
 /// While one exists, [`symbols`] succeeds. `rmmod lnet` waits until it is dropped.
 pub(crate) struct Lnet(Module);
@@ -49,7 +48,10 @@ impl Lnet {
         build::verify(c"lnet", &module, build::lnet_id())?;
         let symbols = Symbols::find(&module)?;
         let the_lnet = symbols.the_lnet();
-        CPT_COUNT.store(read!(the_lnet.ln_cpt_number), Relaxed);
+        let count = read!(the_lnet.ln_cpt_number);
+        // SAFETY: `module` is the verified `lnet` and is live, so its init function has set
+        // `ln_cpt_number`. Nothing reads its arrays before `SYMBOLS` is published below.
+        unsafe { cpts::set_cpt_count(count) };
         SYMBOLS.publish(symbols)?;
         Ok(Self(module))
     }
@@ -166,12 +168,6 @@ pub(super) fn symbols() -> Result<RcuRef<'static, Symbols>> {
 
 pub(crate) fn is_attached() -> bool {
     SYMBOLS.is_present()
-}
-
-/// The number of CPU partitions, which is fixed while `lnet` is loaded.
-#[inline]
-pub(crate) fn cpt_count() -> u32 {
-    CPT_COUNT.load(Relaxed)
 }
 
 /// `ln_state`, which is read without a lock, as there is none to take while LNet stops.

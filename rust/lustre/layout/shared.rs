@@ -2,10 +2,7 @@
 
 //! Access to memory that Lustre may write while we read it.
 
-use super::{
-    locks::{Holds, OfBottomHalves, Plain, Token},
-    types::{Element, SpinLock, Type},
-};
+use super::locks::{Holds, OfBottomHalves, Plain, Token};
 use crate::bindings as c;
 use core::{cell::UnsafeCell, marker::PhantomData, ptr};
 use kernel::prelude::*;
@@ -24,6 +21,36 @@ pub(crate) struct Shared<T, K>(UnsafeCell<()>, PhantomData<*const (T, K)>);
 pub(crate) trait Struct: 'static {
     fn members() -> &'static Self;
 }
+
+/// What `part!` returns for a member.
+pub(crate) trait Type: 'static {
+    type View<'a, K: Token>;
+
+    /// # Safety
+    ///
+    /// `entry` describes a member of this type, which unless it is absent is live at `address`
+    /// and readable under `K` throughout `'a`.
+    unsafe fn view<'a, K: Token>(address: usize, entry: &c::shim_member) -> Self::View<'a, K>;
+}
+
+/// What `read!` returns for a member.
+pub(crate) trait Read {
+    type Value;
+
+    fn read(self) -> Self::Value;
+}
+
+/// A type that can be an array's element.
+///
+/// # Safety
+///
+/// `size` is C's `sizeof`, in the build of Lustre that the table is for.
+pub(crate) unsafe trait Element {
+    fn size() -> usize;
+}
+
+/// The lock that gives its own object the token `K`; see [`Shared::locked`].
+pub(crate) struct SpinLock<K>(PhantomData<K>);
 
 /// The place of a `T` in an `S`, to be read under `Lock`. They exist only in the table.
 #[repr(C)]
@@ -203,7 +230,7 @@ pub(crate) use part;
 /// `read!(object.member.member)` copies such a member, or follows it if it is a pointer.
 macro_rules! read {
     ($($path:tt)+) => {
-        $crate::lustre::layout::types::Read::read($crate::lustre::layout::part!($($path)+))
+        $crate::lustre::layout::Read::read($crate::lustre::layout::part!($($path)+))
     };
 }
 pub(crate) use read;

@@ -15,36 +15,11 @@ pub(crate) use nids::{EitherNid, LndNid};
 pub(crate) use numbers::{Atomic, Bits, Writable};
 pub(crate) use pointers::{Address, CString, Callback, Either, PerCpt, Ptr, PtrToEither, VoidPtr};
 
+pub(crate) use super::shared::{Element, Read, SpinLock, Type};
+
 use super::{locks::Token, Shared};
 use crate::bindings as c;
 use core::marker::PhantomData;
-
-/// What `part!` returns for a member.
-pub(crate) trait Type: 'static {
-    type View<'a, K: Token>;
-
-    /// # Safety
-    ///
-    /// `entry` describes a member of this type, which unless it is absent is live at `address`
-    /// and readable under `K` throughout `'a`.
-    unsafe fn view<'a, K: Token>(address: usize, entry: &c::shim_member) -> Self::View<'a, K>;
-}
-
-/// What `read!` returns for a member.
-pub(crate) trait Read {
-    type Value;
-
-    fn read(self) -> Self::Value;
-}
-
-/// A type that can be an array's element.
-///
-/// # Safety
-///
-/// `size` is C's `sizeof`, in the build of Lustre that the table is for.
-pub(crate) unsafe trait Element {
-    fn size() -> usize;
-}
 
 /// A type that is the same in every release, so that reading it needs only its address.
 pub(crate) trait InPlace: 'static {}
@@ -92,8 +67,6 @@ impl InPlace for Embedded {}
 pub(crate) enum Length<const N: usize> {}
 impl<const N: usize> InPlace for Length<N> {}
 
-/// The lock that gives its own object the token `K`; see [`Shared::locked`].
-pub(crate) struct SpinLock<K>(PhantomData<K>);
 impl<K: Token> InPlace for SpinLock<K> {}
 
 /// A member that is a valid `T` only for some values of other members, as in a union.

@@ -4,7 +4,7 @@
 //!
 //! An LND zeroes its globals, including the lock, whenever its first NI starts.
 
-use super::{walk::Walker, Lnd};
+use super::{symbols::Attached, Lnd};
 use crate::{
     bindings as c,
     lustre::{
@@ -29,7 +29,7 @@ pub(super) enum Masks {
 /// shutdown by itself, so the net lock is dropped and no reference delays `net del`. It is taken
 /// with a trylock, so that there is no lock order between the two.
 pub(super) fn reading<L: Lnd, R>(
-    lnd: &Walker<L>,
+    lnd: &Attached<L>,
     local: Option<&Nid>,
     work: impl FnOnce(&Shared<L::Globals, L::Lock>, &Shared<lnet_ni, L::Lock>) -> Result<R>,
 ) -> Result<R> {
@@ -80,7 +80,7 @@ pub(super) fn reading<L: Lnd, R>(
 /// A write trylock could starve behind the data path's readers, so this takes a reference to the NI
 /// and waits for the lock.
 pub(super) fn writing<L: Lnd, R>(
-    lnd: &Walker<L>,
+    lnd: &Attached<L>,
     ni: &PinnedNi,
     work: impl FnOnce(&Shared<L::Globals, L::Lock>) -> R,
 ) -> Result<R> {

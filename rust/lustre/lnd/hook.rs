@@ -14,6 +14,18 @@ pub(in crate::lustre) trait Observe<T = Observation>: Hooked + Sized {
     fn observe(arguments: Views<'_, Self>) -> Option<T>;
 }
 
+/// `nids! { function: |arguments| nid; ... }` says which NID each call is about.
+macro_rules! nids {
+    ($($function:ident: |$arguments:pat_param| $nid:expr;)*) => {$(
+        impl $crate::lustre::lnd::Observe<Nid> for hooked::$function {
+            fn observe($arguments: $crate::lustre::layout::Views<'_, Self>) -> Option<Nid> {
+                $nid
+            }
+        }
+    )*};
+}
+pub(in crate::lustre) use nids;
+
 pub(crate) struct Hook<T = Observation> {
     function: &'static str,
     /// The name of the module that defines it.

@@ -13,7 +13,6 @@ use super::{
 use crate::{
     lustre::{
         build,
-        hints::O2IB_HINTS,
         layout::{
             called, has, kib_conn, kib_data, kib_hca_dev, kib_net, kib_peer_ni, kib_tunables,
             kib_tx, lnet_ni,
@@ -69,7 +68,7 @@ unsafe impl Lnd for O2ib {
         history: History::UNPUBLISHED,
         rejects: REJECTS,
         hooks: hooks::HOOKS,
-        hints: O2IB_HINTS,
+        hints: hooks::HINTS,
     };
     const MASKS: Masks = Masks::Interrupts;
     const QUEUES: &'static [ThreadQueue<Self>] = threads::QUEUES;

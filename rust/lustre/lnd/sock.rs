@@ -5,14 +5,13 @@
 mod threads;
 
 use super::{
-    global_lock::Masks, hook::Observe, timeout, walk::Walker, About, Direction, History, Hook, Lnd,
-    Observation, ThreadQueue,
+    global_lock::Masks, hook::Observe, nids, timeout, walk::Walker, About, Direction, History,
+    Hook, Lnd, Observation, ThreadQueue,
 };
 use crate::{
     bindings as c,
     lustre::{
         build,
-        hints::SOCK_HINTS,
         layout::{
             self, called, has, hooked, ksock_conn, ksock_nal_data, ksock_peer_ni, ksock_tunables,
             ksock_tx, lnet_ni,
@@ -67,7 +66,10 @@ unsafe impl Lnd for Sock {
             Hook::of::<hooked::ksocknal_peer_failed>(),
             Hook::of::<hooked::ksocknal_close_conn_locked>(),
         ],
-        hints: SOCK_HINTS,
+        hints: &[
+            Hook::of::<hooked::ksocknal_create_peer>(),
+            Hook::of::<hooked::ksocknal_destroy_peer>(),
+        ],
     };
     const MASKS: Masks = Masks::BottomHalves;
     const QUEUES: &'static [ThreadQueue<Self>] = threads::QUEUES;
@@ -284,6 +286,11 @@ fn pair_of(conn: &Shared<ksock_conn, Unlocked>) -> Option<Pair> {
 
 fn incarnation(conn: &Shared<ksock_conn, Unlocked>) -> Option<u64> {
     read!(conn.ksnc_peer).map(|peer| read!(peer.ksnp_incarnation))
+}
+
+nids! {
+    ksocknal_create_peer: |(_, id)| id.and_then(|id| read!(id.nid));
+    ksocknal_destroy_peer: |(peer,)| peer.map(|peer| read!(peer.nid));
 }
 
 impl Observe for hooked::ksocknal_lib_zc_capable {

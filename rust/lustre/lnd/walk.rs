@@ -4,17 +4,18 @@
 
 use super::{
     global_lock::{reading, writing},
+    symbols::Attached,
     About, Backlog, ConnKey, Driver, Fields, Found, Lnd, Pools, Usage, Wanted,
 };
 use crate::{
     bindings as c,
     lustre::{
-        build, cpt_count,
+        cpt_count,
         layout::{lnet_ni, locks::Unlocked, types::HList, Shared},
         net_lock::PinnedNi,
         or_empty, Batch,
     },
-    os::{Kobject, Module, Published},
+    os::{Kobject, Module},
     plain::{
         chain::Position,
         hash,
@@ -22,32 +23,18 @@ use crate::{
         sink::Sink,
     },
 };
-use core::marker::PhantomData;
 use kernel::prelude::*;
 
 /// Of the values of a peer or a connection: one hold copies about eight of those.
 const COST: u32 = 4;
 
-/// Addresses in the verified LND, which `_module` keeps.
-struct Symbols {
-    globals: usize,
-    tunables: usize,
-    close: usize,
-    _module: Module,
-}
-
-pub(super) struct Walker<L: Lnd>(Published<Symbols>, PhantomData<L>);
+pub(super) struct Walker<L: Lnd>(Attached<L>);
 
 type Locked<L, T> = Shared<T, <L as Lnd>::Lock>;
 
 impl<L: Lnd> Walker<L> {
     pub(super) const fn new() -> Self {
-        Self(Published::new(), PhantomData)
-    }
-
-    /// The address of the LND's globals. It is valid for as long as the LND has an NI.
-    pub(super) fn globals(&self) -> Result<usize> {
-        Ok(self.0.get().ok_or(ENODEV)?.globals)
+        Self(Attached::new())
     }
 
     /// The LND's module parameters, given one of its NIs.
@@ -159,26 +146,19 @@ impl<L: Lnd> Driver for Walker<L> {
     }
 
     fn attach(&self, module: &Module) -> Result {
-        let about = L::ABOUT;
-        build::verify((about.module)(), module, (about.build_id)())?;
-        self.0.publish(Symbols {
-            globals: build::global::<L::Globals>(module, about.globals)?,
-            tunables: build::global::<L::Tunables>(module, about.tunables)?,
-            close: build::required("for closing a connection", L::find_close(module))? as usize,
-            _module: module.clone(),
-        })
+        self.0.attach(module)
     }
 
     fn detach(&self) {
-        self.0.unpublish();
+        self.0.detach();
     }
 
     fn is_attached(&self) -> bool {
-        self.0.is_present()
+        self.0.get().is_some()
     }
 
     fn has_ni(&self) -> bool {
-        reading(self, None, |_, _| Ok(())).is_ok()
+        reading(&self.0, None, |_, _| Ok(())).is_ok()
     }
 
     fn queue(&self, index: usize) -> Option<(&'static str, bool)> {
@@ -189,7 +169,7 @@ impl<L: Lnd> Driver for Walker<L> {
 
     fn backlog(&self, index: usize, cpt: u32) -> Result<Backlog> {
         let queue = L::QUEUES.get(index).ok_or(ENODEV)?;
-        reading(self, None, |globals, _| {
+        reading(&self.0, None, |globals, _| {
             (queue.read)(globals, cpt).ok_or(ENODEV)
         })
     }
@@ -206,7 +186,7 @@ impl<L: Lnd> Driver for Walker<L> {
     ) -> Result<Option<Position>> {
         let mut next = None;
         batch.fill(|batch| {
-            let copied = reading(self, None, |globals, _| {
+            let copied = reading(&self.0, None, |globals, _| {
                 Ok(Self::copy_some(globals, from, wanted, batch))
             });
             next = copied.unwrap_or(None);
@@ -220,7 +200,7 @@ impl<L: Lnd> Driver for Walker<L> {
 
     fn read_ni(&self, nid: &Nid, part: usize, sink: &mut Sink<'_>) -> Result {
         let Some(place) = part.checked_sub(1) else {
-            return reading(self, Some(nid), |_, ni| {
+            return reading(&self.0, Some(nid), |_, ni| {
                 (L::NI.emit)(ni, sink).ok_or(ENODEV)
             });
         };
@@ -229,7 +209,7 @@ impl<L: Lnd> Driver for Walker<L> {
         };
         let mut usage = Usage::default();
         for cpt in 0..cpt_count() {
-            reading(self, Some(nid), |_, ni| {
+            reading(&self.0, Some(nid), |_, ni| {
                 (pools.add)(ni, cpt, &mut usage);
                 Ok(())
             })?;
@@ -238,7 +218,7 @@ impl<L: Lnd> Driver for Walker<L> {
     }
 
     fn read(&self, Found { pair, conn }: Found, sink: &mut Sink<'_>) -> Result {
-        reading(self, None, |globals, _| {
+        reading(&self.0, None, |globals, _| {
             let emitted = match conn {
                 None => Self::peers_of(globals, pair)
                     .next()
@@ -252,14 +232,14 @@ impl<L: Lnd> Driver for Walker<L> {
     }
 
     fn has_peer(&self, pair: Pair) -> bool {
-        let found = reading(self, None, |globals, _| {
+        let found = reading(&self.0, None, |globals, _| {
             Ok(Self::peers_of(globals, pair).next().is_some())
         });
         found.unwrap_or(false)
     }
 
     fn rdma_device(&self, nid: &Nid) -> Option<Kobject> {
-        reading(self, Some(nid), |_, ni| Ok(L::rdma_device(ni))).ok()?
+        reading(&self.0, Some(nid), |_, ni| Ok(L::rdma_device(ni))).ok()?
     }
 
     fn close(&self, pair: Pair, only: Option<ConnKey>) -> bool {
@@ -273,7 +253,7 @@ impl<L: Lnd> Driver for Walker<L> {
         // SAFETY: `ni` keeps the LND, and so `close`, loaded. This takes the helper's `call_mutex`
         // with no spinlock held, and `shim_call_finish` releases it below.
         unsafe { c::shim_call_prepare(close) };
-        let closed_any = writing(self, &ni, |globals| {
+        let closed_any = writing(&self.0, &ni, |globals| {
             let mut closed_any = false;
             // Closing can unhash the peer, so each search starts again from the bucket.
             while let Some(conn) = Self::conn_of(globals, pair, only).map(Shared::as_ptr) {

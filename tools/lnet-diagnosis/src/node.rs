@@ -209,9 +209,10 @@ impl Diagnosis {
 
     /// The same, with windows of `count` samples.
     pub fn over(origin: lnet_sysfs::Origin, texts: &[&str], count: usize) -> Self {
-        let mut samples = (0..).zip(texts).map(|(second, text)| Sample {
-            origin,
-            ..crate::model::fixture::sample(second, text)
+        let mut samples = (0..).zip(texts).map(|(second, text)| {
+            let mut changed = crate::model::fixture::sample(second, text);
+            changed.origin = origin;
+            changed
         });
         let mut window = Window::new(samples.next().unwrap(), count, jiff::tz::TimeZone::UTC);
         let mut diagnosis = Self::new(window.last(), None);

@@ -134,11 +134,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         (sample.time, sample.uptime) = (sample.time + step, sample.uptime + step);
         if active > 0 {
             let local = &real[second as usize % real.len()];
-            (sample.counters, sample.nis, sample.other) = (
-                local.counters.clone(),
-                local.nis.clone(),
-                local.other.clone(),
-            );
+            if let Some(counters) = local.counters() {
+                sample.push(counters);
+            }
+            (sample.nis, sample.other) = (local.nis.clone(), local.other.clone());
         }
         for turn in 0..active {
             let at = turn * (peers / active)

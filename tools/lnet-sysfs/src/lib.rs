@@ -43,7 +43,7 @@ pub use model::schema::{Field, Kind, Object, Role, Schema, Type};
 pub use model::stat::{Count, Stat, StatId, StatType, Text, View};
 pub use sources::control::{Closed, Deleted};
 pub use sources::ioctl::{Distance, ListedConn};
-pub use sources::queries::Release;
+pub use sources::release::Release;
 pub use sources::sampler::Sampler;
 pub use sources::series::Samples;
 pub use sources::source::{Report, Source};

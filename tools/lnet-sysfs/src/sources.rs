@@ -10,6 +10,7 @@ pub(crate) mod ioctl;
 mod modules;
 pub(crate) mod queries;
 mod reading;
+pub(crate) mod release;
 pub(crate) mod sampler;
 pub(crate) mod series;
 pub(crate) mod source;

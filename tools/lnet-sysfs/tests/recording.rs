@@ -26,11 +26,10 @@ fn sample(second: u64) -> Sample {
         Record::builder("of_a_later_module", "kfilnd").text("text", "a\n\"b"),
     ];
     let time = UNIX_EPOCH + Duration::new(1_700_000_000 + second, 123);
-    Sample {
-        uptime: Duration::new(second, 7),
-        warnings: vec!["one".into(), "two".into()],
-        ..Sample::of(time, Origin::Tree, records.map(|record| record.build()))
-    }
+    let mut changed = Sample::of(time, Origin::Tree, records.map(|record| record.build()));
+    changed.uptime = Duration::new(second, 7);
+    changed.warnings = vec!["one".into(), "two".into()];
+    changed
 }
 
 fn recorded(count: u64) -> Vec<u8> {
@@ -161,12 +160,16 @@ fn a_source_gives_the_last_sample_or_the_one_asked_for() {
         Source::recorded(recording)
             .sample(&Filter::local())
             .unwrap()
-            .counters
+            .counters()
+            .map(|counters| Record::clone(counters))
     };
-    assert_eq!(counters(recording.clone()), sample(4).counters);
+    assert_eq!(
+        counters(recording.clone()),
+        sample(4).counters().map(|counters| Record::clone(counters))
+    );
     assert_eq!(
         counters(recording.clone().at(Duration::from_millis(1500)).unwrap()),
-        sample(2).counters
+        sample(2).counters().map(|counters| Record::clone(counters))
     );
     assert!(
         recording
@@ -323,9 +326,10 @@ fn the_end_is_read_without_the_frames_before_it() {
 
 #[test]
 fn a_clock_that_is_set_keeps_the_order_and_the_offsets() {
-    let shifted = |second: u64, by: i64| Sample {
-        time: sample((100 + second as i64 + by) as u64).time,
-        ..sample(second)
+    let shifted = |second: u64, by: i64| {
+        let mut changed = sample(second);
+        changed.time = sample((100 + second as i64 + by) as u64).time;
+        changed
     };
     let file = file(&written((1..=30).map(|second| {
         shifted(second, [0, -8, 5000][(second as usize - 1) / 10])
@@ -427,9 +431,10 @@ fn a_ring_removes_what_is_too_old() {
     for second in [1, 90_000, 90_001] {
         let uptime = Duration::from_secs(second);
         let mut ring = Ring::open(&directory, 1 << 20, DAY).unwrap();
-        ring.write(&Sample {
-            uptime,
-            ..sample(second)
+        ring.write(&{
+            let mut changed = sample(second);
+            changed.uptime = uptime;
+            changed
         })
         .unwrap();
         assert_eq!(ring.reach(), None);
@@ -448,9 +453,10 @@ fn neither_a_clock_nor_days_of_being_down_nor_a_kill_cost_a_ring_a_sample() {
     for (second, uptime) in [(1, 500), (900_000, 510), (1_800_000, 30)] {
         let uptime = Duration::from_secs(uptime);
         let mut ring = Ring::open(&directory, 1 << 20, DAY).unwrap();
-        ring.write(&Sample {
-            uptime,
-            ..sample(second)
+        ring.write(&{
+            let mut changed = sample(second);
+            changed.uptime = uptime;
+            changed
         })
         .unwrap();
         for file in std::fs::read_dir(&directory).unwrap() {

@@ -32,10 +32,9 @@ fn sample(second: u64) -> Sample {
             .text("text", &format!("LNet: {second} 172.16.9.9 to oss17")),
     ];
     let time = UNIX_EPOCH + Duration::from_secs(START + second);
-    Sample {
-        uptime: Duration::from_secs(1000 + second),
-        ..Sample::of(time, Origin::Snapshot, records.map(|record| record.build()))
-    }
+    let mut changed = Sample::of(time, Origin::Snapshot, records.map(|record| record.build()));
+    changed.uptime = Duration::from_secs(1000 + second);
+    changed
 }
 
 /// A directory with the recording `night`.
@@ -139,9 +138,10 @@ fn a_time_that_fits_twice_gets_a_message() {
         "doctor --from night --at 2026-03-01~22:30 --until 02:30",
         "(5 samples",
     );
-    let set_back = Desk::with((0..20).map(|second| Sample {
-        time: sample(second % 10).time,
-        ..sample(second)
+    let set_back = Desk::with((0..20).map(|second| {
+        let mut changed = sample(second);
+        changed.time = sample(second % 10).time;
+        changed
     }));
     set_back.prints(
         "stats show --from night --at 07:30:04",
@@ -219,9 +219,10 @@ fn a_small_file_of_huge_samples_is_refused_with_a_message() {
     let filler = Record::builder("filler", "lnet")
         .text("text", &"x".repeat(1000))
         .build();
-    let desk = Desk::with((0..2).map(|second| Sample {
-        other: vec![filler.clone(); 40_000],
-        ..sample(second)
+    let desk = Desk::with((0..2).map(|second| {
+        let mut changed = sample(second);
+        changed.other = vec![filler.clone(); 40_000];
+        changed
     }));
     let output = desk
         .command("doctor --from night --max-memory 20MB")
@@ -271,7 +272,7 @@ fn a_bundle_has_its_span_and_the_diagnosis() {
     let described = desk.run("describe --from cut");
     for part in [
         "samples: 61",
-        "LNET CRITICAL: ni-failed at NI 172.16.3.17@o2ib",
+        "LNET CRITICAL: link-down at NI 172.16.3.17@o2ib",
         "LNet: 300 ",
         "LNet: 660 ",
     ] {
@@ -403,9 +404,10 @@ fn a_compressed_recording_is_named_as_such_in_a_ring_too() {
 
 #[test]
 fn a_clock_that_was_wrong_makes_no_time_of_day_ambiguous() {
-    let ahead = |second: u64| Sample {
-        time: sample(second).time + Duration::from_secs(30 * 86_400 + 3600),
-        ..sample(second)
+    let ahead = |second: u64| {
+        let mut changed = sample(second);
+        changed.time = sample(second).time + Duration::from_secs(30 * 86_400 + 3600);
+        changed
     };
     let desk = Desk::with(
         (0..9)

@@ -60,7 +60,7 @@ fn it_is_run_within_limits_and_never_for_what_can_harm_the_node() {
     let (hung, _) = run("doctor --timeout 200ms", &[("BEFORE", "sleep 1000")]);
     assert_eq!(hung.status, Some(2));
     assert!(
-        hung.stdout.starts_with("LNET CRITICAL: api-mutex-held"),
+        hung.stdout.starts_with("LNET CRITICAL: lnet-hung"),
         "{hung:?}"
     );
 

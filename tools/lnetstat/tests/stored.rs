@@ -62,7 +62,7 @@ fn the_diagnosis_is_repeated() {
     for file in [VERSION_1, VERSION_2] {
         let (status, diagnosis) = replay(file, "doctor");
         assert_eq!(status, Some(2));
-        assert!(diagnosis.starts_with("LNET CRITICAL: ni-failed at NI 192.168.1.3@o2ib"));
+        assert!(diagnosis.starts_with("LNET CRITICAL: link-down at NI 192.168.1.3@o2ib"));
     }
 }
 

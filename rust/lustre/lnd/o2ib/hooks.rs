@@ -16,7 +16,7 @@
 //! A refusal that is a step in negotiation is reported by the same hooks, but not as a failure.
 
 use super::{
-    super::{hook::Observe, Direction, Hook, Lnd, Observation},
+    super::{hook::Observe, nids, Direction, Hook, Lnd, Observation},
     handshake::{Refusal, Request},
     O2ib,
 };
@@ -31,7 +31,10 @@ use crate::{
         IB_CM_REJ_CONSUMER_DEFINED, RDMA_CM_EVENT_CONNECT_REQUEST, RDMA_CM_EVENT_REJECTED,
     },
     os,
-    plain::{nid::Pair, notes::Notes},
+    plain::{
+        nid::{Nid, Pair},
+        notes::Notes,
+    },
 };
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -43,6 +46,16 @@ pub(super) const HOOKS: &[Hook] = &[
     Hook::of::<hooked::kiblnd_cm_callback>(),
     Hook::imported::<RdmaReject>(),
 ];
+
+pub(super) const HINTS: &[Hook<Nid>] = &[
+    Hook::of::<hooked::kiblnd_create_peer>(),
+    Hook::of::<hooked::kiblnd_destroy_peer>(),
+];
+
+nids! {
+    kiblnd_create_peer: |(_, _, nid)| nid;
+    kiblnd_destroy_peer: |(peer,)| peer.map(|peer| read!(peer.ibp_nid));
+}
 
 const REFUSED: i32 = -(c::ECONNREFUSED as i32);
 const ABORTED: i32 = -(c::ECONNABORTED as i32);

@@ -2,6 +2,8 @@
 
 //! Routes, by the remote net that they lead to.
 
+use std::collections::HashMap;
+
 use lnet_sysfs::{Gateway, Net, Nid, Node, Route, Sample};
 
 /// A route whose keys could be read.
@@ -56,6 +58,15 @@ pub fn live(routes: &[Listed<'_>]) -> Option<usize> {
 /// Whether a lack of routes means that there are none. An older module did not publish them.
 pub fn were_read(sample: &Sample) -> bool {
     sample.node().and_then(Node::has_routes).is_some()
+}
+
+/// For each gateway's primary NID, which may be on its far side, the NID that a route names it by.
+pub fn gateway_nids(sample: &Sample) -> HashMap<Nid, Nid> {
+    let named = |route: &Route| {
+        let primary = route.nid(Route::GATEWAY_PRIMARY_NID.name())?;
+        Some((primary, route.nid(Route::GATEWAY.name())?))
+    };
+    sample.all::<Route>().filter_map(named).collect()
 }
 
 pub fn gateway_of<'a>(sample: &'a Sample, route: &Route) -> Option<&'a Gateway> {

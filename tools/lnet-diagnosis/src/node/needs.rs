@@ -98,7 +98,7 @@ impl Source {
             Self::LndTree if sample.lnds().any(|lnd| lnd.peers_unreadable() == Some(1)) => {
                 Some("an LND is shutting down or starting, so its peers cannot be read".into())
             }
-            Self::LndTree if sample.lnds.is_empty() => {
+            Self::LndTree if sample.lnds().next().is_none() => {
                 nets.next().map(|_| "no LND has a statistics tree".into())
             }
             Self::LndTree => nets

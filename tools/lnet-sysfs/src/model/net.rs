@@ -31,6 +31,7 @@ const TYPES: [(u8, &str, Addressing); 9] = [
 /// use lnet_sysfs::Net;
 ///
 /// assert_eq!("o2ib0".parse::<Net>()?, "o2ib".parse()?);
+/// assert_eq!("O2IB1".parse::<Net>()?, "o2ib1".parse()?);
 /// assert_eq!("tcp7".parse::<Net>()?.number(), 7);
 /// # Ok::<(), lnet_sysfs::Error>(())
 /// ```
@@ -91,6 +92,7 @@ impl Net {
 
     pub(crate) fn parse(text: &str) -> Result<Self, &'static str> {
         const UNKNOWN: &str = "unknown type of net";
+        let text = &text.to_ascii_lowercase();
         // Names such as o2ib contain digits, so the table decides where the number starts.
         let known = TYPES.iter().find_map(|(kind, name, addressing)| {
             Some((*kind, *addressing, text.strip_prefix(name)?))

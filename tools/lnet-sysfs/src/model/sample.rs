@@ -35,9 +35,9 @@ pub struct Sample {
     /// What is missing from it and why, a line each.
     pub warnings: Vec<String>,
     /// The module's own state. Without the module it has `configured`, and what could not be read.
-    pub node: Option<Record>,
+    pub(crate) node: Option<Record>,
     /// LNet's global counters, while it is configured.
-    pub counters: Option<Record>,
+    pub(crate) counters: Option<Record>,
     /// Local interfaces.
     pub nis: Vec<Ni>,
     /// Their credits on each CPU partition.
@@ -47,7 +47,7 @@ pub struct Sample {
     /// The NIDs of every peer.
     pub peer_nis: Vec<PeerNi>,
     /// The totals of each driver; [`Schema::module`](crate::Schema::module) names it.
-    pub lnds: Vec<Record>,
+    pub(crate) lnds: Vec<Record>,
     /// The drivers' peers.
     pub lnd_peers: Vec<LndPeer>,
     /// Their connections.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Makes records out of text, for the sources that do not describe their fields.
+//! Makes the records of every source but the module, which describes its own fields.
 
 use std::sync::Arc;
 
@@ -106,19 +106,39 @@ impl Assembler {
     pub(crate) fn record(&mut self, object: &str, module: &str, parts: &[&[Cell]]) -> Record {
         let cells = || parts.iter().copied().flatten();
         let fields = || cells().map(|cell| &cell.field);
+        self.described(
+            (object, module),
+            |known| known.iter().eq(fields()),
+            || fields().cloned().collect(),
+            cells().map(Cell::value),
+        )
+    }
+
+    /// `describe` runs only if no earlier record of that object had fields for which `fits` holds.
+    pub(crate) fn described<'a>(
+        &mut self,
+        (object, module): (&str, &str),
+        fits: impl Fn(&[Field]) -> bool,
+        describe: impl FnOnce() -> Vec<Field>,
+        values: impl Iterator<Item = Value<'a>>,
+    ) -> Record {
         let known = self.schemas.iter().find(|schema| {
-            schema.name() == object
-                && schema.module() == module
-                && schema.fields().iter().eq(fields())
+            schema.name() == object && schema.module() == module && fits(schema.fields())
         });
         let schema = known.cloned().unwrap_or_else(|| {
-            let schema = Arc::new(Schema::new(object, module, fields().cloned().collect()));
+            let schema = Arc::new(Schema::new(object, module, describe()));
             self.schemas.truncate(MAX_SHARED_SCHEMAS);
             self.schemas.push(Arc::clone(&schema));
             schema
         });
-        let mut values = Values::new(schema);
-        cells().for_each(|cell| values.push(cell.value()));
-        values.into()
+        let mut record = Values::new(Arc::clone(&schema));
+        for (value, field) in values.zip(schema.fields()) {
+            record.push(match (value, field.ty) {
+                (Value::Unsigned(number), Type::Signed) => Value::Signed(number as i64),
+                (Value::Signed(number), Type::Unsigned) => Value::Unsigned(number as u64),
+                (value, _) => value,
+            });
+        }
+        record.into()
     }
 }

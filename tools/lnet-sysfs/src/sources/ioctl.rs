@@ -30,7 +30,7 @@ use self::routes::Routes;
 use self::sockets::Sockets;
 use crate::sources::modules::SYS_MODULE;
 use crate::sources::reading::Reading;
-use crate::{Filter, Net, Nid, Result};
+use crate::{Filter, Net, Nid, Release, Result};
 
 const LNET_DIST: Request = Request::data(58);
 
@@ -49,6 +49,7 @@ pub(crate) struct Lnet {
     device: Device,
     counters: Counters,
     nis: Nis,
+    pub(super) release: Release,
 }
 
 impl Lnet {
@@ -69,19 +70,11 @@ impl Lnet {
             Nis::read(&mut device, length)?,
         );
         Ok(Some(Self {
+            release: Release::of_lnet(length, counters.has_resends()),
             device,
             counters,
             nis,
         }))
-    }
-
-    /// Whether the stock `lnetctl` asks for peers over netlink.
-    pub(crate) fn is_since_2_16(&self) -> bool {
-        self.nis.is_since_2_16()
-    }
-
-    pub(crate) fn is_since_2_17(&self) -> bool {
-        self.counters.is_since_2_17()
     }
 
     /// Reads what `filter` selects.
@@ -93,11 +86,8 @@ impl Lnet {
         let mut records = Records::default();
         let routes = Routes::read(&mut self.device)?;
         if filter.local {
-            let is_since_2_17 = self.is_since_2_17();
             self.counters.add(&mut self.device, &mut records)?;
-            let warning = self
-                .nis
-                .add(&mut self.device, is_since_2_17, &mut records)?;
+            let warning = self.nis.add(&mut self.device, self.release, &mut records)?;
             reading.warnings.extend(warning);
             lacks.long_nis = self.nis.has_long_nid();
             // Of a gateway's long NID, the ioctl gives a part.
@@ -106,7 +96,8 @@ impl Lnet {
                 reading.has_routes = Some(!routes.is_empty());
             }
             let is_of_other_lnd = |nid: Nid| !nid.is_loopback() && nid.net().lnd().is_none();
-            lacks.fields_of_nis = is_since_2_17 || self.nis.nids().any(is_of_other_lnd);
+            lacks.fields_of_nis =
+                self.release >= Release::V2_17 || self.nis.nids().any(is_of_other_lnd);
         }
         if filter.peers {
             lacks.long_peer_nis =

@@ -7,19 +7,7 @@ use std::time::Duration;
 use crate::sources::ioctl::{Distance, ListedConn, Lnet};
 use crate::sources::modules::is_unloaded;
 use crate::stock::{Lnetctl, Pinged};
-use crate::{Error, Net, Nid, Result, Source};
-
-/// Which of the releases that differ in the stock `lnetctl`'s requests is running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Release {
-    /// It uses ioctls.
-    V2_15,
-    /// It uses netlink, and `net show -v 4` may sleep under the net lock.
-    V2_16,
-    /// Or later.
-    V2_17,
-}
+use crate::{Error, Net, Nid, Release, Result, Source};
 
 impl Source {
     /// The connections as the stock `lctl conn_list` has them, and warnings of those that are left out.
@@ -45,12 +33,7 @@ impl Source {
 
     /// The release of a configured LNet, by the sizes of its structs.
     pub fn release(&self) -> Result<Release> {
-        let lnet = self.lnet("asking for the release")?;
-        Ok(match (lnet.is_since_2_16(), lnet.is_since_2_17()) {
-            (_, true) => Release::V2_17,
-            (true, false) => Release::V2_16,
-            (false, false) => Release::V2_15,
-        })
+        Ok(self.lnet("asking for the release")?.release)
     }
 
     /// Pings `target` from the NI `source` with the stock `lnetctl`, and waits for the time limit.

@@ -18,7 +18,7 @@ pub use program::command;
 pub use records::parse;
 
 use crate::sources::reading::Reading;
-use crate::{Error, Filter, Nid, Object, Record, Result};
+use crate::{Error, Filter, Nid, Object, Record, Release, Result};
 
 /// Gives the NIs of the peer with this NID in another way, if there is one.
 type Safely<'a> = &'a mut dyn FnMut(Nid) -> Result<Option<Vec<Record>>>;
@@ -29,7 +29,7 @@ impl Lnetctl {
         let mut reading = Reading::default();
         // This works on every release, and tells whether LNet is up and we are privileged.
         let statistics = self.run(&["stats", "show"])?;
-        let nets = self.nets(statistics.contains("failed_resends"))?;
+        let nets = self.nets(Release::at_least(&statistics))?;
         if filter.local {
             self.add_routes(&mut reading)?;
             // In the tree, whether the node routes is among the counters.
@@ -39,16 +39,16 @@ impl Lnetctl {
             )?;
         }
         if filter.peers {
-            self.add_peers(filter, is_from_netlink(&nets), safely, &mut reading)?;
+            self.add_peers(filter, Release::at_least(&nets), safely, &mut reading)?;
         }
         Ok(reading)
     }
 
     /// At level 4, 2.16 allocates memory under the net lock, and so may sleep there.
-    fn nets(&self, is_since_2_17: bool) -> Result<String> {
-        if !is_since_2_17 {
+    fn nets(&self, at_least: Release) -> Result<String> {
+        if at_least < Release::V2_17 {
             let document = self.run(&["net", "show", "-v", "3"])?;
-            if is_from_netlink(&document) {
+            if Release::at_least(&document) >= Release::V2_16 {
                 return Ok(document);
             }
         }
@@ -75,13 +75,13 @@ impl Lnetctl {
     /// Adds the NIs and the fields of NIs that `reading` lacks.
     pub(super) fn complete_nis(
         &self,
-        is_since_2_17: bool,
+        release: Release,
         lacks_nis: bool,
         reading: &mut Reading,
     ) -> Result<()> {
         let mut stock = Reading::default();
         if let Err(error) = optional(
-            self.nets(is_since_2_17)
+            self.nets(release)
                 .and_then(|nets| add(&[&nets], &mut stock)),
         )? {
             if lacks_nis {
@@ -105,14 +105,6 @@ impl Lnetctl {
         }
         Ok(())
     }
-}
-
-/// Where the stock `lnetctl` uses netlink, as from 2.16, it indents by six and starts a list at the margin.
-fn is_from_netlink(document: &str) -> bool {
-    document
-        .lines()
-        .nth(1)
-        .is_some_and(|line| line.starts_with('-'))
 }
 
 fn add(documents: &[&str], reading: &mut Reading) -> Result<()> {

@@ -126,7 +126,7 @@ fn completed(lnet: &mut Lnet, filter: &Filter, stock: &Lnetctl) -> Result<Readin
         stock.add_routes(&mut reading)?;
     }
     if lacks.long_nis || lacks.fields_of_nis {
-        stock.complete_nis(lnet.is_since_2_17(), lacks.long_nis, &mut reading)?;
+        stock.complete_nis(lnet.release, lacks.long_nis, &mut reading)?;
     }
     if lacks.long_peer_nis {
         stock.complete_peers(filter, &mut reading)?;

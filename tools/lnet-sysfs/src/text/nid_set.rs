@@ -107,7 +107,7 @@ impl Pattern {
         let (net, numbers) = match net.find(['[', '*']) {
             Some(start) => {
                 let kind = Net::parse(&net[..start])?;
-                if kind.type_name() != Some(&net[..start]) {
+                if kind.type_name() != Some(&net[..start].to_ascii_lowercase()) {
                     return Err("a range of nets follows the type's name, as in o2ib[0-3]");
                 }
                 (kind, Numbers::parse(&net[start..], u16::MAX.into())?)

@@ -14,10 +14,9 @@ const PRINTED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stock");
 fn read(text: &str) -> Sample {
     let mut records = Vec::new();
     let warnings = stock::parse(&[text], &mut |record| records.push(record.clone())).unwrap();
-    Sample {
-        warnings,
-        ..Sample::of(SystemTime::UNIX_EPOCH, Origin::Stock, records)
-    }
+    let mut changed = Sample::of(SystemTime::UNIX_EPOCH, Origin::Stock, records);
+    changed.warnings = warnings;
+    changed
 }
 
 fn nid(text: &str) -> Nid {
@@ -80,7 +79,7 @@ fn credits_sent_as_unsigned_are_negative_again() {
 #[test]
 fn large_counters_are_exact_even_if_printed_as_signed() {
     let sample = read("statistics: {send_count: -857475595, send_length: 9007199254740993}");
-    let counters = sample.counters.unwrap();
+    let counters = sample.counters().unwrap();
     assert_eq!(counters.unsigned("send_count"), Some(3_437_491_701));
     assert_eq!(
         counters.unsigned("send_length"),

@@ -87,7 +87,7 @@ fn plain_records_are_viewed_only_as_their_own_object() {
     let (before, after) = (at(u32::MAX.into()), at(6));
     assert_eq!(after.counters().unwrap().send_count(), Some(6));
     assert_eq!(after.lnds().map(Lnd::closes).collect::<Vec<_>>(), [Some(4)]);
-    assert!(Counters::of(&after.lnds[0]).is_none());
+    assert!(Counters::of(after.lnds().next().unwrap()).is_none());
     let change = Interval::new(&before, &after).counters().unwrap();
     assert_eq!(change.rise(Counters::SEND_COUNT), Some(7));
     assert_eq!(change.rise(Counters::RECV_COUNT), None);

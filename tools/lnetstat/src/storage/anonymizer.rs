@@ -129,15 +129,14 @@ impl Anonymizer {
         let events = std::mem::take(&mut new.events);
         new.sort();
         let warning = sample.warnings.first();
-        Sample {
-            uptime: sample.uptime,
-            warnings: warning
-                .map(|_| "the warnings of a sample were dropped".into())
-                .into_iter()
-                .collect(),
-            events,
-            ..new
-        }
+        let mut changed = new;
+        changed.uptime = sample.uptime;
+        changed.warnings = warning
+            .map(|_| "the warnings of a sample were dropped".into())
+            .into_iter()
+            .collect();
+        changed.events = events;
+        changed
     }
 
     fn record(&mut self, record: &Record) -> Record {

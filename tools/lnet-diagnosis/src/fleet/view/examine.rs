@@ -122,14 +122,15 @@ impl History {
                     self.seconds += interval.elapsed().as_secs_f64();
                 }
             }
-            self.configured = Some(Sample {
-                uptime: sample.uptime,
-                node: sample.node.clone(),
-                counters: sample.counters.clone(),
-                nis: sample.nis.clone(),
-                other: sample.other.clone(),
-                ..Sample::new(sample.time, Origin::Snapshot)
-            });
+            let mut local = Sample::new(sample.time, Origin::Snapshot);
+            let node = sample.node().map(|node| &**node);
+            let counters = sample.counters().map(|counters| &**counters);
+            node.into_iter()
+                .chain(counters)
+                .for_each(|record| local.push(record));
+            (local.uptime, local.nis, local.other) =
+                (sample.uptime, sample.nis.clone(), sample.other.clone());
+            self.configured = Some(local);
         }
         sample
     }

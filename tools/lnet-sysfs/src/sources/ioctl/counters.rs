@@ -26,8 +26,7 @@ impl Counters {
         Ok(Self(answer.to_vec()))
     }
 
-    /// The outcomes of resends came with that release.
-    pub(super) fn is_since_2_17(&self) -> bool {
+    pub(super) fn has_resends(&self) -> bool {
         long(&self.0, RESENDS) != u64::MAX
     }
 
@@ -87,7 +86,7 @@ impl Counters {
                 ],
             )
             .number("routing", routing);
-        if self.is_since_2_17() {
+        if self.has_resends() {
             fields.members(
                 &self.0,
                 RESENDS,

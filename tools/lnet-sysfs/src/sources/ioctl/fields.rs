@@ -3,12 +3,11 @@
 //! Makes records out of the members of LNet's answers.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use super::device::{long, take, word};
 use crate::model::layout::{self, Entry};
-use crate::model::record::Values;
-use crate::{Field, Kind, Object, Record, Role, Schema, Type, Value};
+use crate::sources::assemble::Assembler;
+use crate::{Field, Kind, Object, Record, Role, Type, Value};
 
 /// The type of a member.
 #[derive(Clone, Copy)]
@@ -112,50 +111,29 @@ impl<'a> Fields<'a> {
     }
 }
 
-/// Gathers records, and gives those with the same fields the same schema.
 #[derive(Default)]
 pub(super) struct Records {
-    schemas: Vec<(Vec<&'static str>, Arc<Schema>)>,
+    assembler: Assembler,
     pub(super) list: Vec<Record>,
 }
 
 impl Records {
     pub(super) fn add(&mut self, fields: &Fields<'_>) {
-        // Addresses are quicker to compare than texts. At worst a schema is made twice.
-        let is_same = |(names, schema): &&(Vec<&str>, Arc<Schema>)| {
-            names.len() == fields.names.len()
-                && names
-                    .iter()
-                    .zip(&fields.names)
-                    .all(|(a, b)| std::ptr::eq(*a, *b))
-                && schema.name() == fields.object
-        };
-        let known = self
-            .schemas
-            .iter()
-            .rev()
-            .find(is_same)
-            .map(|(_, schema)| Arc::clone(schema));
-        let schema = known.unwrap_or_else(|| {
-            let schema = Arc::new(schema_of(fields));
-            self.schemas
-                .push((fields.names.clone(), Arc::clone(&schema)));
-            schema
-        });
-        let mut values = Values::new(Arc::clone(&schema));
-        for (cell, field) in fields.cells.iter().zip(schema.fields()) {
-            values.push(match (cell, field.ty) {
-                (Cell::Text(text), _) => Value::Text(text),
-                (Cell::Number(number), Type::Signed) => Value::Signed(*number as i64),
-                (Cell::Number(number), _) => Value::Unsigned(*number as u64),
-            });
-        }
-        self.list.push(values.into());
+        let names = || fields.names.iter().copied();
+        self.list.push(self.assembler.described(
+            (fields.object, "lnet"),
+            |known| known.iter().map(|field| &*field.name).eq(names()),
+            || describe(fields),
+            fields.cells.iter().map(|cell| match cell {
+                Cell::Number(number) => Value::Unsigned(*number as u64),
+                Cell::Text(text) => Value::Text(text),
+            }),
+        ));
     }
 }
 
 /// Each field is as the module describes it. A name that is no file of the object's is a key.
-fn schema_of(fields: &Fields<'_>) -> Schema {
+fn describe(fields: &Fields<'_>) -> Vec<Field> {
     let object = Object::named(fields.object);
     let own = match object {
         Object::Other => layout::sections_of(fields.object),
@@ -182,5 +160,5 @@ fn schema_of(fields: &Fields<'_>) -> Schema {
             bits,
         }
     });
-    Schema::new(fields.object, "lnet", described.collect())
+    described.collect()
 }

@@ -12,15 +12,13 @@ use super::fields::{Fields, MESSAGE_COUNTS, Records, TOTALS};
 use super::selection::{self, End, Recovery};
 use crate::sources::debugfs::{self, Credits};
 use crate::sources::modules::SYS_MODULE;
-use crate::{Nid, Result};
+use crate::sources::release::NI_LENGTH_IN_2_15;
+use crate::{Nid, Release, Result};
 
 const GET_LOCAL_NI: u32 = 97;
 const GET_LOCAL_NI_MSG_STATS: Request = Request::config(101, 72);
 const GET_LOCAL_HSTATS: Request = Request::config(103, 64);
 
-/// The lengths of `GET_LOCAL_NI`'s argument, which ends with the tunables of the LNDs.
-const LENGTH_IN_2_15: usize = 872;
-const LENGTH_IN_2_16: usize = 988;
 /// Before 2.15 the struct was longer than this, and had another layout.
 const LONGEST: usize = 1400;
 
@@ -33,7 +31,7 @@ const TRIES: usize = 3;
 /// It refuses a shorter argument, but fills a longer one from beyond its own struct. So the lengths
 /// are tried from the shortest up.
 pub(super) fn argument_length(device: &mut Device) -> Result<Option<usize>> {
-    for length in (LENGTH_IN_2_15..=LONGEST).step_by(4) {
+    for length in (NI_LENGTH_IN_2_15..=LONGEST).step_by(4) {
         match device.one(Request::config(GET_LOCAL_NI, length), |_| {})?.0 {
             Ok(()) => return Ok(Some(length)),
             Err(Errno::INVAL) => {}
@@ -59,10 +57,6 @@ impl Nis {
             },
         )?;
         Ok(Self { configs, length })
-    }
-
-    pub(super) fn is_since_2_16(&self) -> bool {
-        self.length >= LENGTH_IN_2_16
     }
 
     /// 0 for an NI whose NID is long, of which LNet says nothing.
@@ -100,7 +94,7 @@ impl Nis {
     pub(super) fn add(
         &mut self,
         device: &mut Device,
-        is_since_2_17: bool,
+        release: Release,
         records: &mut Records,
     ) -> Result<Option<String>> {
         let counts = self.message_counts(device)?;
@@ -167,7 +161,7 @@ impl Nis {
             if let Some(counts) = counts.get(place) {
                 fields.members(counts, 12, U32, MESSAGE_COUNTS);
             }
-            self.add_tunables(&mut fields, nid, config, is_since_2_17);
+            self.add_tunables(&mut fields, nid, config, release);
             let listed = credits
                 .iter()
                 .flatten()
@@ -183,7 +177,7 @@ impl Nis {
             .map(|error| format!("the NIs' credits in use are left out: {error}")))
     }
 
-    fn add_tunables(&self, fields: &mut Fields<'_>, nid: Nid, config: &[u8], is_since_2_17: bool) {
+    fn add_tunables(&self, fields: &mut Fields<'_>, nid: Nid, config: &[u8], release: Release) {
         let (timeout, parameters): (_, &[_]) = match nid.net().type_name() {
             Some("o2ib") => {
                 fields
@@ -213,12 +207,12 @@ impl Nis {
             _ => return,
         };
         // 2.16's member keeps the value that the NI started with.
-        if is_since_2_17 {
+        if release >= Release::V2_17 {
             fields.members(config, timeout, U32, &["lnd_timeout"]);
         } else {
             fields.known("lnd_timeout", timeout_by(parameters));
         }
-        if self.is_since_2_16() {
+        if release >= Release::V2_16 {
             fields.members(config, timeout + 4, I16, &["lnd_tos"]);
         }
     }

@@ -11,10 +11,10 @@ use std::process::Output;
 
 use rustix::io::Errno;
 
-use super::{Lnetctl, Safely, add, is_from_netlink, optional, parse_listing, program};
+use super::{Lnetctl, Safely, add, optional, parse_listing, program};
 use crate::sources::debugfs;
 use crate::sources::reading::Reading;
-use crate::{Filter, Nid, Record, Result};
+use crate::{Filter, Nid, Record, Release, Result};
 
 /// Each peer costs two runs of `lnetctl`.
 const MOST_ASKED: usize = 64;
@@ -25,7 +25,7 @@ impl Lnetctl {
     pub(super) fn add_peers(
         &self,
         filter: &Filter,
-        uses_netlink: bool,
+        release: Release,
         safely: Safely<'_>,
         reading: &mut Reading,
     ) -> Result<()> {
@@ -36,7 +36,7 @@ impl Lnetctl {
             return Ok(());
         }
         // It fails if a peer goes meanwhile, and takes long with many.
-        if !uses_netlink {
+        if release < Release::V2_16 {
             if let Ok(document) = self.run(&["peer", "show", "-v", "4"]) {
                 return add(&[&document], reading);
             }
@@ -140,7 +140,7 @@ impl Lnetctl {
             .lines()
             .filter(|line| line.trim_start_matches([' ', '-']).starts_with("nid:"))
             .count();
-        let is_safe = count <= MOST_IN_DETAIL || !is_from_netlink(&document);
+        let is_safe = count <= MOST_IN_DETAIL || Release::at_least(&document) < Release::V2_16;
         if is_safe && count > 0 {
             document = self.show(nid, &["-v", "4"])?;
         }

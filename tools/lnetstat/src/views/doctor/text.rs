@@ -39,10 +39,10 @@ pub fn write(
         };
         let mut blocks = limits
             .rev()
-            .map(|limit| block(diagnosis, names, explained, shown == 0, limit));
+            .map(|limit| block(diagnosis, names, explained, limit));
         let fitting = blocks.find(|block| all || rows(block) <= room);
         let Some(block) =
-            fitting.or_else(|| (shown == 0).then(|| block(diagnosis, names, explained, true, 0)))
+            fitting.or_else(|| (shown == 0).then(|| block(diagnosis, names, explained, 0)))
         else {
             break;
         };
@@ -131,15 +131,12 @@ fn headline(diagnosis: &Diagnosis, names: &Names, causes: &[Explained<'_>]) -> S
             .map_or(no_alarm(diagnosis).into(), |first| {
                 let more = match alarms - 1 {
                     0 => String::new(),
-                    count => format!(" And {count} more."),
+                    count => format!(", and {count} more"),
                 };
                 format!(
-                    "{} at {}: {}, {}. {}{more}",
-                    first.symptoms[0].rule.name(),
-                    named(&first.cause.object, names),
+                    "{} at {}{more}",
                     first.cause.kind.name(),
-                    first.cause.end.words(),
-                    printable(first.summary())
+                    named(&first.cause.object, names),
                 )
             });
     format!(
@@ -151,14 +148,7 @@ fn headline(diagnosis: &Diagnosis, names: &Names, causes: &[Explained<'_>]) -> S
     )
 }
 
-/// The headline has the summary of the first.
-fn block(
-    diagnosis: &Diagnosis,
-    names: &Names,
-    explained: &Explained<'_>,
-    is_first: bool,
-    limit: usize,
-) -> String {
+fn block(diagnosis: &Diagnosis, names: &Names, explained: &Explained<'_>, limit: usize) -> String {
     let cause = explained.cause;
     let mut lines = vec![format!(
         "\n{} {} at {}, {}",
@@ -167,9 +157,7 @@ fn block(
         named(&cause.object, names),
         cause.end.words()
     )];
-    if !is_first || !explained.is_alarm() {
-        lines.push(format!("  {}", printable(explained.summary())));
-    }
+    lines.push(format!("  {}", printable(explained.summary())));
     lines.push(format!("  Remedy: {}", printable(explained.remedy())));
     let (is_whole, has_times) = (limit == usize::MAX, diagnosis.window_count > 1);
     // The first symptom's evidence may be the summary.
@@ -287,10 +275,13 @@ mod tests {
             report(Origin::Snapshot, &text, true),
         );
         assert!(
-            short.starts_with("LNET CRITICAL: ni-failed at NI 10.0.0.1@o2ib: link-down, at this end. The driver reports"),
+            short.starts_with("LNET CRITICAL: link-down at NI 10.0.0.1@o2ib, and 200 more ("),
             "{short}"
         );
-        assert!(short.contains("And 200 more.") && short.contains("which --all lists: errors ("));
+        assert!(
+            short.contains("at this end\n  The driver reports")
+                && short.contains("which --all lists: errors (")
+        );
         assert!(rows(&short) <= ROWS, "{short}");
         assert_eq!(whole.matches("\nWARNING errors at peer").count(), 200);
         assert!(!(short + &whole).contains('\x1b'));

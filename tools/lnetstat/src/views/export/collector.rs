@@ -73,6 +73,7 @@ impl Collector {
         if let Some(sample) = sample {
             families.extend(summary::of_node(&sample));
             families.extend(self.fields(&sample));
+            families.push(summary::of_portals(&sample));
             families.extend(summary::of_routes(&sample));
             families.extend(summary::of_peers(&sample, self.selection.worst));
             self.previous = sample;

@@ -6,15 +6,15 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::time::UNIX_EPOCH;
 
-use lnet_sysfs::{LndPeer, Messages, Nid, Origin, PeerNi, Sample};
+use lnet_sysfs::{LndPeer, Messages, Nid, Origin, PeerNi, Portal, Sample};
 
 use super::family::{Family, Kind, Labels, label};
 use lnet_diagnosis::fleet::view::Role;
 use lnet_diagnosis::model::levels::{
     FULL_HEALTH, SEND_QUEUES, has_failed, is_starved, queued_on, waiting_for,
 };
-use lnet_diagnosis::model::routes;
 use lnet_diagnosis::model::system::Host;
+use lnet_diagnosis::model::{portals, routes};
 
 const QUEUE_BOUNDS: [u64; 4] = [1, 8, 64, 512];
 const HEALTH_BOUNDS: [i64; 3] = [1, 500, FULL_HEALTH];
@@ -101,6 +101,19 @@ pub fn of_node(sample: &Sample) -> [Family; 7] {
         Family::gauge("lnet_ni_info", "The net and interface of the NI.", names),
         Family::gauge("lnet_lnd_connections", "Established connections.", conns),
     ]
+}
+
+pub fn of_portals(sample: &Sample) -> Family {
+    let services = sample.all::<Portal>().filter_map(|portal| {
+        let number = portal.portal()?;
+        let service = portals::service(number)?;
+        Some((vec![label("portal", number), label("service", service)], 1))
+    });
+    Family::gauge(
+        "lnet_portal_info",
+        "The Lustre service that takes its requests at the portal.",
+        services,
+    )
 }
 
 pub fn of_routes(sample: &Sample) -> [Family; 3] {
@@ -412,6 +425,17 @@ mod tests {
             r#"lnet_remote_net_live_routes{net="tcp1"} 1"#,
         ];
         assert_eq!(series, expected);
+    }
+
+    #[test]
+    fn a_portal_is_named_by_its_service() {
+        let sample = sample(0, "portal portal=6\nportal portal=63");
+        let page = render(vec![of_portals(&sample)]);
+        let series: Vec<_> = page.lines().filter(|line| !line.starts_with('#')).collect();
+        assert_eq!(
+            series,
+            [r#"lnet_portal_info{portal="6",service="ost_io"} 1"#]
+        );
     }
 
     #[test]

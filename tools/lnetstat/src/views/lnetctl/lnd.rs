@@ -54,7 +54,7 @@ impl Command {
             ));
         }
         output.begin_list(&output.key("lnd"));
-        for lnd in &sample.lnds {
+        for lnd in sample.lnds() {
             let module = lnd.schema().module();
             output.begin_item()?;
             output.text(&output.key("module"), module);

@@ -49,8 +49,12 @@ impl Command {
 
         let mut output = format.document();
         output.begin_map(&output.key("queues"));
-        print_fields(&mut output, sample.node.as_ref(), &OF_NODE);
-        print_fields(&mut output, sample.counters.as_ref(), &OF_COUNTERS);
+        print_fields(&mut output, sample.node().map(|node| &**node), &OF_NODE);
+        print_fields(
+            &mut output,
+            sample.counters().map(|counters| &**counters),
+            &OF_COUNTERS,
+        );
         if sample.configured() {
             print_list::<Messages>(&mut output, &sample, "messages")?;
             print_list::<Portal>(&mut output, &sample, "portals")?;

@@ -58,7 +58,7 @@ impl Command {
 
 fn show(input: &Input, format: &Format) -> anyhow::Result<()> {
     let sample = show::local_sample(input)?;
-    let counters = sample.counters.as_ref().context(Error::NotConfigured)?;
+    let counters = sample.counters().context(Error::NotConfigured)?;
     let mut output = format.document();
     output.begin_map(&output.key("statistics"));
     Printer::whole(Object::Counters).print(&mut output, counters);

@@ -90,6 +90,9 @@ impl Row {
     pub fn spelled(&self, names: &Names) -> String {
         match self.key {
             Key::Ni(nid) | Key::Peer(nid) | Key::PeerNi(nid) | Key::Route(_, nid) => {
+                // A gateway's name has the NID that its routes have.
+                let gateway = self.name.strip_suffix(" gw").and_then(Nid::reported);
+                let nid = gateway.unwrap_or(nid);
                 self.name.replacen(&nid.to_string(), &names.spell(nid), 1)
             }
             Key::Conn(_) | Key::Pool(_) => self.name.clone(),
@@ -247,6 +250,7 @@ pub fn nis(before: &Sample, after: &Sample) -> Vec<Row> {
 }
 
 pub fn peers(before: &Sample, after: &Sample) -> Vec<Row> {
+    let routed_as = routes::gateway_nids(after);
     let mut rows: Vec<Row> = Vec::new();
     for (peer_ni, change) in Interval::new(before, after).peer_nis() {
         let (key, row) = (
@@ -278,7 +282,10 @@ pub fn peers(before: &Sample, after: &Sample) -> Vec<Row> {
             None => rows.push(Row {
                 key,
                 name: match peer_ni.gateway() {
-                    Some(1) => format!("{} gw", peer_ni.primary),
+                    Some(1) => format!(
+                        "{} gw",
+                        routed_as.get(&peer_ni.primary).unwrap_or(&peer_ni.primary)
+                    ),
                     _ => peer_ni.primary.to_string(),
                 },
                 aliases: row.name.clone(),
@@ -399,6 +406,19 @@ pub fn record_of(key: Key, sample: &Sample) -> Option<&Record> {
 mod tests {
     use super::*;
     use lnet_diagnosis::model::fixture::sample;
+
+    #[test]
+    fn a_gateway_is_listed_as_its_route_names_it() {
+        let node = sample(
+            0,
+            "route net=o2ib gateway=10.0.8.1@tcp gateway_primary_nid=10.0.1.1@o2ib
+             peer_ni primary_nid=B peer_nid=10.0.8.1@tcp gateway=1
+             peer_ni primary_nid=B peer_nid=B gateway=1",
+        );
+        let rows = peers(&node, &node);
+        let names: Vec<_> = rows.iter().map(|row| &row.name).collect();
+        assert_eq!(names, ["10.0.8.1@tcp gw"]);
+    }
 
     #[test]
     fn the_rates_of_a_peer_behind_a_router_are_unknown() {

@@ -88,9 +88,10 @@ fn an_object_made_anew_carries_on() {
 #[test]
 fn what_could_not_be_read_is_not_counted_twice() {
     let counted = |count: u64| Some(sample(count, &format!("counters send_count={count}")));
-    let partial = Sample {
-        warnings: vec!["unreadable".into()],
-        ..sample(101, "")
+    let partial = {
+        let mut changed = sample(101, "");
+        changed.warnings = vec!["unreadable".into()];
+        changed
     };
     assert_eq!(
         history(
