@@ -10,7 +10,8 @@
 //! 4. The connection tracker (`tracker`), or the schedule of checks (`changes`).
 //! 5. One partition of LNet's net lock, and for the posted buffers first the same of `ln_res_lock`.
 //! 6. An LND's global lock. Under 5 it is only ever tried, and 5 is then dropped.
-//! 7. One of Lustre's locks of a single NI, peer NI, connection or scheduler.
+//! 7. One of Lustre's locks of a single NI, peer, peer NI, portal, LND peer, connection, set of
+//!    pools, or queue of an LND's threads.
 //!
 //! Reading a file takes only 4 to 7, and directories are removed under 1 and 2 alone.
 

@@ -84,10 +84,11 @@ a_build_for_another_kernel_is_refused() {
 	defer modprobe lnet_sysfs
 	rmmod lnet_sysfs
 	python3 - "$(modinfo -n lnet_sysfs)" <<-'END'
-		import os, sys
-		release = os.uname().release.encode() + b"\0"
+		import os, re, sys
+		# The compiler may put the release into instructions, eight bytes in each.
+		start = (os.uname().release.encode() + b"\0")[:8]
 		module = open(sys.argv[1], "rb").read()
-		open("/tmp/lnet_sysfs.ko", "wb").write(module.replace(release, b"9" + release[1:]))
+		open("/tmp/lnet_sysfs.ko", "wb").write(re.sub(b"(?<!vermagic=)" + re.escape(start), b"9" + start[1:], module))
 	END
 	not insmod /tmp/lnet_sysfs.ko 2>/dev/null
 	matches "$(dmesg | tail -n 5)" 'lnet_sysfs: this module was built for another kernel'

@@ -340,7 +340,7 @@ const REJECTS: Table<History> = table! {
     /// Attempts to connect that the peer rejected.
     #[metric("lnet_lnd_received_rejects")]
     "rejects_received": Counter u64 = history.rejects_received;
-    /// The reason of the last reject of either kind, as docs/tree.md lists them; empty for none.
+    /// The reason of the last reject of either kind, as docs/reference/tree.md lists them; empty for none.
     "last_reject": Gauge text = history.last_reject;
 };
 

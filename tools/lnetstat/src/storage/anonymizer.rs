@@ -129,14 +129,13 @@ impl Anonymizer {
         let events = std::mem::take(&mut new.events);
         new.sort();
         let warning = sample.warnings.first();
-        let mut changed = new;
-        changed.uptime = sample.uptime;
-        changed.warnings = warning
+        new.uptime = sample.uptime;
+        new.warnings = warning
             .map(|_| "the warnings of a sample were dropped".into())
             .into_iter()
             .collect();
-        changed.events = events;
-        changed
+        new.events = events;
+        new
     }
 
     fn record(&mut self, record: &Record) -> Record {

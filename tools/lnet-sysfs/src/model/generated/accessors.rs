@@ -294,7 +294,7 @@ stats! {
     REJECTS_SENT rejects_sent: Count = "rejects_sent" in ["lnd"] of ["ko2iblnd"];
     /// Attempts to connect that the peer rejected.
     REJECTS_RECEIVED rejects_received: Count = "rejects_received" in ["lnd"] of ["ko2iblnd"];
-    /// The reason of the last reject of either kind, as docs/tree.md lists them; empty for none.
+    /// The reason of the last reject of either kind, as docs/reference/tree.md lists them; empty for none.
     LAST_REJECT last_reject: Text = "last_reject" in ["lnd"] of ["ko2iblnd"];
 }
 
@@ -379,7 +379,7 @@ stats! {
     REJECTS_SENT rejects_sent: Count = "rejects_sent" in ["lnd_peer", "failed_peer"] of ["ko2iblnd"];
     /// Attempts to connect that the peer rejected.
     REJECTS_RECEIVED rejects_received: Count = "rejects_received" in ["lnd_peer", "failed_peer"] of ["ko2iblnd"];
-    /// The reason of the last reject of either kind, as docs/tree.md lists them; empty for none.
+    /// The reason of the last reject of either kind, as docs/reference/tree.md lists them; empty for none.
     LAST_REJECT last_reject: Text = "last_reject" in ["lnd_peer", "failed_peer"] of ["ko2iblnd"];
 }
 

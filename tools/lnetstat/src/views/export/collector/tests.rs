@@ -186,6 +186,7 @@ fn the_manual_has_every_metric_and_alerts_and_panels_use_default_ones() {
          ni local_nid=A send_count=1 recv_count=1 drop_count=1 health_error=1 health_value=1 peer_credits=1 \
              status=up fatal_error=0 dropped_ack=1 get_rtt_samples=1 get_rtt_sum_nsec=1 get_rtt_max_nsec=1
          route net=tcp1 gateway=B state=up
+         portal portal=6
          messages cpt=0 oldest_response_ms=1 oldest_response_peer=B
          ni_cpt local_nid=A cpt=0 available_tx_credits=1 min_tx_credits=1 max_tx_credits=1
          router_pool cpt=0 pool=tiny nbuffers=1 credits=1 min_credits=1
