@@ -156,14 +156,34 @@ while_kprobes_are_disarmed_the_module_polls() {
 	file_is "$O2IB/connects" 1
 }
 
+each_closed_connection_has_one() {
+	same "$(records event type id | sed -n "s/^$1 //p" | grep -xFf /tmp/closed | sort)" "$(sort /tmp/closed)"
+}
+
+# count_events_after SEQUENCE TYPE
+count_events_after() { records event sequence type | awk -v after="$1" -v type="$2" '$1 > after && $2 == type' | wc -l; }
+
+totals_agree_with_the_events_after() {
+	file_is "$O2IB/connects" "$(count_events_after "$1" connect)"
+	file_is "$O2IB/closes" "$(count_events_after "$1" close)"
+}
+
 a_thousand_quick_connections_are_each_counted() {
 	local before
 	one_rail
 	before=$(<"$LNET/event_count")
 	python3 -m events open_and_close 1000 "$B_NID" "$A_NID" >/tmp/closed
 	equal "$(sort -u /tmp/closed | wc -l)" 1000 "distinct ids"
-	eventually totals_are "$O2IB" 1000 1000 0 1000 0
-	file_is "$LNET/event_count" $((before + 2000))
+	eventually each_closed_connection_has_one close
+	each_closed_connection_has_one connect
+	if real_lustre; then
+		# ko2iblnd aborts a connection that B accepts while it closes the last one, and either node then makes another.
+		eventually totals_agree_with_the_events_after "$before"
+		file_is "$O2IB/connects" -lt 1100
+	else
+		eventually totals_are "$O2IB" 1000 1000 0 1000 0
+		file_is "$LNET/event_count" $((before + 2000))
+	fi
 }
 
 generation_wakes_poll_when_a_directory_comes() {
