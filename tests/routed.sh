@@ -121,6 +121,10 @@ without_discovery_the_routes_own_flag_decides() {
 	defer routed_restore
 	defer stock_lnetctl set discovery 1
 	stock_lnetctl set discovery 0
+	# At a gateway's next reply, lnet_peer_deletion removes its routes and adds them again.
+	after_a_check refresh
+	eventually route_is o2ib "$ROUTER1_TCP" up
+	eventually route_is o2ib "$ROUTER2_TCP" up
 	on router1 routing_off
 	within 100 after_a_check route_is o2ib "$ROUTER1_TCP" down route_alive
 	router1_is_lost route_alive 'without discovery'
