@@ -9,7 +9,7 @@ use std::path::Path;
 use rustix::io::Errno;
 
 use crate::sources::device::{self, Device};
-use crate::sources::modules::SYS_MODULE;
+use crate::sources::modules::{SYS_MODULE, tree_of};
 use crate::sources::stock::Lnetctl;
 use crate::sources::tree;
 use crate::{Error, Filter, Nid, PeerNi, Result, Source};
@@ -43,7 +43,7 @@ impl Source {
         self.require_module(ACTION)?;
         let modules = Path::new(SYS_MODULE);
         for module in ["lnet".into()].into_iter().chain(tree::lnds(modules)) {
-            let path = crate::sources::modules::tree_of(modules, &module).join("reset");
+            let path = tree_of(modules, &module).join("reset");
             match File::options()
                 .write(true)
                 .open(&path)

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
 
-use crate::sources::modules::{SYS_MODULE, why_no_tree};
+use crate::sources::modules::{SYS_MODULE, tree_of, why_no_tree};
 use crate::{Error, Event, Filter, Origin, Result, Source};
 
 const ACTION: &str = "reading events";
@@ -109,5 +109,5 @@ impl AsFd for EventWatch {
 }
 
 fn count_path() -> PathBuf {
-    crate::sources::modules::tree_of(Path::new(SYS_MODULE), "lnet").join("event_count")
+    tree_of(Path::new(SYS_MODULE), "lnet").join("event_count")
 }
