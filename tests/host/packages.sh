@@ -135,6 +135,11 @@ the_units_fit_hardened_and_diskless_nodes() {
 	test "$(numfmt --from=iec "$limit")" -gt $(($(numfmt --from=si "$ring") + (512 << 20)))
 }
 
+the_manual_comes_with_the_upgrade_steps() {
+	local format
+	for format in deb rpm; do cmp "$TOP/CHANGELOG.md" "$WORK/$format/usr/share/doc/lnetstat/CHANGELOG.md"; done
+}
+
 # What RHEL 8's rpm, 4.14, provides of what a package can ask for.
 the_rpms_ask_for_no_newer_rpm() {
 	equal "$(rpm --query --requires --package "$WORK"/*.rpm | grep -o '^rpmlib([A-Za-z]*)' | sort -u | xargs)" \
@@ -169,6 +174,7 @@ test_case dkms_takes_the_lustre_that_its_settings_name
 test_case dkms_uses_the_kernels_rust_where_it_is_all_there
 test_case the_command_and_the_library_run_on_glibc_2_28
 test_case the_units_fit_hardened_and_diskless_nodes
+test_case the_manual_comes_with_the_upgrade_steps
 test_case the_rpms_ask_for_no_newer_rpm
 test_case the_debian_packages_pass_lintian
 test_case the_rpms_pass_rpmlint
