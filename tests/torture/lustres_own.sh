@@ -154,8 +154,22 @@ handler() {
 	return 1
 }
 
+# A sends to B's tcp NID before lnet_peer_net_added has given that its credits. Between the two, net add waits for
+# the acceptor to start, and then for a CPU.
+new_net() {
+	on_both 'modprobe lnet && lnet_configure && ni_add o2ib ib0'
+	on_b ni_add tcp eth0
+	silently stock_lnetctl discover "$B_NID"
+	traffic_start 4
+	for _ in {1..4}; do timeout 30 sh -c 'while :; do :; done' & done
+	(chrt --idle --pid 0 $BASHPID && ni_add tcp eth0)
+	sleep 10
+	echo "no assertion failed" >&2
+	return 1
+}
+
 if ! real_lustre || [ -z "$LAB_BARE" ]; then echo "this needs LUSTRE and --bare" >&2 && exit 2; fi
-faults=(peer_show rtnl inversion service_locks peer_locks selftest fortify shutdown unfinished_send freed_peer acceptor handler)
+faults=(peer_show rtnl inversion service_locks peer_locks selftest fortify shutdown unfinished_send freed_peer acceptor handler new_net)
 for fault in "${faults[@]}"; do
 	if [ "$fault" = "${1:-}" ]; then
 		"$fault"

@@ -243,8 +243,9 @@ healthy_after_pings_to_absent_clients() {
 	inject true
 }
 
+# The rail joins a net that A has: a new net under traffic can panic LNet, as in lustres_own.sh new_net.
 healthy_rail_added_and_counters_reset() {
 	traffic_start 4
 	expect_silence a b
-	inject 'ni_add o2ib1 ib3; sleep 5; lnetstat stats reset'
+	inject 'ni_add tcp eth1; sleep 5; lnetstat stats reset'
 }
