@@ -94,7 +94,8 @@ a_tilde_that_the_shell_left_means_home() {
 cargo_installs_it_from_a_git_url() {
 	begin
 	mkdir "$scratch/repository"
-	tar -c --exclude=./.git --exclude=./build --exclude=target . | tar -x -C "$scratch/repository"
+	# tar fails on a directory that changes meanwhile, so it is given only files.
+	git ls-files -z --cached --others --exclude-standard | tar -c --ignore-failed-read --null --files-from=- | tar -x -C "$scratch/repository"
 	git -C "$scratch/repository" init --quiet
 	git -C "$scratch/repository" add .
 	git -C "$scratch/repository" -c user.name=test -c user.email=test@localhost commit --quiet -m test

@@ -162,7 +162,7 @@ new_net() {
 	silently stock_lnetctl discover "$B_NID"
 	traffic_start 4
 	for _ in {1..4}; do timeout 30 sh -c 'while :; do :; done' & done
-	(chrt --idle --pid 0 $BASHPID && ni_add tcp eth0)
+	(chrt --idle --pid 0 "$BASHPID" && ni_add tcp eth0)
 	sleep 10
 	echo "no assertion failed" >&2
 	return 1
