@@ -50,10 +50,15 @@ logged() {
 
 # cached DIRECTORY COUNT NAME: makes and prints DIRECTORY/NAME, and removes all but the COUNT that were asked for last.
 cached() {
-	mkdir -p "$1/$3"
-	touch "$1/$3"
-	find "$1" -mindepth 1 -maxdepth 1 -ignore_readdir_race -printf '%T@ %p\0' | sort -znr | tail -zn "+$(($2 + 1))" |
-		cut -zd' ' -f2- | xargs -0 rm -rf
+	mkdir -p "$1"
+	{
+		# Another run may be removing NAME.
+		flock 9
+		mkdir -p "$1/$3"
+		touch "$1/$3"
+		find "$1" -mindepth 1 -maxdepth 1 -printf '%T@ %p\0' | sort -znr | tail -zn "+$(($2 + 1))" |
+			cut -zd' ' -f2- | xargs -0 rm -rf
+	} 9>"$1.lock"
 	echo "$1/$3"
 }
 

@@ -35,6 +35,25 @@ EOF
 	file_is "$scratch/out/file" kept
 }
 
+# ask_for CACHE NAME: of a cache that keeps one.
+ask_for() { bash -c ". '$TOP/scripts/lib.sh'; cached '$1' 1 $2" >/dev/null; }
+
+a_site_that_another_run_is_removing_is_made_again() {
+	local dir remover
+	dir=$(mktemp -d)
+	defer rm -rf "$dir"
+	mkdir -p "$dir/sites/old" "$dir/bin"
+	touch -d yesterday "$dir/sites/old"
+	install /dev/stdin "$dir/bin/rm" <<<"#!/bin/sh
+touch $dir/removing; sleep 1; exec /bin/rm \"\$@\""
+	PATH=$dir/bin:$PATH ask_for "$dir/sites" new &
+	remover=$!
+	eventually test -e "$dir/removing"
+	ask_for "$dir/sites" old
+	wait "$remover"
+	equal "$(ls "$dir/sites")" old
+}
+
 a_warning_in_node_bs_log_fails_the_run() {
 	run --bare <<<'on_b "echo \"<4>WARNING: made up by the test\" >/dev/kmsg"'
 	equal "$status" 125
@@ -136,6 +155,7 @@ bad_arguments_are_named() {
 }
 
 test_case a_script_gets_both_nodes_and_returns_its_output_and_status
+test_case a_site_that_another_run_is_removing_is_made_again
 test_case a_warning_in_node_bs_log_fails_the_run
 test_case only_lustres_own_reports_are_let_pass
 test_case lustres_nested_locks_pass_only_with_their_exact_signature
