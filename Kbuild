@@ -2,7 +2,7 @@
 # Built through scripts/module/rules.mk, which chooses the build and writes lustre_layout.h.
 
 obj-m := lnet_sysfs.o
-lnet_sysfs-y := $(patsubst %,helpers/%.o,device layout locks module net params probe sysfs task wakeup)
+lnet_sysfs-y := $(patsubst %,helpers/%.o,device layout locks memory module net params probe sysfs task wakeup)
 ccflags-y := -I$(src)/include -I$(obj)
 
 ifeq ($(LNET_SYSFS_BUILD),portable)

@@ -27,6 +27,11 @@ bool shim_gateway_needs_health(void)
 	return GATEWAY_NEEDS_HEALTH;
 }
 
+bool shim_ni_status_follows_health(void)
+{
+	return NI_STATUS_FOLLOWS_HEALTH;
+}
+
 const char *shim_build_id_lnet(void)
 {
 	return BUILD_ID_LNET;

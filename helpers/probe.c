@@ -57,6 +57,11 @@ struct shim_probe *shim_probe_register(size_t address, const char *name,
 	return probe;
 }
 
+unsigned long shim_probe_missed(const struct shim_probe *probe)
+{
+	return READ_ONCE(probe->kprobe.nmissed);
+}
+
 void shim_call_mktime64(void)
 {
 	mktime64(1970, 1, 1, 0, 0, 0);

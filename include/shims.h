@@ -49,6 +49,7 @@ struct shim_member {
 
 size_t shim_layout_size(void);
 bool shim_gateway_needs_health(void);
+bool shim_ni_status_follows_health(void);
 const char *shim_build_id_lnet(void);
 const char *shim_build_id_sock(void);
 const char *shim_build_id_o2ib(void);
@@ -71,6 +72,9 @@ void shim_sleep_a_millisecond(void);
 void shim_rcu_read_lock(void);
 void shim_rcu_read_unlock(void);
 void shim_synchronize_rcu(void);
+
+/* memory.c */
+size_t shim_allocated_size(const void *start);
 
 /* module.c */
 struct shim_module_watch;
@@ -118,6 +122,7 @@ struct shim_probe;
 struct shim_probe *shim_probe_register(size_t address, const char *name,
 				       void (*handler)(const void *, size_t, size_t, size_t),
 				       const void *context);
+unsigned long shim_probe_missed(const struct shim_probe *probe);
 void shim_probe_unregister(struct shim_probe *probe);
 void shim_call_mktime64(void);
 

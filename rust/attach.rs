@@ -17,7 +17,7 @@ use crate::{
     state::State,
     tracker::LndState,
 };
-use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use kernel::{
     new_mutex,
     prelude::*,
@@ -29,6 +29,9 @@ struct Attachment {
     hooks: Option<KVec<Probe>>,
     /// `None` if its peers are found by polling.
     hints: Option<KVec<Probe>>,
+    /// The calls that those two have missed, as far as they have been dealt with.
+    missed_by_hooks: u64,
+    missed_by_hints: u64,
     module: Module,
     driver: &'static dyn Driver,
 }
@@ -45,6 +48,8 @@ pub(crate) struct Attachments {
     #[pin]
     lnds: Mutex<[Option<Attachment>; LND_COUNT]>,
     hints: Option<KVec<Probe>>,
+    /// As in [`Attachment`]. It changes under the lock of `lnds`.
+    missed_by_hints: AtomicU64,
     /// `None` if no kprobe can be placed.
     self_test: Option<SelfTest>,
     /// What that last showed. It changes under the lock of `lnds`.
@@ -75,6 +80,7 @@ impl Attachments {
         let attachments = pin_init!(Self {
             lnds <- new_mutex!([const { None::<Attachment> }; LND_COUNT]),
             hints,
+            missed_by_hints: AtomicU64::new(0),
             self_test,
             is_armed: AtomicBool::new(is_armed),
             lnet,
@@ -116,6 +122,25 @@ impl Attachments {
             self.publish_hooked(lnd, attachment.as_ref());
         }
         self.state.changes.post_everything();
+    }
+
+    /// Scans if a kprobe has missed a call. Each that a hook missed counts as an event that is lost.
+    pub(crate) fn follow_misses(&self) {
+        let mut lnds = self.lnds.lock();
+        let missed = missed_by(&self.hints);
+        let mut has_missed = self.missed_by_hints.swap(missed, Relaxed) != missed;
+        for lnd in lnds.iter_mut().flatten() {
+            let (by_hooks, by_hints) = (missed_by(&lnd.hooks), missed_by(&lnd.hints));
+            let lost = by_hooks.wrapping_sub(lnd.missed_by_hooks);
+            if lost != 0 {
+                self.state.tracker.lock().lose_events(lost);
+            }
+            has_missed |= lost != 0 || by_hints != lnd.missed_by_hints;
+            (lnd.missed_by_hooks, lnd.missed_by_hints) = (by_hooks, by_hints);
+        }
+        if has_missed {
+            self.state.changes.post_everything();
+        }
     }
 
     fn publish_hooked(&self, lnd: usize, attachment: Option<&Attachment>) {
@@ -167,6 +192,8 @@ impl Attachments {
         *slot = Some(Attachment {
             hooks,
             hints,
+            missed_by_hooks: 0,
+            missed_by_hints: 0,
             module,
             driver: *driver,
         });
@@ -214,6 +241,11 @@ impl Attachments {
         }
         Ok(())
     }
+}
+
+fn missed_by(probes: &Option<KVec<Probe>>) -> u64 {
+    let probes = probes.as_deref().unwrap_or_default();
+    probes.iter().map(Probe::missed).fold(0, u64::wrapping_add)
 }
 
 /// Places all of a module's kprobes or none, as a partial set would miscount. With none, the module

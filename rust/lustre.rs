@@ -23,9 +23,11 @@ mod net_lock;
 pub(crate) mod ni;
 pub(crate) mod peer;
 mod peer_flags;
+mod peer_hash;
 mod posted;
 pub(crate) mod reset;
 mod time;
+pub(crate) mod timeouts;
 mod traffic;
 
 // Tags from 38 to 255 are free.

@@ -3,6 +3,7 @@
 //! Logic that needs nothing but `core`, so that `tests/plain` can test it too.
 
 pub(crate) mod chain;
+pub(crate) mod deadline;
 pub(crate) mod deletions;
 pub(crate) mod diff;
 pub(crate) mod hash;

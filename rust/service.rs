@@ -72,6 +72,7 @@ impl Running {
         (0..LND_COUNT).for_each(|lnd| attachments.attach(lnd));
         // Missing directories do not fail the load: the worker tries again.
         let _ = tree.sync();
+        lustre::timeouts::look();
 
         let refresh = Tree::add_refresh(&tree)?;
         let mut worker = Worker::new(state.clone(), attachments.clone(), tree.clone());

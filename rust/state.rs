@@ -75,6 +75,7 @@ pub(crate) const NODE: Table<State> = table! { #[of(node)] |state|
     /// Wakes `poll()` with `POLLPRI`. No reset clears it.
     "event_count": Counter u64 = state.tracker.lock().events().count();
     /// Those of `event_count` that can no longer be read: the ring keeps the newest 4096.
+    /// A call that a kprobe missed, as it came within another's handler, counts here and in no total.
     "events_dropped": Counter u64 = state.tracker.lock().events().dropped();
     /// "shutdown", "running", or "stopping" until an unconfigure has ended.
     "lnet_state": Gauge text = lustre::state_name()?;

@@ -145,6 +145,10 @@ impl TrackerState {
         })
     }
 
+    pub(crate) fn lose_events(&mut self, count: u64) {
+        self.log.events.skip(count);
+    }
+
     pub(crate) fn events(&self) -> &events::Ring {
         &self.log.events
     }

@@ -156,6 +156,18 @@ while_kprobes_are_disarmed_the_module_polls() {
 	file_is "$O2IB/connects" 1
 }
 
+a_call_that_a_kprobe_misses_is_a_lost_event() {
+	local dropped scans=/sys/module/lnet_sysfs/parameters/scans scanned
+	modprobe nested_kprobe
+	defer rmmod nested_kprobe
+	dropped=$(<"$LNET/events_dropped") scanned=$(<$scans)
+	awk '$3 == "lnet_connect_console_error" { print $1 }' /proc/kallsyms >/sys/module/nested_kprobe/parameters/call
+	eventually file_is "$LNET/events_dropped" $((dropped + 1))
+	eventually file_is $scans -gt "$scanned"
+	refresh
+	file_is "$LNET/events_dropped" $((dropped + 1))
+}
+
 each_closed_connection_has_one() {
 	same "$(records event type id | sed -n "s/^$1 //p" | grep -xFf /tmp/closed | sort)" "$(sort /tmp/closed)"
 }
@@ -203,6 +215,7 @@ test_case a_refused_connection_is_remembered_until_a_reset
 test_case a_tcp_peer_keeps_the_error_of_its_last_close_until_it_connects
 test_case without_hooks_polling_sees_connections_come_and_go
 test_case while_kprobes_are_disarmed_the_module_polls
+test_case a_call_that_a_kprobe_misses_is_a_lost_event
 test_case a_thousand_quick_connections_are_each_counted
 test_case generation_wakes_poll_when_a_directory_comes
 test_case event_count_wakes_poll_on_a_connection

@@ -4,6 +4,8 @@
 # lab: standin-only both-builds
 # shellcheck source=tests/lib/command.sh
 . "$LAB_TOP/tests/lib/command.sh"
+# shellcheck source=tests/lib/readers.sh
+. "$LAB_TOP/tests/lib/readers.sh"
 
 AGE=/sys/module/lnet/parameters/message_age
 
@@ -79,6 +81,22 @@ a_service_on_one_partition_is_seen_to_lack_buffers() {
 	eventually file_is "$file" 1
 	standin set_portal 6 ptl_msg_delayed 1
 	file_is "$file" 0
+}
+
+# As with another build of Lustre, the module too is loaded anew.
+rebuild() { rmmod lnet_sysfs && reload_lnet "$@"; }
+
+# Lustre takes the smaller table from kmalloc(), and the larger from vmalloc().
+a_peer_hash_of_another_size_is_read_whole() {
+	local bits
+	defer rebuild
+	for bits in 7 11; do
+		rebuild peer_hash_bits=$bits
+		idle_peers_add 40
+		refresh
+		equal "$(records peer_ni peer_nid | grep -c ^10.1.0.)" 40 "peers in the snapshot"
+		equal "$(cat "$LNET"/peers/10.1.0.*/*/health_value | grep -cx 1000)" 40 "peers in the tree"
+	done
 }
 
 a_lazy_portal_shows_the_requests_that_wait() {
@@ -159,6 +177,7 @@ a_net_del_that_waits_for_peer_nis_says_so() {
 
 test_case the_oldest_message_is_shown_at_each_level
 test_case a_newer_entry_at_the_head_does_not_hide_the_oldest
+test_case a_peer_hash_of_another_size_is_read_whole
 test_case a_lazy_portal_shows_the_requests_that_wait
 test_case posted_buffers_count_only_on_portals_that_match_one_peer
 test_case each_queue_of_lnet_and_the_lnds_has_its_length

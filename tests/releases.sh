@@ -107,8 +107,27 @@ up_to_2_16_a_gateway_is_up_only_with_enough_health() {
 	eventually state_at_health 499 "$unhealthy"
 }
 
+# status_without_health STATUS
+status_without_health() {
+	if real_lustre; then
+		silently stock_lnetctl net set --nid "$A_TCP" --health 0 &&
+			matches "$(stock_lnetctl net show --net tcp)" "nid: ${A_TCP}[[:space:]]+status: $1" || return
+	elif [ "$1" = down ]; then
+		standin set_ni "$A_TCP" ni_status 0xdeadface || return
+	fi
+	file_is "$LNET/tcp/0/eth0/status" "$1"
+}
+
+from_2_17_an_ni_without_health_is_down() {
+	local expected=up
+	! since 2.17 || expected=down
+	defer example_restore
+	eventually status_without_health $expected
+}
+
 test_case a_file_and_its_field_exist_only_where_lustre_has_the_member
 test_case lnetstat_shows_no_value_for_an_absent_member
 test_case an_lnds_timeout_is_its_parameter_or_else_lnets
 test_case up_to_2_16_a_gateway_is_up_only_with_enough_health
+test_case from_2_17_an_ni_without_health_is_down
 run_cases

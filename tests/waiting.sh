@@ -76,6 +76,25 @@ an_awaited_reply_shows_its_wait_and_its_peer() {
 	eventually prints "^$B_TCP$" beside oldest_response_peer oldest_response_peer
 }
 
+ages_stay_right_when_the_timeout_is_raised() {
+	local started timeout=/sys/module/lnet/parameters/lnet_transaction_timeout
+	defer example_restore
+	await_pings_at_the_end
+	delay_gets "$B_TCP" "$A_TCP"
+	defer drop_delays
+	on_b delay_gets "$A_TCP" "$B_TCP"
+	defer on_b drop_delays
+	started=$(milliseconds)
+	on_b "stock_lnetctl ping --timeout 1 --source $B_TCP $A_TCP &>/dev/null </dev/null &"
+	stock_lnetctl ping --timeout 30 --source "$A_TCP" "$B_TCP" &>/dev/null &
+	eventually some_value_is "$LNET/messages/*/oldest_response_ms" -gt 0
+	eventually some_value_is "$LNET/messages/*/oldest_msg_ms" -gt 1000
+	defer stock_lnetctl set transaction_timeout "$(<$timeout)"
+	stock_lnetctl set transaction_timeout $(($(<$timeout) + 600))
+	waits_since "$started" "$LNET/messages/*/oldest_msg_ms"
+	waits_since "$started" "$LNET/messages/*/oldest_response_ms"
+}
+
 # The request for a session is sent at once, and B holds it back.
 a_request_without_a_reply_leaves_a_posted_buffer() {
 	local cookie
@@ -204,6 +223,7 @@ threads_pools_and_the_mtu_are_what_the_system_shows() {
 test_case threads_pools_and_the_mtu_are_what_the_system_shows
 test_case a_delayed_message_shows_its_age_its_sender_and_the_rule
 test_case an_awaited_reply_shows_its_wait_and_its_peer
+test_case ages_stay_right_when_the_timeout_is_raised
 test_case a_request_without_a_reply_leaves_a_posted_buffer
 test_case a_message_waits_for_discovery
 test_case messages_wait_for_a_connection_and_for_a_credit

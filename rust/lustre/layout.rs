@@ -129,9 +129,8 @@ pub(super) fn gateway_needs_health() -> bool {
     unsafe { c::shim_gateway_needs_health() }
 }
 
-/// Whether this is Lustre 2.15 or 2.16, which decide by another rule whether a local NI is up.
-///
-/// Debug information does not show that rule. 2.17, which changed it, also added this member.
-pub(super) fn is_before_2_17() -> bool {
-    !has!(lnet_lnd.lnd_get_timeout)
+/// Whether a local NI goes down with its health, as from 2.17 on.
+pub(super) fn ni_status_follows_health() -> bool {
+    // SAFETY: `shim_ni_status_follows_health()` only returns a constant.
+    unsafe { c::shim_ni_status_follows_health() }
 }

@@ -10,11 +10,10 @@ use super::{
         types::List,
         Shared,
     },
-    lnet::symbols,
     time,
+    timeouts::Current,
 };
 use crate::plain::nid::Nid;
-use kernel::prelude::*;
 
 impl<K: Holds<Unlocked>> Shared<lnet_msg, K> {
     /// Since LNet last committed it, which it does again to forward or resend it.
@@ -22,33 +21,16 @@ impl<K: Holds<Unlocked>> Shared<lnet_msg, K> {
         if let Some(start) = read!(self.msg_t_start) {
             return Some(time::age_ms(start));
         }
-        let symbols = symbols().ok()?;
-        // `get_msg_deadline()` of 2.17.
-        let timeout = match self.lnd_timeout() {
-            Some(seconds) => seconds
-                .saturating_mul(symbols.retry_count().saturating_add(1))
-                .saturating_add(1),
-            None => symbols.transaction_timeout(),
-        };
-        Some(time::age_ms_by_deadline(read!(self.msg_deadline), timeout))
+        let timeout = self.lnds_timeout().or_else(Current::of_transactions)?;
+        Some(timeout.age_ms(read!(self.msg_deadline)))
     }
 
-    /// What the LND of its NI says, if that has `lnd_get_timeout`.
-    fn lnd_timeout(&self) -> Option<u32> {
+    fn lnds_timeout(&self) -> Option<Current> {
         let ni = match self.is_sending() {
             true => read!(self.msg_txni),
             false => read!(self.msg_rxni),
         }?;
-        let net = read!(ni.ni_net)?;
-        let lnd = read!(net.net_lnd)?;
-        let function = read!(lnd.lnd_get_timeout)?;
-        // SAFETY: `lnd_get_timeout` is null or has this type, and only reads module parameters. The
-        // message's reference to `ni` keeps the LND loaded.
-        let seconds = unsafe {
-            core::mem::transmute::<*mut c_void, Option<unsafe extern "C" fn() -> c_int>>(function)?(
-            )
-        };
-        u32::try_from(seconds).ok().filter(|&seconds| seconds > 0)
+        Current::of_messages_on(ni)
     }
 
     fn is_sending(&self) -> bool {

@@ -171,7 +171,9 @@ impl NetLock {
         // SAFETY: `cpt` is a partition. Only `lnet`'s exit function frees `ln_res_lock`, and `pin`,
         // a reference to the module, keeps it from running.
         unsafe { (symbols.percpt_lock)(read!(lnet.ln_res_lock), cpt as c_int) };
+        let hold = HoldTimer::begin(0);
         let result = Self::new(cpt).map(|net| work(&BothLocks { net: &net }));
+        hold.end();
         // SAFETY: This partition of `ln_res_lock` was taken above, and `pin` is still held.
         unsafe { (symbols.percpt_unlock)(read!(lnet.ln_res_lock), cpt as c_int) };
         drop(pin);

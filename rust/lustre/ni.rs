@@ -171,6 +171,8 @@ pub(crate) const NI: Table<Shared<lnet_ni, AnyCpt>> = table_with_traffic! {
     "net_last_alive": Gauge u64 = read!(ni.ni_net).map(|net| unix_seconds(read!(net.net_last_alive)))?;
     /// LNet's references to the NI. Deleting it waits for all but one.
     "refcount": Gauge i32 = ni.refcount();
+    /// 1 if its interface is in another network namespace than the host's, such as a container's; else 0.
+    "other_namespace": Setting u32 = !ni.is_in_init_net();
 
     [unprinted]
     /// The same as `recv_count`.
@@ -226,13 +228,19 @@ impl Shared<lnet_ni, AnyCpt> {
             |ni| &ni.ni_lock,
             |ni| match part!(ni.ni_status) {
                 // 2.16 heeds it only on a router.
-                Either::Left(_) if layout::is_before_2_17() && !is_routing => None,
+                Either::Left(_) if !layout::ni_status_follows_health() && !is_routing => None,
                 Either::Left(pointer) => read!(pointer).map(|word| read!(word)),
                 Either::Right(pointer) => read!(pointer).map(|status| read!(status.ns_status)),
             },
         );
         let is_down = status.is_some_and(|status| status != LNET_NI_STATUS_UP);
         Some(read!(self.ni_fatal_error_on) == 0 && !is_down)
+    }
+
+    fn is_in_init_net(&self) -> bool {
+        // SAFETY: `shim_is_init_net()` only compares the pointer with `&init_net`, and never
+        // follows it.
+        unsafe { c::shim_is_init_net(read!(self.ni_net_ns)) }
     }
 
     fn cpts(&self) -> impl Iterator<Item = u32> + '_ {
@@ -275,13 +283,10 @@ pub(crate) fn scan() -> Result<Batch<Ni>> {
     let mut batch = Batch::of_keys();
     batch.fill(|batch| {
         for ni in NetLock::any()?.nis() {
-            // SAFETY: `shim_is_init_net()` only compares the pointer with `&init_net`, and never
-            // follows it.
-            let in_init_net = unsafe { c::shim_is_init_net(read!(ni.ni_net_ns)) };
             batch.add_key(Ni {
                 nid: read!(ni.ni_nid),
                 interface: read!(ni.ni_interface),
-                in_init_net,
+                in_init_net: ni.is_in_init_net(),
             });
         }
         Ok(())

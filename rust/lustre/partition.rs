@@ -9,12 +9,11 @@ use super::{
         lnet_msg, lnet_rsp_tracker, locks::AnyCpt, part, read, types::LONGEST_WALK, Shared,
         LNET_MT_STATE_RUNNING,
     },
-    lnet::symbols,
     message,
     net_lock::NetLock,
     or_empty,
     posted::Posted,
-    time,
+    timeouts::Current,
 };
 use crate::plain::{
     nid::Nid,
@@ -97,11 +96,7 @@ struct Awaited {
 type Tracker = Shared<lnet_rsp_tracker, AnyCpt>;
 
 fn wait_ms(tracker: &Tracker) -> Option<u64> {
-    let timeout = symbols().ok()?.transaction_timeout();
-    Some(time::age_ms_by_deadline(
-        read!(tracker.rspt_deadline),
-        timeout,
-    ))
+    Some(Current::of_transactions()?.age_ms(read!(tracker.rspt_deadline)))
 }
 
 impl NetLock {

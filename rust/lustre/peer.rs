@@ -6,12 +6,11 @@
 //! change, in a merge.
 
 use super::{
-    cpt_count,
     layout::{
         lnet_net, lnet_peer, lnet_peer_net, lnet_peer_ni,
         locks::{AnyCpt, Holds, OwnCpt, Token},
-        part, read, Shared, LNET_NI_STATUS_UP, LNET_PEER_HASH_BITS, LNET_PEER_LOCK_PRIMARY,
-        LNET_PEER_MULTI_RAIL, LNET_PEER_NI_RECOVERY_PENDING,
+        part, read, Shared, LNET_NI_STATUS_UP, LNET_PEER_LOCK_PRIMARY, LNET_PEER_MULTI_RAIL,
+        LNET_PEER_NI_RECOVERY_PENDING,
     },
     lnet::symbols,
     message,
@@ -19,20 +18,18 @@ use super::{
     net_lock::NetLock,
     or_empty,
     peer_flags::PeerFlags,
+    peer_hash::Size,
     time::unix_seconds,
     traffic::{table_with_traffic, total},
     Batch, LOOPBACK,
 };
 use crate::plain::{
     chain::Position,
-    hash,
     nid::{Filter, Nid},
     sink::Sink,
     table::{object, table, Object, Table},
 };
 use kernel::prelude::*;
-
-const CHAINS: u32 = 1 << LNET_PEER_HASH_BITS;
 
 /// Of a peer NI's values: one hold of the net lock copies four.
 const COST: u32 = 8;
@@ -198,7 +195,7 @@ pub(crate) const PEER_NI: Table<Shared<lnet_peer_ni, OwnCpt>> = table_with_traff
 };
 
 impl<K: Holds<AnyCpt> + Token<Beyond = AnyCpt>> Shared<lnet_peer_ni, K> {
-    fn peer(&self) -> Option<&Shared<lnet_peer, AnyCpt>> {
+    pub(super) fn peer(&self) -> Option<&Shared<lnet_peer, AnyCpt>> {
         let net = read!(self.lpni_peer_net)?;
         read!(net.lpn_peer)
     }
@@ -292,67 +289,6 @@ impl Shared<lnet_peer_net, AnyCpt> {
     }
 }
 
-/// One chain of one partition's hash table.
-#[derive(Clone, Copy)]
-struct Bucket {
-    cpt: u32,
-    chain: u32,
-}
-
-impl Bucket {
-    /// Counts through all of them.
-    fn nth(index: u32) -> Option<Self> {
-        let (cpt, chain) = (index / CHAINS, index % CHAINS);
-        (cpt < cpt_count()).then_some(Self { cpt, chain })
-    }
-
-    /// Where a NID may be. LNet does not export the function that picks the partition.
-    fn candidates(nid: &Nid) -> impl Iterator<Item = Self> {
-        let chain = hash::peer_chain(nid, LNET_PEER_HASH_BITS);
-        (0..cpt_count()).map(move |cpt| Self { cpt, chain })
-    }
-}
-
-impl NetLock {
-    fn chain(&self, bucket: Bucket) -> impl Iterator<Item = &Shared<lnet_peer_ni, AnyCpt>> {
-        let lnet = self.lnet();
-        let table = part!(lnet.ln_peer_tables).get(bucket.cpt);
-        let first = table.and_then(|table| read!(table.pt_hash));
-        // SAFETY: `pt_hash` has `CHAINS` elements, and each constructor of `Bucket` keeps `chain`
-        // below that. `self` holds a partition of `ln_net_lock`, which keeps the table live.
-        let chain = first.map(|first| unsafe { first.nth(bucket.chain as usize) });
-        or_empty(chain.map(|chain| chain.entries(|ni| &ni.lpni_hashlist)))
-    }
-
-    /// Gives a peer NI of `bucket` its own partition's token, if that is the one that is held.
-    fn own_peer_ni<'a>(
-        &'a self,
-        bucket: Bucket,
-        ni: &'a Shared<lnet_peer_ni, AnyCpt>,
-    ) -> Option<&'a Shared<lnet_peer_ni, OwnCpt>> {
-        // SAFETY: `ni` is in the table of partition `bucket.cpt`, which is therefore its own. The
-        // condition checks that `self` holds that partition of `ln_net_lock`.
-        (bucket.cpt == self.cpt()).then(|| unsafe { ni.holding() })
-    }
-
-    /// A bucket's peer NIs; none unless its partition is the one that is held.
-    fn peer_nis(&self, bucket: Bucket) -> impl Iterator<Item = &Shared<lnet_peer_ni, OwnCpt>> {
-        self.chain(bucket)
-            .map_while(move |ni| self.own_peer_ni(bucket, ni))
-    }
-
-    /// Searches every partition's table, whichever is held.
-    fn locate(&self, nid: &Nid) -> Result<(Bucket, &Shared<lnet_peer_ni, AnyCpt>)> {
-        let find = |bucket| self.chain(bucket).find(|ni| part!(ni.lpni_nid).is(nid));
-        let found = Bucket::candidates(nid).find_map(|bucket| Some((bucket, find(bucket)?)));
-        found.ok_or(ENODEV)
-    }
-
-    pub(super) fn peer(&self, nid: &Nid) -> Result<&Shared<lnet_peer, AnyCpt>> {
-        self.locate(nid)?.1.peer().ok_or(ENODEV)
-    }
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct PeerNi {
     pub(crate) primary: Nid,
@@ -367,13 +303,14 @@ pub(super) fn visit<K: Copy>(
     batch: &mut Batch<K>,
     mut visit: impl FnMut(&mut Batch<K>, &Shared<lnet_peer_ni, OwnCpt>),
 ) -> Result<Option<Position>> {
-    let bucket_at = |index: u32| match only {
-        Some(nid) => Bucket::candidates(&nid).nth(index as usize),
-        None => Bucket::nth(index),
-    };
     let mut next = None;
     batch.fill(|batch| {
         next = None;
+        let size = Size::get()?;
+        let bucket_at = |index: u32| match only {
+            Some(nid) => size.candidates(&nid).nth(index as usize),
+            None => size.nth(index),
+        };
         let cpt = bucket_at(from.chain).ok_or(ENODEV)?.cpt;
         let lock = NetLock::for_peers(Some(cpt))?;
         let chain = |index| {
@@ -382,13 +319,14 @@ pub(super) fn visit<K: Copy>(
             Some(nis.filter(|ni| only.map_or(true, |nid| part!(ni.lpni_nid).is(&nid))))
         };
         let key = |ni: &Shared<lnet_peer_ni, OwnCpt>| part!(ni.lpni_nid).hash();
-        next = Some(batch.visit_table(from, chain, key, |batch, ni| {
+        let after = batch.visit_table(from, chain, key, |batch, ni| {
             visit(batch, ni);
             batch.cost(COST)
-        }));
+        });
+        next = bucket_at(after.chain).map(|_| after);
         Ok(())
     })?;
-    Ok(next.filter(|next| bucket_at(next.chain).is_some()))
+    Ok(next)
 }
 
 /// Copies what [`visit`] would visit. Each peer NI's values are [`PEER`]'s and then [`PEER_NI`]'s.

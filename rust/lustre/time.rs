@@ -18,9 +18,3 @@ pub(super) fn age_ms(start_ns: i64) -> u64 {
     let start_ns = u64::try_from(start_ns).unwrap_or(0);
     (os::now_ns().saturating_sub(start_ns) / MILLISECOND).max(1)
 }
-
-/// The same for something of which Lustre keeps only the deadline.
-pub(super) fn age_ms_by_deadline(deadline_ns: i64, timeout_seconds: u32) -> u64 {
-    let timeout_ns = i64::from(timeout_seconds).saturating_mul(SECOND as i64);
-    age_ms(deadline_ns.saturating_sub(timeout_ns))
-}

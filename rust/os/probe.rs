@@ -21,7 +21,7 @@ pub(crate) struct Probe {
 // SAFETY: `unregister_kprobe()` may be called from any thread, and the handler is `Send` and
 // `Sync`.
 unsafe impl Send for Probe {}
-// SAFETY: `Probe` has no method that takes `&self`.
+// SAFETY: The only method that takes `&self` reads one word, which may race.
 unsafe impl Sync for Probe {}
 
 impl Probe {
@@ -41,6 +41,12 @@ impl Probe {
         H: Fn([usize; 3]) + Send + Sync + 'static,
     {
         Self::register(0, Some(&Name::of(function)), handler)
+    }
+
+    /// The calls that came while that CPU was in the handler of any kprobe, and so ran none.
+    pub(crate) fn missed(&self) -> u64 {
+        // SAFETY: By the type's invariant `probe` is registered, and this reads one word of it.
+        unsafe { c::shim_probe_missed(self.probe) as u64 }
     }
 
     fn register<H>(address: usize, name: Option<&Name>, handler: H) -> Result<Self>

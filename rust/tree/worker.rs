@@ -13,7 +13,7 @@
 use super::Tree;
 use crate::{
     attach::Attachments,
-    lustre::api_mutex,
+    lustre::{api_mutex, timeouts},
     os::{self, MILLISECOND, SECOND},
     state::State,
 };
@@ -88,6 +88,7 @@ impl Worker {
             return;
         }
         self.attachments.follow_arming();
+        self.attachments.follow_misses();
         self.announce_events();
         api_mutex::look();
         let changes = &self.state.changes;
@@ -156,6 +157,7 @@ impl Worker {
 
     fn compare_local(&mut self) {
         let began = os::now_ns();
+        timeouts::look();
         let outcome = self.tree.sync_local();
         let at = os::now_ns();
         // A comparison that was preempted must not put the next one off for long.

@@ -308,6 +308,18 @@ a_directory_that_will_not_do_is_refused() {
 	refuses 'cannot read .*/lnet.ko .*; build or install it again' LUSTRE_MODULES="$modules/b"
 }
 
+# The copy is a fork that has lnd_get_timeout, which came in the same release, and not that change.
+the_rule_for_an_nis_status_follows_its_own_change() {
+	begin
+	install_with_dkms
+	lay_out
+	grep -qx '#define NI_STATUS_FOLLOWS_HEALTH true' "$table"
+	sed -i s/lnet_dec_ni_healthv_locked/lnet_dec_healthv_locked/ "$source/lnet/lnet/traffic.c"
+	lay_out
+	grep -qx '#define NI_STATUS_FOLLOWS_HEALTH false' "$table"
+	test "$(offset_of lnet_lnd.lnd_get_timeout)" -gt 0
+}
+
 dwarf_4_gives_what_dwarf_5_does() {
 	begin
 	build_variant ''
@@ -375,6 +387,7 @@ test_case an_external_ofeds_headers_are_used_for_what_dkms_kept
 test_case what_dkms_did_not_keep_is_named
 test_case ko2iblnd_may_be_absent_or_there_twice
 test_case a_directory_that_will_not_do_is_refused
+test_case the_rule_for_an_nis_status_follows_its_own_change
 test_case dwarf_4_gives_what_dwarf_5_does
 test_case a_changed_width_is_named
 test_case a_missing_member_is_named

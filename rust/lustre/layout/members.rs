@@ -669,7 +669,6 @@ lustre! {
         LNET_NIDSTR_SIZE = 64;
         LNET_NI_STATUS_UP = 0x15aa_c0de;
         LNET_MAX_HEALTH_VALUE = 1000;
-        LNET_PEER_HASH_BITS = 9;
         LNET_PEER_MULTI_RAIL = 0x1;
         LNET_PEER_NO_DISCOVERY = 0x2;
         LNET_PEER_ROUTER_ENABLED = 0x4;

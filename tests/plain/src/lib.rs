@@ -13,6 +13,7 @@ mod module {
 use module::plain;
 
 mod chain;
+mod deadline;
 mod deletions;
 mod diff;
 mod encoding;

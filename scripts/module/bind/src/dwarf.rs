@@ -10,7 +10,7 @@ use gimli::{AttributeValue, DwAt, DwTag, Reader as _, UnitOffset};
 use object::{Object, ObjectSection, RelocationMap};
 
 use crate::declarations::{Declarations, Definition, Field, Type, MACRO_PREFIX};
-use crate::list::List;
+use crate::list::{List, MARK_OF_NI_STATUS};
 
 /// Deeper than any real type; a corrupt file could refer to itself.
 const MAX_DEPTH: u32 = 100;
@@ -67,7 +67,9 @@ pub fn read(elf: &[u8], list: &List, found: &mut Declarations) -> Result<()> {
     }
     let wanted = Wanted {
         structs: list.structs.iter().map(|listed| listed.name).collect(),
-        functions: list.functions().map(|listed| listed.name).collect(),
+        functions: (list.functions().map(|listed| listed.name))
+            .chain([MARK_OF_NI_STATUS])
+            .collect(),
         constants: list.constants.iter().map(|listed| listed.0).collect(),
     };
     let info = DebugInfo { dwarf, units };

@@ -2,6 +2,10 @@
 
 //! What the module uses of Lustre, as `rust/lustre/layout/members.rs` lists it.
 
+/// LU-19476 changed the inline function that says whether a local NI is up. All that it left to
+/// know it by is this inline function of `lnet`, which it added.
+pub const MARK_OF_NI_STATUS: &str = "lnet_dec_ni_healthv_locked";
+
 /// One of Lustre's modules.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Module {

@@ -28,7 +28,7 @@ use anyhow::{anyhow, ensure, Context, Result};
 use debuginfo::DebugInfo;
 use declarations::Declarations;
 use layout::Entry;
-use list::{List, Module};
+use list::{List, Module, MARK_OF_NI_STATUS};
 use modules::Modules;
 use settings::{Route, Settings};
 use source::Source;
@@ -93,7 +93,10 @@ fn bind(kdir: &str, out: &Path) -> Result<()> {
     }
 
     table.extend(check_functions(&list, &modules, &found)?);
-    update(&out.join("lustre_layout.h"), &header(&modules, &table)?)
+    update(
+        &out.join("lustre_layout.h"),
+        &header(&modules, &found, &table)?,
+    )
 }
 
 fn lay_out_structs<'a>(
@@ -153,7 +156,7 @@ fn check_functions(list: &List, modules: &Modules, found: &Found) -> Result<Vec<
     Ok(entries)
 }
 
-fn header(modules: &Modules, table: &[Entry]) -> Result<String> {
+fn header(modules: &Modules, found: &Found, table: &[Entry]) -> Result<String> {
     let mut text = String::from("/* Written by scripts/module/bind-lustre. */\n");
     let version = env!("CARGO_PKG_VERSION");
     writeln!(text, "#define PACKAGE_VERSION \"{version}\"")?;
@@ -170,6 +173,9 @@ fn header(modules: &Modules, table: &[Entry]) -> Result<String> {
     let lnet = modules.get(&Module::Lnet);
     let needs_health = lnet.is_some_and(|elf| elf.heeds("router_sensitivity_percentage"));
     writeln!(text, "#define GATEWAY_NEEDS_HEALTH {needs_health}")?;
+    let lnet = found.get(&Module::Lnet);
+    let follows_health = lnet.is_some_and(|found| found.functions.contains_key(MARK_OF_NI_STATUS));
+    writeln!(text, "#define NI_STATUS_FOLLOWS_HEALTH {follows_health}")?;
     text += "/* { offset, size, pointee, first_bit, bits } */\n#define LUSTRE_LAYOUT";
     for entry in table {
         write!(text, " \\\n\t{entry}")?;

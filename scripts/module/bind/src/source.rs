@@ -10,7 +10,7 @@ use anyhow::{bail, ensure, Context, Result};
 
 use crate::declarations::MACRO_PREFIX;
 use crate::elf::Elf;
-use crate::list::{List, Module};
+use crate::list::{List, Module, MARK_OF_NI_STATUS};
 use crate::modules::{file_name, files_under, is_in_kernel_o2ib, Modules};
 use crate::settings::{variable, Settings};
 use crate::update;
@@ -137,7 +137,7 @@ impl Source {
         }
     }
 
-    /// Compiles the module's files that define listed functions, and returns the objects.
+    /// Compiles the module's files that define listed functions or use the mark, and returns the objects.
     pub fn compile(
         &self,
         settings: &Settings,
@@ -163,12 +163,13 @@ impl Source {
             };
             // A definition starts in the first column, and a call does not.
             let text = fs::read(&path).with_context(|| path.display().to_string())?;
-            let defines = (String::from_utf8_lossy(&text).lines())
+            let text = String::from_utf8_lossy(&text);
+            let defines = (text.lines())
                 .filter(|line| {
                     line.starts_with(|first: char| first.is_alphabetic() || first == '_')
                 })
                 .any(|line| calls.iter().any(|call| line.contains(call)));
-            if defines {
+            if defines || text.contains(MARK_OF_NI_STATUS) {
                 update(&work.join(format!("{stem}.c")), &wrapper(list, &[&path]))?;
                 objects.push(format!("{stem}.o"));
             }

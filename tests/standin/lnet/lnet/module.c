@@ -7,11 +7,16 @@
 #include <linux/debugfs.h>
 #include <linux/miscdevice.h>
 #include <linux/proc_fs.h>
+#include <linux/vmalloc.h>
 #include "internal.h"
 
 static unsigned int cpu_npartitions = 2;
 module_param(cpu_npartitions, uint, 0444);
 MODULE_PARM_DESC(cpu_npartitions, "Number of CPU partitions");
+
+unsigned int peer_hash_bits = 9;
+module_param(peer_hash_bits, uint, 0444);
+MODULE_PARM_DESC(peer_hash_bits, "LNET_PEER_HASH_BITS, which a fork may have changed");
 
 /* Every release has it. Up to 2.16, a gateway with less than this share of full health is down. */
 unsigned int router_sensitivity_percentage = 100;
@@ -103,10 +108,11 @@ static void start(void)
 	the_lnet.ln_peer_tables = alloc_per_cpt(sizeof(struct lnet_peer_table));
 	for_each_cpt(cpt) {
 		struct lnet_peer_table *table = the_lnet.ln_peer_tables[cpt];
+		size_t size = LNET_PEER_HASH_SIZE * sizeof(*table->pt_hash);
 
 		INIT_LIST_HEAD(&table->pt_peer_list);
-		table->pt_hash = kvmalloc_array(LNET_PEER_HASH_SIZE, sizeof(*table->pt_hash),
-						GFP_KERNEL | __GFP_NOFAIL);
+		table->pt_hash = size > 2 * PAGE_SIZE ? __vmalloc(size, GFP_KERNEL | __GFP_NOFAIL) :
+							zalloc(size);
 		for (int bucket = 0; bucket < LNET_PEER_HASH_SIZE; bucket++)
 			INIT_LIST_HEAD(&table->pt_hash[bucket]);
 	}

@@ -63,6 +63,18 @@ EXPORT_SYMBOL(standin_receive);
 /* What Lustre's default health sensitivity takes for each failure. Here it never comes back. */
 #define HEALTH_STEP 100
 
+#ifdef STANDIN_2_15
+#define lower_health lnet_dec_healthv_locked
+#else
+/* The build takes this name for the sign that an NI's status counts on every node. */
+#define lower_health lnet_dec_ni_healthv_locked
+#endif
+
+static inline void lower_health(struct lnet_ni *ni)
+{
+	atomic_set(&ni->ni_healthv, max(atomic_read(&ni->ni_healthv) - HEALTH_STEP, 0));
+}
+
 /* Counts each send in @queue as a local error. */
 void standin_fail_sends(struct lnet_ni *ni, struct list_head *queue)
 {
@@ -70,7 +82,7 @@ void standin_fail_sends(struct lnet_ni *ni, struct list_head *queue)
 
 	list_for_each(send, queue) {
 		atomic_inc(&ni->ni_hstats.hlt_local_error);
-		atomic_set(&ni->ni_healthv, max(atomic_read(&ni->ni_healthv) - HEALTH_STEP, 0));
+		lower_health(ni);
 	}
 }
 EXPORT_SYMBOL(standin_fail_sends);

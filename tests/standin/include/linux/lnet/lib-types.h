@@ -37,7 +37,8 @@ enum {
 #define LNET_ROUTING_DISABLED	0
 #define LNET_ROUTING_ENABLED	1
 #define LNET_NRBPOOLS		3
-#define LNET_PEER_HASH_BITS	9
+extern unsigned int peer_hash_bits;
+#define LNET_PEER_HASH_BITS	peer_hash_bits
 #define LNET_PEER_HASH_SIZE	(1 << LNET_PEER_HASH_BITS)
 #define LNET_PEER_MULTI_RAIL	BIT(0)
 #define LNET_PEER_ROUTER_ENABLED BIT(2)

@@ -638,6 +638,8 @@ stats! {
     NET_LAST_ALIVE net_last_alive: u64 = "net_last_alive" in ["ni"] of [];
     /// LNet's references to the NI. Deleting it waits for all but one.
     REFCOUNT refcount: i64 = "refcount" in ["ni"] of [];
+    /// 1 if its interface is in another network namespace than the host's, such as a container's; else 0.
+    OTHER_NAMESPACE other_namespace: u64 = "other_namespace" in ["ni"] of [];
     /// The same as `recv_count`.
     RCV_COUNT rcv_count: Count = "rcv_count" in ["ni"] of [];
     /// The sum of the times that `put_egress_samples` counts. Absent on a Lustre that does not measure them.
@@ -694,6 +696,7 @@ stats! {
     /// Wakes `poll()` with `POLLPRI`. No reset clears it.
     EVENT_COUNT event_count: Count = "event_count" in ["node"] of [];
     /// Those of `event_count` that can no longer be read: the ring keeps the newest 4096.
+    /// A call that a kprobe missed, as it came within another's handler, counts here and in no total.
     EVENTS_DROPPED events_dropped: Count = "events_dropped" in ["node"] of [];
     /// "shutdown", "running", or "stopping" until an unconfigure has ended.
     LNET_STATE lnet_state: Text = "lnet_state" in ["node"] of [];

@@ -321,6 +321,7 @@ pub(crate) const NI: &[Section] = &[
         entry("in_recovery", "in_recovery", Kind::Gauge, Type::Unsigned, 32, Form::Plain),
         entry("net_last_alive", "net_last_alive", Kind::Gauge, Type::Unsigned, 64, Form::Plain),
         entry("refcount", "refcount", Kind::Gauge, Type::Signed, 32, Form::Plain),
+        entry("other_namespace", "other_namespace", Kind::Setting, Type::Unsigned, 32, Form::Plain),
     ] },
     Section { title: None, level: u32::MAX, prefix: None, entries: &[
         entry("rcv_count", "rcv_count", Kind::Counter, Type::Unsigned, 32, Form::Plain),
