@@ -86,11 +86,32 @@ it_writes_a_textfile_and_graphite_lines() {
 	mkdir /tmp/textfiles
 	defer rm -r /tmp/textfiles
 	(umask 077 && lnetstat export --textfile /tmp/textfiles/lnet.prom)
-	equal "$(ls -A /tmp/textfiles)" lnet.prom
+	equal "$(cd /tmp/textfiles && stat -c '%n %a' .[!.]* ./* | xargs)" '.lnet.prom.state 600 ./lnet.prom 644'
+	grep -q '^lnet_diagnosis_age_seconds ' /tmp/textfiles/lnet.prom
 	as_nobody grep -qx 'lnet_up 1' /tmp/textfiles/lnet.prom
 	lnetstat export --graphite >/tmp/graphite
 	not grep -vE '^node-a(\.[a-zA-Z0-9_-]+)+ -?[0-9]+(\.[0-9]+)? [0-9]{10}$' /tmp/graphite
 	grep -q '^node-a.lnet_ni_health.nid.192_168_1_2-o2ib 1000 ' /tmp/graphite
+}
+
+single_runs_carry_the_counters_on() {
+	local sent
+	write() { lnetstat export --textfile /tmp/carried.prom --no-diagnosis; }
+	defer rm /tmp/carried.prom /tmp/.carried.prom.state
+	write
+	sent=$(<"$LNET/o2ib/ib0/send_count")
+	grep -qxF "$SENT $sent" /tmp/carried.prom
+	echo >"$LNET/reset"
+	ping_peer "$B_NID" "$A_NID"
+	eventually file_is "$LNET/o2ib/ib0/send_count" 1
+	write
+	grep -qxF "$SENT $((sent + 1))" /tmp/carried.prom
+
+	refuses 'carried.prom. is not the state of an export' lnetstat export --print --state /tmp/carried.prom
+	cp /tmp/carried.prom /tmp/.carried.prom.state
+	matches "$(write 2>&1)" 'is not the state of an export.*the counters start anew'
+	grep -qxF "$SENT 1" /tmp/carried.prom
+	equal "$(write 2>&1)" ''
 }
 
 a_full_disk_leaves_no_stale_textfile() {
@@ -202,6 +223,7 @@ test_case every_metric_passes_promtool
 test_case it_listens_on_loopback_only
 test_case more_peers_make_no_more_series
 test_case it_writes_a_textfile_and_graphite_lines
+test_case single_runs_carry_the_counters_on
 test_case a_full_disk_leaves_no_stale_textfile
 test_case idle_and_slow_clients_do_not_keep_a_scrape_out
 test_case without_the_module_it_exports_what_lnet_gives

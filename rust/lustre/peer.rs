@@ -16,7 +16,6 @@ use super::{
     message,
     names::{listed_nids, spaced},
     net_lock::NetLock,
-    or_empty,
     peer_flags::PeerFlags,
     peer_hash::Size,
     time::unix_seconds,

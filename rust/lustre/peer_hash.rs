@@ -81,9 +81,9 @@ impl NetLock {
         // SAFETY: `pt_hash` is the start of an allocation. `self` holds a partition of
         // `ln_net_lock`, which keeps that live.
         let bytes = unsafe { c::shim_allocated_size(first.as_ptr()) };
-        let heads = bytes / size_of::<[usize; 2]>();
-        BITS.store(heads.checked_ilog2().unwrap_or(0), Relaxed);
-        Size::known().ok_or(EIO)
+        let heads = bytes.checked_div(size_of::<[usize; 2]>());
+        BITS.store(heads.and_then(usize::checked_ilog2).unwrap_or(0), Relaxed);
+        Size::known().ok_or(EINVAL)
     }
 
     fn chain(&self, bucket: Bucket) -> impl Iterator<Item = &Shared<lnet_peer_ni, AnyCpt>> {

@@ -4,7 +4,7 @@
 
 use super::{
     layout::{
-        has, lnet_msg, lnet_ni,
+        has, lnet_ni,
         locks::{Holds, Unlocked},
         read, Shared, O2IBLND, SOCKLND,
     },

@@ -23,6 +23,7 @@ start_systemd() {
 
 start_exporter() {
 	systemctl daemon-reload
+	defer rm -f /run/{private/,}lnetstat-exporter/state
 	defer systemctl stop "${UNIT##*/}"
 	systemctl start "${UNIT##*/}"
 	eventually scrape
@@ -42,6 +43,17 @@ it_is_unprivileged_and_reads_a_module_that_is_loaded_later() {
 	modprobe lnet_sysfs max_peers=0
 	eventually metric_is lnet_peers 1
 	metric_is "$SENT" "$(<"$LNET/tcp/eth0/send_count")"
+}
+
+its_counters_carry_on_across_a_restart() {
+	local sent
+	start_exporter
+	sent=$(<"$LNET/tcp/eth0/send_count")
+	metric_is "$SENT" "$sent"
+	echo >"$LNET/reset"
+	systemctl restart "${UNIT##*/}"
+	eventually metric_is "$SENT" "$sent"
+	file_is "$LNET/tcp/eth0/send_count" 0
 }
 
 with_the_drop_in_it_reads_lnet_itself() {
@@ -90,6 +102,7 @@ the_recorder_keeps_a_ring_with_the_kernels_messages() {
 start_systemd || fail "systemd did not start"
 test_case it_is_unprivileged_and_reads_a_module_that_is_loaded_later
 test_case with_the_drop_in_it_reads_lnet_itself
+test_case its_counters_carry_on_across_a_restart
 test_case the_timer_writes_a_file_that_anyone_can_read
 test_case the_recorder_keeps_a_ring_with_the_kernels_messages
 run_cases

@@ -31,7 +31,7 @@ fn record(line: &str) -> Option<Record> {
             Ok(count)
                 if name.ends_with("_count")
                     || name.ends_with("_samples")
-                    || name == "dropped_ack" =>
+                    || matches!(name, "dropped_ack" | "health_error") =>
             {
                 builder.counter(name, 32, count as u64)
             }

@@ -79,7 +79,9 @@ impl Source {
                     Netdev::of(sample, ni.nid)
                         .is_none_or(|netdev| netdev.state.is_none() || netdev.has_address.is_none())
                 });
-                unread.then(|| "the host's interfaces and addresses could not be read".into())
+                unread.then(|| {
+                    "the host's interfaces and addresses could not be read, or an NI is in another namespace".into()
+                })
             }
             Self::Partitions
                 if nets.all(|net| sample.ni_cpts.iter().any(|share| share.nid.net() == net))

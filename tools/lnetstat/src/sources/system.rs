@@ -5,6 +5,7 @@
 //! It avoids the RTNL lock, which a hung `net add` can hold. That rules out netlink, `getifaddrs`
 //! and the file `carrier`.
 
+mod namespaces;
 mod rdma;
 
 use std::fs;
@@ -61,6 +62,15 @@ fn netdev(class: &Path, ni: &Ni) -> Option<Netdev> {
     if name.is_empty() || name.contains('/') || !class.join("net/lo").exists() {
         return None;
     }
+    let has_address = is_local(address);
+    // The host may have another interface of that name. Only the module says where an NI is.
+    let is_elsewhere = match ni.other_namespace() {
+        Some(flag) => flag != 0,
+        None => has_address == Some(false) && namespaces::any(|| is_local(address) == Some(true)),
+    };
+    if is_elsewhere {
+        return None;
+    }
     let directory = class.join("net").join(name);
     let flags = text(&directory.join("flags"))
         .and_then(|flags| u64::from_str_radix(flags.trim_start_matches("0x"), 16).ok());
@@ -79,7 +89,7 @@ fn netdev(class: &Path, ni: &Ni) -> Option<Netdev> {
     Some(Netdev {
         nid: ni.nid,
         state,
-        has_address: is_local(address),
+        has_address,
         link_downs,
         mtu: number(&directory.join("mtu")),
         rdma_state,

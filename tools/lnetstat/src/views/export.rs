@@ -12,6 +12,7 @@ mod monotonic;
 mod page;
 mod prometheus;
 mod server;
+mod state;
 mod summary;
 mod textfile;
 
@@ -21,12 +22,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, bail};
 use lnet_sysfs::{Filter, Sample, Samples, Source};
 
 use self::causes::Causes;
 use self::collector::{Collector, Selection};
 use self::family::Family;
+use self::state::StateFile;
 use crate::model::duration;
 use crate::sources::input::Input;
 use crate::sources::outage::Outage;
@@ -57,7 +59,10 @@ pub struct Args {
     /// Repeat --textfile or --graphite this often [default: once]
     #[arg(short, long, value_name = "TIME", requires = "push", value_parser = duration::parse_interval)]
     interval: Option<Duration>,
-    /// Leave out lnet_cause, for which a running exporter makes doctor's diagnosis now and then
+    /// Carry the counters from one run to the next in FILE [default: a hidden file beside --textfile]
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+    /// Leave out lnet_cause, for which it makes doctor's diagnosis; that takes one --textfile 4 s
     #[arg(long)]
     no_diagnosis: bool,
     #[command(flatten)]
@@ -88,6 +93,7 @@ fn parse_address(text: &str) -> Result<Addresses, String> {
 struct Metrics<'a> {
     input: &'a Input,
     collector: Collector,
+    state: Option<StateFile>,
     outage: Outage,
     causes: Option<Causes>,
     /// That of the last reading, if it is known.
@@ -104,6 +110,9 @@ impl Metrics<'_> {
         self.host = host.as_ref().map(|host| host.name.into());
         let info = host.map(|host| summary::of_host(&host, sample.as_ref()));
         let mut families = self.collector.collect(sample);
+        if let Some(file) = &mut self.state {
+            file.write(self.collector.state());
+        }
         families.extend(
             info.into_iter()
                 .chain(self.causes.iter().flat_map(Causes::families)),
@@ -115,17 +124,19 @@ impl Metrics<'_> {
 impl Args {
     pub fn run(&self, input: &Input) -> anyhow::Result<ExitCode> {
         let serves = self.textfile.is_none() && self.graphite.is_none() && !self.print;
-        let diagnoses =
-            (serves || self.interval.is_some()) && !self.no_diagnosis && input.is_this_machine();
+        let mut collector = Collector::new(self.selection);
+        let state = self.resume(input, &mut collector)?;
+        let causes = match !self.no_diagnosis && input.is_this_machine() {
+            true if serves || self.interval.is_some() => Some(Causes::start(input.node()?)?),
+            true if self.textfile.is_some() => Some(Causes::once(&input.node()?)),
+            _ => None,
+        };
         let mut metrics = Metrics {
             input,
-            collector: Collector::new(self.selection),
+            collector,
+            state,
             outage: Outage::default(),
-            causes: if diagnoses {
-                Some(Causes::start(input.node()?)?)
-            } else {
-                None
-            },
+            causes,
             host: None,
         };
         if serves {
@@ -152,6 +163,27 @@ impl Args {
             });
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    /// A file that the user has named is never replaced by mistake.
+    fn resume(
+        &self,
+        input: &Input,
+        collector: &mut Collector,
+    ) -> anyhow::Result<Option<StateFile>> {
+        let file = match (&self.state, &self.textfile, input.is_this_machine()) {
+            (Some(_), _, false) => bail!("--state is only for this machine's LNet"),
+            (Some(path), ..) => StateFile::at(path.clone()),
+            (None, Some(textfile), true) => StateFile::beside(textfile),
+            _ => return Ok(None),
+        };
+        match file.read() {
+            Ok(Some(state)) => collector.resume(state),
+            Ok(None) => {}
+            Err(error) if self.state.is_some() => return Err(error),
+            Err(error) => crate::warn(format_args!("{error:#}; the counters start anew")),
+        }
+        Ok(Some(file))
     }
 
     fn serve(&self, source: &Source, mut metrics: Metrics<'_>) -> anyhow::Result<()> {

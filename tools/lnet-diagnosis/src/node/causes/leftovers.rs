@@ -10,6 +10,7 @@ use crate::node::finding::{Severity, Subject};
 use crate::node::rules::Rule;
 use crate::node::rules::health::NI_FAILURES;
 use crate::node::rules::router::most_blocked;
+use crate::node::window::Window;
 
 /// These come before all others, as they need no explanation.
 pub fn of_the_node(claims: &mut Claims<'_>) {
@@ -98,17 +99,32 @@ fn recovering(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
     let keeps_failing = NI_FAILURES
         .iter()
         .any(|counter| track.rises(*counter).all(|rise| rise > Some(0)));
-    let mut siblings = window
-        .last()
-        .nis
-        .iter()
-        .filter(|other| other.nid.net() == ni.nid.net());
-    let net_is_down = siblings.all(|other| other.health_value() == Some(0));
-    (is_explained || has_risen || link_is_up && !keeps_failing && !net_is_down).then(|| {
+    let on_its_net = || (window.last().nis.iter()).filter(|other| other.nid.net() == ni.nid.net());
+    let net_is_failing = on_its_net().all(|other| other.health_value() == Some(0))
+        && (on_its_net().any(|other| has_just_failed(window, other))
+            || (window.evidence().waits()).any(|wait| {
+                wait.nid.net() == ni.nid.net() && window.last().ni(wait.nid).is_none()
+            }));
+    let summary = match is_explained || has_risen {
+        true => {
+            "Sends that failed, such as to peers that are off, have lowered its health. Nothing else is wrong with it."
+        }
+        false => {
+            "Sends that failed, such as to peers that are off, have lowered its health. Its link is up."
+        }
+    };
+    (is_explained || has_risen || link_is_up && !keeps_failing && !net_is_failing).then(|| {
         Cause::new(Kind::Recovering, Subject::Ni(ni.nid), End::Local, Severity::Notice).saying(
-            "Sends that failed, such as to peers that are off, have lowered its health. Nothing else is wrong with it.",
+            summary,
             "None: LNet pings it until it is well. To restore it now: lnetctl net set --all --health 1000",
         )
+    })
+}
+
+fn has_just_failed(window: &Window, ni: &Ni) -> bool {
+    window.track(ni).is_none_or(|track| {
+        !track.is_steady(Ni::HEALTH_VALUE)
+            || (NI_FAILURES.iter()).any(|counter| track.rise(*counter) > Some(0))
     })
 }
 

@@ -382,3 +382,26 @@ fn a_link_that_is_down_does_not_explain_an_error_on_another_net() {
         ["critical link-down NI 10.0.0.1@o2ib, local", of_the_peer]
     );
 }
+
+#[test]
+fn a_net_without_health_is_an_alarm_only_while_something_fails_on_it() {
+    let with = |errors: fn(u64) -> u64, peers: &str| {
+        causes(|second| {
+            format!(
+                "{NI} status=down health_value=0 health_error={}\nnetdev local_nid=A state=up\n{peers}",
+                errors(second)
+            )
+        })
+    };
+    let absent = peer("B", 0, "");
+    assert_eq!(
+        with(|_| 40, &absent),
+        ["notice recovering NI 10.0.0.1@o2ib, local"]
+    );
+    assert_eq!(
+        with(|second| second / 3, &absent),
+        ["critical errors NI 10.0.0.1@o2ib, local"]
+    );
+    let waited_for = with(|_| 40, &peer("B", 0, "available_tx_credits=7"));
+    assert!(waited_for[0].starts_with("critical"), "{waited_for:?}");
+}

@@ -33,7 +33,7 @@ pub fn link_fault(window: &Window, ni: &Ni) -> Option<String> {
         .rdma_state
         .filter(|state| !state.starts_with("active"));
     Some(match (netdev.state.as_deref(), port) {
-        // It may be in another network namespace.
+        // An older recording does not say that it is in another network namespace.
         _ if receives(window, ni) && ni.fatal_error() == Some(0) => return None,
         (Some("absent"), _) => format!("the system has no interface {name}"),
         (Some("disabled"), _) => format!("{name} is set down"),

@@ -26,7 +26,8 @@ const OLDEST: Duration = Duration::from_secs(600);
 type Made = (Instant, Vec<Labels>);
 
 pub struct Causes {
-    wakeup: SyncSender<()>,
+    /// `None` if there is no thread.
+    wakeup: Option<SyncSender<()>>,
     latest: Arc<Mutex<Option<Made>>>,
 }
 
@@ -43,12 +44,26 @@ impl Causes {
                 thread::sleep(SHORTEST_PAUSE.max(cpu_time().saturating_sub(start) * PAUSE_FACTOR));
             }
         })?;
-        Ok(Self { wakeup, latest })
+        Ok(Self {
+            wakeup: Some(wakeup),
+            latest,
+        })
+    }
+
+    /// For a single run, which waits for its diagnosis.
+    pub fn once(source: &Source) -> Self {
+        let made = diagnose(source).map(|causes| (Instant::now(), causes));
+        Self {
+            wakeup: None,
+            latest: Arc::new(Mutex::new(made)),
+        }
     }
 
     /// Gives the last diagnosis, and asks for the next.
     pub fn families(&self) -> Vec<Family> {
-        let _ = self.wakeup.try_send(());
+        if let Some(wakeup) = &self.wakeup {
+            let _ = wakeup.try_send(());
+        }
         let latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         let recent = latest.as_ref().filter(|(made, _)| made.elapsed() < OLDEST);
         recent.map_or(Vec::new(), |(made, causes)| {

@@ -3,13 +3,13 @@
 //! Makes the metrics of each sample in turn.
 
 use std::collections::HashMap;
-use std::time::{Instant, UNIX_EPOCH};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use lnet_sysfs::{Change, Interval, Nid, Origin, Record, Sample};
 
 use super::catalog::{self, Collection, Fields, Metric};
 use super::family::{Family, Kind, Labels, label};
-use super::monotonic::MonotonicCounters;
+use super::monotonic::{MonotonicCounters, TOTAL};
 use super::summary;
 use lnet_diagnosis::model::levels::{HUNG_MUTEX, mutex_hold};
 
@@ -43,6 +43,32 @@ impl Collector {
             previous: Sample::new(UNIX_EPOCH, Origin::Snapshot),
             counters: MonotonicCounters::default(),
         }
+    }
+
+    /// What another collector needs to carry the counters on.
+    pub fn state(&self) -> Sample {
+        let (previous, kinds) = (&self.previous, self.counters.kinds());
+        let counted = previous
+            .records()
+            .filter(|record| kinds.contains(record.schema().name()));
+        let records = previous.records_of("node").chain(counted).cloned();
+        let mut state = Sample::of(
+            previous.time,
+            previous.origin,
+            records.chain(self.counters.records(previous.time)),
+        );
+        state.warnings.clone_from(&previous.warnings);
+        state
+    }
+
+    /// Goes on from a [`state`](Self::state). To be called first.
+    pub fn resume(&mut self, state: Sample) {
+        for total in state.records_of(TOTAL) {
+            self.counters.restore(total, state.time);
+        }
+        self.previous = state.clone();
+        // The other totals start from their fields.
+        self.fields(&state);
     }
 
     /// `None` stands for a node that could not be read.
@@ -87,7 +113,7 @@ impl Collector {
         let mut page = Page {
             families: Vec::new(),
             counters: &mut self.counters,
-            now: Instant::now(),
+            now: sample.time,
             was_whole: self.previous.warnings.is_empty(),
         };
         let node = || interval.counters().map(|change| (Labels::new(), change));
@@ -163,7 +189,7 @@ impl Collector {
 struct Page<'a> {
     families: Vec<Family>,
     counters: &'a mut MonotonicCounters,
-    now: Instant,
+    now: SystemTime,
     was_whole: bool,
 }
 

@@ -7,6 +7,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use tempfile::NamedTempFile;
+
 /// If that fails the old file is removed, as it would go on saying that LNet is up.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
@@ -15,11 +17,13 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     write(path, text).inspect_err(|_| _ = fs::remove_file(path))
 }
 
+/// Only its owner can read it. Its name does not end in `.prom`, so node_exporter ignores it.
+pub fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
+    NamedTempFile::with_prefix_in(".lnetstat", path.parent().unwrap_or(path))
+}
+
 fn write(path: &Path, text: &str) -> io::Result<()> {
-    // The temporary name does not end in `.prom`, so node_exporter ignores it.
-    let mut file = tempfile::Builder::new()
-        .prefix(".lnetstat")
-        .tempfile_in(path.parent().unwrap_or(path))?;
+    let mut file = temporary_beside(path)?;
     // The umask would apply to a mode that is given on creation.
     file.as_file()
         .set_permissions(Permissions::from_mode(0o644))?;

@@ -6,21 +6,39 @@ use std::time::Duration;
 use super::*;
 use crate::views::export::causes;
 use crate::views::export::prometheus::render;
+use crate::views::export::state::StateFile;
 use lnet_diagnosis::model::fixture::sample;
 use lnet_diagnosis::model::system::Host;
 
 /// The values that a series has after each sample, or `-`. `None` is a failed read.
+///
+/// They are the same if each sample has a run of its own.
 fn history(series: &str, samples: impl IntoIterator<Item = Option<Sample>>) -> String {
-    let mut collector = Collector::new(Selection {
-        per_peer: true,
-        ..Selection::default()
-    });
-    let values = samples.into_iter().map(|sample| {
-        let page = render(collector.collect(sample));
+    let new = || {
+        Collector::new(Selection {
+            per_peer: true,
+            ..Selection::default()
+        })
+    };
+    let value = |families| {
+        let page = render(families);
         let value = page
             .lines()
             .find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
         value.unwrap_or("-").to_owned()
+    };
+    let directory = tempfile::tempdir().unwrap();
+    let mut file = StateFile::at(directory.path().join("state"));
+    let mut lasting = new();
+    let values = samples.into_iter().map(|sample| {
+        let mut single = new();
+        if let Some(state) = file.read().unwrap() {
+            single.resume(state);
+        }
+        let of_single = value(single.collect(sample.clone()));
+        file.write(single.state());
+        assert_eq!(of_single, value(lasting.collect(sample)));
+        of_single
     });
     values.collect::<Vec<_>>().join(" ")
 }
@@ -51,9 +69,11 @@ fn a_wrap_adds_its_difference() {
     assert_eq!(
         sent(&[
             "ni local_nid=A send_count=4294967290",
-            "ni local_nid=A send_count=10"
+            "ni local_nid=A send_count=10",
+            "",
+            "ni local_nid=A send_count=15"
         ]),
-        "4294967290 4294967306"
+        "4294967290 4294967306 - 4294967321"
     );
 }
 
