@@ -101,6 +101,16 @@ sudo_is_put_before_the_command() {
 	equal "$(answer .nodes_read) $(<sudo-ran)" '1 -n lnetstat'
 }
 
+# ClusterShell 1.8 takes quadratic time to read such names one by one.
+clush_is_given_the_hosts_as_one_set() {
+	begin fault_killed_router
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/bash' 'while [ "$1" != --hostfile ]; do shift; done' 'cp "$2" given' >bin/clush
+	chmod +x bin/clush
+	ask -w "$(echo x1000c{0..3}s{0..7}b0n{0,1})"
+	equal "$(<given)" 'x1000c[0-3]s[0-7]b0n[0-1]'
+}
+
 a_gateway_that_is_off_or_hangs_costs_only_its_branch() {
 	local gateway
 	begin fault_servers_port_down_under_io
@@ -302,6 +312,7 @@ test_case clush_gives_what_the_recordings_give
 test_case a_node_that_does_not_answer_is_evidence
 test_case a_node_that_refuses_the_login_is_up_whatever_its_banner
 test_case sudo_is_put_before_the_command
+test_case clush_is_given_the_hosts_as_one_set
 test_case a_gateway_that_is_off_or_hangs_costs_only_its_branch
 test_case one_node_under_two_names_is_one_and_a_nid_may_pass_on
 test_case a_name_never_reaches_a_shell

@@ -146,6 +146,35 @@ the_rpms_ask_for_no_newer_rpm() {
 		'rpmlib(CompressedFileNames) rpmlib(FileDigests) rpmlib(PayloadFilesHavePrefix) rpmlib(PayloadIsXz)'
 }
 
+# EL9 has a file attribute that makes a requirement of each kernel symbol that a module uses.
+the_kmod_requires_no_kernel_symbols() {
+	local top=$WORK/kmod log
+	mkdir -p "$top/attributes"
+	printf '%s\n' '%__symbols_path [.]ko$' '%__symbols_requires /bin/sed s/.*/needed-symbol/' \
+		'%__symbols_provides /bin/sed s/.*/given-symbol/' >"$top/attributes/symbols.attr"
+	log=$(on_server rpmbuild --nodeps --rebuild --define "_topdir $top" --define "_dbpath $top/db" --define "_tmppath $top" \
+		--define "_fileattrsdir $top/attributes" --define "kver $RELEASE" --define "kdir $KERNEL" \
+		"$WORK"/lnet-sysfs-kmod-*.src.rpm 2>&1) || fail "$log"
+	matches "$(rpm --query --provides --package "$top"/RPMS/x86_64/kmod-*.rpm)" given-symbol
+	lacks needed-symbol rpm --query --requires --package "$top"/RPMS/x86_64/kmod-*.rpm
+}
+
+# EL's weak-modules links what DKMS has built into each later kernel.
+removing_the_dkms_rpm_removes_its_weak_links() {
+	local modules=$WORK/weak name
+	mkdir -p "$modules"/{old/extra,new/weak-updates}
+	for name in lnet lnet_sysfs; do
+		touch "$modules/old/extra/$name.ko.xz"
+		ln -s "$modules/old/extra/$name.ko.xz" "$modules/new/weak-updates"
+	done
+	{
+		echo "dkms() { rm $modules/old/extra/lnet_sysfs.ko.xz; }"
+		rpm --query --queryformat '%{PREUN}' --package "$WORK"/lnet-sysfs-dkms-*.rpm |
+			sed "s|/lib/modules|$modules|; s|/run/systemd|$modules/no-systemd|"
+	} | sh -s 0
+	equal "$(ls "$modules/new/weak-updates")" lnet.ko.xz
+}
+
 the_debian_packages_pass_lintian() { lintian --allow-root --fail-on error,warning "$WORK"/*.deb; }
 
 the_rpms_pass_rpmlint() {
@@ -176,6 +205,8 @@ test_case the_command_and_the_library_run_on_glibc_2_28
 test_case the_units_fit_hardened_and_diskless_nodes
 test_case the_manual_comes_with_the_upgrade_steps
 test_case the_rpms_ask_for_no_newer_rpm
+test_case the_kmod_requires_no_kernel_symbols
+test_case removing_the_dkms_rpm_removes_its_weak_links
 test_case the_debian_packages_pass_lintian
 test_case the_rpms_pass_rpmlint
 run_cases
