@@ -160,10 +160,10 @@ a_call_that_a_kprobe_misses_is_a_lost_event() {
 	local dropped scans=/sys/module/lnet_sysfs/parameters/scans scanned
 	modprobe nested_kprobe
 	defer rmmod nested_kprobe
-	dropped=$(<"$LNET/events_dropped") scanned=$(<$scans)
+	dropped=$(<"$LNET/events_dropped") scanned=$(<"$scans")
 	awk '$3 == "lnet_connect_console_error" { print $1 }' /proc/kallsyms >/sys/module/nested_kprobe/parameters/call
 	eventually file_is "$LNET/events_dropped" $((dropped + 1))
-	eventually file_is $scans -gt "$scanned"
+	eventually file_is "$scans" -gt "$scanned"
 	refresh
 	file_is "$LNET/events_dropped" $((dropped + 1))
 }

@@ -91,7 +91,7 @@ a_peer_hash_of_another_size_is_read_whole() {
 	local bits
 	defer rebuild
 	for bits in 7 11; do
-		rebuild peer_hash_bits=$bits
+		rebuild peer_hash_bits="$bits"
 		idle_peers_add 40
 		refresh
 		equal "$(records peer_ni peer_nid | grep -c ^10.1.0.)" 40 "peers in the snapshot"

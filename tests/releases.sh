@@ -122,7 +122,7 @@ from_2_17_an_ni_without_health_is_down() {
 	local expected=up
 	! since 2.17 || expected=down
 	defer example_restore
-	eventually status_without_health $expected
+	eventually status_without_health "$expected"
 }
 
 test_case a_file_and_its_field_exist_only_where_lustre_has_the_member

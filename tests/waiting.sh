@@ -89,8 +89,8 @@ ages_stay_right_when_the_timeout_is_raised() {
 	stock_lnetctl ping --timeout 30 --source "$A_TCP" "$B_TCP" &>/dev/null &
 	eventually some_value_is "$LNET/messages/*/oldest_response_ms" -gt 0
 	eventually some_value_is "$LNET/messages/*/oldest_msg_ms" -gt 1000
-	defer stock_lnetctl set transaction_timeout "$(<$timeout)"
-	stock_lnetctl set transaction_timeout $(($(<$timeout) + 600))
+	defer stock_lnetctl set transaction_timeout "$(<"$timeout")"
+	stock_lnetctl set transaction_timeout $(($(<"$timeout") + 600))
 	waits_since "$started" "$LNET/messages/*/oldest_msg_ms"
 	waits_since "$started" "$LNET/messages/*/oldest_response_ms"
 }
