@@ -149,11 +149,11 @@ the_rpms_ask_for_no_newer_rpm() {
 # EL9 has a file attribute that makes a requirement of each kernel symbol that a module uses.
 the_kmod_requires_no_kernel_symbols() {
 	local top=$WORK/kmod log
-	mkdir -p "$top/attributes"
-	printf '%s\n' '%__symbols_path [.]ko$' '%__symbols_requires /bin/sed s/.*/needed-symbol/' \
-		'%__symbols_provides /bin/sed s/.*/given-symbol/' >"$top/attributes/symbols.attr"
+	mkdir -p "$top"
 	log=$(on_server rpmbuild --nodeps --rebuild --define "_topdir $top" --define "_dbpath $top/db" --define "_tmppath $top" \
-		--define "_fileattrsdir $top/attributes" --define "kver $RELEASE" --define "kdir $KERNEL" \
+		--define '_local_file_attrs symbols' --define '__symbols_path [.]ko$' \
+		--define '__symbols_requires /bin/sed s/.*/needed-symbol/' --define '__symbols_provides /bin/sed s/.*/given-symbol/' \
+		--define "kver $RELEASE" --define "kdir $KERNEL" \
 		"$WORK"/lnet-sysfs-kmod-*.src.rpm 2>&1) || fail "$log"
 	matches "$(rpm --query --provides --package "$top"/RPMS/x86_64/kmod-*.rpm)" given-symbol
 	lacks needed-symbol rpm --query --requires --package "$top"/RPMS/x86_64/kmod-*.rpm

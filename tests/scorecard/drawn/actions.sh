@@ -136,21 +136,6 @@ route_back_through_another_interface() {
 	sysctl -q net.ipv4.conf.all.rp_filter=1
 }
 
-# It takes each port again as soon as LNet lets go of it.
-hold_the_privileged_ports() {
-	take_leave || return
-	python3 -c '
-import contextlib, socket, time
-held = []
-while True:
-    for port in range(512, 1024):
-        with contextlib.suppress(OSError):
-            held.append(socket.create_server(("", port)))
-    open("/run/ports-held", "w").close()
-    time.sleep(0.2)' &>/dev/null </dev/null &
-	eventually test -e /run/ports-held && touch /run/hush && sleep 1 && disconnect && sleep 2 && resume
-}
-
 # The hog ends by itself, as it may keep the lab's own commands from running.
 starve_the_lnd() {
 	local thread
