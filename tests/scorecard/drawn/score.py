@@ -98,10 +98,9 @@ def judge(view, name, alarms, faults, locates, began):
     }
     last = max((second for second in alarms if 0 < second <= IN_TIME), default=None)
     located = right.get(last, [])
-    wrong = [second for second in alarms if not right[second]]
-    if faults:
-        # While a fault is being injected, the node may pass through another.
-        wrong = [second for second in wrong if is_sure(alarms[second]) and not began < second <= 0]
+    # While the event is under way, as in a restart, the node may well be down.
+    wrong = [second for second in alarms if not right[second] and not began < second <= 0]
+    wrong = [second for second in wrong if not faults or is_sure(alarms[second])]
     shown = wrong[0] if wrong and (located or last is None) else last
     said = "silent" if shown is None else f"{shown} s: {alarms[shown]['cause']} at {alarms[shown]['object']}"
     explained = any(explains(alarms[last], fault) for fault in located)

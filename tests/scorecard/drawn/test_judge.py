@@ -114,5 +114,6 @@ class Score(unittest.TestCase):
     def test_an_alarm_before_the_fault_or_without_one_is_false(self):
         self.assertEqual(verdict({-3: RIGHT, 3: RIGHT}), "right, BLAMED ANOTHER PART")
         self.assertEqual(verdict({-1: WRONG, 3: RIGHT}), "right")
-        self.assertEqual(verdict({-1: RIGHT}, faults=()), "FALSE ALARM")
+        self.assertEqual(verdict({1: RIGHT}, faults=()), "FALSE ALARM")
+        self.assertEqual(verdict({-1: RIGHT}, faults=()), "right")
         self.assertEqual(verdict({}, faults=()), "right")

@@ -405,3 +405,32 @@ fn a_net_without_health_is_an_alarm_only_while_something_fails_on_it() {
     let waited_for = with(|_| 40, &peer("B", 0, "available_tx_credits=7"));
     assert!(waited_for[0].starts_with("critical"), "{waited_for:?}");
 }
+
+#[test]
+fn an_ni_that_is_down_while_its_health_returns_is_recovering() {
+    let found = causes(|second| {
+        format!(
+            "{NI} status=down health_value={}\nnetdev local_nid=A state=up",
+            second * 200
+        )
+    });
+    assert_eq!(found, ["notice recovering NI 10.0.0.1@o2ib, local"]);
+}
+
+#[test]
+fn a_first_connection_is_no_alarm_until_it_is_late() {
+    let with = |age_ms: u64| {
+        causes(|second| {
+            format!(
+                "{NI}\n{}ko2iblnd/lnd_peer peer_nid=B local_nid=A active_conns=0 waiting_msgs=1 connects=0 oldest_msg_ms={}",
+                peer("B", 0, "last_alive=0"),
+                age_ms - 4000 + second * 1000
+            )
+        })
+    };
+    assert_eq!(with(4500), [""; 0]);
+    assert_eq!(
+        with(7000),
+        ["critical peer-down peer 10.0.1.1@o2ib, unknown"]
+    );
+}

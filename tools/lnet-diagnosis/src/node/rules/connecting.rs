@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use lnet_sysfs::LndPeer;
 
+use super::waiting::is_stalled;
 use crate::model::levels::{error_words, is_positive};
 use crate::node::finding::{Finding, Severity, Size, Subject};
 use crate::node::window::Window;
@@ -43,7 +44,11 @@ pub fn unreachable_peer(window: &Window) -> Vec<Finding> {
     for track in window.persistent(is_waiting) {
         let pair = track.last();
         let is_racing = track.always(|pair| is_positive(pair.races()));
-        if let Some(waiting) = pair.waiting_msgs().filter(|_| !is_racing) {
+        // A first connection is given longer than the samples span.
+        let mut waits = window.evidence().waits_for(pair.peer).iter();
+        let is_in_time =
+            pair.oldest_msg_ms().is_some() && !waits.any(|wait| is_stalled(window, wait));
+        if let Some(waiting) = pair.waiting_msgs().filter(|_| !is_racing && !is_in_time) {
             let evidence = format!(
                 "No connection for {:.1} s, with {waiting} waiting to be sent.",
                 window.seconds()
