@@ -124,10 +124,11 @@ fn recovering(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
     })
 }
 
+/// One failure may be that of LNet's own recovery ping, which goes to the NI's own NID.
 fn has_just_failed(window: &Window, ni: &Ni) -> bool {
     window.track(ni).is_none_or(|track| {
         !track.is_steady(Ni::HEALTH_VALUE)
-            || (NI_FAILURES.iter()).any(|counter| track.rise(*counter) > Some(0))
+            || (NI_FAILURES.iter()).any(|counter| track.rise(*counter) > Some(1))
     })
 }
 
