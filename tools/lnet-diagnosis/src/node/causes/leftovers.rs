@@ -5,13 +5,14 @@
 use lnet_sysfs::Ni;
 
 use super::{Cause, Claims, End, Group, Kind, Symptom};
-use crate::model::levels::FULL_HEALTH;
+use crate::model::levels::{FULL_HEALTH, is_positive};
 use crate::model::system::Netdev;
 use crate::node::finding::{Severity, Subject};
 use crate::node::rules::Rule;
 use crate::node::rules::health::NI_FAILURES;
 use crate::node::rules::router::most_blocked;
 use crate::node::window::Window;
+use crate::node::window::evidence::in_flight;
 
 /// These come before all others, as they need no explanation.
 pub fn of_the_node(claims: &mut Claims<'_>) {
@@ -126,9 +127,11 @@ fn recovering(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
 
 /// One failure may be that of LNet's own recovery ping, which goes to the NI's own NID.
 fn has_just_failed(window: &Window, ni: &Ni) -> bool {
+    let itself = window.peer_ni(ni.nid).and_then(|own| window.track(own));
+    let was_pinging = itself.is_some_and(|own| is_positive(in_flight(own.first())));
     window.track(ni).is_none_or(|track| {
         !track.is_steady(Ni::HEALTH_VALUE)
-            || (NI_FAILURES.iter()).any(|counter| track.rise(*counter) > Some(1))
+            || (NI_FAILURES.iter()).any(|counter| track.rise(*counter) > Some(was_pinging.into()))
     })
 }
 

@@ -395,12 +395,17 @@ fn a_net_without_health_is_an_alarm_only_while_something_fails_on_it() {
     };
     let absent = peer("B", 0, "");
     assert_eq!(
-        with(|second| 40 + second / 3, &absent),
+        with(|_| 40, &absent),
         ["notice recovering NI 10.0.0.1@o2ib, local"]
     );
     assert_eq!(
-        with(|second| second / 3 * 3, &absent),
+        with(|second| second / 3, &absent),
         ["critical errors NI 10.0.0.1@o2ib, local"]
+    );
+    let recovery_ping = absent + &peer("A", 0, "available_tx_credits=7");
+    assert_eq!(
+        with(|second| second / 3, &recovery_ping),
+        ["notice recovering NI 10.0.0.1@o2ib, local"]
     );
     let waited_for = with(|_| 40, &peer("B", 0, "available_tx_credits=7"));
     assert!(waited_for[0].starts_with("critical"), "{waited_for:?}");
