@@ -15,7 +15,7 @@ NAMING_KEYS = ("net type", "primary nid", "nid", "cpt", "net")
 MODULE_ONLY = re.compile(
     r"(oldest|discovery|descriptors|registrations|allocated|gateway)_.*|descriptors|registrations|.*last_alive"
     r"|peer_flags|last_discovery|marked_down|cpt|max_qp_wr|port|port_state|failed_failovers|requested_buffers"
-    r"|.*_(samples|nsec)|(ping|push)_error|failed_test|reason|alive|in_recovery"
+    r"|.*_(samples|nsec)|(ping|push)_error|failed_test|reason|alive|in_recovery|other_namespace"
 )
 
 
