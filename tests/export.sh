@@ -89,6 +89,9 @@ it_writes_a_textfile_and_graphite_lines() {
 	equal "$(cd /tmp/textfiles && stat -c '%n %a' .[!.]* ./* | xargs)" '.lnet.prom.state 600 ./lnet.prom 644'
 	grep -q '^lnet_diagnosis_age_seconds ' /tmp/textfiles/lnet.prom
 	as_nobody grep -qx 'lnet_up 1' /tmp/textfiles/lnet.prom
+	mkdir /tmp/textfiles/directory
+	refuses 'not a regular file' lnetstat export --textfile /tmp/textfiles/directory --no-diagnosis
+	test ! -e /tmp/textfiles/.directory.state
 	lnetstat export --graphite >/tmp/graphite
 	not grep -vE '^node-a(\.[a-zA-Z0-9_-]+)+ -?[0-9]+(\.[0-9]+)? [0-9]{10}$' /tmp/graphite
 	grep -q '^node-a.lnet_ni_health.nid.192_168_1_2-o2ib 1000 ' /tmp/graphite

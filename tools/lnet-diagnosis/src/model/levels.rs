@@ -23,6 +23,11 @@ pub fn is_positive<T: PartialOrd + Default>(number: Option<T>) -> bool {
     number.is_some_and(|number| number > T::default())
 }
 
+/// Whether the health value was read, and is below full.
+pub fn is_unhealthy(health: Option<i64>) -> bool {
+    health.is_some_and(|health| health < FULL_HEALTH)
+}
+
 /// Whether the credits were read, and messages wait for them.
 pub fn is_starved(credits: Option<i64>) -> bool {
     is_positive(waiting_for(credits))

@@ -110,14 +110,18 @@ impl Metrics<'_> {
         self.host = host.as_ref().map(|host| host.name.into());
         let info = host.map(|host| summary::of_host(&host, sample.as_ref()));
         let mut families = self.collector.collect(sample);
-        if let Some(file) = &mut self.state {
-            file.write(self.collector.state());
-        }
         families.extend(
             info.into_iter()
                 .chain(self.causes.iter().flat_map(Causes::families)),
         );
         families
+    }
+
+    /// Comes after the metrics are delivered, so that a path which is refused leaves nothing behind.
+    fn save(&mut self) {
+        if let Some(file) = &mut self.state {
+            file.write(self.collector.state());
+        }
     }
 }
 
@@ -156,6 +160,7 @@ impl Args {
                 .for_each(|sample| input.warn_of_gaps_before(sample));
             // A file left as it was would go on saying that LNet is up.
             self.deliver(metrics.of(sample), &metrics, time)?;
+            metrics.save();
             return Ok(if is_read {
                 ExitCode::SUCCESS
             } else {
@@ -194,7 +199,11 @@ impl Args {
             listener.local_addr()?
         ));
         let mut sampler = source.sampler();
-        let page = || prometheus::render(metrics.of(sampler.sample(&Filter::all())));
+        let page = || {
+            let families = metrics.of(sampler.sample(&Filter::all()));
+            metrics.save();
+            prometheus::render(families)
+        };
         Ok(server::serve(listener, server::TIMEOUTS, page)?)
     }
 
@@ -218,6 +227,9 @@ impl Args {
                 )),
                 Ok(()) if was_full => crate::warn("the file is written again"),
                 _ => {}
+            }
+            if !is_full {
+                metrics.save();
             }
             was_full = is_full;
         }

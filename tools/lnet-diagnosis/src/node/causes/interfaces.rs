@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use lnet_sysfs::{Ni, Nid};
 
 use super::{Cause, Claims, End, Kind};
-use crate::model::levels::{FULL_HEALTH, is_positive, is_router};
+use crate::model::levels::{FULL_HEALTH, is_positive, is_router, is_unhealthy};
 use crate::node::finding::{Finding, Severity, Size, Subject};
 use crate::node::rules::Rule;
 use crate::node::rules::interfaces::{lacks_address, link_fault, receives};
@@ -57,6 +57,8 @@ fn cause_at(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
     let found = |rule| claims.find(rule, &subject);
     let cause = |kind, severity| Cause::new(kind, subject.clone(), End::Local, severity);
     let is_marked_down = found(Rule::NiFailed).is_some();
+    // From 2.17 an NI is down from when its health is 0 until that is full again.
+    let is_down_and_healthy = is_marked_down && !is_unhealthy(ni.health_value());
     let link = link_fault(window, ni);
     // Newer LNDs also set the fatal flag when the address goes.
     if link.is_none() && lacks_address(window, ni) {
@@ -84,8 +86,7 @@ fn cause_at(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
             || is_the_only_unwell(window, ni)
             || fails_where_others_are_connected(window, ni);
         // LNet can leave an NI marked down after its link has come back.
-        let is_left_down =
-            is_marked_down && ni.health_value() != Some(0) && !is_router(window.last());
+        let is_left_down = is_down_and_healthy && !is_router(window.last());
         if downs.severity > Severity::Notice || is_left_down || isolation.is_some() || is_alone {
             let summary = format!(
                 "The link of {name} is up now, but has gone down {count} times, and the NI has not recovered."
@@ -104,7 +105,7 @@ fn cause_at(claims: &Claims<'_>, ni: &Ni) -> Option<Cause> {
     if found(Rule::SlowNi).is_some() && slow_peers.count() != 1 {
         return Some(cause(Kind::NiSlow, Severity::Warning));
     }
-    (is_marked_down && is_router(window.last()) && ni.health_value() != Some(0)).then(|| {
+    (is_down_and_healthy && is_router(window.last())).then(|| {
         let summary = format!("No node on {} has pinged this router lately, so it offers no route there.", ni.nid.net());
         let remedy = "None, if no node there is up. Otherwise check that they have a route through this router.";
         cause(Kind::QuietNet, Severity::Notice).saying(summary, remedy)
@@ -128,7 +129,7 @@ fn live_but_failed<'a>(window: &'a Window, ni: &'a Ni) -> impl Iterator<Item = N
 }
 
 fn has_failed_with_live_peers(window: &Window, ni: &Ni) -> bool {
-    let is_unwell = ni.health_value().is_some_and(|health| health < FULL_HEALTH);
+    let is_unwell = is_unhealthy(ni.health_value());
     let is_waiting = |nid| {
         window
             .evidence()
@@ -181,7 +182,7 @@ fn isolation(window: &Window, ni: &Ni) -> Option<Cause> {
             && failure.is_recent(window)
             && !window.has_connected_since(failure)
     });
-    let is_unwell = ni.health_value().is_some_and(|health| health < FULL_HEALTH);
+    let is_unwell = is_unhealthy(ni.health_value());
     let failures = failures.filter(|failure| is_unwell || !failure.was_connected);
     let waited: HashSet<Nid> = waits.map(|wait| wait.nid).collect();
     let unreached: HashSet<Nid> = failures

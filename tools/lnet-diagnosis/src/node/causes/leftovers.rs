@@ -5,7 +5,7 @@
 use lnet_sysfs::Ni;
 
 use super::{Cause, Claims, End, Group, Kind, Symptom};
-use crate::model::levels::{FULL_HEALTH, is_positive};
+use crate::model::levels::{is_positive, is_unhealthy};
 use crate::model::system::Netdev;
 use crate::node::finding::{Severity, Subject};
 use crate::node::rules::Rule;
@@ -51,7 +51,7 @@ pub fn explain(claims: &mut Claims<'_>) {
     let alarm = claims.first(holds_messages);
     for ni in &window.last().nis {
         // From 2.17 an NI is down from when its health is 0 until that is full again.
-        let is_unwell = ni.health_value().is_some_and(|health| health < FULL_HEALTH);
+        let is_unwell = is_unhealthy(ni.health_value());
         let is_lowered = |symptom: &Symptom| {
             symptom.finding.subject == Subject::Ni(ni.nid)
                 && (matches!(symptom.rule, Rule::Health | Rule::LinkDowns)

@@ -413,13 +413,15 @@ fn a_net_without_health_is_an_alarm_only_while_something_fails_on_it() {
 
 #[test]
 fn an_ni_that_is_down_while_its_health_returns_is_recovering() {
-    let found = causes(|second| {
-        format!(
-            "{NI} status=down health_value={}\nnetdev local_nid=A state=up",
-            second * 200
-        )
-    });
-    assert_eq!(found, ["notice recovering NI 10.0.0.1@o2ib, local"]);
+    for more in ["", "link_downs=2", "\ncounters routing=1"] {
+        let found = causes(|second| {
+            format!(
+                "{NI} status=down health_value={}\nnetdev local_nid=A state=up {more}",
+                second * 200
+            )
+        });
+        assert_eq!(found, ["notice recovering NI 10.0.0.1@o2ib, local"]);
+    }
 }
 
 #[test]

@@ -4,7 +4,9 @@
 
 use lnet_sysfs::{Count, Ni, Node, PeerNi, Stat};
 
-use crate::model::levels::{FULL_HEALTH, HUNG_MUTEX, has_failed, is_router, mutex_hold};
+use crate::model::levels::{
+    FULL_HEALTH, HUNG_MUTEX, has_failed, is_router, is_unhealthy, mutex_hold,
+};
 use crate::node::finding::{Finding, Severity, Size, Subject};
 use crate::node::window::evidence::STALL;
 use crate::node::window::{Track, Tracked, Window};
@@ -125,10 +127,6 @@ pub fn decay(window: &Window) -> Vec<Finding> {
         )
     });
     peers.chain(nis).collect()
-}
-
-fn is_unhealthy(health: Option<i64>) -> bool {
-    health.is_some_and(|health| health < FULL_HEALTH)
 }
 
 fn finding<T: Tracked>(

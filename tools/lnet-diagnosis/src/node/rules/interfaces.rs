@@ -4,7 +4,7 @@
 
 use lnet_sysfs::Ni;
 
-use crate::model::levels::FULL_HEALTH;
+use crate::model::levels::is_unhealthy;
 use crate::model::system::Netdev;
 use crate::node::finding::{Finding, Severity, Size, Subject};
 use crate::node::window::Window;
@@ -89,7 +89,7 @@ pub fn link_downs(window: &Window) -> Vec<Finding> {
         let downs = Netdev::of(window.last(), ni.nid)?.link_downs?;
         let before = Netdev::of(window.first(), ni.nid).and_then(|netdev| netdev.link_downs);
         let is_new = before.is_some_and(|before| downs > before);
-        let has_trouble = ni.health_value().is_some_and(|health| health < FULL_HEALTH)
+        let has_trouble = is_unhealthy(ni.health_value())
             || window
                 .evidence()
                 .failures()

@@ -16,7 +16,7 @@ pub use self::failures::{Failure, RECENT, Refusal};
 pub use self::waits::{Stage, Wait};
 use super::Window;
 use super::steps::Counts;
-use crate::model::levels::{FULL_HEALTH, is_positive, is_remote, is_starved, queued_on};
+use crate::model::levels::{is_positive, is_remote, is_starved, is_unhealthy, queued_on};
 use crate::model::routes;
 
 /// A message that has waited this long is stalled, and a NID that sent nothing for as long is silent.
@@ -210,7 +210,7 @@ pub fn is_notable(peer_ni: &PeerNi) -> bool {
     is_positive(in_flight(peer_ni))
         || is_starved(peer_ni.available_tx_credits())
         || is_starved(peer_ni.available_rtr_credits())
-        || (peer_ni.health_value()).is_some_and(|health| health < FULL_HEALTH)
+        || is_unhealthy(peer_ni.health_value())
         || is_positive(peer_ni.discovery_msgs())
 }
 

@@ -5,7 +5,7 @@
 use lnet_sysfs::{Nid, PeerNi};
 
 use super::peer::Peer;
-use crate::model::levels::{FULL_HEALTH, is_router};
+use crate::model::levels::{is_router, is_unhealthy};
 use crate::model::system::{Host, Role};
 use crate::node::rules::Rule;
 use crate::node::window::evidence::{Refusal, Stage, in_flight};
@@ -79,12 +79,7 @@ fn is_in_recovery(peer_ni: &PeerNi) -> bool {
     match peer_ni.in_recovery() {
         Some(1..) => true,
         // It is off the queue while its ping is made.
-        _ => {
-            peer_ni
-                .health_value()
-                .is_some_and(|health| health < FULL_HEALTH)
-                && peer_ni.last_alive() != Some(0)
-        }
+        _ => is_unhealthy(peer_ni.health_value()) && peer_ni.last_alive() != Some(0),
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use lnet_sysfs::Nid;
 
-use crate::model::levels::{FULL_HEALTH, is_remote};
+use crate::model::levels::{is_remote, is_unhealthy};
 use crate::node::causes::{Claims, Symptom};
 use crate::node::finding::Severity;
 use crate::node::rules::Rule;
@@ -112,7 +112,7 @@ impl<'a> Peer<'a> {
         let is_unwell = self
             .window
             .peer_ni(nid)
-            .is_some_and(|ni| ni.health_value().is_some_and(|health| health < FULL_HEALTH));
+            .is_some_and(|ni| is_unhealthy(ni.health_value()));
         let is_stalled = |symptom: &&Symptom| {
             symptom.rule == Rule::PeerCredits
                 && symptom.finding.severity == Severity::Critical
