@@ -12,5 +12,6 @@
 #![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 pub mod fleet;
+pub mod limits;
 pub mod model;
 pub mod node;

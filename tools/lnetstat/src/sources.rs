@@ -14,4 +14,5 @@ pub mod pace;
 pub mod settings;
 pub mod span;
 pub mod spool;
+pub mod surroundings;
 pub mod system;

@@ -7,7 +7,7 @@ use std::io;
 
 use std::time::Duration;
 
-use lnet_sysfs::{Conn, Counters, Deletion, Ni, Nid, Sample, Stat};
+use lnet_sysfs::{Conn, Counters, Deletion, Ni, Nid, PeerNi, Sample, Stat};
 
 /// As long as a reading without the module waits for it.
 pub const HUNG_MUTEX: Duration = Duration::from_secs(5);
@@ -31,6 +31,13 @@ pub fn is_unhealthy(health: Option<i64>) -> bool {
 /// Whether the credits were read, and messages wait for them.
 pub fn is_starved(credits: Option<i64>) -> bool {
     is_positive(waiting_for(credits))
+}
+
+/// Messages that hold one of its credits, or wait for one.
+pub fn in_flight(peer_ni: &PeerNi) -> Option<u64> {
+    let used = peer_ni.max_ni_tx_credits()?;
+    let used = used.saturating_sub(peer_ni.available_tx_credits()?);
+    Some(used.max(0).unsigned_abs())
 }
 
 /// A count that Lustre keeps in a signed number.

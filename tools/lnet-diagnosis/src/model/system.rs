@@ -3,13 +3,43 @@
 //! What Linux says of the host, its settings and the NIs' interfaces. They are records of a sample,
 //! so that a recording keeps them.
 
+pub mod ip;
+pub mod pressure;
+
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use lnet_sysfs::recording::LOG;
 use lnet_sysfs::{Nid, Record, RecordBuilder, Sample};
 
 const MODULE: &str = "system";
+
+fn builder(object: &str) -> RecordBuilder {
+    Record::builder(object, MODULE)
+}
+
+/// Leaves out the fields that could not be read.
+trait Optional {
+    fn number(self, name: &str, number: Option<impl TryInto<i64>>) -> Self;
+    fn words(self, name: &str, text: Option<impl Display>) -> Self;
+}
+
+impl Optional for RecordBuilder {
+    fn number(self, name: &str, number: Option<impl TryInto<i64>>) -> Self {
+        match number.and_then(|number| number.try_into().ok()) {
+            Some(number) => self.gauge(name, number),
+            None => self,
+        }
+    }
+
+    fn words(self, name: &str, text: Option<impl Display>) -> Self {
+        match text {
+            Some(text) => self.text(name, &text.to_string()),
+            None => self,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -42,7 +72,7 @@ impl<'a> Host<'a> {
 
     pub fn record(&self) -> Record {
         let role = ROLES.iter().find(|(role, _)| Some(*role) == self.role);
-        Record::builder("host", MODULE)
+        builder("host")
             .text("name", self.name)
             .text("role", role.map_or("", |(_, name)| name))
             .build()
@@ -61,6 +91,11 @@ pub struct Netdev {
     pub mtu: Option<u64>,
     /// The state of its RDMA port, such as `active`.
     pub rdma_state: Option<String>,
+    /// Its address, if it is of Ethernet.
+    pub hardware: Option<String>,
+    /// False if it is of a type that needs ARP, and has that turned off.
+    pub uses_arp: Option<bool>,
+    pub rx_packets: Option<u64>,
 }
 
 impl Netdev {
@@ -74,41 +109,34 @@ impl Netdev {
             link_downs: record.unsigned("link_downs"),
             mtu: record.unsigned("mtu"),
             rdma_state: record.text("rdma_state").map(String::from),
+            hardware: record.text("hardware").map(String::from),
+            uses_arp: record.unsigned("uses_arp").map(|flag| flag != 0),
+            rx_packets: record.unsigned("rx_packets"),
         })
     }
 
     pub fn record(&self) -> Record {
-        let texts = [("state", &self.state), ("rdma_state", &self.rdma_state)];
-        let numbers = [
-            ("has_address", self.has_address.map(u64::from)),
-            ("link_downs", self.link_downs),
-            ("mtu", self.mtu),
-        ];
-        let mut builder = Record::builder("netdev", MODULE).key("local_nid", &self.nid.to_string());
-        for (name, text) in texts {
-            if let Some(text) = text {
-                builder = builder.text(name, text);
-            }
-        }
-        for (name, number) in numbers {
-            if let Some(number) = number.and_then(|number| number.try_into().ok()) {
-                builder = builder.gauge(name, number);
-            }
-        }
-        builder.build()
+        builder("netdev")
+            .key("local_nid", &self.nid.to_string())
+            .words("state", self.state.as_ref())
+            .words("rdma_state", self.rdma_state.as_ref())
+            .words("hardware", self.hardware.as_ref())
+            .number("has_address", self.has_address)
+            .number("link_downs", self.link_downs)
+            .number("mtu", self.mtu)
+            .number("uses_arp", self.uses_arp)
+            .number("rx_packets", self.rx_packets)
+            .build()
     }
 }
 
 pub fn versions_record(versions: BTreeMap<String, String>) -> Record {
-    with_texts(Record::builder("versions", MODULE), &versions)
+    with_texts(builder("versions"), &versions)
 }
 
 /// The parameters of a kernel module.
 pub fn settings_record(module: &str, values: BTreeMap<String, String>) -> Record {
-    with_texts(
-        Record::builder("settings", MODULE).key("module", module),
-        &values,
-    )
+    with_texts(builder("settings").key("module", module), &values)
 }
 
 fn with_texts(builder: RecordBuilder, texts: &BTreeMap<String, String>) -> Record {
@@ -128,7 +156,7 @@ pub fn texts(record: &Record) -> impl Iterator<Item = (&str, &str)> {
 
 pub fn kernel_log_record(error: Option<&std::io::Error>) -> Record {
     let error = error.map(|error| format!("/dev/kmsg: {error}"));
-    Record::builder("kernel_log", MODULE)
+    builder("kernel_log")
         .text("error", &error.unwrap_or_default())
         .build()
 }

@@ -15,7 +15,8 @@ use lnet_sysfs::{Error, Filter, Origin, Sample, Source};
 use crate::model::{duration, size};
 use crate::sources::memory;
 use crate::sources::span::{Span, gap_in_words, left_out_in_words};
-use crate::sources::{spool, system};
+use crate::sources::spool;
+use crate::sources::surroundings::Surroundings;
 
 /// That of `lnetstat-record.service`.
 pub const RING: &str = "/var/lib/lnetstat/ring";
@@ -216,12 +217,11 @@ impl Input {
         self.root.is_none() && self.from.is_empty()
     }
 
-    /// Adds to a sample of this machine what Linux says of it.
-    pub fn with_system(&self, mut sample: Sample) -> Sample {
-        if self.is_this_machine() {
-            system::add_to(&mut sample);
+    pub fn surroundings(&self, with_versions: bool) -> std::io::Result<Surroundings> {
+        match self.is_this_machine() {
+            true => Surroundings::of_this_machine(with_versions),
+            false => Ok(Surroundings::default()),
         }
-        sample
     }
 
     /// The one sample that a `show` command prints.

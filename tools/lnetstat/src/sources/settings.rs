@@ -3,10 +3,10 @@
 //! The versions of what runs on this node, and the parameters of LNet's modules.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lnet_sysfs::Record;
 
@@ -21,7 +21,9 @@ const MODULES: [&str; 6] = [
     "ksocklnd",
     "lnet_sysfs",
 ];
-const REFRESH: Duration = Duration::from_secs(60);
+/// A node that restarts LNet with another port is cut off at once.
+const REFRESH: Duration = Duration::from_secs(3);
+const REFRESH_OF_VERSIONS: Duration = Duration::from_secs(60);
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 /// A thread reads them, as reading a parameter waits for whoever sets one, who may wait for a hung LNet.
@@ -31,10 +33,19 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn start() -> std::io::Result<Self> {
+    /// Finding Lustre's release can take a run of `lctl`, which a diagnosis of one node does without.
+    pub fn start(with_versions: bool) -> std::io::Result<Self> {
         let (sender, readings) = mpsc::sync_channel(1);
         thread::Builder::new().spawn(move || {
-            while sender.send(read(Path::new("/sys/module"))).is_ok() {
+            let (modules, mut known) = (Path::new("/sys/module"), None::<(Instant, Record)>);
+            loop {
+                known = known.filter(|(read, _)| read.elapsed() < REFRESH_OF_VERSIONS);
+                known =
+                    known.or_else(|| with_versions.then(|| (Instant::now(), versions(modules))));
+                let records = parameters(modules).chain(known.iter().map(|(_, it)| it.clone()));
+                if sender.send(records.collect()).is_err() {
+                    return;
+                }
                 thread::sleep(REFRESH);
             }
         })?;
@@ -55,8 +66,11 @@ impl Settings {
     }
 }
 
-fn read(modules: &Path) -> Vec<Record> {
-    let text = |path| Some(fs::read_to_string(path).ok()?.trim_end().to_string());
+fn text(path: PathBuf) -> Option<String> {
+    Some(fs::read_to_string(path).ok()?.trim_end().into())
+}
+
+fn versions(modules: &Path) -> Record {
     let versions = [
         (
             "kernel",
@@ -72,7 +86,11 @@ fn read(modules: &Path) -> Vec<Record> {
     let versions = versions
         .into_iter()
         .filter_map(|(name, version)| Some((name.into(), version?)));
-    let settings = MODULES.iter().filter_map(|module| {
+    system::versions_record(versions.collect())
+}
+
+fn parameters(modules: &Path) -> impl Iterator<Item = Record> {
+    MODULES.iter().filter_map(|module| {
         let files = fs::read_dir(modules.join(module).join("parameters"))
             .ok()?
             .flatten();
@@ -82,8 +100,5 @@ fn read(modules: &Path) -> Vec<Record> {
             module.trim_start_matches("in_kernel_"),
             values.collect(),
         ))
-    });
-    settings
-        .chain([system::versions_record(versions.collect())])
-        .collect()
+    })
 }

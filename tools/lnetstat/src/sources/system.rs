@@ -2,32 +2,65 @@
 
 //! Reads what Linux says of this host and of the NIs' interfaces.
 //!
-//! It avoids the RTNL lock, which a hung `net add` can hold. That rules out netlink, `getifaddrs`
-//! and the file `carrier`.
+//! It avoids the RTNL lock, which a hung `net add` can hold. That rules out netlink's dumps,
+//! `getifaddrs` and the file `carrier`.
 
+mod files;
 mod namespaces;
+mod neighbours;
 mod rdma;
+mod routes;
+mod threads;
 
-use std::fs;
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::net::{IpAddr, UdpSocket};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use lnet_sysfs::{Ni, Record, Sample};
 
+use self::files::{entries, interface_of, number, text};
+pub use self::threads::Threads;
+use lnet_diagnosis::model::system::ip::{self, IpPath};
 use lnet_diagnosis::model::system::{Host, Netdev, Role};
 
-const IFF_UP: u64 = 1;
+const MOST_ADDRESSES: usize = 64;
 
-/// Adds the host and each NI's interface to a sample of this machine.
-pub fn add_to(sample: &mut Sample) {
-    sample.other.push(host());
+/// Adds the host, each NI's interface and the IP stack to a sample of this machine.
+pub fn add_to(sample: &mut Sample, threads: &mut Threads) {
+    let mut records = vec![host(), threads.pressure(sample).record()];
     // Only the first network namespace has this file. A container's interfaces are not LNet's.
     if Path::new("/proc/sys/net/core/netdev_max_backlog").exists() {
         let netdevs = sample.nis.iter();
-        let netdevs = netdevs.filter_map(|ni| Some(netdev(Path::new("/sys/class"), ni)?.record()));
-        sample.other.extend(netdevs);
+        let netdevs =
+            netdevs.filter_map(|ni| Some((ni, netdev(Path::new("/sys/class"), ni)?.record())));
+        let (nis, netdevs): (Vec<_>, Vec<_>) = netdevs.unzip();
+        records.extend(netdevs);
+        records.extend(ip_stack(sample, &nis).unwrap_or_default());
     }
+    sample.other.extend(records);
+}
+
+/// The neighbour tables are left out if the routes cannot be read, and so stand for both.
+fn ip_stack(sample: &Sample, nis: &[&Ni]) -> Option<Vec<Record>> {
+    if sample.nis.iter().all(|ni| ni.nid.is_loopback()) {
+        let addresses = neighbours::own_addresses().into_iter().take(MOST_ADDRESSES);
+        return Some(addresses.map(ip::address_record).collect());
+    }
+    let (mut paths, mut records) = (routes::paths(sample, nis)?, Vec::new());
+    let versions = nis.iter().map(|ni| if ni.nid.is_long() { 6 } else { 4 });
+    for table in versions
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .filter_map(neighbours::table)
+    {
+        if table.version == 4 {
+            neighbours::resolve(&mut paths, sample, &table);
+        }
+        records.push(table.record());
+    }
+    records.extend(paths.iter().map(IpPath::record));
+    Some(records)
 }
 
 pub fn host() -> Record {
@@ -56,10 +89,8 @@ fn role(lustre: &Path) -> Option<Role> {
 }
 
 fn netdev(class: &Path, ni: &Ni) -> Option<Netdev> {
-    let address = ni.nid.ip()?;
-    // LNet takes an address's label, such as `ib0:1`, for an interface.
-    let name = ni.interface()?.split(':').next()?;
-    if name.is_empty() || name.contains('/') || !class.join("net/lo").exists() {
+    let (address, name) = (ni.nid.ip()?, interface_of(ni)?);
+    if !class.join("net/lo").exists() {
         return None;
     }
     let has_address = is_local(address);
@@ -76,7 +107,7 @@ fn netdev(class: &Path, ni: &Ni) -> Option<Netdev> {
         .and_then(|flags| u64::from_str_radix(flags.trim_start_matches("0x"), 16).ok());
     let state = match flags {
         _ if !directory.exists() => Some("absent".into()),
-        Some(flags) if flags & IFF_UP == 0 => Some("disabled".into()),
+        Some(flags) if flags & libc::IFF_UP as u64 == 0 => Some("disabled".into()),
         _ => text(&directory.join("operstate")),
     };
     let is_rdma = ni.nid.net().lnd() == Some("ko2iblnd");
@@ -86,6 +117,11 @@ fn netdev(class: &Path, ni: &Ni) -> Option<Netdev> {
         port.and_then(|port| rdma::read(port, (state.clone(), carrier_downs, ni.fatal_error())));
     let (rdma_state, downs_of_port) = port.unzip();
     let link_downs = carrier_downs.max(downs_of_port.flatten());
+    let link_type = number(&directory.join("type")).and_then(|it| it.try_into().ok());
+    let needs_arp = matches!(
+        link_type,
+        Some(libc::ARPHRD_ETHER | libc::ARPHRD_INFINIBAND)
+    );
     Some(Netdev {
         nid: ni.nid,
         state,
@@ -93,6 +129,10 @@ fn netdev(class: &Path, ni: &Ni) -> Option<Netdev> {
         link_downs,
         mtu: number(&directory.join("mtu")),
         rdma_state,
+        hardware: text(&directory.join("address"))
+            .filter(|_| link_type == Some(libc::ARPHRD_ETHER)),
+        uses_arp: flags.map(|flags| !needs_arp || flags & libc::IFF_NOARP as u64 == 0),
+        rx_packets: number(&directory.join("statistics/rx_packets")),
     })
 }
 
@@ -108,21 +148,10 @@ fn is_local(address: IpAddr) -> Option<bool> {
     }
 }
 
-fn entries(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
-    entries.map(|entry| entry.path())
-}
-
-fn text(file: &Path) -> Option<String> {
-    Some(fs::read_to_string(file).ok()?.trim_end().into())
-}
-
-fn number(file: &Path) -> Option<u64> {
-    text(file)?.parse().ok()
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
     use lnet_diagnosis::model::fixture::sample;
 

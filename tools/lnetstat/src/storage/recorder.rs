@@ -15,10 +15,8 @@ use lnet_sysfs::{Filter, Sample};
 
 use crate::model::{duration, size};
 use crate::sources::input::Input;
-use crate::sources::kernel_log::KernelLog;
 use crate::sources::outage::{Outage, or_unanswered};
 use crate::sources::pace::Pace;
-use crate::sources::settings::Settings;
 
 /// A recording can have the kernel's messages.
 pub const OWNER_ONLY: u32 = 0o600;
@@ -154,20 +152,12 @@ impl Args {
         samples: impl Iterator<Item = lnet_sysfs::Result<Sample>>,
         mut write: impl FnMut(&Sample) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut surroundings = match input.is_this_machine() {
-            true => Some((Settings::start()?, KernelLog::open())),
-            false => None,
-        };
+        let mut surroundings = input.surroundings(true)?;
         let mut outage = Outage::default();
         let (start, mut count) = (Instant::now(), 0);
         for sample in samples {
             if let Some(sample) = outage.watch(sample) {
-                let mut sample = input.with_system(sample);
-                if let Some((settings, log)) = &mut surroundings {
-                    sample.other.extend_from_slice(settings.latest());
-                    log.add_to(&mut sample);
-                }
-                write(&sample)?;
+                write(&surroundings.add_to(sample))?;
                 count += 1;
             }
             let is_over = |duration| start.elapsed() + self.pace.interval() / 2 > duration;

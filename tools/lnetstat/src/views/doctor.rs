@@ -83,8 +83,9 @@ impl Args {
             nids,
             ..self.sampling.examination()
         };
+        let mut surroundings = input.surroundings(false)?;
         let (diagnosis, _) =
-            examination.run(&input.source()?, |sample| input.with_system(sample))?;
+            examination.run(&input.source()?, |sample| surroundings.add_to(sample))?;
         ensure!(!diagnosis.has_missed_selection(), selection::NOT_FOUND);
         let explained = diagnosis.explained();
         let objects = explained.iter().map(|explained| &explained.cause.object);

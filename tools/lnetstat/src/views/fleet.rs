@@ -19,7 +19,6 @@ use crate::sources::examination::Sampling;
 use crate::sources::fleet::{USUAL_TIMEOUT, clush, files, prometheus};
 use crate::sources::input::{Input, RING};
 use crate::sources::memory;
-use crate::sources::settings::Settings;
 use crate::sources::span::Instants;
 use crate::sources::{spool, system};
 use crate::views::status::{EXIT_STATUS, UNKNOWN, exit_status, status_after, write_error};
@@ -164,14 +163,10 @@ fn view_of(input: &Input, sampling: Sampling) -> anyhow::Result<View> {
             sampling.examination(),
         );
     }
-    let mut settings = input.is_this_machine().then(Settings::start).transpose()?;
-    sampling.examination().view(&input.source()?, |sample| {
-        let mut sample = input.with_system(sample);
-        sample
-            .other
-            .extend_from_slice(settings.as_mut().map_or(&[], Settings::latest));
-        sample
-    })
+    let mut surroundings = input.surroundings(true)?;
+    sampling
+        .examination()
+        .view(&input.source()?, |sample| surroundings.add_to(sample))
 }
 
 impl Sources {

@@ -16,6 +16,7 @@ pub use self::failures::{Failure, RECENT, Refusal};
 pub use self::waits::{Stage, Wait};
 use super::Window;
 use super::steps::Counts;
+pub use crate::model::levels::in_flight;
 use crate::model::levels::{is_positive, is_remote, is_starved, is_unhealthy, queued_on};
 use crate::model::routes;
 
@@ -196,13 +197,6 @@ fn of_nid<T>(sorted: &[T], nid: Nid, key: fn(&T) -> Nid) -> &[T] {
 /// 0 is never.
 fn unix_time(seconds: u64) -> Option<SystemTime> {
     UNIX_EPOCH.checked_add(Duration::from_secs(Some(seconds).filter(|time| *time > 0)?))
-}
-
-/// Messages that hold one of its credits, or wait for one.
-pub fn in_flight(peer_ni: &PeerNi) -> Option<u64> {
-    let used = peer_ni.max_ni_tx_credits()?;
-    let used = used.saturating_sub(peer_ni.available_tx_credits()?);
-    Some(used.max(0).unsigned_abs())
 }
 
 /// Whether a rule may ask for this state of the peer NI once a later sample has come.

@@ -12,7 +12,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{entries, number, text};
+use super::files::{entries, number, text};
 
 const RECHECK: Duration = Duration::from_secs(300);
 const LONGEST_WAIT: Duration = Duration::from_secs(2);

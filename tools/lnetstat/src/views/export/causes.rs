@@ -13,7 +13,7 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::family::{Family, Labels, label};
 use crate::sources::examination::Examination;
-use crate::sources::system;
+use crate::sources::surroundings::Surroundings;
 use lnet_diagnosis::fleet::view::Complaint;
 
 const MOST_SERIES: usize = 32;
@@ -103,10 +103,8 @@ fn cpu_time() -> Duration {
 /// Without the module each sample takes LNet's locks for every peer, so there is none.
 fn diagnose(source: &Source) -> Option<Vec<Labels>> {
     source.has_module().then_some(())?;
-    let view = Examination::default().view(source, |mut sample| {
-        system::add_to(&mut sample);
-        sample
-    });
+    let mut surroundings = Surroundings::of_this_machine(false).ok()?;
+    let view = Examination::default().view(source, |sample| surroundings.add_to(sample));
     let view = view.ok().filter(|view| !view.is_partial)?;
     let mut seen = BTreeSet::new();
     let causes = view.complaints.iter().map(labels);
