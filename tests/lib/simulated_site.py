@@ -22,6 +22,10 @@ class Node:
         self.host, self.role, self.nids = host, role, nids
         self.gateways, self.settings, self.complaints = [], SETTINGS, []
         self.forwarded, self.skew, self.is_silent = None, 0, False
+        self.cut_off = []
+
+    def working(self):
+        return [nid for nid in self.nids if nid not in self.cut_off]
 
     def complain(self, cause, end, severity="warning", peer=None, first=None, **more):
         """`first` is the one of the peer's NIDs that has the trouble."""
@@ -113,7 +117,7 @@ class Site:
                 "role": node.role,
                 "times": [start, start + 120_000],
                 "nis": [{"nid": nid, "interface": f"ib{place}"} for place, nid in enumerate(node.nids)],
-                "peers": len(self.servers) + len(node.gateways) if is_client else len(self.nodes),
+                "works": [{"nid": nid, "times": [start, start + 120_000], "is_well": True} for nid in node.working()],
                 "forwarded_per_second": node.forwarded,
                 "complaints": [
                     complaint | {"times": [start + self.random.randint(30_000, 60_000), start + 120_000]}
@@ -143,6 +147,7 @@ def dead_router(site):
 
 def routers_far_link_down(site):
     router = site.random.choice(site.routers)
+    router.cut_off = router.nids[1:]
     router.complain("link-down", "local", "critical", nid=router.nids[1])
     for node in site.some(site.users(router), 0.1, 1):
         site.lose_route([node], router, "gateway-far-side-down" if node.role == "client" else "gateway-down")
@@ -176,6 +181,7 @@ def dead_server(site):
 
 def server_port_down(site):
     server = site.random.choice(site.servers)
+    server.cut_off = server.nids[1:]
     server.complain("link-down", "local", "critical", nid=server.nids[1])
     for router in site.some(site.routers, 0.1, 1):
         router.complain("peer-rail-down", "peer", peer=server, first=server.nids[1])
@@ -186,6 +192,7 @@ def server_port_down(site):
 def server_cut_off_at_the_switch(site):
     """Its links are up, and it blames the routers."""
     server = site.random.choice(site.servers)
+    server.cut_off = server.nids
     for router in site.routers:
         site.lose_route([server], router, "gateway-down")
     for router in site.some(site.routers, 0.2, 1):
@@ -204,6 +211,8 @@ def slow_server(site):
 
 
 def storage_net_down(site):
+    for node in site.servers + site.routers:
+        node.cut_off = [nid for nid in node.nids if nid.endswith(STORAGE)]
     for router in site.some(site.routers, 0.8, 1):
         router.complain("ni-isolated", "unknown", "critical", nid=router.nids[1])
     for server in site.some(site.servers, 0.8, 1):
@@ -219,6 +228,7 @@ def rack_of_clients_cut_off(site):
     first = site.random.randrange(len(site.clients) - 40)
     rack = site.clients[first : first + 40]
     for client in rack:
+        client.cut_off = client.nids
         for router in client.gateways:
             site.lose_route([client], router, "gateway-down")
         for router in site.some(client.gateways, 0.3):

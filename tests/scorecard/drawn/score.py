@@ -20,6 +20,8 @@ IN_TIME = 15
 SPAN = 5.5
 # The most by which the guests' clocks differ.
 SKEW = 2
+MOST_SUSPECTS = 3
+KEYS = ("located", "explained", "blamed", "tied")
 VIEWS = {"snapshot": "one node, with the module", "ioctl": "one node, without it", "fleet": "fleet"}
 
 
@@ -43,24 +45,27 @@ def fleet_locates(finding, fault, nodes):
 
 
 def is_sure(finding):
-    return finding.get("end") not in ("unknown", "path", "beyond")
+    return not finding.get("other_suspects")
 
 
 def node_locates(name, finding, fault, nodes):
-    """A finding that cannot tell the end has three suspects: this node, the net and the object."""
-    named, is_local, own = finding.get("object_nid"), finding["end"] == "local", nids_of(fault, nodes)
-    net = net_of(named) if named else finding.get("net")
+    """The part is among its suspects, of which there are three at most."""
+    suspects = [finding["object"], *finding.get("other_suspects", [])]
+    own, net = nids_of(fault, nodes), net_of(fault["nid"])
     if fault["part"] == "net":
-        return net == net_of(fault["nid"]) and (is_local or not named or not is_sure(finding))
-    if fault["node"] == name:
-        is_the_part = fault["part"] == "node" or len(own) == 1 or named == fault["nid"]
-        return is_the_part if is_local else not is_sure(finding)
-    if not named:
-        return not is_sure(finding) and net in map(net_of, own)
-    # It must tell the rails apart only if it can reach the faulty one and another.
-    rails = [nid for nid in own if net_of(nid) in map(net_of, nodes[name]["nids"])]
-    is_the_part = fault["part"] == "node" or named == fault["nid"] or fault["nid"] not in rails or len(rails) == 1
-    return not is_local and named in own and is_the_part
+        # An NI whose link is down is as much as one node can know of a switch.
+        right = {f"net {net}", f"remote net {net}", *(f"NI {nid}" for nid in nodes[name]["nids"] if net_of(nid) == net)}
+    elif fault["node"] == name:
+        is_whole = fault["part"] == "node" or len(own) == 1
+        right = {f"NI {nid}" for nid in (own if is_whole else [fault["nid"]])}
+        right |= {"this node"} if is_whole or not is_sure(finding) else set()
+    else:
+        # It must tell the rails apart only if it can reach the faulty one and another.
+        rails = [nid for nid in own if net_of(nid) in map(net_of, nodes[name]["nids"])]
+        is_whole = fault["part"] == "node" or fault["nid"] not in rails or len(rails) == 1
+        right = {f"peer {nid}" for nid in (own if is_whole else [fault["nid"]])}
+        right |= {f"{'a gateway to' if rails else 'a node on'} {net_of(nid)}" for nid in own if nid not in rails}
+    return len(suspects) <= MOST_SUSPECTS and not right.isdisjoint(suspects)
 
 
 def explains(finding, fault):
@@ -81,6 +86,8 @@ class Verdict:
     explained: bool
     # It was sure of a part that was healthy. On a healthy site, that is any alarm.
     blamed: bool
+    # It is located, and other parts are named too.
+    tied: bool
     said: str
 
     def word(self):
@@ -104,7 +111,8 @@ def judge(view, name, alarms, faults, locates, began):
     shown = wrong[0] if wrong and (located or last is None) else last
     said = "silent" if shown is None else f"{shown} s: {alarms[shown]['cause']} at {alarms[shown]['object']}"
     explained = any(explains(alarms[last], fault) for fault in located)
-    return Verdict(view, name, bool(faults), bool(located), explained, bool(wrong), said)
+    tied = bool(located) and not is_sure(alarms[last])
+    return Verdict(view, name, bool(faults), bool(located), explained, bool(wrong), tied, said)
 
 
 def alarms_of(command, recorded, injected):
@@ -144,12 +152,12 @@ def verdicts_of(lnetstat, directory):
 def totals(verdicts):
     faults = [verdict for verdict in verdicts if verdict.is_fault]
     healthy = [verdict for verdict in verdicts if not verdict.is_fault]
-    count = collections.Counter(key for it in faults for key in ("located", "explained", "blamed") if getattr(it, key))
+    count = collections.Counter(key for it in faults for key in KEYS if getattr(it, key))
     score = (
         f"located {count['located']} of {len(faults)}, cause {count['explained']} of {len(faults)}, "
         f"false alarms {sum(verdict.blamed for verdict in healthy)} of {len(healthy)}"
     )
-    return score, f"blamed a healthy part in {count['blamed']} of {len(faults)}"
+    return score, f"{count['tied']} located in a tie, blamed a healthy part in {count['blamed']} of {len(faults)}"
 
 
 def main(lnetstat, *directories):

@@ -85,20 +85,24 @@ class Score(unittest.TestCase):
         self.assertTrue(locates(of_fleet("", net="o2ib", object="net o2ib"), NET))
         self.assertFalse(locates(RIGHT | {"net": "o2ib"}, NET))
 
-    def test_a_node_may_leave_the_end_open_but_not_get_it_wrong(self):
-        def locates(name, end, nid, fault=PORT):
-            return bool(score.node_locates(name, {"end": end, "object_nid": nid}, fault, NODES))
+    def test_a_node_must_have_the_part_among_three_suspects(self):
+        def locates(name, first, *others, fault=PORT):
+            return score.node_locates(name, {"object": first, "other_suspects": others}, fault, NODES)
 
-        self.assertTrue(locates("router", "peer", "10.0.1.4@o2ib"))
-        self.assertFalse(locates("router", "peer", "10.0.1.3@o2ib"))
-        self.assertFalse(locates("router", "local", "10.0.1.2@o2ib"))
-        self.assertTrue(locates("server", "local", "10.0.1.4@o2ib"))
-        self.assertFalse(locates("server", "local", "10.0.1.3@o2ib"))
-        self.assertTrue(locates("server", "unknown", "10.0.1.2@o2ib"))
-        self.assertFalse(locates("server", "gateway", "10.0.1.2@o2ib"))
-        self.assertFalse(locates("client", "gateway", "10.0.0.2@tcp", NODE))
+        self.assertTrue(locates("router", "peer 10.0.1.4@o2ib"))
+        self.assertFalse(locates("router", "peer 10.0.1.3@o2ib", "NI 10.0.1.2@o2ib"))
+        self.assertTrue(locates("server", "NI 10.0.1.4@o2ib"))
+        self.assertFalse(locates("server", "NI 10.0.1.3@o2ib"))
+        self.assertFalse(locates("server", "this node"))
+        self.assertTrue(locates("server", "peer 10.0.1.2@o2ib", "net o2ib", "this node"))
+        self.assertFalse(locates("server", "peer 10.0.1.2@o2ib", "net o2ib", "net tcp", "this node"))
+        self.assertFalse(locates("client", "peer 10.0.0.2@tcp", fault=NODE))
+        self.assertTrue(locates("client", "remote net o2ib", "a node on o2ib", fault=NODE))
         far_side = PORT | {"node": "router", "nid": "10.0.1.2@o2ib"}
-        self.assertTrue(locates("client", "gateway", "10.0.0.2@tcp", far_side))
+        self.assertTrue(locates("client", "peer 10.0.0.2@tcp", fault=far_side))
+
+    def test_a_tie_blames_nobody(self):
+        self.assertEqual(verdict({3: WRONG | {"other_suspects": ["server"]}}), "MISSED")
 
     def test_the_last_alarm_in_time_counts(self):
         self.assertEqual(verdict({3: RIGHT}), "right")

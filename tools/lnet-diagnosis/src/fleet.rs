@@ -1,44 +1,39 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Joins the views of many nodes into one diagnosis.
-//!
-//! Each node has already named its own causes. Here each of those is a vote, which goes to the node
-//! or the net that explains it.
+//! The engine's culprits among many nodes, and what else shows when they are compared.
 
 mod comparisons;
 pub mod finding;
-pub mod node_set;
-pub mod nodes;
+mod grouping;
 #[cfg(test)]
 mod tests;
-mod verdicts;
-pub mod view;
-pub mod votes;
 mod words;
 
 use std::cmp::Reverse;
 
 use self::finding::Finding;
-use self::nodes::Nodes;
+use crate::engine;
 use crate::node::finding::Severity;
+use crate::nodes::Nodes;
 
 pub struct FleetDiagnosis<'a> {
     pub nodes: &'a Nodes,
-    /// The one that explains the most is first.
+    /// Of those that go on, the one that explains the most is first.
     pub findings: Vec<Finding<'a>>,
 }
 
 impl<'a> FleetDiagnosis<'a> {
     pub fn of(nodes: &'a Nodes) -> Self {
-        let mut findings = verdicts::of_votes(nodes, votes::count(nodes));
+        let mut findings = grouping::findings(nodes, engine::diagnose(nodes));
         let compared = comparisons::all(nodes, &findings);
         findings.extend(compared);
         // Among notices, a difference between nodes says more than a few stray complaints.
         findings.sort_by_key(|finding| {
-            let is_stray = !finding.is_alarm() && !finding.votes.is_empty();
+            let is_stray = !finding.is_alarm() && !finding.seen.is_empty();
+            let is_current = (finding.is_alarm(), !is_stray, !finding.has_recovered);
             Reverse((
-                finding.is_alarm(),
-                !is_stray,
+                is_current,
+                finding.others.is_empty(),
                 finding.weight,
                 finding.severity,
             ))

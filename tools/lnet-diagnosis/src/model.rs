@@ -5,6 +5,7 @@
 #[cfg(any(test, feature = "fixtures"))]
 pub mod fixture;
 pub mod levels;
+pub mod node_set;
 pub mod portals;
 pub mod routes;
 pub mod selection;

@@ -1,31 +1,51 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! From windows of samples to symptoms, and from those to causes.
+//! From windows of samples to symptoms, from those to the node's view, and from that to causes.
 
-pub mod causes;
 pub mod finding;
+pub mod history;
+pub mod identity;
 mod needs;
+mod observe;
 pub mod report;
 pub mod rules;
+#[cfg(test)]
+mod tests;
+mod throughput;
 pub mod window;
 
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
-use lnet_sysfs::{NidSet, Sample};
+use lnet_sysfs::{Counters, Interval, NidSet, Sample};
 
 use self::finding::{Severity, Subject};
-use self::report::{Explained, MAX_PROBLEMS, Problem, Report};
+use self::history::{History, MOST, Problem};
+use self::report::Explained;
 use self::rules::{Rule, Symptom};
+use self::throughput::Throughput;
 use self::window::Window;
+use crate::limits::QUIET;
 use crate::model::routes;
 use crate::model::selection::Selection;
-use crate::model::system::Host;
+use crate::model::system::{Host, Netdev};
+use crate::view::{Role, View, milliseconds};
 
+/// In the view that a node sends.
+const MAX_COMPLAINTS: usize = 256;
+const MAX_WORKS: usize = 4096;
 const MAX_WARNINGS: usize = 20;
 
 pub struct Diagnosis {
-    report: Report,
+    history: History,
+    explained: Vec<Explained>,
+    /// That of the last sample with a network, once a later one has had none.
+    configuration: Option<View>,
+    role: Role,
+    /// The messages that it has forwarded, and in how many seconds.
+    forwarded: (f64, f64),
+    throughput: Throughput,
     /// The node's name, unless it was not read.
     pub host: Option<String>,
     /// Of the first sample and the last.
@@ -45,7 +65,12 @@ pub struct Diagnosis {
 impl Diagnosis {
     pub fn new(first: &Sample, nids: Option<NidSet>) -> Self {
         let mut diagnosis = Self {
-            report: Report::default(),
+            history: History::default(),
+            explained: Vec::new(),
+            configuration: None,
+            role: Role::None,
+            forwarded: (0.0, 0.0),
+            throughput: Throughput::default(),
             host: Host::of(first).map(|host| host.name.into()),
             times: [first.time; 2],
             unchecked: vec![None; Rule::ALL.len()],
@@ -57,19 +82,40 @@ impl Diagnosis {
             is_partial: false,
             selection: nids.map(Selection::new),
         };
-        diagnosis.count(first, Duration::ZERO);
+        diagnosis.take_note_of(first);
         diagnosis
     }
 
-    /// Takes note of a sample that came `elapsed` after the one before.
-    pub fn count(&mut self, sample: &Sample, elapsed: Duration) {
+    /// Takes note of each further sample.
+    pub fn count(&mut self, before: &Sample, sample: &Sample) {
+        let interval = Interval::new(before, sample);
+        let seconds = interval.elapsed().as_secs_f64();
+        self.elapsed = self.elapsed.saturating_add(interval.elapsed());
+        if let Some(rate) = interval
+            .counters()
+            .and_then(|it| it.per_second(Counters::ROUTE_COUNT))
+        {
+            self.forwarded = (
+                self.forwarded.0 + rate * seconds,
+                self.forwarded.1 + seconds,
+            );
+        }
+        self.throughput.add(before, sample);
+        if has_network(before) && !has_network(sample) {
+            self.configuration = Some(identity::configuration(before));
+        }
+        self.take_note_of(sample);
+    }
+
+    fn take_note_of(&mut self, sample: &Sample) {
+        let role = Role::of(Host::of(sample).and_then(|host| host.role), Some(sample));
+        self.role = if role == Role::None { self.role } else { role };
         self.sample_count += 1;
         self.times[1] = sample.time;
         self.is_partial |= sample.is_partial() || sample.omits_peers();
         if let Some(selection) = &mut self.selection {
             selection.learn(sample);
         }
-        self.elapsed = self.elapsed.saturating_add(elapsed);
         for (rule, reason) in Rule::ALL.iter().zip(&mut self.unchecked) {
             *reason = reason.take().or_else(|| rule.needs().lack(sample));
         }
@@ -94,47 +140,121 @@ impl Diagnosis {
         let seen = offsets.unwrap_or([self.elapsed.saturating_sub(window.length()), self.elapsed]);
         let times = [window.first().time, window.last().time];
         let mut symptoms = rules::check(window);
-        let (causes, mut claimed) = causes::explain(window, &symptoms);
-        self.report.begin_window(seen);
-        // A selected peer's trouble is reported with its cause, even if that is an NI.
-        let mut is_wanted = vec![false; causes.len()];
-        for (symptom, cause) in symptoms.iter().zip(&claimed) {
-            let subject = &symptom.finding.subject;
-            is_wanted[*cause] |=
-                *subject != Subject::Node && self.is_selected(subject, window.last());
-        }
-        let causes = causes.into_iter().zip(is_wanted).map(|(cause, is_wanted)| {
-            let is_wanted = is_wanted || self.is_selected(&cause.object, window.last());
-            is_wanted.then(|| (cause.object.clone(), self.report.add_cause(cause)))
-        });
-        let causes: Vec<_> = causes.collect();
-        // There can be a hundred thousand, so this list shrinks as the report grows.
-        while let Some((Symptom { rule, finding }, cause)) = symptoms.pop().zip(claimed.pop()) {
+        let mut observed = observe::observe(window, &symptoms);
+        let history = &mut self.history;
+        history.begin_window();
+        observed
+            .works
+            .into_iter()
+            .for_each(|works| history.add_works(works));
+        let places: Vec<_> = observed
+            .observations
+            .into_iter()
+            .map(|it| history.add(it, seen))
+            .collect();
+        // There can be a hundred thousand, so this list shrinks as the history grows.
+        while let Some(Symptom { rule, finding }) = symptoms.pop() {
             if symptoms.len() % 4096 == 0 {
                 symptoms.shrink_to_fit();
             }
-            let cause = causes[cause].as_ref().filter(|(object, _)| {
-                *object == finding.subject || self.is_selected(&finding.subject, window.last())
-            });
-            let Some(&(_, cause)) = cause else {
-                self.warnings
-                    .insert("there are findings about other objects than those of --nid".into());
-                continue;
-            };
             let peer_ni = finding.subject.peer().and_then(|nid| window.peer_ni(nid));
-            let primary = peer_ni.map(|peer_ni| peer_ni.primary);
-            if !self.report.add(Problem {
+            let problem = Problem {
                 rule,
+                is_selected: self.is_selected(&finding.subject, window.last()),
                 finding,
-                primary,
+                primary: peer_ni.map(|peer_ni| peer_ni.primary),
                 seen,
                 times,
-                cause,
-            }) {
-                self.warnings.insert(format!(
-                    "findings after the first {MAX_PROBLEMS} are left out"
-                ));
+            };
+            let links = observed
+                .links
+                .partition_point(|(of, _)| *of < symptoms.len());
+            for (_, at) in observed.links.drain(links..) {
+                if !places[at].is_some_and(|at| self.history.add_problem(at, problem.clone())) {
+                    self.warnings
+                        .insert(format!("findings after the first {MOST} are left out"));
+                }
             }
+        }
+    }
+
+    /// All of the view but the complaints. `window` is the last.
+    fn frame(&mut self, window: &Window) -> View {
+        let earlier = self
+            .configuration
+            .take()
+            .filter(|_| !has_network(window.last()));
+        let mut view = earlier.unwrap_or_else(|| identity::configuration(window.last()));
+        for ni in &mut view.nis {
+            let packets = |sample| Netdev::of(sample, ni.nid)?.rx_packets;
+            let counts = window
+                .samples()
+                .nth(1)
+                .and_then(packets)
+                .zip(packets(window.last()));
+            ni.receives = counts.map(|(before, now)| before != now);
+        }
+        let (forwarded, seconds) = self.forwarded;
+        View {
+            host: self.host.clone().unwrap_or_default(),
+            role: self.role,
+            times: self.times.map(milliseconds),
+            is_partial: self.is_partial,
+            forwarded_per_second: (seconds > 0.0 && self.role == Role::Router)
+                .then(|| forwarded / seconds),
+            works: std::mem::take(&mut self.history.works),
+            ..view
+        }
+    }
+
+    /// What the node adds to a fleet's diagnosis. It has no gaps.
+    pub fn view(mut self, window: &Window) -> View {
+        let mut view = self.frame(window);
+        let reasons: BTreeSet<_> = self.unchecked().map(|(_, reason)| reason).collect();
+        let unchecked = reasons
+            .into_iter()
+            .map(|reason| format!("some rules were not checked, because {reason}"));
+        view.notes = unchecked.chain(self.warnings.iter().cloned()).collect();
+        let complaints = self
+            .history
+            .lasting
+            .into_iter()
+            .map(|it| it.observation.complaint);
+        view.complaints = complaints
+            .filter(|it| it.severity > Severity::Notice || it.is_sign())
+            .collect();
+        if self.elapsed > QUIET {
+            view.received = self.throughput.stretches;
+        }
+        view.cut_to(MAX_COMPLAINTS, MAX_WORKS);
+        view
+    }
+
+    /// Finds the causes, once the last window has been examined. It frees that first, if it is given.
+    pub fn conclude(&mut self, window: impl Borrow<Window>) {
+        let view = self.frame(window.borrow());
+        drop(window);
+        self.explained = report::of(view, std::mem::take(&mut self.history).lasting);
+        let Some(selection) = &self.selection else {
+            return;
+        };
+        let count = |all: &[Explained]| all.iter().map(|it| it.symptoms.len()).sum::<usize>();
+        let before = count(&self.explained);
+        // A selected peer's trouble is reported with its cause, even if that is an NI.
+        self.explained.retain_mut(|Explained { cause, symptoms }| {
+            let mut nids = cause.object.peer().into_iter().chain(cause.object.local());
+            let is_wanted = nids.any(|nid| selection.contains(nid))
+                || symptoms.iter().any(|it| {
+                    it.is_selected
+                        && (it.finding.subject != Subject::Node || cause.object == Subject::Node)
+                });
+            symptoms
+                .retain(|it| is_wanted && (it.is_selected || it.finding.subject == cause.object));
+            !symptoms.is_empty()
+        });
+        if count(&self.explained) < before {
+            self.warnings
+                .insert("there are findings about other objects than those of --nid".into());
         }
     }
 
@@ -163,16 +283,16 @@ impl Diagnosis {
 
     /// Whether NIDs were selected, and there was neither such an object nor a finding.
     pub fn has_missed_selection(&self) -> bool {
-        self.selection.as_ref().is_some_and(|it| !it.is_found()) && self.report.is_empty()
+        self.selection.as_ref().is_some_and(|it| !it.is_found()) && self.explained.is_empty()
     }
 
     /// Worst first.
-    pub fn explained(&self) -> Vec<Explained<'_>> {
-        self.report.explained()
+    pub fn explained(&self) -> &[Explained] {
+        &self.explained
     }
 
     pub fn worst(&self) -> Option<Severity> {
-        self.report.worst()
+        self.explained.iter().map(|it| it.cause.severity).max()
     }
 
     /// `warning` or `critical`; otherwise `ok`, or `unknown` if a part could not be read.
@@ -200,6 +320,10 @@ impl Diagnosis {
     }
 }
 
+fn has_network(sample: &Sample) -> bool {
+    sample.nis.iter().any(|ni| !ni.nid.is_loopback())
+}
+
 #[cfg(any(test, feature = "fixtures"))]
 impl Diagnosis {
     /// Of windows of two samples, each from one [fixture](crate::model::fixture) text, a second apart.
@@ -217,66 +341,13 @@ impl Diagnosis {
         let mut window = Window::new(samples.next().unwrap(), count, jiff::tz::TimeZone::UTC);
         let mut diagnosis = Self::new(window.last(), None);
         for sample in samples {
-            diagnosis.count(&sample, Duration::from_secs(1));
+            diagnosis.count(window.last(), &sample);
             window.push(sample);
             if window.is_full() {
                 diagnosis.examine(&window, None);
             }
         }
+        diagnosis.conclude(window);
         diagnosis
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use lnet_sysfs::Origin;
-
-    use super::*;
-
-    #[test]
-    fn a_problem_that_passed_is_kept_at_its_worst_with_its_time() {
-        let texts = [1000, 900, 0, 500, 1000]
-            .map(|health| format!("peer_ni primary_nid=B peer_nid=B2 health_value={health}"));
-        let diagnosis = Diagnosis::of(Origin::Snapshot, &texts.each_ref().map(String::as_str));
-        let explained = diagnosis.explained();
-        let ([problem], 1) = (&explained[0].symptoms[..], explained.len()) else {
-            panic!("expected one problem")
-        };
-        assert_eq!(
-            (problem.rule.name(), diagnosis.status()),
-            ("health", "critical")
-        );
-        assert_eq!(problem.seen.map(|time| time.as_secs()), [1, 3]);
-        assert_eq!(problem.primary, "10.0.1.1@o2ib".parse().ok());
-    }
-
-    #[test]
-    fn trouble_that_returns_after_five_quiet_minutes_is_another_finding() {
-        let seen_with_pause = |seconds: usize| {
-            let healths = [vec![0; 3], vec![1000; seconds], vec![0; 3]].concat();
-            let texts: Vec<_> = (healths.iter())
-                .map(|health| format!("peer_ni primary_nid=B peer_nid=B2 health_value={health}"))
-                .collect();
-            let texts: Vec<_> = texts.iter().map(String::as_str).collect();
-            let diagnosis = Diagnosis::of(Origin::Snapshot, &texts);
-            let explained = diagnosis.explained();
-            let seen = explained.iter().map(|explained| explained.symptoms[0].seen);
-            seen.map(|seen| seen.map(|time| time.as_secs()))
-                .collect::<Vec<_>>()
-        };
-        assert_eq!(seen_with_pause(200), [[0, 205]]);
-        assert_eq!(seen_with_pause(400), [[0, 2], [403, 405]]);
-    }
-
-    #[test]
-    fn a_notice_leaves_the_status_ok() {
-        let diagnosis = Diagnosis::of(
-            Origin::Snapshot,
-            &["router_pool cpt=0 pool=tiny credits=5 min_credits=-3"; 2],
-        );
-        assert_eq!(
-            (diagnosis.worst(), diagnosis.status()),
-            (Some(Severity::Notice), "ok")
-        );
     }
 }

@@ -16,3 +16,4 @@ pub mod span;
 pub mod spool;
 pub mod surroundings;
 pub mod system;
+pub mod watch;

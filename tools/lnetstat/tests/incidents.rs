@@ -74,8 +74,8 @@ fn the_first_finding_has_the_cause_the_object_and_the_end() {
     }
 }
 
-/// The recordings do not say whether `ln_api_mutex` was held.
-const OF_AN_EARLIER_MODULE: &str = "(1 rule not checked)";
+/// The recordings do not say whether `ln_api_mutex` was held, and lack the IP stack and the threads.
+const OF_AN_EARLIER_MODULE: &str = "(6 rules not checked)";
 
 #[test]
 fn a_healthy_node_is_silent_throughout() {

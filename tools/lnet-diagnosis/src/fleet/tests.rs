@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::nodes::{Gathering, Nodes};
 use super::*;
+use crate::nodes::{Gathering, Nodes};
 
 /// Each line is a node: its host, its role or `silent`, its NIDs, and then `via=GATEWAY,...`,
 /// `rate=N`, `set=VALUE` or `CAUSE:END[:NID[:MINUTE]]`. A NID is a number and `t` for tcp or `i` for o2ib.
@@ -21,7 +21,8 @@ fn site(text: &str) -> Nodes {
             .split(',')
             .map(|short| json!({"nid": nid(short), "interface": "ib0"}))
             .collect();
-        let mut view = json!({"host": words[0], "role": words[1], "nis": nis, "peers": 4, "times": [0, 86_400_000]});
+        let mut view =
+            json!({"host": words[0], "role": words[1], "nis": nis, "times": [0, 86_400_000]});
         if words[1] == "silent" {
             view["unread"] = json!({"is_silent": true, "reason": "timeout"});
         }
@@ -62,7 +63,7 @@ fn found(text: &str) -> String {
     let findings = diagnosis.findings.iter().map(|finding| {
         format!(
             "; {} {} < {}",
-            finding.cause,
+            finding.cause.name(),
             finding.object(&nodes),
             nodes.fold(&finding.witnesses)
         )
@@ -109,7 +110,7 @@ fn hours_apart_they_are_two_incidents() {
         r1 router 8t,8i";
     assert_eq!(
         found(text),
-        "warning; gateway-down r1 (10.0.0.8@tcp) < c1; peer-slow 10.0.0.5@o2ib < c1"
+        "warning; ni-isolated r1 (10.0.0.8@tcp) < c1; peer-slow 10.0.0.5@o2ib < c1"
     );
 }
 

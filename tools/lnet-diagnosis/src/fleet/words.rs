@@ -2,18 +2,13 @@
 
 //! What to say of each culprit, and what to do.
 
-use super::finding::{Finding, Verdict};
-use super::node_set::shortened;
-use super::nodes::{Id, Nodes};
-use super::view::{Class, Milliseconds, time};
-use super::votes::{Culprit, distinct};
+use super::finding::{Finding, name, nid_of};
+use crate::causes::{Harm, Kind};
+use crate::engine::{Basis, Culprit, Part, Seen};
+use crate::model::node_set::shortened;
 use crate::model::time_of_day;
-use crate::node::causes::Kind;
-
-/// In a sentence.
-pub fn hosts(nodes: &Nodes, ids: &[Id]) -> String {
-    shortened(&nodes.fold(ids), 80)
-}
+use crate::nodes::{Id, Nodes, distinct};
+use crate::view::{Milliseconds, time};
 
 /// As in `290 of 300 nodes`. The whole is those of the witnesses' roles that have answered.
 fn share(nodes: &Nodes, finding: &Finding<'_>, witnesses: &[Id]) -> String {
@@ -54,7 +49,7 @@ fn verb(accusation: Option<Kind>, count: usize) -> String {
             ("cannot", "cannot", "connect with")
         }
         Some(Kind::LargeMessagesFail) => ("cannot", "cannot", "exchange large messages with"),
-        Some(kind) if kind.cuts_off() => ("cannot", "cannot", "reach"),
+        Some(kind) if kind.harm().cuts_off() => ("cannot", "cannot", "reach"),
         Some(Kind::PeerSlow | Kind::RailSlow) => ("gets", "get", "late answers from"),
         Some(Kind::NoReply | Kind::DiscoveryStuck) => ("gets", "get", "no reply from"),
         Some(_) => ("has", "have", "trouble with"),
@@ -71,11 +66,11 @@ fn complaints(
     object: &str,
 ) -> String {
     let is_culprit = |id: Id| finding.culprits.binary_search(&id).is_ok();
-    let direct = finding.votes.iter().filter(|vote| {
-        let is_alike = accusation.map(Kind::cuts_off) == Some(vote.complaint.cause.cuts_off());
-        is_alike && vote.accused.is_some_and(is_culprit) && !is_culprit(vote.witness)
+    let direct = finding.seen.iter().filter(|seen| {
+        let is_alike = accusation.map(|kind| kind.harm().cuts_off()) == Some(seen.harm.cuts_off());
+        is_alike && seen.accused.is_some_and(is_culprit) && !is_culprit(seen.witness)
     });
-    let direct = distinct(direct.map(|vote| vote.witness));
+    let direct = distinct(direct.map(|seen| seen.witness));
     let (named, accusation) = if direct.is_empty() {
         (&finding.witnesses, None)
     } else {
@@ -93,200 +88,162 @@ fn complaints(
     )
 }
 
-/// `first` stands for the culprits. `unnamed` are the silent nodes whose NIDs are not known.
-pub fn of_nodes(
+/// The silent nodes whose NIDs are not known.
+pub fn unnamed(nodes: &Nodes) -> String {
+    let unnamed = nodes.asked().filter(|(_, view)| {
+        view.nis.is_empty() && view.unread.as_ref().is_some_and(|unread| unread.is_silent)
+    });
+    shortened(
+        &nodes.fold(&unnamed.map(|(id, _)| id).collect::<Vec<_>>()),
+        80,
+    )
+}
+
+/// The summary and the remedy. `first` stands for the finding's culprits.
+pub fn of(
     nodes: &Nodes,
-    first: &Verdict<'_>,
+    first: &Culprit<'_>,
     finding: &Finding<'_>,
     unnamed: &str,
 ) -> (String, String) {
-    let (view, times) = (&nodes[first.id], finding.times.unwrap_or_default());
-    let host = &view.host;
-    let nid = first
-        .nid
-        .or(view.nis.first().map(|ni| ni.nid))
-        .map_or(host.clone(), |nid| nid.to_string());
-    let power = || format!("Check that {host} has power, and look at its console.");
-    let is_late = !first.kind.cuts_off();
-    let ping = match is_late {
-        true => format!(
-            "If `time lnetctl ping {nid}` is quick, its service is slow and the network is not."
-        ),
-        false => format!(
-            "Check its link and its switch port. Then, on a node that complains: lnetctl ping {nid}"
-        ),
+    let summary = match first.part.node() {
+        Some(id) => of_nodes(nodes, id, first, finding, unnamed),
+        None => of_a_net(nodes, first, finding),
     };
-    let lacked = first
-        .nid
-        .filter(|nid| view.nis.iter().all(|ni| ni.nid != *nid));
-    let renumbered = lacked.and_then(|nid| {
-        view.nis
-            .iter()
-            .find(|ni| ni.nid.ip().is_some() && ni.nid.ip() == nid.ip())
-    });
-    let (state, remedy) = match (first.own, &view.unread) {
-        (Some(own), _) => {
-            let since = since(nodes, first.id, own.times[0]);
-            let ni = view
-                .nis
-                .iter()
-                .find(|ni| Some(ni.nid) == own.nid && !ni.interface.is_empty());
-            let said = if own.summary.is_empty() {
-                own.cause.about()
-            } else {
-                own.summary.trim_end_matches('.')
-            };
-            let state = match (own.cause, ni) {
-                (Kind::LinkDown, Some(ni)) => format!("{host}'s {} is down {since}", ni.interface),
-                _ => format!("{host} reports {} {since}: {said}", own.cause.name()),
-            };
-            let remedy = if own.remedy.is_empty() {
-                "lnetstat doctor"
-            } else {
-                &own.remedy
-            };
-            (state, format!("On {host}: {remedy}"))
-        }
-        _ if !nodes.was_asked(first.id) => {
-            let is_named = finding.culprits.len() == 1 && !finding.witnesses.is_empty();
-            let state = format!(
-                "{} is none of the nodes that were read",
-                if is_named { "it" } else { &nid }
-            );
-            match unnamed {
-                "" => (
-                    state,
-                    format!("Run lnetstat doctor on the node that has {nid}. {ping}"),
-                ),
-                _ => (
-                    format!("{state}, and {} did not answer", shortened(unnamed, 80)),
-                    format!("Check that the node that has {nid} has power."),
-                ),
-            }
-        }
-        (None, Some(unread)) if unread.is_silent => {
-            (format!("{host} did not answer: {}", unread.reason), power())
-        }
-        (None, Some(unread)) => (format!("{host} could not be read: {}", unread.reason), ping),
-        _ if renumbered.is_some() => (
-            format!(
-                "{host} has that address as {}",
-                renumbered.map_or(String::new(), |ni| ni.nid.to_string())
-            ),
-            "Give both ends the same net number.".into(),
-        ),
-        _ if first.kind == Kind::NiIsolated => (
-            format!(
-                "{host} reports no link down, and cannot reach {} peers that others reach",
-                first.unreached
-            ),
-            format!(
-                "Check the switch port of {host}: its VLAN or partition key, and the IP routes."
-            ),
-        ),
-        _ => match nodes.stop_within(first.id, times) {
-            Some(stop) => (
-                format!("{host}'s samples stop at {}", clock(nodes, stop)),
-                power(),
-            ),
-            None => (format!("{host} reports no fault of its own"), ping),
-        },
+    let own = first
+        .lead
+        .filter(|lead| is_own(first, lead) && !lead.complaint.remedy.is_empty());
+    let mut remedy = match (&first.basis, own) {
+        (Basis::Compared(proof), _) => proof
+            .remedy
+            .map_or_else(|| first.cause.remedy(proof.nid), String::from),
+        (_, Some(own)) => own.complaint.remedy.clone(),
+        _ => first.cause.remedy(nid_of(nodes, first)),
     };
-    let count = finding.culprits.len();
+    if let Some(id) = first
+        .part
+        .node()
+        .filter(|_| first.lead.is_some_and(|lead| is_own(first, &lead)))
+    {
+        remedy = format!("On {}: {remedy}", nodes[id].host);
+    }
+    if finding.is_alarm() && finding.culprits.len() > first.nodes().count() {
+        remedy = format!("Look for what they share, such as a switch or a power supply. {remedy}");
+    }
+    let test = first.test(nodes, |part| name(nodes, part));
+    (
+        summary,
+        test.map_or(remedy.clone(), |test| format!("{remedy} {test}")),
+    )
+}
+
+/// Whether the culprit says so itself.
+fn is_own(culprit: &Culprit<'_>, lead: &Seen<'_>) -> bool {
+    culprit.part.node() == Some(lead.witness) && (lead.harm.is_own_fault() || lead.is_symptom())
+}
+
+fn of_nodes(
+    nodes: &Nodes,
+    id: Id,
+    first: &Culprit<'_>,
+    finding: &Finding<'_>,
+    unnamed: &str,
+) -> String {
+    let view = &nodes[id];
+    let nid = nid_of(nodes, first).or(view.nis.first().map(|ni| ni.nid));
+    let nid = nid.map_or(view.host.clone(), |nid| nid.to_string());
+    let (count, is_one) = (
+        finding.culprits.len(),
+        finding.culprits.len() == first.nodes().count(),
+    );
+    let accusations = first.seen.iter().filter(|seen| seen.accused == Some(id));
+    let accusation = accusations
+        .map(|seen| (!seen.harm.cuts_off(), seen.complaint.cause))
+        .min();
     let object = if count == 1 {
-        nid
+        nid.clone()
     } else {
         format!("{count} nodes")
     };
     let complaint = match finding.witnesses.len() {
-        0 if count == 1 => String::new(),
+        0 if is_one => String::new(),
         0 => format!("{count} nodes have this"),
-        _ => complaints(nodes, finding, first.accusation, &object),
+        _ => complaints(nodes, finding, accusation.map(|(_, kind)| kind), &object),
     };
-    let summary = match count {
-        1 if complaint.is_empty() => format!("{state}."),
-        1 => format!("{complaint}; {state}."),
-        _ => format!("{complaint}; for one, {state}."),
-    };
-    match finding.is_alarm() {
-        true if count > 1 => (
-            summary,
-            format!("Look for what they share, such as a switch or a power supply. {remedy}"),
-        ),
-        false if first.is_client && !is_late => {
-            (summary, "None, if they are meant to be off.".into())
-        }
-        _ => (summary, remedy),
+    let is_named = count == 1 && !complaint.is_empty();
+    let state = state(
+        nodes,
+        id,
+        first,
+        if is_named { "it" } else { &nid },
+        unnamed,
+    );
+    match () {
+        () if complaint.is_empty() => format!("{state}."),
+        () if is_one => format!("{complaint}; {state}."),
+        () => format!("{complaint}; for one, {state}."),
     }
 }
 
-/// For a culprit that is not one node.
-pub fn of_many(nodes: &Nodes, culprit: Culprit, finding: &Finding<'_>) -> (String, String) {
-    let share = share(nodes, finding, &finding.witnesses);
-    match culprit {
-        Culprit::Duplicate(nid) => {
-            let suffering = match finding.witnesses.len() {
-                0 => String::new(),
-                count => format!("; {share} {} it", verb(Some(Kind::Errors), count)),
-            };
-            (
-                format!(
-                    "{} nodes have the NID {nid}: {}{suffering}.",
-                    finding.culprits.len(),
-                    hosts(nodes, &finding.culprits)
-                ),
-                "Stop LNet on all but one, and give the others addresses of their own.".into(),
-            )
-        }
-        Culprit::Net(net) => {
-            let failing = finding
-                .votes
+/// What is known of the culprit itself.
+fn state(nodes: &Nodes, id: Id, culprit: &Culprit<'_>, nid: &str, unnamed: &str) -> String {
+    let (view, host) = (&nodes[id], &nodes[id].host);
+    let own = culprit.lead.filter(|lead| is_own(culprit, lead));
+    match (&culprit.basis, own.map(|own| own.complaint), &view.unread) {
+        (Basis::Compared(proof), ..) => proof.summary.clone(),
+        (_, Some(own), _) => {
+            let since = since(nodes, id, own.times[0]);
+            let ni = view
+                .nis
                 .iter()
-                .filter(|vote| vote.complaint.class() != Class::Late);
-            let failing = distinct(failing.map(|vote| vote.accused.unwrap_or(vote.witness)));
-            (
-                format!(
-                    "{share} have trouble with {net}, on which half or more of the nodes fail: {}.",
-                    hosts(nodes, &failing)
+                .find(|ni| Some(ni.nid) == own.nid && !ni.interface.is_empty());
+            let said = Some(own.summary.trim_end_matches('.')).filter(|said| !said.is_empty());
+            match (own.cause, ni) {
+                (Kind::LinkDown, Some(ni)) => format!("{host}'s {} is down {since}", ni.interface),
+                (cause, _) => format!(
+                    "{host} reports {} {since}: {}",
+                    cause.name(),
+                    said.unwrap_or(cause.about())
                 ),
-                format!(
-                    "Check what the nodes of {net} share: its switches, its subnet manager and their power."
-                ),
-            )
+            }
         }
-        Culprit::SlowNet(net) => {
-            let cause = finding
-                .votes
-                .iter()
-                .map(|vote| vote.complaint.cause)
-                .find(|cause| cause.name() == finding.cause);
-            (
-                format!(
-                    "{share} {} nodes on {net}, of which none stands out.",
-                    verb(cause, finding.witnesses.len())
-                ),
-                format!(
-                    "Look at the load and the error counters of {net} and its routers. Include its nodes if they were not read."
-                ),
-            )
+        _ if !nodes.was_asked(id) && unnamed.is_empty() => {
+            format!("{nid} is none of the nodes that were read")
         }
-        Culprit::Symptom(_) | Culprit::Faulty(_) | Culprit::Accused(_) => {
-            let first = finding.votes[0];
-            let (host, complaint) = (&nodes[first.witness].host, first.complaint);
-            let said = if complaint.summary.is_empty() {
-                complaint.cause.about()
-            } else {
-                complaint.summary.trim_end_matches('.')
-            };
-            let remedy = if complaint.remedy.is_empty() {
-                "lnetstat doctor"
-            } else {
-                &complaint.remedy
-            };
-            (
-                format!("No other node explains this. {host} reports: {said}."),
-                format!("On {host}: {remedy}"),
-            )
+        _ if !nodes.was_asked(id) => {
+            format!("{nid} is none of the nodes that were read, and {unnamed} did not answer")
         }
+        (.., Some(unread)) if unread.is_silent => {
+            format!("{host} did not answer: {}", unread.reason)
+        }
+        (.., Some(unread)) => format!("{host} could not be read: {}", unread.reason),
+        _ => match (nodes.stop_within(id, culprit.times), culprit.cause) {
+            (Some(stop), _) => format!("{host}'s samples stop at {}", clock(nodes, stop)),
+            (_, Kind::NiIsolated) => {
+                format!("{host} runs and reports no link down, but nothing is seen to pass there")
+            }
+            _ => format!("{host} reports no fault of its own"),
+        },
     }
+}
+
+fn of_a_net(nodes: &Nodes, first: &Culprit<'_>, finding: &Finding<'_>) -> String {
+    let share = share(nodes, finding, &finding.witnesses);
+    let net = match first.part {
+        Part::Net(net) => net.to_string(),
+        part => name(nodes, part),
+    };
+    if first.cause != Kind::NetDown {
+        let verb = verb(Some(first.cause), finding.witnesses.len());
+        return format!("{share} {verb} nodes on {net}, of which none stands out.");
+    }
+    let failing = finding
+        .seen
+        .iter()
+        .filter(|seen| seen.harm == Harm::Link || seen.harm.cuts_off());
+    let failing = distinct(failing.map(|seen| seen.accused.unwrap_or(seen.witness)));
+    format!(
+        "{share} have trouble with {net}, on which these fail: {}.",
+        nodes.named(&failing)
+    )
 }

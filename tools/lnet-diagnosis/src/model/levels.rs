@@ -9,8 +9,6 @@ use std::time::Duration;
 
 use lnet_sysfs::{Conn, Counters, Deletion, Ni, Nid, PeerNi, Sample, Stat};
 
-/// As long as a reading without the module waits for it.
-pub const HUNG_MUTEX: Duration = Duration::from_secs(5);
 pub const FULL_HEALTH: i64 = 1000;
 
 /// How many messages wait for one of these credits: LNet counts them below zero.

@@ -139,6 +139,13 @@ pub fn settings_record(module: &str, values: BTreeMap<String, String>) -> Record
     with_texts(builder("settings").key("module", module), &values)
 }
 
+pub fn parameter<'a>(sample: &'a Sample, module: &str, name: &str) -> Option<&'a str> {
+    let mut records = sample.records_of("settings");
+    records
+        .find(|record| record.text("module") == Some(module))?
+        .text(name)
+}
+
 fn with_texts(builder: RecordBuilder, texts: &BTreeMap<String, String>) -> Record {
     texts
         .iter()

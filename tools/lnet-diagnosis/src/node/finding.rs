@@ -48,7 +48,8 @@ pub enum Subject {
     Portal(u64),
     RemoteNet(Net),
     Peer(Nid),
-    /// Only a cause has this.
+    /// Only a cause has these two.
+    Net(Net),
     Peers,
     Path {
         peer: Nid,
@@ -92,6 +93,7 @@ impl fmt::Display for Subject {
                 None => write!(f, "portal {portal}"),
             },
             Self::RemoteNet(net) => write!(f, "remote net {net}"),
+            Self::Net(net) => write!(f, "net {net}"),
             Self::Peers => write!(f, "many peers"),
             Self::Peer(nid) => write!(f, "peer {nid}"),
             Self::Path { peer, local } => write!(f, "peer {peer} from {local}"),

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use lnet_sysfs::{Ni, Node, Origin, Sample, StatId};
 
-use super::window::evidence::STALL;
-use crate::model::system::Netdev;
+use crate::limits::STALL;
+use crate::model::system::ip::NeighbourTable;
+use crate::model::system::pressure::Pressure;
+use crate::model::system::{self, Netdev};
 
 pub struct Needs {
     pub source: Source,
@@ -31,6 +33,12 @@ pub enum Source {
     LndTree,
     /// What Linux says of each NI's interface.
     System,
+    /// And of its routes and neighbours.
+    IpStack,
+    /// And of the kernel's threads.
+    Threads,
+    /// The kernel's log, if `drop_asym_route` is set.
+    LogOfDrops,
 }
 
 impl Needs {
@@ -82,6 +90,18 @@ impl Source {
                 unread.then(|| {
                     "the host's interfaces and addresses could not be read, or an NI is in another namespace".into()
                 })
+            }
+            Self::IpStack => (nets.any(|net| net.lnd().is_some())
+                && NeighbourTable::all(sample).next().is_none())
+            .then(|| "the host's IP stack was not read".into()),
+            Self::Threads => (nets.any(|net| net.lnd().is_some())
+                && Pressure::of(sample).thread_wait_ms.is_none())
+            .then(|| "the kernel's threads were not seen".into()),
+            Self::LogOfDrops => {
+                let drops = system::parameter(sample, "lnet", "lnet_drop_asym_route") == Some("1");
+                system::why_no_kernel_log(sample)
+                    .filter(|_| drops)
+                    .map(|_| "the kernel's log could not be read".into())
             }
             Self::Partitions
                 if nets.all(|net| sample.ni_cpts.iter().any(|share| share.nid.net() == net))
@@ -141,12 +161,17 @@ mod tests {
     }
 
     /// The rules whose fields are newer than that recording.
-    const NEWER: [&str; 7] = [
+    const NEWER: [&str; 12] = [
         "api-mutex-held",
         "shutdown-hung",
         "fault-rules",
         "interface",
         "link-downs",
+        "neighbour-table",
+        "ip-rule",
+        "ip-route",
+        "arp-off",
+        "starved-thread",
         "routes-down",
         "no-answer",
     ];
@@ -196,7 +221,8 @@ mod tests {
             let mut reasons = unchecked(&Sample::of(UNIX_EPOCH, Origin::Stock, records));
             reasons.retain(|reason| {
                 !reason.ends_with("module is not loaded")
-                    && !reason.contains("the host's interfaces")
+                    && !reason.contains("the host's")
+                    && !reason.contains("the kernel's threads")
             });
             assert_eq!(reasons, [""; 0], "{release}");
         }

@@ -1,51 +1,31 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! The causes of every window, each with its symptoms, in the order in which they are reported.
+//! The engine's culprits in the words of one node, each with its symptoms.
+
+mod cause;
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
-use std::time::{Duration, SystemTime};
+use std::collections::BTreeMap;
+use std::time::UNIX_EPOCH;
 
-use lnet_sysfs::Nid;
+use jiff::tz::TimeZone;
 
-use super::causes::{Cause, Kind};
-use super::finding::{Finding, Severity, Subject};
-use crate::node::rules::Rule;
-
-/// Past these, more of a long recording adds nothing but memory.
-pub const MAX_PROBLEMS: usize = 1 << 18;
-
-/// Trouble that returns after this long is another incident.
-const QUIET: Duration = Duration::from_secs(300);
-
-/// The worst that a rule found of one subject, in one incident.
-pub struct Problem {
-    pub rule: Rule,
-    pub finding: Finding,
-    /// The primary NID of the subject's peer.
-    pub primary: Option<Nid>,
-    /// The start of the first window that showed it, and the end of the last.
-    pub seen: [Duration; 2],
-    /// The same by the clock.
-    pub times: [SystemTime; 2],
-    pub cause: usize,
-}
+pub use self::cause::Cause;
+use super::finding::{Severity, Subject};
+use super::history::{Lasting, Problem};
+use super::rules::Rule;
+use crate::engine::{self, episodes};
+use crate::limits::MANY_PEERS;
+use crate::nodes::Nodes;
+use crate::view::{Complaint, View, milliseconds};
 
 /// A cause, and its symptoms. The first of those stands for it, and there always is one.
-pub struct Explained<'a> {
-    pub cause: &'a Cause,
-    pub symptoms: Vec<&'a Problem>,
+pub struct Explained {
+    pub cause: Cause,
+    pub symptoms: Vec<Problem>,
 }
 
-impl Explained<'_> {
-    pub fn summary(&self) -> &str {
-        or(&self.cause.summary, &self.symptoms[0].finding.evidence)
-    }
-
-    pub fn remedy(&self) -> &str {
-        or(&self.cause.remedy, &self.symptoms[0].finding.remedy)
-    }
-
+impl Explained {
     /// A symptom is no worse than its cause: a client that is off has health 0.
     pub fn severity_of(&self, symptom: &Problem) -> Severity {
         symptom.finding.severity.min(self.cause.severity)
@@ -54,136 +34,100 @@ impl Explained<'_> {
     pub fn is_alarm(&self) -> bool {
         self.cause.severity > Severity::Notice
     }
-}
 
-fn or<'a>(text: &'a str, otherwise: &'a str) -> &'a str {
-    if text.is_empty() { otherwise } else { text }
-}
-
-#[derive(Default)]
-pub struct Report {
-    problems: Vec<Problem>,
-    /// Where the latest is, by its rule and its subject. One window has no two alike, so it needs none.
-    known: HashMap<(Rule, Subject), usize>,
-    /// How many of `problems` have been put into `known`.
-    indexed: usize,
-    causes: Vec<Cause>,
-    /// Where the latest is, and when it was last seen. A peer has one cause however its trouble
-    /// develops, so its key has no kind.
-    places: HashMap<(Option<Kind>, Subject), (usize, Duration)>,
-    /// The start and the end of this window.
-    window: [Duration; 2],
-}
-
-impl Report {
-    /// Returns the place that a problem of this cause names.
-    pub fn add_cause(&mut self, new: Cause) -> usize {
-        let is_trouble = matches!(new.object, Subject::Peer(_)) && new.kind != Kind::Setting;
-        let key = ((!is_trouble).then_some(new.kind), new.object.clone());
-        let known = self
-            .places
-            .get(&key)
-            .filter(|(_, seen)| self.is_recent(*seen));
-        let place = known.map_or(self.causes.len(), |(place, _)| *place);
-        self.places.insert(key, (place, self.window[1]));
-        match self.causes.get_mut(place) {
-            Some(known) if rank(&new) <= rank(known) => *known = new,
-            Some(_) => {}
-            None => self.causes.push(new),
-        }
-        place
-    }
-
-    /// Comes before each window's causes and problems.
-    pub fn begin_window(&mut self, window: [Duration; 2]) {
-        for (place, problem) in self.problems.iter().enumerate().skip(self.indexed) {
-            self.known
-                .insert((problem.rule, problem.finding.subject.clone()), place);
-        }
-        (self.indexed, self.window) = (self.problems.len(), window);
-    }
-
-    fn is_recent(&self, seen: Duration) -> bool {
-        self.window[0].saturating_sub(seen) <= QUIET
-    }
-
-    /// False if there is no room for it.
-    pub fn add(&mut self, new: Problem) -> bool {
-        let known = self.known.get(&(new.rule, new.finding.subject.clone()));
-        let Some(&place) = known.filter(|&&place| self.is_recent(self.problems[place].seen[1]))
-        else {
-            let has_room = self.problems.len() < MAX_PROBLEMS;
-            self.problems.extend(has_room.then_some(new));
-            return has_room;
-        };
-        let known = &mut self.problems[place];
-        (known.seen[1], known.times[1]) = (new.seen[1], new.times[1]);
-        if rank(&self.causes[new.cause]) < rank(&self.causes[known.cause]) {
-            known.cause = new.cause;
-        }
-        if (new.finding.severity, new.finding.size) > (known.finding.severity, known.finding.size) {
-            known.finding = new.finding;
-        }
-        true
-    }
-
-    /// Worst first.
-    pub fn explained(&self) -> Vec<Explained<'_>> {
-        let causes = self.causes.iter();
-        let mut all: Vec<_> = causes
-            .map(|cause| Explained {
-                cause,
-                symptoms: Vec::new(),
-            })
-            .collect();
-        for problem in &self.problems {
-            all[problem.cause].symptoms.push(problem);
-        }
-        all.retain(|explained| !explained.symptoms.is_empty());
-        for explained in &mut all {
-            let object = &explained.cause.object;
-            explained.symptoms.sort_by_key(|&problem| {
-                let subject = &problem.finding.subject;
-                let is_of_object = match object {
-                    Subject::Peer(nid) if problem.rule != Rule::RoutesDown => {
-                        subject.peer() == Some(*nid)
-                    }
-                    Subject::Ni(_) => subject == object,
-                    _ => true,
-                };
-                // What is wrong with a setting or with health says less than what waits or fails.
-                (
-                    problem.rule == Rule::Health || !is_of_object,
-                    problem.rule,
-                    Reverse(problem.finding.size),
-                    subject,
-                )
-            });
-        }
-        all.sort_by_key(|explained| {
+    fn sort_symptoms(&mut self) {
+        let (object, symptoms) = (&self.cause.object, &mut self.symptoms);
+        symptoms.sort_unstable_by(|a, b| {
+            (a.rule, &a.finding.subject).cmp(&(b.rule, &b.finding.subject))
+        });
+        symptoms.dedup_by(|later, first| {
+            let is_same =
+                (later.rule, &later.finding.subject) == (first.rule, &first.finding.subject);
+            if is_same {
+                first.merge(later.clone());
+            }
+            is_same
+        });
+        let own_rule = symptoms
+            .iter()
+            .map(|it| it.rule)
+            .find(|rule| rule.cause() == self.cause.kind);
+        let own_rule = own_rule.filter(|_| *object == Subject::Node);
+        symptoms.sort_by_key(|problem| {
+            let subject = &problem.finding.subject;
+            let is_of_object = match object {
+                Subject::Peer(nid) if problem.rule != Rule::RoutesDown => {
+                    subject.peer() == Some(*nid)
+                }
+                Subject::Ni(_) => subject == object,
+                _ => own_rule.is_none_or(|rule| rule == problem.rule),
+            };
+            // What is wrong with a setting or with health says less than what waits or fails.
             (
-                rank(explained.cause),
-                Reverse(explained.symptoms[0].finding.size),
-                &explained.cause.object,
+                problem.rule == Rule::Health || !is_of_object,
+                problem.rule,
+                Reverse(problem.finding.size),
             )
         });
-        all
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.problems.is_empty()
-    }
-
-    pub fn worst(&self) -> Option<Severity> {
-        let causes = self
-            .problems
-            .iter()
-            .map(|problem| &self.causes[problem.cause]);
-        causes.map(|cause| cause.severity).max()
     }
 }
 
-/// The least comes first.
-fn rank(cause: &Cause) -> (Reverse<Severity>, Kind) {
-    (Reverse(cause.severity), cause.kind)
+/// Runs the engine on a fleet of one. What is worst and goes on is first.
+pub fn of(mut view: View, mut lasting: Vec<Lasting>) -> Vec<Explained> {
+    let complaints = lasting.iter_mut().map(|it| {
+        let complaint = &mut it.observation.complaint;
+        let empty = Complaint::new(
+            complaint.cause,
+            complaint.severity,
+            complaint.end,
+            complaint.times,
+        );
+        std::mem::replace(complaint, empty)
+    });
+    view.complaints = complaints.collect();
+    let nodes = Nodes::new(view.into(), UNIX_EPOCH, TimeZone::UTC);
+    let all = engine::diagnose(&nodes).into_iter().filter_map(|culprit| {
+        let cause = Cause::of(&nodes, &culprit, &lasting)?;
+        let problems = culprit
+            .seen
+            .iter()
+            .flat_map(|seen| std::mem::take(&mut lasting[seen.place].problems));
+        let symptoms: Vec<_> = problems.collect();
+        (!symptoms.is_empty()).then_some(Explained { cause, symptoms })
+    });
+    let mut all = with_many_as_one(all);
+    all.iter_mut().for_each(Explained::sort_symptoms);
+    all.sort_by_cached_key(|it| {
+        let (cause, size) = (&it.cause, Reverse(it.symptoms[0].finding.size));
+        let worst = (!it.is_alarm(), cause.has_recovered, Reverse(cause.severity));
+        (worst, cause.kind, size, cause.object.clone(), cause.seen)
+    });
+    all
+}
+
+fn with_many_as_one(all: impl Iterator<Item = Explained>) -> Vec<Explained> {
+    let (mut alike, mut single) = (BTreeMap::<_, Vec<Explained>>::new(), Vec::new());
+    for explained in all {
+        match explained.cause.object {
+            Subject::Peer(_) => alike
+                .entry((explained.cause.kind, explained.is_alarm()))
+                .or_default()
+                .push(explained),
+            _ => single.push(explained),
+        }
+    }
+    let runs = alike
+        .into_values()
+        .flat_map(|all| episodes::of(all, |it| it.cause.times.map(milliseconds)));
+    for mut run in runs {
+        if run.len() < MANY_PEERS {
+            single.append(&mut run);
+            continue;
+        }
+        run.sort_by(|a, b| a.cause.object.cmp(&b.cause.object));
+        let cause = Cause::of_many(run.iter().map(|it| &it.cause));
+        let symptoms = run.into_iter().flat_map(|it| it.symptoms).collect();
+        single.extend(cause.map(|cause| Explained { cause, symptoms }));
+    }
+    single
 }

@@ -19,11 +19,12 @@ use lnet_sysfs::{
 
 use self::evidence::Evidence;
 use self::steps::{Counts, Step, Stepper};
+use crate::limits::EVENT_MEMORY;
 use crate::model::levels::total;
+use crate::model::system::KernelMessage;
 
-/// How long an event stays in the window.
-pub const EVENT_MEMORY: Duration = Duration::from_secs(300);
 const MAX_EVENTS: usize = 1 << 16;
+const MAX_MESSAGES: usize = 1 << 10;
 
 /// It always has a sample. The last is whole, and the others have only the peer NIs, LND peers and
 /// connections that [may show a symptom](evidence::is_notable).
@@ -31,6 +32,8 @@ pub struct Window {
     samples: VecDeque<Sample>,
     capacity: usize,
     events: VecDeque<Event>,
+    /// LNet's lines in the kernel's log, as far back as the events.
+    messages: VecDeque<KernelMessage>,
     /// One from each sample to the next.
     steps: VecDeque<Step>,
     stepper: Stepper,
@@ -56,6 +59,7 @@ impl Window {
             samples: VecDeque::new(),
             capacity,
             events: VecDeque::new(),
+            messages: VecDeque::new(),
             steps: VecDeque::new(),
             stepper: Stepper::default(),
             posted: VecDeque::new(),
@@ -74,6 +78,11 @@ impl Window {
             .retain(|event| event.time().is_some_and(|time| Some(time) >= oldest));
         self.events
             .drain(..self.events.len().saturating_sub(MAX_EVENTS));
+        self.messages
+            .extend(sample.other.iter().filter_map(KernelMessage::of));
+        self.messages.retain(|message| Some(message.time) >= oldest);
+        self.messages
+            .drain(..self.messages.len().saturating_sub(MAX_MESSAGES));
         self.thin();
         let last = self.samples.back();
         let elapsed = last.map(|last| Interval::new(last, &sample).elapsed());
@@ -135,6 +144,17 @@ impl Window {
 
     pub fn steps(&self) -> impl DoubleEndedIterator<Item = &Step> {
         self.steps.iter()
+    }
+
+    /// The last two. They span less than a stall, so what passed in them passed after one began.
+    pub fn latest_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().rev().take(2)
+    }
+
+    pub fn has_logged(&self, words: &str) -> bool {
+        self.messages
+            .iter()
+            .any(|message| message.text.contains(words))
     }
 
     /// How much a peer NID's counters rose in all.

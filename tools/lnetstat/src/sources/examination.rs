@@ -5,17 +5,18 @@
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use lnet_diagnosis::fleet::view::{History, View, milliseconds};
+use lnet_diagnosis::limits::EVENT_MEMORY;
 use lnet_diagnosis::node::Diagnosis;
-use lnet_diagnosis::node::window::{EVENT_MEMORY, Window};
+use lnet_diagnosis::node::window::Window;
+use lnet_diagnosis::view::{View, milliseconds};
 use lnet_sysfs::{Filter, Interval, NidSet, Sample, Source};
 
 use crate::model::{clock, duration};
 use crate::sources::outage::or_unanswered;
 use crate::sources::span::{gap_in_words, left_out_in_words};
 
-const USUAL_SAMPLES: u32 = 5;
-const USUAL_INTERVAL: Duration = Duration::from_secs(1);
+pub const USUAL_SAMPLES: u32 = 5;
+pub const USUAL_INTERVAL: Duration = Duration::from_secs(1);
 /// A window does not reach across a gap that is this long.
 const LONG_GAP: Duration = Duration::from_secs(60);
 
@@ -75,10 +76,9 @@ impl Examination {
     pub fn view(
         self,
         source: &Source,
-        mut prepare: impl FnMut(Sample) -> Sample,
+        prepare: impl FnMut(Sample) -> Sample,
     ) -> anyhow::Result<View> {
-        let mut history = History::default();
-        let (diagnosis, window) = self.run(source, |sample| history.add(prepare(sample)))?;
+        let (diagnosis, window) = self.run(source, prepare)?;
         let gaps = source
             .recording()
             .into_iter()
@@ -86,12 +86,23 @@ impl Examination {
         let gaps = gaps.filter_map(|gap| Some([gap.after?, gap.before?].map(milliseconds)));
         Ok(View {
             gaps: gaps.collect(),
-            ..history.view(&diagnosis, window.last())
+            ..diagnosis.view(&window)
         })
     }
 
-    /// Each sample goes through `prepare` first. The window is the last.
-    pub fn run(
+    /// The same for a fleet of one.
+    pub fn diagnose(
+        self,
+        source: &Source,
+        prepare: impl FnMut(Sample) -> Sample,
+    ) -> anyhow::Result<Diagnosis> {
+        let (mut diagnosis, window) = self.run(source, prepare)?;
+        diagnosis.conclude(window);
+        Ok(diagnosis)
+    }
+
+    /// The window is the last.
+    fn run(
         self,
         source: &Source,
         mut prepare: impl FnMut(Sample) -> Sample,
@@ -154,7 +165,7 @@ impl Examination {
             };
             let elapsed = Interval::new(window.last(), &sample).elapsed();
             let has_rebooted = !sample.uptime.is_zero() && sample.uptime < window.last().uptime;
-            diagnosis.count(&sample, elapsed);
+            diagnosis.count(window.last(), &sample);
             if has_rebooted || elapsed > LONG_GAP && after_gaps.contains(&sample.time) {
                 window.restart(sample);
             } else {

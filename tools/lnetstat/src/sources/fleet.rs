@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 
-use lnet_diagnosis::fleet::view::{VERSION, View};
+use lnet_diagnosis::view::{VERSION, View};
 
 pub const USUAL_TIMEOUT: Duration = Duration::from_secs(15);
 const LONGEST_LINE: u64 = 4 << 20;

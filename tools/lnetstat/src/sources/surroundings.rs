@@ -22,6 +22,10 @@ impl Surroundings {
         Ok(Self(Some(readers)))
     }
 
+    pub fn is_of_another_machine(&self) -> bool {
+        self.0.is_none()
+    }
+
     pub fn add_to(&mut self, mut sample: Sample) -> Sample {
         if let Some((threads, settings, log)) = &mut self.0 {
             system::add_to(&mut sample, threads);

@@ -19,8 +19,8 @@ use crate::sources::span::left_out_in_words;
 use crate::storage::anonymizer::Anonymizer;
 use crate::storage::recorder::{OWNER_ONLY, standard_output};
 use crate::views::doctor;
+use lnet_diagnosis::limits::EVENT_MEMORY;
 use lnet_diagnosis::model::system;
-use lnet_diagnosis::node::window::EVENT_MEMORY;
 
 const MAX_DIAGNOSIS_LINES: usize = 2000;
 
@@ -109,8 +109,8 @@ fn diagnosis(
     prepare: impl FnMut(Sample) -> Sample,
 ) -> anyhow::Result<Vec<Record>> {
     let mut text = Vec::new();
-    match Examination::default().run(source, prepare) {
-        Ok((mut diagnosis, _)) => {
+    match Examination::default().diagnose(source, prepare) {
+        Ok(mut diagnosis) => {
             // That note has a path of this machine.
             let left_out = source.recording().and_then(left_out_in_words);
             left_out.map(|note| diagnosis.warnings.remove(&note));

@@ -18,8 +18,8 @@ use crate::sources::memory;
 use crate::sources::names::{Names, NamesOption};
 use crate::views::fleet;
 use crate::views::status::{EXIT_STATUS, UNKNOWN, exit_status, status_after, write_error};
+use lnet_diagnosis::causes::Kind;
 use lnet_diagnosis::node::Diagnosis;
-use lnet_diagnosis::node::causes::Kind;
 use lnet_diagnosis::node::rules::Rule;
 
 /// The end of `--help` and of the man page.
@@ -84,8 +84,8 @@ impl Args {
             ..self.sampling.examination()
         };
         let mut surroundings = input.surroundings(false)?;
-        let (diagnosis, _) =
-            examination.run(&input.source()?, |sample| surroundings.add_to(sample))?;
+        let diagnosis =
+            examination.diagnose(&input.source()?, |sample| surroundings.add_to(sample))?;
         ensure!(!diagnosis.has_missed_selection(), selection::NOT_FOUND);
         let explained = diagnosis.explained();
         let objects = explained.iter().map(|explained| &explained.cause.object);

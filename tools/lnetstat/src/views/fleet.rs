@@ -23,8 +23,8 @@ use crate::sources::span::Instants;
 use crate::sources::{spool, system};
 use crate::views::status::{EXIT_STATUS, UNKNOWN, exit_status, status_after, write_error};
 use lnet_diagnosis::fleet::FleetDiagnosis;
-use lnet_diagnosis::fleet::nodes::{Gathering, Nodes};
-use lnet_diagnosis::fleet::view::{View, milliseconds};
+use lnet_diagnosis::nodes::{Gathering, Nodes};
+use lnet_diagnosis::view::{View, milliseconds};
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -4,11 +4,16 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::time::SystemTime;
+
+use crate::model::clock;
 
 use serde::Serialize;
 
 use crate::views::json;
 use crate::views::printable::printable;
+
+const FIRST_LINE: usize = 100;
 
 /// The exit status of a Nagios plugin that could not check.
 pub const UNKNOWN: u8 = 3;
@@ -60,6 +65,38 @@ struct Failure {
     error: String,
 }
 
+/// It fits [`FIRST_LINE`] columns: the earlier parts of the coverage give way first, and then `what`.
+pub fn first_line(status: &str, what: &str, alarms: usize, coverage: &[String]) -> String {
+    let more = if alarms > 1 {
+        format!(", and {} more", alarms - 1)
+    } else {
+        String::new()
+    };
+    let line = |what: &str, coverage: &[String]| {
+        format!(
+            "LNET {}: {what}{more} ({})",
+            status.to_uppercase(),
+            coverage.join("; ")
+        )
+    };
+    let mut lines = (0..coverage.len()).map(|first| line(what, &coverage[first..]));
+    lines
+        .find(|line| line.chars().count() <= FIRST_LINE)
+        .unwrap_or_else(|| {
+            let last = &coverage[coverage.len().saturating_sub(1)..];
+            let room = FIRST_LINE.saturating_sub(line("...", last).chars().count());
+            line(&(what.chars().take(room).collect::<String>() + "..."), last)
+        })
+}
+
+/// `end` is that of all that was examined.
+pub fn episode(times: [SystemTime; 2], has_recovered: bool, end: SystemTime) -> String {
+    let [first, last] = times.map(|time| clock::short(time, end));
+    match has_recovered {
+        true => format!("From {first} to {last}; it has recovered."),
+        false => format!("From {first}, and not over at the end."),
+    }
+}
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -34,6 +34,7 @@ use crate::model::selection;
 use crate::sources::input::Input;
 use crate::sources::names::NamesOption;
 use crate::sources::pace::Pace;
+use crate::sources::watch::Watch;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -86,8 +87,14 @@ impl Args {
             return Ok(ExitCode::SUCCESS);
         }
         let interval = self.pace.interval();
-        let (sampler, first) =
-            Sampler::start(input.source()?, interval, self.pace.is_default(), nids)?;
+        let watch = Watch::new(input.surroundings(false)?);
+        let (sampler, first) = Sampler::start(
+            input.source()?,
+            interval,
+            self.pace.is_default(),
+            nids,
+            watch,
+        )?;
         ensure!(
             io::stdin().is_terminal() && io::stdout().is_terminal(),
             "top needs a terminal, or --batch"

@@ -4,13 +4,12 @@
 
 use lnet_sysfs::{Ni, NiCpt, PeerNi};
 
+use crate::limits::LONG_WAIT;
 use crate::model::levels::{count, is_starved, or_unknown};
 use crate::node::finding::{Finding, Severity, Size, Subject};
 use crate::node::window::Window;
 
 const MOVES: &str = "None: a queue that moves is a link in full use.";
-/// The seconds from which the wait in a queue eats into LNet's and Lustre's timeouts.
-const LONG_WAIT: f64 = 10.0;
 
 pub fn drains_soon(window: &Window, queue: u64, passed: Option<u64>) -> bool {
     passed.is_some_and(|passed| queue as f64 * window.seconds() < LONG_WAIT * passed as f64)

@@ -7,14 +7,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use lnet_sysfs::{Event, EventKind, Node};
 use rustix::io::Errno;
 
+use crate::limits::{EVENT_MEMORY, RECENT, TOO_MANY_RECONNECTS, TOO_MANY_REPLACEMENTS};
 use crate::node::finding::{Finding, Path, Severity, Size, Subject};
-use crate::node::window::evidence::RECENT;
+use crate::node::window::Window;
 use crate::node::window::steps::closed_together;
-use crate::node::window::{EVENT_MEMORY, Window};
-
-const TOO_MANY_REPLACEMENTS: u64 = 3;
-/// From this many attempts in a row, ko2iblnd delays the next (`KIB_RECONN_HIGH_RACE`).
-const TOO_MANY_RECONNECTS: u64 = 10;
 
 pub fn flapping(window: &Window) -> Vec<Finding> {
     let mut paths = BTreeMap::new();

@@ -25,8 +25,8 @@ pub fn only_loopback(window: &Window) -> Vec<Finding> {
     finding.into_iter().collect()
 }
 
-/// What is wrong with the NI's link, in the system's view.
-pub fn link_fault(window: &Window, ni: &Ni) -> Option<String> {
+/// What is wrong with the NI's link, in the system's view: in a few words, and in full.
+pub fn link_fault(window: &Window, ni: &Ni) -> Option<(&'static str, String)> {
     let netdev = Netdev::of(window.last(), ni.nid)?;
     let name = ni.interface().unwrap_or("its interface");
     let port = netdev
@@ -35,13 +35,22 @@ pub fn link_fault(window: &Window, ni: &Ni) -> Option<String> {
     Some(match (netdev.state.as_deref(), port) {
         // An older recording does not say that it is in another network namespace.
         _ if receives(window, ni) && ni.fatal_error() == Some(0) => return None,
-        (Some("absent"), _) => format!("the system has no interface {name}"),
-        (Some("disabled"), _) => format!("{name} is set down"),
-        (_, Some(state)) if state == "init" => {
-            format!("no subnet manager has made the port of {name} active")
+        (Some("absent"), _) => (
+            "no such interface",
+            format!("the system has no interface {name}"),
+        ),
+        (Some("disabled"), _) => ("set down", format!("{name} is set down")),
+        (_, Some(state)) if state == "init" => (
+            "no subnet manager",
+            format!("no subnet manager has made the port of {name} active"),
+        ),
+        (Some("down" | "lowerlayerdown"), _) => {
+            ("no carrier", format!("the link of {name} is down"))
         }
-        (Some("down" | "lowerlayerdown"), _) => format!("the link of {name} is down"),
-        (_, Some(state)) => format!("the RDMA port of {name} is in the state {state}"),
+        (_, Some(state)) => (
+            "port not active",
+            format!("the RDMA port of {name} is in the state {state}"),
+        ),
         _ => return None,
     })
 }
@@ -55,7 +64,7 @@ pub fn lacks_address(window: &Window, ni: &Ni) -> bool {
 }
 
 /// In the last interval.
-pub fn receives(window: &Window, ni: &Ni) -> bool {
+fn receives(window: &Window, ni: &Ni) -> bool {
     let rise = window
         .track(ni)
         .and_then(|track| track.rises(Ni::RECV_COUNT).last()?);
@@ -65,7 +74,7 @@ pub fn receives(window: &Window, ni: &Ni) -> bool {
 pub fn against_the_system(window: &Window) -> Vec<Finding> {
     let findings = window.last().nis.iter().filter_map(|ni| {
         let (fault, remedy) = match link_fault(window, ni) {
-            Some(fault) => (fault, "Check the cable, the switch port and the device: ip link; rdma link"),
+            Some((_, fault)) => (fault, "Check the cable, the switch port and the device: ip link; rdma link"),
             None if lacks_address(window, ni) => (
                 format!("this host does not have the address {}", ni.nid.ip()?),
                 "Give the interface that address again; or delete the NI and add it anew, which changes the NID: ip address",

@@ -6,12 +6,10 @@ use std::collections::BTreeMap;
 
 use lnet_sysfs::{Net, Ni, Nid};
 
+use crate::limits::BUSY_NET;
 use crate::model::levels::has_failed;
 use crate::node::finding::{Finding, Severity, Size, Subject};
 use crate::node::window::Window;
-
-/// Below this many messages a second on a net, shares mean little.
-const BUSY_RATE: f64 = 1000.0;
 
 struct Rail<'a> {
     ni: &'a Ni,
@@ -51,7 +49,7 @@ fn underused(window: &Window, rails: &[Rail<'_>]) -> Vec<Finding> {
     let is_underused = |rail: &&Rail<'_>| {
         rail.rates.iter().enumerate().all(|(step, rate)| {
             let total: f64 = rails.iter().map(|rail| rail.rates[step]).sum();
-            total > BUSY_RATE && *rate < total / rails.len() as f64 / 2.0
+            total > BUSY_NET && *rate < total / rails.len() as f64 / 2.0
         })
     };
     let Some(busiest) = rails

@@ -10,22 +10,15 @@ use std::time::Duration;
 
 use lnet_sysfs::{Messages, Ni, Nid, PeerNi};
 
+use crate::limits::{BUSY_PEER, NOTICEABLE, SLOW, SLOWER};
+use crate::model::levels::in_flight;
 use crate::model::levels::{is_positive, is_starved};
 use crate::node::finding::{Finding, Severity, Size, Subject};
 use crate::node::window::Window;
-use crate::node::window::evidence::in_flight;
 use crate::node::window::steps::{Counts, Timed};
 
-/// Slow by any standard. It is a little under a second, as samples are never exactly that far apart.
-const SLOW: Duration = Duration::from_millis(900);
-/// Slow if it is also [`FACTOR`] times what it is compared with.
-const NOTICEABLE: Duration = Duration::from_millis(200);
-const FACTOR: u32 = 10;
-/// Messages a second, from which a peer is busy rather than slow.
-const BUSY_RATE: f64 = 10.0;
-
 fn is_busy(window: &Window, nid: Nid) -> bool {
-    f64::from(window.rise_of_peer(nid).received) >= BUSY_RATE * window.seconds()
+    f64::from(window.rise_of_peer(nid).received) >= BUSY_PEER * window.seconds()
 }
 
 pub fn has_late_rpc(window: &Window, primary: Nid) -> bool {
@@ -140,7 +133,7 @@ fn slow_by(
             return None;
         }
         let past = times(Counts::of(peer_ni)).since(times(sum)).mean();
-        let is_far_above = |other: &Duration| mean >= other.saturating_mul(FACTOR);
+        let is_far_above = |other: &Duration| mean >= other.saturating_mul(SLOWER);
         // A peer that has always been far away is not slow.
         let compared = match (past.filter(is_far_above), usual.filter(is_far_above)) {
             (Some(past), _) => format!(", and {} before", milliseconds(past)),
@@ -177,7 +170,7 @@ pub fn slow_ni(window: &Window) -> Vec<Finding> {
     let findings = means.iter().filter_map(|&(nid, time)| {
         let others = means.iter().filter(|(other, _)| other.net() == nid.net());
         let &(fastest, least) = others.min_by_key(|(_, time)| *time)?;
-        (time >= NOTICEABLE && time >= least.saturating_mul(FACTOR)).then(|| Finding {
+        (time >= NOTICEABLE && time >= least.saturating_mul(SLOWER)).then(|| Finding {
             severity: Severity::Warning,
             subject: Subject::Ni(nid),
             size: Size::Time(time),

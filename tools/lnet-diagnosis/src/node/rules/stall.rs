@@ -4,12 +4,10 @@
 
 use lnet_sysfs::{Conn, LndPeer};
 
+use crate::limits::SHORTEST_SILENCE;
 use crate::model::levels::{count, is_positive, or_unknown, queued_on, total};
 use crate::node::finding::{Finding, Severity, Size, Subject};
 use crate::node::window::{Track, Window};
-
-/// `last_alive` counts whole seconds, so it stands still for up to one on a busy peer too.
-const SHORTEST_SILENCE: f64 = 2.0;
 
 pub fn stalled_connection(window: &Window) -> Vec<Finding> {
     let findings = window

@@ -7,18 +7,13 @@ use std::time::Duration;
 
 use lnet_sysfs::{Deletion, Node, Portal};
 
+use crate::causes::Kind;
+use crate::limits::{LONG_CONNECT, LONG_DELETION, LONG_RPC, LONG_THREAD_WAIT, STALL};
 use crate::model::levels::or_unknown;
+use crate::model::system::pressure::Pressure;
 use crate::node::finding::{Finding, Severity, Size, Subject};
 use crate::node::window::Window;
-use crate::node::window::evidence::{STALL, Stage, Wait};
-
-/// While its peer answers others, an RPC may just be a long one.
-const LONG_RPC: Duration = Duration::from_secs(30);
-/// A connect that has to resolve the address, or to repeat its request, takes seconds. Linux gives up
-/// on an absent neighbour within three.
-const LONG_CONNECT: Duration = Duration::from_secs(6);
-/// Lustre's own wait for its peers and connections takes a few seconds.
-const LONG_DELETION: Duration = Duration::from_secs(5);
+use crate::node::window::evidence::{Stage, Wait};
 
 pub fn is_stalled(window: &Window, wait: &Wait) -> bool {
     let evidence = window.evidence();
@@ -104,6 +99,25 @@ pub fn slow_service(window: &Window) -> Vec<Finding> {
         })
     });
     findings.collect()
+}
+
+pub fn starved_thread(window: &Window) -> Vec<Finding> {
+    let wait = Pressure::of(window.last())
+        .thread_wait_ms
+        .map(Duration::from_millis);
+    let finding = wait
+        .filter(|wait| *wait >= LONG_THREAD_WAIT)
+        .map(|wait| Finding {
+            severity: Severity::Critical,
+            subject: Subject::Node,
+            size: Size::Time(wait),
+            evidence: format!(
+                "A thread of an LND has waited {:.1} s or more for a CPU.",
+                wait.as_secs_f64()
+            ),
+            remedy: Kind::CpuStarved.remedy(None),
+        });
+    finding.into_iter().collect()
 }
 
 pub fn hung_shutdown(window: &Window) -> Vec<Finding> {

@@ -10,19 +10,17 @@ mod waits;
 use std::collections::HashMap;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use lnet_sysfs::{Conn, EventKind, Net, Nid, PeerNi};
+use lnet_sysfs::{Conn, EventKind, Net, Ni, Nid, PeerNi};
 
-pub use self::failures::{Failure, RECENT, Refusal};
+pub use self::failures::{Failure, Refusal};
 pub use self::waits::{Stage, Wait};
 use super::Window;
 use super::steps::Counts;
-pub use crate::model::levels::in_flight;
-use crate::model::levels::{is_positive, is_remote, is_starved, is_unhealthy, queued_on};
+use crate::limits::STALL;
+use crate::model::levels::{
+    in_flight, is_positive, is_remote, is_starved, is_unhealthy, queued_on, total,
+};
 use crate::model::routes;
-
-/// A message that has waited this long is stalled, and a NID that sent nothing for as long is silent.
-/// It is far above any round trip, and well below LNet's timeouts.
-pub const STALL: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Evidence {
@@ -139,6 +137,28 @@ impl Window {
         }
         let silence = self.last_heard(nid).map(|time| self.age_of(time));
         silence.is_some_and(|silence| silence <= STALL)
+    }
+
+    pub fn has_never_heard(&self, nid: Nid) -> bool {
+        self.last_heard(nid).is_none()
+            && self
+                .peer_ni(nid)
+                .is_none_or(|ni| ni.recv_count() == Some(0))
+    }
+
+    /// In the [latest steps](Self::latest_steps), and apart from its own recovery pings.
+    pub fn receives_from_others(&self, ni: &Ni) -> Option<bool> {
+        let rises: Vec<_> = self.track(ni)?.rises(Ni::RECV_COUNT).collect();
+        let steps = rises.into_iter().rev().zip(self.latest_steps());
+        let others = steps
+            .map(|(rise, step)| Some(rise?.saturating_sub(step.of_peer(ni.nid).received.into())));
+        Some(total(others)? > 0)
+    }
+
+    /// Whether this node has another NI on that one's net.
+    pub fn has_sibling(&self, local: Nid) -> bool {
+        let mut nis = self.last().nis.iter();
+        nis.any(|other| other.nid != local && other.nid.net() == local.net())
     }
 
     /// `None` if it never was, or that is not known.

@@ -15,9 +15,9 @@ use tempfile::NamedTempFile;
 
 use self::run::{Ending, Run};
 use crate::sources::names::Names;
-use lnet_diagnosis::fleet::node_set;
-use lnet_diagnosis::fleet::nodes::Gathering;
-use lnet_diagnosis::fleet::view::{Interface, Milliseconds, View, milliseconds};
+use lnet_diagnosis::model::node_set;
+use lnet_diagnosis::nodes::Gathering;
+use lnet_diagnosis::view::{Interface, Milliseconds, View, milliseconds};
 
 /// A clock that differs from ours by less may only have been read late.
 const CLOCK_TOLERANCE: Milliseconds = 10_000;
@@ -87,19 +87,11 @@ fn file_with(text: &str) -> anyhow::Result<NamedTempFile> {
 fn by_our_clock(mut view: View) -> View {
     let now = milliseconds(SystemTime::now());
     if view.printed.abs_diff(now) > CLOCK_TOLERANCE {
-        let (printed, complaints) = (
-            view.printed,
-            view.complaints
-                .iter_mut()
-                .map(|complaint| &mut complaint.times),
-        );
-        for time in complaints
-            .chain(&mut view.gaps)
-            .chain([&mut view.times])
-            .flatten()
-        {
+        let printed = view.printed;
+        for time in view.times_mut() {
             *time = time.saturating_add(now).saturating_sub(printed);
         }
+        view.printed = now;
         view.notes.push(
             "its clock differs from this machine's by over 10 s, so its times were converted"
                 .into(),
@@ -161,10 +153,8 @@ fn name_the_silent(views: &mut [View]) {
                 .into_iter()
                 .filter(|nid| view.nis.iter().all(|ni| ni.nid != *nid))
                 .collect();
-            view.nis.extend(new.into_iter().map(|nid| Interface {
-                nid,
-                interface: String::new(),
-            }));
+            view.nis
+                .extend(new.into_iter().map(|nid| Interface::new(nid, "")));
         }
     }
 }

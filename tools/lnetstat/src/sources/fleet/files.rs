@@ -19,8 +19,9 @@ use crate::sources::examination::Examination;
 use crate::sources::input::Input;
 use crate::sources::span::{Instants, Span};
 use crate::sources::spool;
-use lnet_diagnosis::fleet::nodes::Gathering;
-use lnet_diagnosis::fleet::view::{self, View};
+use lnet_diagnosis::node::identity::identify;
+use lnet_diagnosis::nodes::Gathering;
+use lnet_diagnosis::view::View;
 
 /// What the diagnosis of a node with 25,000 peers may take.
 const MEMORY_OF_A_THREAD: u64 = 450_000_000;
@@ -177,6 +178,6 @@ pub fn within(
     };
     Ok(View {
         unread: View::unread("", true, reason).unread,
-        ..view::identify(&last)
+        ..identify(&last)
     })
 }

@@ -13,10 +13,10 @@ use lnet_sysfs::{Net, Nid};
 
 use self::query::{Labels, Series, Server, Steps};
 use crate::sources::span::Instants;
-use lnet_diagnosis::fleet::nodes::{Gathering, MAX_NODES};
-use lnet_diagnosis::fleet::view::{Complaint, Interface, Role, Routes, View, milliseconds};
-use lnet_diagnosis::node::causes::{End, Kind};
+use lnet_diagnosis::causes::{End, Kind};
 use lnet_diagnosis::node::finding::Severity;
+use lnet_diagnosis::nodes::{Gathering, MAX_NODES};
+use lnet_diagnosis::view::{Complaint, Interface, Role, Routes, View, milliseconds};
 
 /// A node counts as silent if it had metrics this many seconds before the span.
 const MEMORY: u64 = 3600;
@@ -275,10 +275,9 @@ impl Reading<'_> {
                     .parse()
                     .ok()
                     .filter(|nid: &Nid| !nid.is_loopback());
-                node.view.nis.extend(nid.map(|nid| Interface {
-                    nid,
-                    interface: metric.own("interface").into(),
-                }));
+                node.view
+                    .nis
+                    .extend(nid.map(|nid| Interface::new(nid, metric.own("interface"))));
             },
         )?;
         self.each(
@@ -293,9 +292,6 @@ impl Reading<'_> {
                 }
             },
         )?;
-        self.each("now(lnet_peers)", at_the_end, |node, series| {
-            node.view.peers = series.value().unwrap_or_default() as usize
-        })?;
         self.each("now(lnet_ni_peer_credits)", at_the_end, |node, series| {
             if let Some((nid, credits)) = series
                 .metric

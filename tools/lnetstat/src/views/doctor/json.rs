@@ -12,7 +12,8 @@ use crate::sources::names::Names;
 use crate::views::json;
 use lnet_diagnosis::node::Diagnosis;
 use lnet_diagnosis::node::finding::Subject;
-use lnet_diagnosis::node::report::{Explained, Problem};
+use lnet_diagnosis::node::history::Problem;
+use lnet_diagnosis::node::report::Explained;
 
 pub fn write(mut out: impl Write, diagnosis: &Diagnosis, names: &Names) -> io::Result<()> {
     json::write(&mut out, &Report::of(diagnosis, names))?;
@@ -121,6 +122,9 @@ struct OfCause<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     object_nid: Option<String>,
     end: &'static str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    other_suspects: &'a [String],
+    recovered: bool,
     summary: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     last_heard: Option<String>,
@@ -128,24 +132,30 @@ struct OfCause<'a> {
 
 impl<'a> Finding<'a> {
     /// A cause has the place of its first symptom, and so a rule's name and keys.
-    fn cause(explained: &'a Explained<'a>, names: &Names) -> Self {
-        let cause = explained.cause;
+    fn cause(explained: &'a Explained, names: &Names) -> Self {
+        let cause = &explained.cause;
         let nid = cause.object.peer().or(cause.object.local());
         Self {
             severity: cause.severity.name(),
-            remedy: explained.remedy(),
+            remedy: &cause.remedy,
+            first_seen_ms: milliseconds(cause.seen[0]),
+            last_seen_ms: milliseconds(cause.seen[1]),
+            first_seen: clock::full(cause.times[0]),
+            last_seen: clock::full(cause.times[1]),
             of_cause: Some(OfCause {
+                other_suspects: &cause.others,
+                recovered: cause.has_recovered,
                 object: cause.object.to_string(),
                 object_nid: nid.map(|nid| nid.to_string()),
                 end: cause.end.name(),
-                summary: explained.summary(),
+                summary: &cause.summary,
                 last_heard: cause.since.and_then(clock::full),
             }),
-            ..Self::of(explained, explained.symptoms[0], names)
+            ..Self::of(explained, &explained.symptoms[0], names)
         }
     }
 
-    fn of(explained: &Explained<'_>, problem: &'a Problem, names: &Names) -> Self {
+    fn of(explained: &Explained, problem: &'a Problem, names: &Names) -> Self {
         let finding = &problem.finding;
         let (id, pool, cpt) = match &finding.subject {
             Subject::Conn { id, .. } => (Some(*id), None, None),
@@ -192,8 +202,7 @@ fn milliseconds(time: Duration) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use lnet_diagnosis::node::causes::{Cause, End, Kind};
-    use lnet_diagnosis::node::finding::{self, Severity};
+    use lnet_sysfs::Origin;
 
     #[test]
     fn a_finding_has_the_keys_that_apply_to_its_subject() {
@@ -215,34 +224,17 @@ mod tests {
             let expected = format!(
                 r#"{{"rule":"health","severity":"warning","subject":"{subject}",{keys}"evidence":"b","remedy":"c","first_seen_ms":1000,"last_seen_ms":2000,"#
             );
-            let cause = Cause::new(Kind::Load, Subject::Node, End::Local, Severity::Warning);
-            let problem = Problem {
-                rule: lnet_diagnosis::node::rules::Rule::Health,
-                primary: subject.peer(),
-                finding: finding::Finding {
-                    severity: Severity::Critical,
-                    subject,
-                    size: finding::Size::None,
-                    evidence: "b".into(),
-                    remedy: "c".into(),
-                },
-                seen: [1, 2].map(Duration::from_secs),
-                times: [std::time::UNIX_EPOCH; 2],
-                cause: 0,
-            };
-            let explained = Explained {
-                cause: &cause,
-                symptoms: vec![&problem],
-            };
-            let found =
-                serde_json::to_string(&Finding::cause(&explained, &Names::default())).unwrap();
+            let diagnosis =
+                Diagnosis::of(Origin::Snapshot, &["ni local_nid=A health_value=500"; 2]);
+            let explained = &diagnosis.explained()[0];
+            let mut problem = explained.symptoms[0].clone();
+            (problem.primary, problem.seen) = (subject.peer(), [1, 2].map(Duration::from_secs));
+            let finding = &mut problem.finding;
+            (finding.subject, finding.evidence, finding.remedy) = (subject, "b".into(), "c".into());
+            let found = serde_json::to_string(&Finding::of(explained, &problem, &Names::default()))
+                .unwrap();
             assert!(found.starts_with(&expected), "{found}");
-            assert!(
-                found.ends_with(
-                    r#""cause":"load","object":"this node","end":"local","summary":"b"}"#
-                ),
-                "{found}"
-            );
+            assert!(found.ends_with(r#""cause":"errors"}"#), "{found}");
         }
     }
 }

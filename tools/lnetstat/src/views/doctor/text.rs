@@ -6,10 +6,11 @@ use std::io::{self, Write};
 
 use crate::sources::names::Names;
 use crate::views::printable::printable;
+use crate::views::status::{episode, first_line};
 use lnet_diagnosis::node::Diagnosis;
-use lnet_diagnosis::node::causes::Cause;
 use lnet_diagnosis::node::finding::Subject;
-use lnet_diagnosis::node::report::{Explained, Problem};
+use lnet_diagnosis::node::history::Problem;
+use lnet_diagnosis::node::report::{Cause, Explained};
 
 /// A terminal's, less a row for the prompt.
 const ROWS: usize = 23;
@@ -24,7 +25,7 @@ pub fn write(
     all: bool,
 ) -> io::Result<()> {
     let causes = diagnosis.explained();
-    let (head, foot) = (headline(diagnosis, names, &causes), footer(diagnosis, all));
+    let (head, foot) = (headline(diagnosis, names, causes), footer(diagnosis, all));
     out.write_all(head.as_bytes())?;
     let mut room = ROWS.saturating_sub(rows(&head) + rows(&foot) + 3);
     let mut shown = 0;
@@ -64,7 +65,7 @@ pub fn write(
 pub fn write_brief(out: &mut impl Write, diagnosis: &Diagnosis, names: &Names) -> io::Result<()> {
     let causes = diagnosis.explained();
     let alarms = causes.iter().filter(|explained| explained.is_alarm());
-    let mut alarms: Vec<_> = alarms.map(|explained| explained.cause).collect();
+    let mut alarms: Vec<_> = alarms.map(|explained| &explained.cause).collect();
     alarms.sort_by_key(|cause| (std::cmp::Reverse(cause.severity), cause.kind, &cause.object));
     alarms.dedup_by_key(|cause| (cause.kind, &cause.object));
     let mut named: Vec<_> = alarms
@@ -84,6 +85,24 @@ pub fn write_brief(out: &mut impl Write, diagnosis: &Diagnosis, names: &Names) -
         diagnosis.status().to_uppercase(),
         named.join("; ")
     )
+}
+
+/// The worst cause and its part, without times.
+pub fn alarm(diagnosis: &Diagnosis) -> Option<String> {
+    let mut alarms = diagnosis
+        .explained()
+        .iter()
+        .filter(|explained| explained.is_alarm());
+    let first = &alarms.next()?.cause;
+    let more = match alarms.count() {
+        0 => String::new(),
+        count => format!(", and {count} more"),
+    };
+    let (status, object) = (
+        diagnosis.status().to_uppercase(),
+        named(&first.object, &Names::default()),
+    );
+    Some(format!("{status}: {} at {object}{more}", first.kind.name()))
 }
 
 fn briefly(cause: &Cause, names: &Names) -> String {
@@ -119,37 +138,43 @@ fn not_checked(diagnosis: &Diagnosis) -> Option<String> {
     }
 }
 
-fn headline(diagnosis: &Diagnosis, names: &Names, causes: &[Explained<'_>]) -> String {
+fn headline(diagnosis: &Diagnosis, names: &Names, causes: &[Explained]) -> String {
     let alarms = causes
         .iter()
         .filter(|explained| explained.is_alarm())
         .count();
-    let summary =
-        causes
-            .first()
-            .filter(|_| alarms > 0)
-            .map_or(no_alarm(diagnosis).into(), |first| {
-                let more = match alarms - 1 {
-                    0 => String::new(),
-                    count => format!(", and {count} more"),
-                };
-                format!(
-                    "{} at {}{more}",
-                    first.cause.kind.name(),
-                    named(&first.cause.object, names),
-                )
-            });
-    format!(
-        "LNET {}: {summary} ({} samples in {:.1} s{})\n",
-        diagnosis.status().to_uppercase(),
+    let first = causes
+        .first()
+        .filter(|_| alarms > 0)
+        .map(|first| &first.cause);
+    let what = first.map_or(no_alarm(diagnosis).into(), |cause| {
+        format!("{} at {}", cause.kind.name(), named(&cause.object, names))
+    });
+    let details = first.into_iter().flat_map(|cause| {
+        let detail = (!cause.detail.is_empty()).then(|| format!(": {}", cause.detail));
+        detail
+            .into_iter()
+            .chain(cause.has_recovered.then(|| ", recovered".into()))
+    });
+    let samples = format!(
+        "{} samples in {:.1} s",
         diagnosis.sample_count,
-        diagnosis.elapsed.as_secs_f64(),
-        not_checked(diagnosis).map_or(String::new(), |words| format!("; {words}"))
-    )
+        diagnosis.elapsed.as_secs_f64()
+    );
+    let coverage: Vec<_> = [samples]
+        .into_iter()
+        .chain(not_checked(diagnosis))
+        .collect();
+    first_line(
+        diagnosis.status(),
+        &(what + &details.collect::<String>()),
+        alarms,
+        &coverage,
+    ) + "\n"
 }
 
-fn block(diagnosis: &Diagnosis, names: &Names, explained: &Explained<'_>, limit: usize) -> String {
-    let cause = explained.cause;
+fn block(diagnosis: &Diagnosis, names: &Names, explained: &Explained, limit: usize) -> String {
+    let cause = &explained.cause;
     let mut lines = vec![format!(
         "\n{} {} at {}, {}",
         cause.severity.name().to_uppercase(),
@@ -157,14 +182,21 @@ fn block(diagnosis: &Diagnosis, names: &Names, explained: &Explained<'_>, limit:
         named(&cause.object, names),
         cause.end.words()
     )];
-    lines.push(format!("  {}", printable(explained.summary())));
-    lines.push(format!("  Remedy: {}", printable(explained.remedy())));
+    if diagnosis.window_count > 1 {
+        lines.push(format!(
+            "  {}",
+            episode(cause.times, cause.has_recovered, diagnosis.times[1])
+        ));
+    }
+    lines.push(format!("  {}", printable(&cause.summary)));
+    lines.push(format!("  Remedy: {}", printable(&cause.remedy)));
     let (is_whole, has_times) = (limit == usize::MAX, diagnosis.window_count > 1);
     // The first symptom's evidence may be the summary.
-    let symptoms = &explained.symptoms[usize::from(cause.summary.is_empty() && !has_times)..];
+    let symptoms = &explained.symptoms
+        [usize::from(cause.summary == explained.symptoms[0].finding.evidence && !has_times)..];
     for problem in symptoms.iter().take(limit) {
         lines.push(symptom(problem, names, has_times));
-        if is_whole && problem.finding.remedy != explained.remedy() {
+        if is_whole && problem.finding.remedy != cause.remedy {
             lines.push(format!("      {}", printable(&problem.finding.remedy)));
         }
     }
@@ -190,7 +222,7 @@ fn symptom(problem: &Problem, names: &Names, with_time: bool) -> String {
 }
 
 /// As in `peer-off (3), load`.
-fn kinds(causes: &[Explained<'_>]) -> String {
+fn kinds(causes: &[Explained]) -> String {
     const NAMED: usize = 4;
     let runs = causes.chunk_by(|a, b| a.cause.kind == b.cause.kind);
     let mut names: Vec<_> = runs
@@ -275,15 +307,15 @@ mod tests {
             report(Origin::Snapshot, &text, true),
         );
         assert!(
-            short.starts_with("LNET CRITICAL: link-down at NI 10.0.0.1@o2ib, and 200 more ("),
+            short.starts_with("LNET CRITICAL: link-down at NI 10.0.0.1@o2ib, and 1 more ("),
             "{short}"
         );
         assert!(
             short.contains("at this end\n  The driver reports")
-                && short.contains("which --all lists: errors (")
+                && short.contains("which --all lists: errors")
         );
         assert!(rows(&short) <= ROWS, "{short}");
-        assert_eq!(whole.matches("\nWARNING errors at peer").count(), 200);
+        assert_eq!(whole.matches("\n  - health at peer").count(), 200);
         assert!(!(short + &whole).contains('\x1b'));
     }
 

@@ -14,7 +14,7 @@ use rustix::time::{ClockId, clock_gettime};
 use super::family::{Family, Labels, label};
 use crate::sources::examination::Examination;
 use crate::sources::surroundings::Surroundings;
-use lnet_diagnosis::fleet::view::Complaint;
+use lnet_diagnosis::node::report::Cause;
 
 const MOST_SERIES: usize = 32;
 const SHORTEST_PAUSE: Duration = Duration::from_secs(10);
@@ -104,10 +104,14 @@ fn cpu_time() -> Duration {
 fn diagnose(source: &Source) -> Option<Vec<Labels>> {
     source.has_module().then_some(())?;
     let mut surroundings = Surroundings::of_this_machine(false).ok()?;
-    let view = Examination::default().view(source, |sample| surroundings.add_to(sample));
-    let view = view.ok().filter(|view| !view.is_partial)?;
+    let diagnosis = Examination::default().diagnose(source, |sample| surroundings.add_to(sample));
+    let diagnosis = diagnosis.ok().filter(|diagnosis| !diagnosis.is_partial)?;
     let mut seen = BTreeSet::new();
-    let causes = view.complaints.iter().map(labels);
+    let alarms = diagnosis
+        .explained()
+        .iter()
+        .filter(|explained| explained.is_alarm());
+    let causes = alarms.flat_map(|explained| series(&explained.cause));
     Some(
         causes
             .filter(|labels| seen.insert(labels.clone()))
@@ -115,21 +119,28 @@ fn diagnose(source: &Source) -> Option<Vec<Labels>> {
     )
 }
 
-fn labels(complaint: &Complaint) -> Labels {
-    let always = [
-        label("cause", complaint.cause.name()),
-        label("severity", complaint.severity.name()),
-        label("end", complaint.end.name()),
-    ];
-    let objects = [
-        complaint.nid.map(|nid| label("nid", nid)),
-        complaint.peer.first().map(|nid| label("peer_nid", nid)),
-        complaint.net.map(|net| label("net", net)),
-    ];
-    always
-        .into_iter()
-        .chain(objects.into_iter().flatten())
-        .collect()
+/// One for each peer, where a cause stands for several.
+fn series(cause: &Cause) -> impl Iterator<Item = Labels> {
+    let peers = cause
+        .peers
+        .iter()
+        .map(Some)
+        .chain(cause.peers.is_empty().then_some(None));
+    peers.map(|peer| {
+        let labels = [
+            Some(label("cause", cause.kind.name())),
+            Some(label("severity", cause.severity.name())),
+            Some(label("end", cause.end.name())),
+            cause
+                .object
+                .local()
+                .filter(|_| peer.is_none())
+                .map(|nid| label("nid", nid)),
+            peer.map(|nid| label("peer_nid", nid)),
+            cause.net.map(|net| label("net", net)),
+        ];
+        labels.into_iter().flatten().collect()
+    })
 }
 
 #[cfg(test)]

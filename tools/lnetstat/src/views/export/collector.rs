@@ -11,7 +11,8 @@ use super::catalog::{self, Collection, Fields, Metric};
 use super::family::{Family, Kind, Labels, label};
 use super::monotonic::{MonotonicCounters, TOTAL};
 use super::summary;
-use lnet_diagnosis::model::levels::{HUNG_MUTEX, mutex_hold};
+use lnet_diagnosis::limits::HUNG_MUTEX;
+use lnet_diagnosis::model::levels::mutex_hold;
 
 /// Which series there are, besides those of the node and its NIs.
 #[derive(Clone, Copy, Default, clap::Args)]

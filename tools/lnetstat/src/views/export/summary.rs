@@ -9,12 +9,12 @@ use std::time::UNIX_EPOCH;
 use lnet_sysfs::{LndPeer, Messages, Nid, Origin, PeerNi, Portal, Sample};
 
 use super::family::{Family, Kind, Labels, label};
-use lnet_diagnosis::fleet::view::Role;
 use lnet_diagnosis::model::levels::{
     FULL_HEALTH, SEND_QUEUES, has_failed, is_starved, queued_on, waiting_for,
 };
 use lnet_diagnosis::model::system::Host;
 use lnet_diagnosis::model::{portals, routes};
+use lnet_diagnosis::view::Role;
 
 const QUEUE_BOUNDS: [u64; 4] = [1, 8, 64, 512];
 const HEALTH_BOUNDS: [i64; 3] = [1, 500, FULL_HEALTH];

@@ -2,24 +2,27 @@
 
 //! A fleet's diagnosis as one page, which has no script and loads nothing.
 
+mod axis;
 mod map;
+mod throughput;
 mod timeline;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::text::{coverage, headline};
+use super::text::{coverage, headline, title, when};
 use crate::model::clock;
 use lnet_diagnosis::fleet::FleetDiagnosis;
 use lnet_diagnosis::fleet::finding::Finding;
-use lnet_diagnosis::fleet::node_set::shortened;
-use lnet_diagnosis::fleet::nodes::{Id, Nodes};
-use lnet_diagnosis::fleet::view::time;
+use lnet_diagnosis::model::node_set::shortened;
+use lnet_diagnosis::nodes::{Id, Nodes};
+use lnet_diagnosis::view::time;
 
 const MOST_LISTED: usize = 50;
 
 pub fn page(diagnosis: &FleetDiagnosis<'_>) -> String {
     let (nodes, status) = (diagnosis.nodes, diagnosis.status());
     let unread = nodes.by_text(|view| view.unread.as_ref().map(|unread| &unread.reason));
+    let (what, alarms) = headline(diagnosis);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -31,7 +34,7 @@ pub fn page(diagnosis: &FleetDiagnosis<'_>) -> String {
                 style { (PreEscaped(include_str!("html/style.css"))) }
             }
             body {
-                h1 { span class={ "badge " (status) } { (status) } " " (headline(diagnosis)) }
+                h1 { span class={ "badge " (status) } { (status) } " " (what) @if alarms > 1 { ", and " (alarms - 1) " more" } }
                 p.quiet {
                     (coverage(nodes))
                     @if let Some([start, end]) = nodes.times() {
@@ -58,7 +61,8 @@ pub fn page(diagnosis: &FleetDiagnosis<'_>) -> String {
 fn card(nodes: &Nodes, number: usize, finding: &Finding<'_>) -> Markup {
     html! {
         section id={ "finding-" (number) } {
-            h3 { (number) ". " (finding.cause) " at " (finding.object(nodes)) " " span class={ "badge " (finding.severity.name()) } { (finding.severity.name()) } }
+            h3 { (number) ". " (title(nodes, finding)) " " span class={ "badge " (finding.severity.name()) } { (finding.severity.name()) } }
+            @if let Some(when) = when(nodes, finding) { p.quiet { (when) } }
             p { (finding.summary) }
             p { b { "Remedy: " } (finding.remedy) }
             @if finding.culprits.len() > 1 { p { b { "Nodes: " } (set(nodes, &finding.culprits)) } }

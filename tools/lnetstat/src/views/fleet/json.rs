@@ -10,8 +10,8 @@ use serde::Serialize;
 use crate::model::clock;
 use crate::views::json;
 use lnet_diagnosis::fleet::FleetDiagnosis;
-use lnet_diagnosis::fleet::nodes::Id;
-use lnet_diagnosis::fleet::view::{Milliseconds, time};
+use lnet_diagnosis::nodes::Id;
+use lnet_diagnosis::view::{Milliseconds, time};
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -35,6 +35,9 @@ struct Finding<'a> {
     nids: &'a [Nid],
     #[serde(skip_serializing_if = "Option::is_none")]
     net: Option<Net>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    other_suspects: &'a [String],
+    recovered: bool,
     seen_by: String,
     seen_by_count: usize,
     first_seen: Option<String>,
@@ -62,7 +65,7 @@ pub fn write<'a>(mut out: impl Write, diagnosis: &FleetDiagnosis<'a>) -> io::Res
             .collect()
     };
     let findings = diagnosis.findings.iter().map(|finding| Finding {
-        cause: finding.cause,
+        cause: finding.cause.name(),
         severity: finding.severity.name(),
         object: finding.object(nodes),
         hosts: nodes.fold(
@@ -75,6 +78,8 @@ pub fn write<'a>(mut out: impl Write, diagnosis: &FleetDiagnosis<'a>) -> io::Res
         ),
         nids: &finding.nids,
         net: finding.net,
+        other_suspects: &finding.others,
+        recovered: finding.has_recovered,
         seen_by: nodes.fold(&finding.witnesses),
         seen_by_count: finding.witnesses.len(),
         first_seen: end(finding.times, 0),

@@ -6,27 +6,46 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use crate::views::printable::printable;
+use crate::views::status::{episode, first_line};
 use lnet_diagnosis::fleet::FleetDiagnosis;
 use lnet_diagnosis::fleet::finding::Finding;
-use lnet_diagnosis::fleet::node_set::shortened;
-use lnet_diagnosis::fleet::nodes::Nodes;
+use lnet_diagnosis::limits::QUIET;
+use lnet_diagnosis::model::node_set::shortened;
+use lnet_diagnosis::nodes::Nodes;
+use lnet_diagnosis::view::time;
 
 const SHOWN: usize = 3;
 const LONGEST_SET: usize = 140;
 
-/// What is wrong, in a sentence or two.
-pub fn headline(diagnosis: &FleetDiagnosis<'_>) -> String {
-    let mut alarms = diagnosis
+/// The first cause and its part, and how many alarms there are.
+pub fn headline(diagnosis: &FleetDiagnosis<'_>) -> (String, usize) {
+    let alarms = diagnosis
         .findings
         .iter()
         .filter(|finding| finding.is_alarm());
-    match (alarms.next(), alarms.count()) {
-        (Some(first), 0) => first.summary.clone(),
-        (Some(first), more) => format!("{} And {more} more.", first.summary),
+    let what = match alarms.clone().next() {
+        Some(first) if first.has_recovered => title(diagnosis.nodes, first) + ", recovered",
+        Some(first) => title(diagnosis.nodes, first),
         _ if diagnosis.status() == "ok" => "no problem found".into(),
         _ if diagnosis.nodes.answering().next().is_none() => "no node could be read".into(),
         _ => "no problem in what could be read, but that is not all".into(),
-    }
+    };
+    (what, alarms.count())
+}
+
+pub fn title(nodes: &Nodes, finding: &Finding<'_>) -> String {
+    format!("{} at {}", finding.cause.name(), finding.object(nodes))
+}
+
+/// Only if more than one moment was examined.
+pub fn when(nodes: &Nodes, finding: &Finding<'_>) -> Option<String> {
+    let [start, end] = nodes.times()?.map(time);
+    (end.duration_since(start).ok()? > QUIET).then_some(())?;
+    Some(episode(
+        finding.times?.map(time),
+        finding.has_recovered,
+        end,
+    ))
 }
 
 pub fn coverage(nodes: &Nodes) -> String {
@@ -45,24 +64,24 @@ pub fn write(out: &mut impl Write, diagnosis: &FleetDiagnosis<'_>, all: bool) ->
         (SHOWN, LONGEST_SET)
     };
     let mut line = |text: String| writeln!(out, "{}", printable(&text));
-    line(format!(
-        "LNET {}: {} ({})",
-        diagnosis.status().to_uppercase(),
-        headline(diagnosis),
-        coverage(nodes)
+    let (what, alarms) = headline(diagnosis);
+    line(first_line(
+        diagnosis.status(),
+        &what,
+        alarms,
+        &[coverage(nodes)],
     ))?;
-    let is_shown = |finding: &&Finding<'_>| all || finding.is_alarm() || finding.votes.is_empty();
+    let is_shown = |finding: &&Finding<'_>| all || finding.is_alarm() || finding.seen.is_empty();
     let shown = findings.iter().take(most).take_while(is_shown).count();
-    for (place, finding) in findings[..shown].iter().enumerate() {
+    for finding in &findings[..shown] {
         line(String::new())?;
         line(format!(
-            "{} {} at {}",
+            "{} {}",
             finding.severity.name().to_uppercase(),
-            finding.cause,
-            finding.object(nodes)
+            title(nodes, finding)
         ))?;
-        if place > 0 || !finding.is_alarm() {
-            line(format!("  {}", finding.summary))?;
+        for text in when(nodes, finding).iter().chain([&finding.summary]) {
+            line(format!("  {text}"))?;
         }
         line(format!("  Remedy: {}", finding.remedy))?;
         for (label, ids, least) in [
@@ -79,7 +98,7 @@ pub fn write(out: &mut impl Write, diagnosis: &FleetDiagnosis<'_>, all: bool) ->
     }
     let mut footer = Vec::new();
     if let rest @ [first, ..] = &findings[shown..] {
-        let mut causes: Vec<_> = rest.iter().map(|finding| finding.cause).collect();
+        let mut causes: Vec<_> = rest.iter().map(|finding| finding.cause.name()).collect();
         let mut seen = HashSet::new();
         causes.retain(|cause| seen.insert(*cause));
         let what = if first.is_alarm() {
@@ -122,10 +141,10 @@ pub fn write_brief(out: &mut impl Write, diagnosis: &FleetDiagnosis<'_>) -> io::
         .filter(|finding| finding.is_alarm());
     let mut named: Vec<_> = alarms
         .take(SHOWN + 1)
-        .map(|finding| format!("{} at {}", finding.cause, finding.object(diagnosis.nodes)))
+        .map(|finding| title(diagnosis.nodes, finding))
         .collect();
     match named.len() {
-        0 => named.push(headline(diagnosis)),
+        0 => named.push(headline(diagnosis).0),
         1..=SHOWN => {}
         _ => named[SHOWN] = "and more".into(),
     }

@@ -10,6 +10,10 @@ use crate::model::selection;
 use anyhow::Context;
 use lnet_sysfs::{Filter, Interval, NidSet, Sample, Samples, Source};
 
+use crate::sources::surroundings::Surroundings;
+use crate::sources::watch::Watch;
+use crate::views::doctor;
+
 use super::Message;
 use super::row::{self, Row};
 
@@ -31,6 +35,8 @@ pub struct Reading {
     pub peers: Vec<Row>,
     /// In a recording: how far into it this is, and its length.
     pub position: Option<[Duration; 2]>,
+    /// The first line of `doctor` for the latest samples, if that is an alarm.
+    pub alarm: Option<String>,
 }
 
 impl Reading {
@@ -40,6 +46,7 @@ impl Reading {
             before,
             after,
             position,
+            alarm: None,
         }
     }
 
@@ -56,6 +63,7 @@ pub struct Sampler {
     /// Until the user chooses an interval.
     is_sparing: bool,
     nids: Option<NidSet>,
+    watch: Watch,
 }
 
 impl Sampler {
@@ -64,12 +72,20 @@ impl Sampler {
         interval: Duration,
         is_sparing: bool,
         nids: Option<NidSet>,
+        mut watch: Watch,
     ) -> anyhow::Result<(Self, Reading)> {
         // The pace is set here, where keys can change it.
-        let mut samples = source.samples(Filter::all(), Duration::ZERO)?;
+        let mut samples = source.samples(
+            Filter {
+                events_after: Some(0),
+                ..Filter::all()
+            },
+            Duration::ZERO,
+        )?;
         let latest = Arc::new(samples.next().context("there is no sample")??);
         // A recording's later samples may have it.
         selection::warn_unless_found(nids.as_ref(), &latest);
+        watch.add(&latest);
         let sampler = Self {
             source,
             samples,
@@ -77,6 +93,7 @@ impl Sampler {
             interval,
             is_sparing,
             nids,
+            watch,
         };
         let first = sampler.reading(Arc::clone(&sampler.latest));
         Ok((sampler, first))
@@ -120,6 +137,7 @@ impl Sampler {
 
     fn step(&mut self) -> anyhow::Result<Reading> {
         let sample = self.samples.next().context("the recording ends here")??;
+        self.watch.add(&sample);
         let before = std::mem::replace(&mut self.latest, sample.into());
         Ok(self.reading(before))
     }
@@ -136,6 +154,7 @@ impl Sampler {
             self.interval,
             self.is_sparing,
             self.nids.clone(),
+            Watch::new(Surroundings::default()),
         )?;
         // Rates need a second sample, which the very end lacks.
         Ok(self.step().unwrap_or(first))
@@ -147,6 +166,7 @@ impl Sampler {
             .recording()
             .map(|recording| [recording.offset_of(&self.latest), recording.length()]);
         let mut reading = Reading::new(before, Arc::clone(&self.latest), position);
+        reading.alarm = self.watch.latest.as_ref().and_then(doctor::text::alarm);
         row::keep_peers(&mut reading.peers, &self.latest, self.nids.as_ref());
         reading
     }

@@ -14,14 +14,28 @@ use super::history::Measure;
 use super::row::{Key, Order, oldest};
 use super::state::State;
 use super::table::{CONNECTION, POOL, ROUTE, TRAFFIC, Table};
+use crate::model::clock;
 use crate::sources::outage::require_lnet;
 use crate::views::printable::printable;
 use crate::views::readable::{abbreviated, short_time};
 use lnet_diagnosis::model::routes;
 
 pub fn draw(frame: &mut Frame<'_>, state: &State) {
-    let [top, totals, notice, body, bottom] =
-        Layout::vertical([Length(1), Length(1), Length(1), Fill(1), Length(1)]).areas(frame.area());
+    let alarm = state
+        .reading
+        .alarm
+        .as_deref()
+        .filter(|_| state.outage.is_none());
+    let rows = [
+        Length(1),
+        Length(1),
+        Length(alarm.is_some().into()),
+        Length(1),
+        Fill(1),
+        Length(1),
+    ];
+    let [top, totals, diagnosis, notice, body, bottom] = Layout::vertical(rows).areas(frame.area());
+    frame.render_widget(alarm.unwrap_or_default().red().bold(), diagnosis);
     frame.render_widget(title(state), top);
     frame.render_widget(interval_status(state).right_aligned(), top);
     frame.render_widget(traffic(state), totals);
@@ -108,7 +122,8 @@ fn interval_status(state: &State) -> Line<'static> {
     let elapsed = state.reading.interval().elapsed();
     let interval = match state.reading.position {
         Some([offset, length]) => format!(
-            " at {:.1} of {:.1} s",
+            " {} at {:.1} of {:.1} s",
+            clock::short(state.reading.after.time, state.reading.after.time),
             offset.as_secs_f64(),
             length.as_secs_f64()
         ),

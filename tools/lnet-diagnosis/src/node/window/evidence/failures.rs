@@ -3,17 +3,15 @@
 //! Attempts to connect that failed, and connections that an error closed.
 
 use std::collections::HashMap;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use lnet_sysfs::{Event, EventKind, LndPeer, Nid};
 use rustix::io::Errno;
 
 use super::unix_time;
+use crate::limits::{EVENT_MEMORY, RECENT};
 use crate::node::finding::Path;
-use crate::node::window::{EVENT_MEMORY, Window};
-
-/// Lustre tries again within 50 s, so a peer that is still wanted has a failure no older than this.
-pub const RECENT: Duration = Duration::from_secs(60);
+use crate::node::window::Window;
 
 /// What the error says of the ends.
 #[derive(Clone, Debug, PartialEq, Eq)]

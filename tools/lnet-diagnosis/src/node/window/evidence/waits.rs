@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use lnet_sysfs::{Conn, LndPeer, Messages, Nid, Origin, PeerNi, Sample};
 
-use super::in_flight;
-use crate::model::levels::is_positive;
+use crate::limits::YOUNGEST_WAIT;
+use crate::model::levels::{in_flight, is_positive};
 use crate::node::window::Window;
 
 /// In the order in which a message passes them.
@@ -51,9 +51,6 @@ impl Wait {
     }
 }
 
-/// Anything younger is no sign of trouble, and a busy node has thousands.
-const YOUNGEST: Duration = Duration::from_millis(500);
-
 pub fn of(window: &Window) -> impl Iterator<Item = Wait> {
     let sample = window.last();
     let posted = window.posted().next_back().unwrap_or_default().iter();
@@ -66,7 +63,7 @@ pub fn of(window: &Window) -> impl Iterator<Item = Wait> {
         .chain(for_discovery(window))
         .chain(for_credit(window))
         .chain(unanswered_gets(window))
-        .filter(|wait| wait.age >= YOUNGEST)
+        .filter(|wait| wait.age >= YOUNGEST_WAIT)
 }
 
 fn responses(sample: &Sample) -> impl Iterator<Item = Wait> {

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, bail, ensure};
 
-use lnet_diagnosis::fleet::nodes::MAX_NODES;
+use lnet_diagnosis::nodes::MAX_NODES;
 
 /// The hosts as one node set without groups, and each by itself. ClusterShell 1.8 takes quadratic
 /// time to read them one by one.

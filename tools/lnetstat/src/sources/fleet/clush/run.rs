@@ -14,7 +14,7 @@ use anyhow::Context;
 
 use super::{Request, file_with};
 use crate::sources::fleet::{lines, parse_view};
-use lnet_diagnosis::fleet::view::View;
+use lnet_diagnosis::view::View;
 
 /// What clush itself may take, once and for each node.
 const START: Duration = Duration::from_secs(10);

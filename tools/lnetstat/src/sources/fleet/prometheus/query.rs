@@ -13,7 +13,7 @@ use regex_lite::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use lnet_diagnosis::fleet::view::Milliseconds;
+use lnet_diagnosis::view::Milliseconds;
 
 const MOST_STEPS: u64 = 60;
 /// In seconds.

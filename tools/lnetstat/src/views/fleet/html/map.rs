@@ -9,12 +9,12 @@ use lnet_sysfs::Net;
 use maud::{Markup, html};
 
 use super::more;
+use lnet_diagnosis::causes::Kind;
 use lnet_diagnosis::fleet::FleetDiagnosis;
-use lnet_diagnosis::fleet::node_set::shortened;
-use lnet_diagnosis::fleet::nodes::Id;
-use lnet_diagnosis::fleet::view::{Class, Role};
-use lnet_diagnosis::fleet::votes::distinct;
-use lnet_diagnosis::node::causes::Kind;
+use lnet_diagnosis::model::node_set::shortened;
+use lnet_diagnosis::nodes::Id;
+use lnet_diagnosis::nodes::distinct;
+use lnet_diagnosis::view::Role;
 
 const MOST_COLUMNS: usize = 10;
 const MOST_ROWS: usize = 16;
@@ -32,20 +32,23 @@ pub fn of(diagnosis: &FleetDiagnosis<'_>) -> Markup {
         .iter()
         .filter(|finding| finding.is_alarm());
     let mut cells = BTreeMap::<Column, BTreeMap<Id, (Kind, bool)>>::new();
-    for vote in alarms.flat_map(|finding| &finding.votes) {
-        if let Some(column) = vote
+    for seen in alarms
+        .flat_map(|finding| &finding.seen)
+        .filter(|seen| !seen.harm.is_own_fault())
+    {
+        if let Some(column) = seen
             .accused
             .map(Column::Node)
-            .or(vote.complaint.net.map(Column::Net))
+            .or(seen.complaint.net.map(Column::Net))
         {
-            let cell = match vote.complaint.class() {
-                Class::Unreachable => (vote.complaint.cause, true),
-                _ => (Kind::PeerSlow, false),
+            let cell = match seen.harm.cuts_off() {
+                true => (seen.complaint.cause, true),
+                false => (Kind::PeerSlow, false),
             };
             let known = cells
                 .entry(column)
                 .or_default()
-                .entry(vote.witness)
+                .entry(seen.witness)
                 .or_insert(cell);
             *known = cell.min(*known);
         }

@@ -2,52 +2,16 @@
 
 //! When each finding's nodes complained.
 
-use std::collections::BTreeMap;
-
 use maud::{Markup, html};
 
-use crate::model::clock;
+use super::axis::{Axis, COLUMNS};
+use super::throughput;
+use crate::views::fleet::text::title;
 use lnet_diagnosis::fleet::FleetDiagnosis;
 use lnet_diagnosis::fleet::finding::Finding;
-use lnet_diagnosis::fleet::node_set::shortened;
-use lnet_diagnosis::fleet::view::{Milliseconds, time};
+use lnet_diagnosis::model::node_set::shortened;
 
 const MOST_FINDINGS: usize = 8;
-const COLUMNS: usize = 60;
-
-#[derive(Clone, Copy)]
-struct Axis([Milliseconds; 2]);
-
-impl Axis {
-    fn column(self, time: Milliseconds) -> usize {
-        let [start, end] = self.0;
-        let share = time.saturating_sub(start) as f64 / end.saturating_sub(start).max(1) as f64;
-        ((share * COLUMNS as f64) as usize).min(COLUMNS - 1)
-    }
-
-    fn label(self, column: usize) -> String {
-        let [start, end] = self.0;
-        let at = start + (end.saturating_sub(start) as f64 * column as f64 / COLUMNS as f64) as u64;
-        // The date too, if the axis is long.
-        clock::short(time(at), time(at.saturating_add(end.saturating_sub(start))))
-    }
-
-    /// For each column, how many nodes have a span there.
-    fn counts(self, spans: impl Iterator<Item = (usize, [Milliseconds; 2])>) -> [usize; COLUMNS] {
-        let mut columns = BTreeMap::<usize, [bool; COLUMNS]>::new();
-        // The others are by a clock that is far off.
-        let is_within = |[first, last]: [Milliseconds; 2]| first <= self.0[1] && last >= self.0[0];
-        for (id, [first, last]) in spans.filter(|(_, span)| is_within(*span)) {
-            let (first, last) = if self.0[0] == self.0[1] {
-                (0, COLUMNS - 1)
-            } else {
-                (self.column(first), self.column(last.max(first)))
-            };
-            columns.entry(id).or_insert([false; COLUMNS])[first..=last].fill(true);
-        }
-        std::array::from_fn(|column| columns.values().filter(|of_node| of_node[column]).count())
-    }
-}
 
 pub fn of(diagnosis: &FleetDiagnosis<'_>) -> Markup {
     // Notices would crowd the alarms.
@@ -55,34 +19,47 @@ pub fn of(diagnosis: &FleetDiagnosis<'_>) -> Markup {
     let findings = (1..)
         .zip(&diagnosis.findings)
         .filter(|(_, finding)| finding.times.is_some() && finding.is_alarm() == has_alarm);
-    let findings: Vec<(usize, &Finding<'_>)> = findings.take(MOST_FINDINGS).collect();
-    let Some(axis) = diagnosis.nodes.times().filter(|_| !findings.is_empty()) else {
+    let mut findings: Vec<(usize, &Finding<'_>)> = findings.take(MOST_FINDINGS).collect();
+    findings.sort_by_key(|(_, finding)| finding.times);
+    let has_graph = diagnosis
+        .nodes
+        .answering()
+        .any(|(_, view)| !view.received.is_empty());
+    let Some(axis) = diagnosis
+        .nodes
+        .times()
+        .filter(|_| has_graph || !findings.is_empty())
+    else {
         return html! { p { "No node that was read has complained." } };
     };
-    let spans = findings.iter().filter_map(|(_, finding)| finding.times);
+    let spans = findings
+        .iter()
+        .flat_map(|(_, finding)| &finding.seen)
+        .map(|seen| seen.times);
     let axis = Axis(spans.fold(axis, |[start, end], [first, last]| {
         [start.min(first), end.max(last)]
     }));
     html! {
         div.timeline {
             @for (number, finding) in findings {
-                a.title href={ "#finding-" (number) } { (number) ". " (finding.cause) " at " (finding.object(diagnosis.nodes)) }
+                a.title href={ "#finding-" (number) } { (number) ". " (title(diagnosis.nodes, finding)) }
                 (lanes(diagnosis, finding, axis))
             }
+            (throughput::of(diagnosis.nodes, axis))
             span {}
             div.axis { @for quarter in 0..=4 { span { (axis.label(quarter * COLUMNS / 4)) } } }
         }
-        p.quiet { "A bar's height is the number of nodes, up to the most in its row. Each node's own clock gives its times." }
+        p.quiet { "A bar's height is the number of nodes, up to the most in its row. A clock that is far off has been set to the others'." }
     }
 }
 
 fn lanes(diagnosis: &FleetDiagnosis<'_>, finding: &Finding<'_>, axis: Axis) -> Markup {
     let nodes = diagnosis.nodes;
-    let votes = |of_culprits: bool| {
-        let votes = finding.votes.iter().filter(move |vote| {
-            finding.culprits.binary_search(&vote.witness).is_ok() == of_culprits
+    let complaints = |of_culprits: bool| {
+        let complaints = finding.seen.iter().filter(move |seen| {
+            finding.culprits.binary_search(&seen.witness).is_ok() == of_culprits
         });
-        votes.map(|vote| (vote.witness, vote.complaint.times))
+        complaints.map(|seen| (seen.witness, seen.times))
     };
     let missing = finding
         .culprits
@@ -105,7 +82,7 @@ fn lanes(diagnosis: &FleetDiagnosis<'_>, finding: &Finding<'_>, axis: Axis) -> M
         (
             format!("reported by {own}"),
             severity,
-            axis.counts(votes(true)),
+            axis.counts(complaints(true)),
         ),
         (
             format!("no samples of {own}"),
@@ -115,7 +92,7 @@ fn lanes(diagnosis: &FleetDiagnosis<'_>, finding: &Finding<'_>, axis: Axis) -> M
         (
             "complaints of others".into(),
             severity,
-            axis.counts(votes(false)),
+            axis.counts(complaints(false)),
         ),
     ];
     html! {

@@ -7,10 +7,10 @@ use std::time::SystemTime;
 use lnet_sysfs::Nid;
 
 use crate::model::levels::{is_remote, is_unhealthy};
-use crate::node::causes::{Claims, Symptom};
 use crate::node::finding::Severity;
-use crate::node::rules::Rule;
+use crate::node::observe::sorting::Sorting;
 use crate::node::rules::waiting::is_stalled;
+use crate::node::rules::{Rule, Symptom};
 use crate::node::window::Window;
 use crate::node::window::evidence::{Failure, Stage, Wait};
 
@@ -28,8 +28,8 @@ pub struct Peer<'a> {
 }
 
 impl<'a> Peer<'a> {
-    pub fn new(claims: &Claims<'a>, primary: Nid, symptoms: Vec<&'a Symptom>) -> Self {
-        let (window, sample) = (claims.window, claims.window.last());
+    pub fn new(sorting: &Sorting<'a>, primary: Nid, symptoms: Vec<&'a Symptom>) -> Self {
+        let (window, sample) = (sorting.window, sorting.window.last());
         let nis = sample.peer(primary);
         let mut nids: Vec<_> = nis.iter().map(|ni| ni.nid).collect();
         if !nids.contains(&primary) {
@@ -41,7 +41,7 @@ impl<'a> Peer<'a> {
                 .iter()
                 .filter(|ni| ni.nid.net() == nid.net())
                 .peekable();
-            own.peek().is_some() && own.all(|ni| claims.is_broken(ni.nid))
+            own.peek().is_some() && own.all(|ni| sorting.is_broken(ni.nid))
         };
         nids.retain(|nid| !is_cut_off(*nid));
         let waits = nids
@@ -53,7 +53,7 @@ impl<'a> Peer<'a> {
         let waits = waits.filter(|wait| {
             let is_in_the_way =
                 lacks_a_reply && wait.stage < Stage::Response && !window.hears(wait.nid);
-            let is_broken = |wait: &Wait| wait.local.is_some_and(|local| claims.is_broken(local));
+            let is_broken = |wait: &Wait| wait.local.is_some_and(|local| sorting.is_broken(local));
             // A message that a broken NI has also holds one of the peer's credits.
             let is_held = wait.stage == Stage::Credit
                 && window.evidence().waits_for(wait.nid).iter().any(is_broken);
@@ -73,7 +73,7 @@ impl<'a> Peer<'a> {
             symptoms,
             waits: waits.collect(),
             failures: failures
-                .filter(|failure| !claims.is_broken(failure.local))
+                .filter(|failure| !sorting.is_broken(failure.local))
                 .collect(),
             is_heard: rails.iter().any(|nid| window.hears(*nid)),
             is_gateway: nis.iter().any(|ni| ni.gateway() == Some(1))
@@ -102,6 +102,37 @@ impl<'a> Peer<'a> {
         self.failures.iter().filter(|failure| {
             !self.window.hears(failure.nid)
                 && self.window.last_heard(failure.nid) <= Some(failure.time)
+        })
+    }
+
+    /// The NI that has all of its trouble, if the LND tells, and this node has others on that net.
+    pub fn only_local(&self) -> Option<Nid> {
+        let recent = self
+            .failures
+            .iter()
+            .filter(|failure| failure.is_recent(self.window));
+        let mut locals =
+            (self.waits.iter().filter_map(|wait| wait.local)).chain(recent.map(|it| it.local));
+        let first = locals.next()?;
+        (self.window.has_sibling(first) && locals.all(|local| local == first)).then_some(first)
+    }
+
+    /// Whether the LND shows that the network has delivered what was sent. `None` if it shows nothing.
+    pub fn is_delivered(&self) -> Option<bool> {
+        let (window, sample) = (self.window, self.window.last());
+        let has_tree = |nid: &Nid| nid.net().lnd().is_some_and(|lnd| sample.lnd(lnd).is_some());
+        let mut waits = self
+            .rails
+            .iter()
+            .flat_map(|nid| window.evidence().waits_for(*nid));
+        let mut paths = window.steps().flat_map(|step| &step.paths);
+        self.rails.iter().all(has_tree).then(|| {
+            !waits.any(|wait| matches!(wait.stage, Stage::Connection | Stage::Acknowledgement))
+                && !self
+                    .failures
+                    .iter()
+                    .any(|failure| failure.is_recent(window))
+                && !paths.any(|((nid, _), step)| step.retransmits > 0 && self.rails.contains(nid))
         })
     }
 

@@ -1,23 +1,28 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! What one node says of itself and of its peers. `fleet view` prints it as a line of JSON.
+//! What one node observes: what fails, and what works. `fleet view` prints it as a line of JSON.
 
-mod examine;
-
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use lnet_sysfs::{Net, Nid, Sample};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub use self::examine::{History, identify};
+use crate::causes::{End, Harm, Kind};
+use crate::limits::FAR_APART;
 use crate::model::levels::is_router;
 use crate::model::system;
-use crate::node::causes::{End, Group, Kind};
 use crate::node::finding::Severity;
 
 pub const VERSION: u32 = 1;
+/// For each LND, the key among the settings of the port on which it listens, and its default.
+pub const PORTS: [(&str, &str, &str); 2] = [
+    ("ksocklnd", "lnet.accept_port", "988"),
+    ("ko2iblnd", "ko2iblnd.service", "987"),
+];
 
 /// Since 1970, by the node's own clock.
 pub type Milliseconds = u64;
@@ -54,11 +59,17 @@ pub struct View {
     pub is_partial: bool,
     pub notes: Vec<String>,
     pub nis: Vec<Interface>,
+    /// The host's, if it has no NI.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub addresses: Vec<IpAddr>,
     pub routes: Arc<[Routes]>,
-    pub peers: usize,
+    /// Only for a span that is worth a graph.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub received: Vec<Received>,
     pub forwarded_per_second: Option<f64>,
     pub settings: Arc<BTreeMap<String, String>>,
     pub complaints: Vec<Complaint>,
+    pub works: Vec<Works>,
 }
 
 impl View {
@@ -96,9 +107,43 @@ impl View {
 
     /// Whether it was running at about those times, allowing for clocks that differ.
     pub fn overlaps(&self, [first, last]: [Milliseconds; 2]) -> bool {
-        const MARGIN: Milliseconds = 600_000;
+        const MARGIN: Milliseconds = FAR_APART.as_millis() as u64;
         self.times[0] <= last.saturating_add(MARGIN)
             && first <= self.times[1].saturating_add(MARGIN)
+    }
+
+    /// Keeps the worst and latest complaints, and words only for those about the node itself.
+    pub fn cut_to(&mut self, complaints: usize, works: usize) {
+        (self.complaints)
+            .sort_by_key(|it| Reverse((it.harm().is_own_fault(), it.severity, it.times[1])));
+        if self.complaints.len() > complaints {
+            self.complaints.truncate(complaints);
+            self.notes.push(format!(
+                "its complaints after the worst {complaints} are left out"
+            ));
+        }
+        for complaint in &mut self.complaints {
+            if !complaint.harm().is_own_fault() && complaint.harm() != Harm::Symptom {
+                (complaint.summary, complaint.remedy) = Default::default();
+            }
+        }
+        let is_own = |nid| self.nis.iter().any(|ni| ni.nid == nid);
+        self.works
+            .sort_by_key(|it| Reverse((is_own(it.nid), it.times[1])));
+        self.works.truncate(works);
+    }
+
+    /// Every time that it has.
+    pub fn times_mut(&mut self) -> impl Iterator<Item = &mut Milliseconds> {
+        let complaints = self.complaints.iter_mut();
+        (self.times.iter_mut().chain(self.gaps.iter_mut().flatten()))
+            .chain(complaints.flat_map(|it| it.times.iter_mut().chain(&mut it.moment)))
+            .chain(self.works.iter_mut().flat_map(|works| &mut works.times))
+            .chain(
+                self.received
+                    .iter_mut()
+                    .flat_map(|received| &mut received.times),
+            )
     }
 
     pub fn is_on(&self, net: Net) -> bool {
@@ -161,6 +206,59 @@ pub struct Interface {
     pub nid: Nid,
     #[serde(default)]
     pub interface: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mtu: Option<u64>,
+    /// Its Ethernet address.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hardware: Option<String>,
+    /// Whether any packet came in the last seconds, of LNet or not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub receives: Option<bool>,
+}
+
+impl Interface {
+    pub fn new(nid: Nid, interface: &str) -> Self {
+        Self {
+            nid,
+            interface: interface.into(),
+            mtu: None,
+            hardware: None,
+            receives: None,
+        }
+    }
+}
+
+/// A NID, the node's own or a peer's, through which messages passed in both directions.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Works {
+    pub nid: Nid,
+    pub times: [Milliseconds; 2],
+    /// None of them was late or lost.
+    pub is_well: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Received {
+    pub times: [Milliseconds; 2],
+    pub bytes: u64,
+}
+
+impl Received {
+    pub fn milliseconds(&self) -> Milliseconds {
+        self.times[1].saturating_sub(self.times[0])
+    }
+
+    pub fn per_second(&self) -> f64 {
+        1000.0 * self.bytes as f64 / self.milliseconds().max(1) as f64
+    }
+}
+
+/// What the node's table of ARP has for the address of a peer's NID.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Neighbour {
+    pub nid: Nid,
+    pub hardware: String,
+    pub is_static: bool,
 }
 
 /// The routes to one net that LNet uses alike.
@@ -172,13 +270,17 @@ pub struct Routes {
     pub gateways: Vec<Nid>,
 }
 
-/// A cause that a node's own diagnosis raises an alarm for.
+/// Something that fails, named by the cause that it has if it lies where the node's own evidence points.
+/// One of the node itself that is a notice is only a sign of that fault.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Complaint {
     pub cause: Kind,
     pub severity: Severity,
     pub end: End,
     pub times: [Milliseconds; 2],
+    /// A time at which it surely held.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moment: Option<Milliseconds>,
     /// The local NI that has the trouble.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub nid: Option<Nid>,
@@ -188,7 +290,12 @@ pub struct Complaint {
     /// The remote net that is concerned.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub net: Option<Net>,
-    /// Only a cause at the node itself has these two.
+    /// Nothing has ever come from that NID.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub never_heard: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub neighbour: Option<Box<Neighbour>>,
+    /// A view has these two only for the node itself.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub summary: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -213,18 +320,6 @@ macro_rules! by_name {
 
 by_name!(Kind, Severity, End);
 
-/// What a complaint is evidence of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    /// The node knows what is wrong with it.
-    OwnFault,
-    /// It has trouble, which may come from elsewhere.
-    OwnSymptom,
-    Unreachable,
-    /// Messages are delivered, and the answers are late or missing.
-    Late,
-}
-
 impl Complaint {
     pub fn new(cause: Kind, severity: Severity, end: End, times: [Milliseconds; 2]) -> Self {
         Self {
@@ -232,6 +327,9 @@ impl Complaint {
             severity,
             end,
             times,
+            moment: None,
+            never_heard: false,
+            neighbour: None,
             nid: None,
             peer: Vec::new(),
             net: None,
@@ -240,12 +338,17 @@ impl Complaint {
         }
     }
 
-    pub fn class(&self) -> Class {
-        match self.cause {
-            cause if cause.group() == Group::Own || cause == Kind::RouterBuffers => Class::OwnFault,
-            _ if self.peer.is_empty() && self.net.is_none() => Class::OwnSymptom,
-            cause if cause.cuts_off() => Class::Unreachable,
-            _ => Class::Late,
+    pub fn is_sign(&self) -> bool {
+        self.severity == Severity::Notice && matches!(self.harm(), Harm::Link | Harm::Host)
+    }
+
+    pub fn harm(&self) -> Harm {
+        match self.cause.harm() {
+            harm @ (Harm::Residue | Harm::Remark) => harm,
+            harm if !harm.is_own_fault() && self.peer.is_empty() && self.net.is_none() => {
+                Harm::Symptom
+            }
+            harm => harm,
         }
     }
 }

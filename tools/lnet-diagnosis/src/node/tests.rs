@@ -6,6 +6,7 @@ use lnet_sysfs::Origin;
 
 use crate::model::fixture::START;
 use crate::node::Diagnosis;
+use crate::node::finding::Severity;
 
 const NI: &str = "ni local_nid=A interface=ib0 status=up fatal_error=0 health_value=1000";
 const CREDITS: &str = "max_ni_tx_credits=8 available_tx_credits=8 send_count=0 health_value=1000";
@@ -18,8 +19,8 @@ fn diagnosis(lines: impl Fn(u64) -> String) -> Diagnosis {
 /// Each as `severity kind object, end`.
 fn causes(lines: impl Fn(u64) -> String) -> Vec<String> {
     let diagnosis = diagnosis(lines);
-    let causes = diagnosis.explained().into_iter().map(|explained| {
-        let cause = explained.cause;
+    let causes = diagnosis.explained().iter().map(|explained| {
+        let cause = &explained.cause;
         format!(
             "{} {} {}, {}",
             cause.severity.name(),
@@ -102,7 +103,7 @@ fn another_peer_that_is_heard_settles_the_end_and_the_role_the_remedy() {
         };
         (
             causes(lines),
-            diagnosis(lines).explained()[0].remedy().to_string(),
+            diagnosis(lines).explained()[0].cause.remedy.clone(),
         )
     };
     let ((of_client, to_client), (of_server, to_server)) = (on("client"), on("server"));
@@ -146,7 +147,10 @@ fn peers_that_all_stop_point_at_this_nodes_port() {
         causes(|_| lines(40)),
         ["critical ni-isolated NI 10.0.0.1@o2ib, unknown"]
     );
-    assert_eq!(causes(|_| lines(2)).len(), 2);
+    assert_eq!(
+        causes(|_| lines(1)),
+        ["critical peer-down peer 10.1.0.1@o2ib, unknown"]
+    );
     let while_one_answers = causes(|second| lines(40) + &peer("C", second, ""));
     assert_eq!(
         while_one_answers,
@@ -232,7 +236,7 @@ fn a_peer_is_slow_against_its_own_past_and_a_distant_one_is_not() {
             let count = 1000 + 10 * second;
             let mean = (1000 * before + 10 * second * 300) * 1_000_000 / count;
             format!(
-                "{NI}\n{}",
+                "{NI}\nko2iblnd/lnd\n{}",
                 peer(
                     "B",
                     count,
@@ -298,14 +302,14 @@ fn a_storm_that_overflowed_the_ring_is_seen_in_the_totals() {
                 format!("ko2iblnd/lnd_peer {ends} active_conns=1 closes={closes}\n{}", if second == 0 { &events } else { "" })
             });
             format!(
-                "node configured=1 events_dropped=9000\n{}",
+                "node configured=1 events_dropped=9000\n{NI}\n{}",
                 peers.collect::<String>()
             )
         })
     };
     assert_eq!(
         after(5, 2),
-        ["warning connection-flapping many peers, unknown"]
+        ["warning connection-flapping NI 10.0.0.1@o2ib, unknown"]
     );
     // All reconnect once; and once again, after a day.
     assert!(after(1, 2).is_empty() && after(5, 86_400).is_empty());
@@ -439,5 +443,52 @@ fn a_first_connection_is_no_alarm_until_it_is_late() {
     assert_eq!(
         with(7000),
         ["critical peer-down peer 10.0.1.1@o2ib, unknown"]
+    );
+}
+
+#[test]
+fn a_problem_that_passed_is_kept_at_its_worst_with_its_time() {
+    let texts = [1000, 900, 0, 500, 1000]
+        .map(|health| format!("peer_ni primary_nid=B peer_nid=B2 health_value={health}"));
+    let diagnosis = Diagnosis::of(Origin::Snapshot, &texts.each_ref().map(String::as_str));
+    let explained = diagnosis.explained();
+    let ([problem], 1) = (&explained[0].symptoms[..], explained.len()) else {
+        panic!("expected one problem")
+    };
+    assert_eq!(
+        (problem.rule.name(), diagnosis.status()),
+        ("health", "critical")
+    );
+    assert_eq!(problem.seen.map(|time| time.as_secs()), [1, 3]);
+    assert_eq!(problem.primary, "10.0.1.1@o2ib".parse().ok());
+}
+
+#[test]
+fn trouble_that_returns_after_a_quiet_time_is_another_episode() {
+    let seen_with_pause = |seconds: usize| {
+        let healths = [vec![0; 3], vec![1000; seconds], vec![0; 3]].concat();
+        let texts: Vec<_> = (healths.iter())
+            .map(|health| format!("peer_ni primary_nid=B peer_nid=B2 health_value={health}"))
+            .collect();
+        let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+        let diagnosis = Diagnosis::of(Origin::Snapshot, &texts);
+        let explained = diagnosis.explained();
+        let seen = explained.iter().map(|explained| explained.symptoms[0].seen);
+        seen.map(|seen| seen.map(|time| time.as_secs()))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(seen_with_pause(8), [[0, 13]]);
+    assert_eq!(seen_with_pause(20), [[23, 25], [0, 2]]);
+}
+
+#[test]
+fn a_notice_leaves_the_status_ok() {
+    let diagnosis = Diagnosis::of(
+        Origin::Snapshot,
+        &["router_pool cpt=0 pool=tiny credits=5 min_credits=-3"; 2],
+    );
+    assert_eq!(
+        (diagnosis.worst(), diagnosis.status()),
+        (Some(Severity::Notice), "ok")
     );
 }

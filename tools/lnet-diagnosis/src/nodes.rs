@@ -11,9 +11,10 @@ use std::time::SystemTime;
 use jiff::tz::TimeZone;
 use lnet_sysfs::{Net, Nid};
 
-use super::node_set;
-use super::view::{Complaint, Interface, Milliseconds, Role, Routes, View};
-use crate::node::causes::Kind;
+use crate::causes::Kind;
+use crate::limits::{LAG, ONE_MOMENT};
+use crate::model::node_set;
+use crate::view::{Complaint, Interface, Milliseconds, Role, Routes, View};
 
 pub const MAX_NODES: usize = 200_000;
 
@@ -76,6 +77,15 @@ impl Gathering {
     }
 }
 
+impl From<View> for Gathering {
+    fn from(view: View) -> Self {
+        Self {
+            views: vec![view],
+            ..Self::default()
+        }
+    }
+}
+
 fn merge(known: &mut View, mut other: View) {
     if (other.unread.is_none(), other.times[1]) > (known.unread.is_none(), known.times[1]) {
         std::mem::swap(known, &mut other);
@@ -84,6 +94,8 @@ fn merge(known: &mut View, mut other: View) {
         known.times[0] = known.times[0].min(other.times[0]);
         known.is_partial |= other.is_partial;
         known.complaints.append(&mut other.complaints);
+        known.received.append(&mut other.received);
+        known.works.append(&mut other.works);
         known.notes.append(&mut other.notes);
         known.gaps.append(&mut other.gaps);
     }
@@ -104,9 +116,13 @@ pub struct Nodes {
     /// How many of each role have answered.
     answered: HashMap<Role, usize>,
     pub client_nets: HashSet<Net>,
+    /// For each node that was asked, what makes its times comparable with the others'.
+    shifts: Vec<i64>,
+    /// The time at which most views end.
+    end: Milliseconds,
     /// For the times in a finding's summary.
-    pub(super) now: SystemTime,
-    pub(super) zone: TimeZone,
+    pub(crate) now: SystemTime,
+    pub(crate) zone: TimeZone,
 }
 
 impl Index<Id> for Nodes {
@@ -129,10 +145,13 @@ impl Nodes {
             users: Vec::new(),
             answered: HashMap::new(),
             client_nets: HashSet::new(),
+            shifts: Vec::new(),
+            end: 0,
             now,
             zone,
         };
         nodes.find_owners();
+        nodes.align_clocks();
         nodes.add_other_peers();
         nodes.count_users();
         for view in nodes.views[..nodes.asked]
@@ -174,6 +193,45 @@ impl Nodes {
         }
     }
 
+    /// A view is moved to where most end if it was made just now, or ends later than they do, or is
+    /// as long as they are and far earlier. Otherwise its node's samples have stopped.
+    fn align_clocks(&mut self) {
+        let [start, end] = self.times().unwrap_or_default();
+        let (length, lag) = (end.saturating_sub(start), LAG.as_millis() as u64);
+        let shifts = self.views.iter_mut().map(|view| {
+            let [first, last] = view.times;
+            let is_live = view.boot_id.is_some() && view.printed.abs_diff(last) <= lag;
+            let is_as_long = last.saturating_sub(first).abs_diff(length) <= length / 5;
+            let is_far_behind = last < end && is_as_long && !view.overlaps([start, end]);
+            let is_ahead = last > end
+                && (first > end
+                    || u128::from(last.saturating_sub(first)) <= ONE_MOMENT.as_millis());
+            // It may also be an old view of a node that is down by now.
+            if is_far_behind && !is_live {
+                view.works.clear();
+            }
+            match is_live || is_ahead || is_far_behind {
+                true => end.wrapping_sub(last) as i64,
+                false => 0,
+            }
+        });
+        (self.shifts, self.end) = (shifts.collect(), end);
+    }
+
+    /// The node's times, by the clock of most.
+    pub fn aligned(&self, id: Id, times: [Milliseconds; 2]) -> [Milliseconds; 2] {
+        let shift = self.shifts.get(id).copied().unwrap_or(0);
+        times.map(|time| time.saturating_add_signed(shift))
+    }
+
+    /// The same, but what lasts to the last sample of a node that runs has no end.
+    pub fn aligned_up_to_now(&self, id: Id, times: [Milliseconds; 2]) -> [Milliseconds; 2] {
+        let [first, last] = self.aligned(id, times);
+        let is_now = times[1] >= self[id].times[1]
+            && last.saturating_add(LAG.as_millis() as u64) >= self.end;
+        [first, if is_now { Milliseconds::MAX } else { last }]
+    }
+
     fn add_other_peers(&mut self) {
         let complaints = self.views.iter().flat_map(|view| &view.complaints);
         // Those that know several NIDs of a peer come first, and so make one node of them.
@@ -190,7 +248,12 @@ impl Nodes {
         let by_address: HashMap<_, _> = nis
             .filter_map(|(nid, id)| Some((address(&nid)?, id)))
             .collect();
-        let mut others = Vec::<View>::new();
+        // And one that has no NI only by its addresses.
+        let unconfigured = self.views.iter().enumerate();
+        let unconfigured: HashMap<_, _> = unconfigured
+            .flat_map(|(id, view)| view.addresses.iter().map(move |address| (*address, id)))
+            .collect();
+        let (mut others, unasked) = (Vec::<View>::new(), View::unread("", false, ""));
         for nids in several
             .into_iter()
             .chain(single)
@@ -200,14 +263,15 @@ impl Nodes {
                 .iter()
                 .find_map(|nid| self.owners.get(nid).copied())
                 .or_else(|| by_address.get(&address(&nids[0])?).copied())
+                .or_else(|| {
+                    nids.iter()
+                        .find_map(|nid| unconfigured.get(&nid.ip()?).copied())
+                })
                 .unwrap_or_else(|| {
-                    let nis = nids.iter().map(|nid| Interface {
-                        nid: *nid,
-                        interface: String::new(),
-                    });
+                    let nis = nids.iter().map(|nid| Interface::new(*nid, ""));
                     others.push(View {
                         nis: nis.collect(),
-                        ..View::unread(&nids[0].to_string(), false, "")
+                        ..unasked.clone().called(&nids[0].to_string())
                     });
                     self.asked + others.len() - 1
                 });
@@ -277,29 +341,51 @@ impl Nodes {
         self.owners.get(&nid).copied()
     }
 
-    pub fn users_of(&self, gateway: Id) -> usize {
-        self.users[gateway]
-    }
-
     pub fn is_gateway(&self, id: Id) -> bool {
         self.users[id] > 0 || self[id].role == Role::Router
     }
 
-    /// When its samples stopped, if they did so during `times`.
+    /// When its samples stopped by its own clock, if they did so during the aligned `times`.
     pub fn stop_within(&self, id: Id, [first, last]: [Milliseconds; 2]) -> Option<Milliseconds> {
-        const MARGIN: Milliseconds = 5000;
         let view = Some(&self[id]).filter(|view| view.unread.is_none())?;
-        let gap = view
-            .gaps
-            .iter()
-            .find(|[after, before]| *after < last && *before > first);
+        let tail = [
+            view.times[1].saturating_add(LAG.as_millis() as u64),
+            Milliseconds::MAX,
+        ];
+        let is_within = |gap: [Milliseconds; 2]| {
+            let [after, before] = self.aligned(id, gap);
+            after < last && before > first
+        };
+        let gap = view.gaps.iter().find(|gap| is_within(**gap));
         gap.map(|[after, _]| *after)
-            .or((view.times[1].saturating_add(MARGIN) < last).then_some(view.times[1]))
+            .or(is_within(tail).then_some(view.times[1]))
     }
 
-    /// Whether it was not read, or its samples stopped during `times`.
+    /// Whether it did not answer, or its samples stopped during `times`.
     pub fn is_gone(&self, id: Id, times: [Milliseconds; 2]) -> bool {
-        self[id].unread.is_some() || self.stop_within(id, times).is_some()
+        self[id]
+            .unread
+            .as_ref()
+            .is_some_and(|unread| unread.is_silent)
+            || self.stop_within(id, times).is_some()
+    }
+
+    /// Whether there are as many of one role as `quorum` asks of that role's nodes.
+    pub fn has_quorum(
+        &self,
+        ids: impl IntoIterator<Item = Id>,
+        quorum: fn(usize) -> usize,
+    ) -> bool {
+        let ids = distinct(ids);
+        let count = |role| ids.iter().filter(|id| self[**id].role == role).count();
+        Role::ALL
+            .into_iter()
+            .any(|role| count(role) >= quorum(self.answered(role)))
+    }
+
+    /// In a sentence.
+    pub fn named(&self, ids: &[Id]) -> String {
+        node_set::shortened(&self.fold(ids), 80)
     }
 
     /// A node set, and after it the NIDs of the peers that were not asked.
@@ -343,4 +429,11 @@ pub fn median<T: Ord + Copy>(values: impl IntoIterator<Item = T>) -> Option<T> {
     let mut values: Vec<_> = values.into_iter().collect();
     let middle = values.len().checked_sub(1)? / 2;
     Some(*values.select_nth_unstable(middle).1)
+}
+
+pub fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<_> = items.into_iter().collect();
+    items.sort_unstable();
+    items.dedup();
+    items
 }

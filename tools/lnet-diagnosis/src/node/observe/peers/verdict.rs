@@ -2,21 +2,23 @@
 
 //! Tells the kinds of trouble with one peer apart, by how far messages come and what the errors say.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
 
-use lnet_sysfs::{Net, Nid};
+use lnet_sysfs::Nid;
 use rustix::io::Errno;
 
 use super::peer::Peer;
-use crate::model::levels::{error_words, is_positive};
+use crate::causes::{End, Harm, Kind};
+use crate::limits::STALL;
+use crate::model::levels::in_flight;
+use crate::model::levels::{error_words, is_positive, is_unhealthy};
 use crate::model::system::{Host, Role};
-use crate::node::causes::{End, Kind, Symptom};
 use crate::node::finding::{Severity, Size};
-use crate::node::rules::Rule;
 use crate::node::rules::slow::has_late_rpc;
 use crate::node::rules::waiting::is_stalled;
-use crate::node::window::evidence::{Failure, Refusal, STALL, Stage, in_flight};
+use crate::node::rules::{Rule, Symptom};
+use crate::node::window::evidence::{Failure, Refusal, Stage};
 
 /// What IPv6 promises to pass, and so any network does.
 const SMALLEST_MTU: u64 = 1280;
@@ -30,6 +32,8 @@ pub struct Verdict {
     pub is_gateway: bool,
     /// The NID to try, and from where.
     pub tried: (Nid, Option<Nid>),
+    /// The one NI of this node that has the trouble.
+    pub local: Option<Nid>,
     /// The rails that are known to fail, and all that this node has a net for.
     pub rails: (usize, usize),
     pub last_heard: Option<SystemTime>,
@@ -39,15 +43,10 @@ pub struct Verdict {
     pub reason: String,
 }
 
-impl Verdict {
-    pub fn class(&self) -> (Kind, bool) {
-        (self.kind, self.severity > Severity::Notice)
-    }
-}
-
 impl Peer<'_> {
-    /// `None` leaves the symptoms to speak for themselves.
-    pub fn judge(&self, live_nets: &HashSet<Net>, short_lived: &HashSet<Nid>) -> Option<Verdict> {
+    /// `None` leaves the symptoms to speak for themselves. `short_lived` has the local NIDs of each peer NID
+    /// whose connections time out.
+    pub fn judge(&self, short_lived: &HashMap<Nid, Vec<Nid>>) -> Option<Verdict> {
         if self.has(Rule::ConnectionRaces) {
             return Some(self.verdict(Kind::ConnectionRace, End::Unknown, Severity::Warning));
         }
@@ -60,7 +59,7 @@ impl Peer<'_> {
         let verdict = (self.refused())
             .or_else(|| self.only_small_messages_pass(short_lived))
             .or_else(|| self.hung())
-            .or_else(|| self.silent(&failing, live_nets))
+            .or_else(|| self.silent(&failing))
             .or_else(|| self.on_a_rail(&failing))
             .or_else(|| self.while_connected());
         verdict.or_else(|| {
@@ -92,6 +91,9 @@ impl Peer<'_> {
             severity,
             is_gateway: self.is_gateway,
             tried: tried.unwrap_or((self.primary, None)),
+            local: self
+                .only_local()
+                .filter(|_| kind.harm() == Harm::Silence || end == End::Path),
             rails: (0, self.rails.len()),
             last_heard: self.last_heard(),
             is_heard: self.is_heard,
@@ -166,7 +168,7 @@ impl Peer<'_> {
         })
     }
 
-    fn only_small_messages_pass(&self, short_lived: &HashSet<Nid>) -> Option<Verdict> {
+    fn only_small_messages_pass(&self, short_lived: &HashMap<Nid, Vec<Nid>>) -> Option<Verdict> {
         // Each type of message has a socket of its own.
         let mut large = self
             .waits_at(Stage::Acknowledgement)
@@ -187,11 +189,22 @@ impl Peer<'_> {
         let on_any = self
             .rails
             .iter()
-            .find(|nid| short_lived.contains(nid) && is_connected(**nid));
+            .find(|nid| short_lived.contains_key(nid) && is_connected(**nid));
         let nid = on_tcp.map(|wait| wait.nid).or(on_any.copied())?;
+        let locals: Vec<_> = self
+            .rails
+            .iter()
+            .filter_map(|nid| short_lived.get(nid))
+            .flatten()
+            .collect();
+        let is_of_one_ni = locals.len() > 1 && locals.iter().all(|local| *local == locals[0]);
         Some(Verdict {
             nid,
             tried: (nid, None),
+            local: is_of_one_ni
+                .then(|| *locals[0])
+                .filter(|local| self.window.has_sibling(*local))
+                .or_else(|| self.only_local()),
             ..self.verdict(Kind::LargeMessagesFail, End::Path, Severity::Critical)
         })
     }
@@ -207,7 +220,7 @@ impl Peer<'_> {
             .then(|| self.verdict(Kind::PeerHung, End::Peer, Severity::Critical))
     }
 
-    fn silent(&self, failing: &[Nid], live_nets: &HashSet<Net>) -> Option<Verdict> {
+    fn silent(&self, failing: &[Nid]) -> Option<Verdict> {
         let first_failing = failing
             .iter()
             .filter_map(|nid| self.window.last_heard(*nid))
@@ -253,12 +266,15 @@ impl Peer<'_> {
         {
             return Some(self.verdict(Kind::PortFiltered, End::Path, self.severity_of_loss()));
         }
-        // Separate rails do not fail together, and a net on which others are heard has not failed.
-        let end =
-            match failing.len() > 1 || failing.iter().any(|nid| live_nets.contains(&nid.net())) {
-                true => End::Peer,
-                false => End::Unknown,
-            };
+        // Separate rails seldom fail together, and a gateway seldom shares the fault with another that is up.
+        let has_spare = self.is_gateway
+            && self
+                .window
+                .evidence()
+                .has_spare_gateway(self.primary, |_| true);
+        let is_likely =
+            failing.len() > 1 && self.only_local().is_none() || has_spare && !was_never_heard;
+        let end = if is_likely { End::Peer } else { End::Unknown };
         let kind = if self.is_gateway {
             Kind::GatewayDown
         } else {
@@ -297,23 +313,40 @@ impl Peer<'_> {
             .find(still_fails)
             .filter(|_| failing.len() < self.rails.len())
         {
+            let end = if self.window.has_never_heard(nid) {
+                End::Unknown
+            } else {
+                End::Peer
+            };
             return Some(Verdict {
                 nid,
                 tried: (nid, None),
                 last_heard: self.window.last_heard(nid),
                 rails: (failing.len(), self.rails.len()),
-                ..self.verdict(Kind::PeerRailDown, End::Peer, Severity::Warning)
+                ..self.verdict(Kind::PeerRailDown, end, Severity::Warning)
             });
         }
-        let mut undelivered = self
+        let undelivered = self
             .waits_at(Stage::Connection)
             .chain(self.waits_at(Stage::Acknowledgement));
-        let wait = undelivered.find(|wait| {
-            self.window.hears(wait.nid) && self.window.last().lnd_peers_of(wait.nid).len() > 1
-        })?;
+        let undelivered = undelivered.filter_map(|wait| Some((wait.nid, wait.local?)));
+        let failed = self.failures.iter().filter(|failure| {
+            let ni = self.window.last().ni(failure.local);
+            failure.refusal == Refusal::None
+                && failure.is_recent(self.window)
+                && ni.is_some_and(|ni| {
+                    self.window.receives_from_others(ni) == Some(false)
+                        && (is_unhealthy(ni.health_value()) || !failure.was_connected)
+                })
+                && !self.window.has_connected_since(failure)
+        });
+        let mut paths = undelivered.chain(failed.map(|failure| (failure.nid, failure.local)));
+        let (nid, local) = paths
+            .find(|(nid, local)| self.window.hears(*nid) && self.window.has_sibling(*local))?;
         Some(Verdict {
-            nid: wait.nid,
-            tried: (wait.nid, wait.local),
+            nid,
+            tried: (nid, Some(local)),
+            local: Some(local),
             ..self.verdict(Kind::PathDown, End::Path, Severity::Warning)
         })
     }
@@ -322,10 +355,11 @@ impl Peer<'_> {
     fn while_connected(&self) -> Option<Verdict> {
         let warn = |kind, end| self.verdict(kind, end, Severity::Warning);
         // What a gateway does not answer is mostly meant for a node behind it.
-        let far_end = if self.rails.is_empty() || self.is_gateway {
-            End::Beyond
-        } else {
-            End::Peer
+        let far_end = match self.is_delivered() {
+            Some(false) if !self.rails.is_empty() => End::Path,
+            _ if self.rails.is_empty() || self.is_gateway => End::Beyond,
+            Some(_) => End::Peer,
+            None => End::Unknown,
         };
         if self.waits_at(Stage::Discovery).next().is_some() {
             return Some(warn(Kind::DiscoveryStuck, far_end));
@@ -358,17 +392,15 @@ impl Peer<'_> {
                     .window
                     .evidence()
                     .has_spare_gateway(self.primary, forwards);
-            // Only the LND knows whether the messages were delivered.
-            let has_tree = |nid: &Nid| {
-                nid.net()
-                    .lnd()
-                    .is_some_and(|lnd| self.window.last().lnd(lnd).is_some())
-            };
-            return Some(match far_end {
-                _ if is_the_only_one => warn(Kind::GatewayNotRouting, End::Gateway),
-                End::Peer if !self.rails.iter().all(has_tree) => warn(Kind::NoReply, End::Unknown),
-                _ => warn(Kind::NoReply, far_end),
-            });
+            let is_the_gateway = is_the_only_one && far_end == End::Beyond;
+            return Some(warn(
+                Kind::NoReply,
+                if is_the_gateway {
+                    End::Gateway
+                } else {
+                    far_end
+                },
+            ));
         }
         let slow: Vec<_> = slow
             .filter_map(|symptom| symptom.finding.subject.peer())

@@ -2,13 +2,14 @@
 
 //! Whether anything waits for a peer. LNet itself pings one that is off, for ever.
 
-use lnet_sysfs::{Nid, PeerNi};
+use lnet_sysfs::{Nid, Origin, PeerNi};
 
 use super::peer::Peer;
+use crate::model::levels::in_flight;
 use crate::model::levels::{is_router, is_unhealthy};
 use crate::model::system::{Host, Role};
 use crate::node::rules::Rule;
-use crate::node::window::evidence::{Refusal, Stage, in_flight};
+use crate::node::window::evidence::{Refusal, Stage};
 
 /// A recovery ping with its headers, twice.
 const RECOVERY_BYTES: u64 = 200;
@@ -35,7 +36,12 @@ impl Peer<'_> {
             .filter(|ni| is_in_recovery(ni))
             .map(recovery_pings_in_a_minute);
         let waits = self.window.evidence().waits_for(nid);
+        let is_stock = self.window.last().origin == Origin::Stock;
         let waits_beyond_pings = match pings {
+            // Without the module, a first connection that is in time looks like one that hangs.
+            None if is_stock && self.window.has_never_heard(nid) => {
+                peer_ni.and_then(in_flight) > Some(2)
+            }
             None => {
                 self.waits.iter().any(|wait| wait.nid == nid)
                     || self.has(Rule::PeerCredits)

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! Makes one observation of the symptoms of each peer, on all its rails.
+
+mod demand;
+mod peer;
+mod verdict;
+mod words;
+
+use std::collections::{BTreeMap, HashMap};
+
+use lnet_sysfs::Nid;
+
+use self::peer::Peer;
+use super::observation::Observation;
+use super::others;
+use super::sorting::Sorting;
+use crate::causes::{Harm, Kind};
+use crate::model::system::ip::{self, IpPath};
+use crate::node::finding::{Severity, Subject};
+use crate::node::rules::Rule;
+use crate::node::rules::flapping::short_lived_connections;
+use crate::view::Neighbour;
+
+/// Their symptoms are notices, until they are why a peer that is waited for fails.
+const OF_THE_IP_STACK: [Rule; 3] = [Rule::IpRule, Rule::IpRoute, Rule::ArpOff];
+
+pub fn sort(sorting: &mut Sorting<'_>) {
+    let (window, symptoms) = (sorting.window, sorting.symptoms);
+    let (mut peers, mut of_ip) = (
+        BTreeMap::<Nid, Vec<usize>>::new(),
+        HashMap::<Nid, Vec<usize>>::new(),
+    );
+    for (place, symptom) in sorting.open() {
+        let Some(primary) = symptom
+            .finding
+            .subject
+            .peer()
+            .map(|nid| window.primary_of(nid))
+        else {
+            continue;
+        };
+        match symptom.rule {
+            Rule::PeerCreditsMismatch | Rule::PeerRouterCredits => {}
+            rule if OF_THE_IP_STACK.contains(&rule) => {
+                of_ip.entry(primary).or_default().push(place)
+            }
+            _ if symptom.finding.severity > Severity::Notice => {
+                peers.entry(primary).or_default().push(place)
+            }
+            _ => {}
+        }
+    }
+    if peers.is_empty() {
+        return;
+    }
+    let mut short_lived = HashMap::<Nid, Vec<Nid>>::new();
+    for (nid, local) in short_lived_connections(window).into_keys() {
+        short_lived.entry(nid).or_default().push(local);
+    }
+    let neighbours = neighbours(IpPath::all(window.last()));
+    for (primary, mut places) in peers {
+        let peer = Peer::new(
+            sorting,
+            primary,
+            places.iter().map(|place| &symptoms[*place]).collect(),
+        );
+        let Some(verdict) = peer.judge(&short_lived) else {
+            continue;
+        };
+        let mut observation = words::of(window, &verdict);
+        let complaint = &mut observation.complaint;
+        complaint.neighbour = complaint
+            .peer
+            .iter()
+            .find_map(|nid| neighbours.get(nid))
+            .cloned()
+            .map(Box::new);
+        let was_refused = complaint.cause.harm() == Harm::Refusal;
+        if let Some(own) = of_ip
+            .get(&primary)
+            .filter(|_| observation.is_alarm() && !was_refused)
+        {
+            let first = &symptoms[own[0]];
+            observation = in_the_ip_stack(others::by_itself(window, first));
+            places.extend(own);
+        }
+        sorting.add(observation, &places);
+    }
+}
+
+fn neighbours(paths: impl Iterator<Item = IpPath>) -> HashMap<Nid, Neighbour> {
+    let direct = paths.filter(|path| path.gateway.is_none());
+    let neighbours = direct.filter_map(|path| {
+        let neighbour = Neighbour {
+            nid: path.peer,
+            // An anonymous recording has a word in its place.
+            hardware: path.hardware.filter(|text| text.contains(':'))?,
+            is_static: path.neighbour == Some(ip::Neighbour::Static),
+        };
+        Some((path.peer, neighbour))
+    });
+    neighbours.collect()
+}
+
+/// Routes and rules are the whole host's.
+fn in_the_ip_stack(mut observation: Observation) -> Observation {
+    let complaint = &mut observation.complaint;
+    complaint.severity = Severity::Critical;
+    complaint.nid = complaint.nid.filter(|_| complaint.cause == Kind::Arp);
+    observation.object = complaint.nid.map_or(Subject::Node, Subject::Ni);
+    observation
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! What is no fault by itself, and says why this node fails if the engine finds that it does.
+
+use std::time::Duration;
+
+use lnet_sysfs::Interval;
+
+use super::observation::Observation;
+use crate::causes::{End, Kind};
+use crate::limits::{CPU_PRESSURE, MEMORY_PRESSURE, STALL};
+use crate::model::system::pressure::Pressure;
+use crate::model::system::{self, Netdev};
+use crate::node::finding::{Severity, Subject};
+use crate::node::window::Window;
+use crate::view::PORTS;
+
+pub fn of(window: &Window) -> impl Iterator<Item = Observation> {
+    let of_the_node = [
+        (
+            Kind::MemoryStarved,
+            pressure(window, |it| it.memory_us, MEMORY_PRESSURE, "memory"),
+        ),
+        (
+            Kind::CpuStarved,
+            pressure(window, |it| it.cpu_us, CPU_PRESSURE, "a CPU").or_else(|| late_sample(window)),
+        ),
+        (Kind::PortMismatch, odd_port(window)),
+    ];
+    let of_the_node = of_the_node
+        .into_iter()
+        .filter_map(|(kind, summary)| Some((kind, Subject::Node, summary?)));
+    let of_nis = window.last().nis.iter().filter_map(|ni| {
+        let downs = Netdev::of(window.last(), ni.nid)?
+            .link_downs
+            .filter(|downs| *downs >= 2)?;
+        let summary = format!(
+            "The link of {} is up now, but has gone down {downs} times.",
+            ni.interface()?
+        );
+        Some((Kind::LinkFlapping, Subject::Ni(ni.nid), summary))
+    });
+    of_the_node.chain(of_nis).map(|(kind, object, summary)| {
+        Observation::new(window, kind, object, End::Local, Severity::Notice).saying(summary, "")
+    })
+}
+
+fn pressure(
+    window: &Window,
+    total: fn(Pressure) -> Option<u64>,
+    least: f64,
+    what: &str,
+) -> Option<String> {
+    let [before, now] = [window.first(), window.last()].map(|sample| total(Pressure::of(sample)));
+    let share = Duration::from_micros(now?.checked_sub(before?)?).as_secs_f64() / window.seconds();
+    (share >= least).then(|| {
+        format!(
+            "Its tasks waited for {what} {:.0}% of the time.",
+            100.0 * share.min(1.0)
+        )
+    })
+}
+
+/// What keeps the sampler from running keeps LNet from it too.
+fn late_sample(window: &Window) -> Option<String> {
+    let steps = || window.intervals().map(Interval::elapsed);
+    let (usual, longest) = (steps().min()?, steps().max()?);
+    let delay = longest - usual;
+    (delay >= STALL.max(usual * 2))
+        .then(|| format!("One of its samples came {:.1} s late.", delay.as_secs_f64()))
+}
+
+fn odd_port(window: &Window) -> Option<String> {
+    PORTS.iter().find_map(|(lnd, key, default)| {
+        let (module, name) = key.split_once('.')?;
+        let port = system::parameter(window.last(), module, name)?;
+        let is_used = window
+            .last()
+            .nis
+            .iter()
+            .any(|ni| ni.nid.net().lnd() == Some(lnd));
+        (is_used && port != *default)
+            .then(|| format!("Its {name} is {port}, and the default is {default}."))
+    })
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+//! What keeps this host's IP stack from reaching a peer.
+
+use crate::causes::Kind;
+use crate::model::levels::error_words;
+use crate::model::system::Netdev;
+use crate::model::system::ip::{IpPath, Neighbour, NeighbourTable};
+use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::window::Window;
+
+/// `fault` gets a path, the name of its interface, and whether its NI has received nothing lately.
+fn of_paths(
+    window: &Window,
+    fault: impl Fn(&IpPath, &str, bool) -> Option<(String, String)>,
+) -> Vec<Finding> {
+    let findings = IpPath::all(window.last()).filter_map(|path| {
+        let ni = window.last().ni(path.local)?;
+        let is_deaf = window.receives_from_others(ni) == Some(false);
+        let (evidence, remedy) = fault(&path, ni.interface()?, is_deaf)?;
+        Some(Finding {
+            severity: Severity::Notice,
+            subject: Subject::Path {
+                peer: path.peer,
+                local: path.local,
+            },
+            size: Size::None,
+            evidence,
+            remedy,
+        })
+    });
+    findings.collect()
+}
+
+pub fn rules(window: &Window) -> Vec<Finding> {
+    of_paths(window, |path, _, _| {
+        let evidence = format!(
+            "An IP rule of this host drops LNet's packets to {}, and not ICMP.",
+            path.peer.ip()?
+        );
+        path.is_filtered
+            .then(|| (evidence, Kind::IpRule.remedy(None)))
+    })
+}
+
+pub fn routes(window: &Window) -> Vec<Finding> {
+    of_paths(window, |path, name, is_deaf| {
+        let address = path.peer.ip()?;
+        let evidence = match (path.errno, &path.other_interface, path.gateway) {
+            (Some(errno), ..) => format!(
+                "This host has no IP route to {address}: {}.",
+                error_words(errno)?
+            ),
+            (_, Some(other), _) if is_deaf => format!(
+                "The IP route to {address} leads through {other}, so the strict rp_filter of {name} drops what comes from there."
+            ),
+            (.., Some(gateway)) if path.neighbour == Some(Neighbour::Unresolved) => {
+                format!(
+                    "The IP route to {address} leads through the IP gateway {gateway}, which does not answer ARP."
+                )
+            }
+            _ => return None,
+        };
+        Some((evidence, Kind::IpRoute.remedy(Some(path.peer))))
+    })
+}
+
+pub fn arp_off(window: &Window) -> Vec<Finding> {
+    of_paths(window, |path, name, is_deaf| {
+        let is_off = !Netdev::of(window.last(), path.local)?.uses_arp?;
+        (is_off && is_deaf).then(|| {
+            (
+                format!("ARP is turned off on {name}."),
+                format!("Turn it on: ip link set {name} arp on"),
+            )
+        })
+    })
+}
+
+pub fn full_table(window: &Window) -> Vec<Finding> {
+    let findings = NeighbourTable::all(window.last()).filter_map(|table| {
+        let before = NeighbourTable::all(window.first()).find(|it| it.version == table.version)?;
+        let refused = table.overflows.checked_sub(before.overflows).filter(|rise| *rise > 0)?;
+        Some(Finding {
+            severity: Severity::Critical,
+            subject: Subject::Node,
+            size: Size::Count(refused),
+            evidence: format!(
+                "Its IPv{} neighbour table has {} entries and a limit of {}, and has just refused {refused} more.",
+                table.version, table.entries, table.limit
+            ),
+            remedy: Kind::NeighbourTableFull.remedy(None).replace("ipv4", &format!("ipv{}", table.version)),
+        })
+    });
+    findings.take(1).collect()
+}
