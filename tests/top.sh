@@ -59,7 +59,15 @@ a_signal_restores_the_terminal() {
 it_plays_a_recording() {
 	lnetstat record --force --count 3 --interval 100ms /tmp/top.lnetrec
 	start_top "lnetstat top --from /tmp/top.lnetrec"
-	shows " at [0-9.]+ of [0-9.]+ s.*$B_NID"
+	shows " [0-9]{2}:[0-9]{2}:[0-9]{2} at [0-9.]+ of [0-9.]+ s.*$B_NID"
+}
+
+it_shows_the_diagnosis_while_that_is_an_alarm() {
+	defer example_restore
+	start_top "$NOBODY lnetstat top"
+	ip link set ib1 down
+	defer ip link set ib1 up
+	eventually shows "CRITICAL: link-down at NI ${A_NIDS[1]}"
 }
 
 without_the_module_it_says_what_is_missing() {
@@ -73,5 +81,6 @@ test_case it_shows_rates_and_leads_down_to_a_connection
 test_case a_filter_narrows_the_peers
 test_case a_signal_restores_the_terminal
 test_case it_plays_a_recording
+test_case it_shows_the_diagnosis_while_that_is_an_alarm
 test_case without_the_module_it_says_what_is_missing
 run_cases

@@ -284,7 +284,7 @@ the_report_is_one_page_whose_text_stays_text() {
 	lnetstat fleet report views server --output page.html
 	lacks $'\e' cat page.html
 	lacks '<script|<link|src=|href="[^#]|url\(' cat page.html
-	matches "$(<page.html)" "Timeline.*Who cannot reach whom.*to server.*&lt;script&gt;.*peer-rail-down"
+	matches "$(<page.html)" "Timeline.*received by all nodes, up to [1-9].*Who cannot reach whom.*to server.*&lt;script&gt;.*peer-rail-down"
 	fails_with 'exists; --force replaces it' lnetstat fleet report server --output page.html
 	lacks $'\e' eval 'lnetstat fleet doctor views server || test $? = 2'
 }

@@ -30,7 +30,7 @@ impl<'a> FleetDiagnosis<'a> {
         // Among notices, a difference between nodes says more than a few stray complaints.
         findings.sort_by_key(|finding| {
             let is_stray = !finding.is_alarm() && !finding.seen.is_empty();
-            let is_current = (finding.is_alarm(), !is_stray, !finding.has_recovered);
+            let is_current = (finding.is_alarm(), !is_stray, Reverse(finding.outcome));
             Reverse((
                 is_current,
                 finding.others.is_empty(),

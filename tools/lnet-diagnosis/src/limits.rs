@@ -52,6 +52,10 @@ pub const MEMORY_PRESSURE: f64 = 0.5;
 pub const RECENT: Duration = Duration::from_secs(60);
 /// How long an event or a kernel's message counts.
 pub const EVENT_MEMORY: Duration = Duration::from_secs(300);
+/// What IPv6 promises to pass, and so any network does.
+pub const SMALLEST_MTU: u64 = 1280;
+/// More bytes than a jumbo frame has.
+pub const LARGE_MESSAGE: u64 = 10_000;
 pub const TOO_MANY_REPLACEMENTS: u64 = 3;
 /// From this many attempts in a row, ko2iblnd delays the next (`KIB_RECONN_HIGH_RACE`).
 pub const TOO_MANY_RECONNECTS: u64 = 10;

@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 
 use lnet_sysfs::Nid;
 
-use super::episodes::{self, ALWAYS, Span};
+use super::episodes::{self, ALWAYS, Outcome, Span};
 use super::part::{Basis, Part};
 use super::rank::{Suspect, Tier};
 use super::seen::Seen;
 use super::site::{Proven, Site};
 use super::suspects;
 use crate::causes::{End, Harm, Kind};
-use crate::limits::quorum;
+use crate::limits::{QUIET, quorum};
 use crate::node::finding::Severity;
 use crate::nodes::{Id, Nodes};
 use crate::view::Role;
@@ -30,6 +30,8 @@ pub struct Culprit<'a> {
     /// The complaint that describes it best: its own, or one of those against it.
     pub lead: Option<Seen<'a>>,
     pub seen: Vec<Seen<'a>>,
+    /// Complaints also end when nobody asks any more.
+    works_afterwards: bool,
 }
 
 impl<'a> Culprit<'a> {
@@ -48,6 +50,7 @@ impl<'a> Culprit<'a> {
             times: seen.times,
             lead: Some(seen),
             seen: vec![seen],
+            works_afterwards: is_own,
         }
     }
 
@@ -66,7 +69,9 @@ impl<'a> Culprit<'a> {
             times: episodes::union(seen.iter().map(|seen| seen.times)).unwrap_or(ALWAYS),
             lead: lead(site.nodes, suspect.part, &seen),
             seen,
+            works_afterwards: false,
         };
+        culprit.works_afterwards = site.works_after(culprit.part, culprit.times[1]);
         match (&culprit.basis, culprit.lead) {
             (Basis::Compared(proof), _) => {
                 culprit.cause = proof.cause;
@@ -274,15 +279,20 @@ impl<'a> Culprit<'a> {
             .collect()
     }
 
-    /// Whether each node that complained went on to be sampled without that.
-    pub fn has_recovered(&self, nodes: &Nodes) -> bool {
-        let mut lasting = self
+    pub fn outcome(&self, nodes: &Nodes) -> Outcome {
+        let lasting = self
             .seen
             .iter()
-            .filter(|seen| seen.is_alarm() && !seen.is_symptom())
-            .chain(self.main());
-        !self.seen.is_empty()
-            && lasting.all(|seen| seen.complaint.times[1] < nodes[seen.witness].times[1])
+            .filter(|seen| seen.is_alarm() && !seen.is_symptom());
+        let quiet =
+            |seen: &Seen<'_>| nodes[seen.witness].times[1].saturating_sub(seen.complaint.times[1]);
+        match lasting.chain(self.main()).map(quiet).min() {
+            None | Some(0) => Outcome::GoesOn,
+            Some(quiet) if u128::from(quiet) >= QUIET.as_millis() && self.works_afterwards => {
+                Outcome::Recovered
+            }
+            Some(_) => Outcome::NotSeenSince,
+        }
     }
 
     /// What else may be at fault, and the test that decides it.

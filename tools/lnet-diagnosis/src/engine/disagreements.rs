@@ -11,6 +11,7 @@ use super::rank::Suspect;
 use super::seen::Seen;
 use super::site::{Proven, Site};
 use crate::causes::{Harm, Kind};
+use crate::limits::RECENT;
 use crate::nodes::Id;
 use crate::view::{Interface, PORTS, Role};
 
@@ -43,6 +44,9 @@ pub fn between_the_ends(site: &Site<'_>, seen: &Seen<'_>) -> Option<(Part, Proof
         let view = &site.nodes[*id];
         view.unread.is_none() && !view.nis.is_empty() && !site.nodes.is_gone(*id, seen.times)
     })?;
+    // A view has the NIs and the settings of its end.
+    let age = site.nodes[seen.witness].times[1].saturating_sub(seen.complaint.times[1]);
+    (u128::from(age) <= RECENT.as_millis()).then_some(())?;
     let view = &site.nodes[accused];
     if site.nodes.is_gateway(accused)
         && view.role == Role::None

@@ -9,6 +9,15 @@ pub type Span = [Milliseconds; 2];
 
 pub const ALWAYS: Span = [0, Milliseconds::MAX];
 
+/// How an episode stands at the end of the samples. The worst is first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    GoesOn,
+    NotSeenSince,
+    /// A quiet time has passed, and the part has been seen to work.
+    Recovered,
+}
+
 pub fn are_near([first, last]: Span, [other_first, other_last]: Span) -> bool {
     let apart = (first.saturating_sub(other_last)).max(other_first.saturating_sub(last));
     u128::from(apart) <= QUIET.as_millis()

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use lnet_sysfs::Net;
 
+use super::episodes::ALWAYS;
 use super::part::{Basis, Part, Proof};
 use super::rank::Suspect;
 use super::site::Site;
@@ -117,6 +118,11 @@ fn lacking_routes(
     gateways: &[Id],
     unanswered: Option<Vec<usize>>,
 ) -> Option<Suspect> {
+    let says_so = |id: &Id| {
+        site.own(*id, ALWAYS)
+            .any(|own| own.complaint.cause == Kind::NoRoute)
+    };
+    let lacking: &Vec<_> = &lacking.iter().copied().filter(|id| !says_so(id)).collect();
     let (nodes, (first, more)) = (site.nodes, lacking.split_first()?);
     let through = match gateways {
         [] => "any router".into(),

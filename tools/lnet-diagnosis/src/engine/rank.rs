@@ -32,6 +32,8 @@ pub enum Tier {
     Inferred,
     /// It is complained of, and has no samples.
     Gone,
+    /// It has reported a fault, which is over.
+    PastFault,
     /// Its settings do not fit the other end's.
     Compared,
     /// It reports a fault.
@@ -102,10 +104,10 @@ impl Suspect {
             }
             (Basis::Own, _) => {
                 let own = open.first()?;
-                let tier = if own.harm == Harm::Buffers {
-                    Tier::Buffers
-                } else {
-                    Tier::Own
+                let tier = match own.complaint.times[1] < site.nodes[own.witness].times[1] {
+                    _ if own.harm == Harm::Buffers => Tier::Buffers,
+                    true => Tier::PastFault,
+                    false => Tier::Own,
                 };
                 (
                     tier,

@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use lnet_sysfs::{Net, Nid};
 
 use super::episodes::{Span, are_near};
+use super::part::Part;
 use super::seen::Seen;
 use crate::causes::Harm;
 use crate::limits::{SEVERAL, STANDS_OUT};
@@ -201,6 +202,27 @@ impl<'a> Site<'a> {
 
     pub fn net_works(&self, net: Net, proven: Proven, moment: Milliseconds) -> bool {
         self.is_working((Working::Net(net), proven), moment)
+    }
+
+    /// For a node that was not read, only what others have heard of it counts.
+    pub fn works_after(&self, part: Part, time: Milliseconds) -> bool {
+        let has_worked = |working| {
+            let last = self
+                .works
+                .get(&(working, Proven::Well))
+                .and_then(|spans| spans.last());
+            last.is_some_and(|[_, last]| *last > time)
+        };
+        match part {
+            Part::Net(net) | Part::Gateways(net) | Part::NodeOn(net) => {
+                has_worked(Working::Net(net))
+            }
+            Part::Ni(_, nid) => has_worked(Working::Nid(nid)),
+            Part::Node(id) => self.nodes[id]
+                .nis
+                .iter()
+                .any(|ni| has_worked(Working::Nid(ni.nid))),
+        }
     }
 
     fn is_working(&self, key: (Working, Proven), moment: Milliseconds) -> bool {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use lnet_sysfs::{Net, Nid};
 
 use crate::causes::Kind;
-use crate::engine::episodes::{self, Span};
+use crate::engine::episodes::{self, Outcome, Span};
 use crate::engine::{Basis, Culprit, Part, Seen};
 use crate::model::node_set::shortened;
 use crate::node::finding::Severity;
@@ -25,7 +25,7 @@ pub struct Finding<'a> {
     /// The other nodes whose complaints it explains.
     pub witnesses: Vec<Id>,
     pub times: Option<Span>,
-    pub has_recovered: bool,
+    pub outcome: Outcome,
     pub summary: String,
     pub remedy: String,
     pub seen: Vec<Seen<'a>>,
@@ -45,7 +45,7 @@ impl<'a> Finding<'a> {
             others: Vec::new(),
             witnesses: Vec::new(),
             times: None,
-            has_recovered: false,
+            outcome: Outcome::GoesOn,
             summary: String::new(),
             remedy: String::new(),
             seen: Vec::new(),
@@ -79,7 +79,9 @@ impl<'a> Finding<'a> {
         };
         finding.others = first.others.iter().map(|part| name(nodes, *part)).collect();
         finding.times = times(group);
-        finding.has_recovered = group.iter().all(|culprit| culprit.has_recovered(nodes));
+        finding.outcome = group
+            .iter()
+            .fold(Outcome::Recovered, |worst, it| worst.min(it.outcome(nodes)));
         finding
     }
 

@@ -3,11 +3,16 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::engine::episodes::Outcome;
 use crate::nodes::{Gathering, Nodes};
 
 /// Each line is a node: its host, its role or `silent`, its NIDs, and then `via=GATEWAY,...`,
-/// `rate=N`, `set=VALUE` or `CAUSE:END[:NID[:MINUTE]]`. A NID is a number and `t` for tcp or `i` for o2ib.
+/// `rate=N`, `well=NID,...`, `set=VALUE` or `CAUSE:END[:NID[:MINUTE]]`. A NID is a number and `t` for tcp or `i` for o2ib.
 fn site(text: &str) -> Nodes {
+    site_with(text, |_| false)
+}
+
+fn site_with(text: &str, is_notice: fn(&Value) -> bool) -> Nodes {
     let nid = |short: &str| {
         format!(
             "10.0.0.{}",
@@ -33,6 +38,10 @@ fn site(text: &str) -> Nodes {
                     let net = if all.ends_with('t') { "o2ib" } else { "tcp" };
                     view["routes"] = json!([{"net": net, "rank": [0, 1], "gateways": all.split(',').map(nid).collect::<Vec<_>>()}]);
                 }
+                Some(("well", all)) => {
+                    let works = all.split(',').map(|short| json!({"nid": nid(short), "times": [0, 86_400_000], "is_well": true}));
+                    view["works"] = works.collect();
+                }
                 Some(("rate", rate)) => view["forwarded_per_second"] = rate.parse().unwrap(),
                 Some((_, value)) => view["settings"] = json!({"retries": value}),
                 None => {
@@ -43,6 +52,9 @@ fn site(text: &str) -> Nodes {
                         ("local", short) => complaint["nid"] = json!(short.map(|short| nid(short))),
                         (_, Some(short)) => complaint["peer"] = json!([nid(short)]),
                         (_, None) => complaint["net"] = "o2ib".into(),
+                    }
+                    if is_notice(&complaint) {
+                        complaint["severity"] = "notice".into();
                     }
                     complaints.push(complaint);
                 }
@@ -205,4 +217,64 @@ fn a_setting_is_compared_within_its_role() {
         FleetDiagnosis::of(&nodes).findings[0].summary,
         r#"On s3, retries is "0", and "2" on 2 others."#
     );
+}
+
+/// The first finding's part, and the others of its tie.
+fn suspects(text: &str) -> String {
+    let nodes = site(text);
+    let first = &FleetDiagnosis::of(&nodes).findings[0];
+    format!(
+        "{} {} | {}",
+        first.cause.name(),
+        first.object(&nodes),
+        first.others.join(", ")
+    )
+}
+
+#[test]
+fn the_end_that_works_with_a_third_node_is_cleared() {
+    let with = |client: &str, server: &str| {
+        suspects(&format!(
+            "c1 client 1i peer-down:unknown:5i {client}\ns1 server 5i peer-down:unknown:1i {server}"
+        ))
+    };
+    assert_eq!(with("", "well=5i,2i"), "ni-isolated c1 (10.0.0.1@o2ib) | ");
+    assert_eq!(with("well=1i,6i", ""), "ni-isolated s1 (10.0.0.5@o2ib) | ");
+    assert_eq!(
+        with("", ""),
+        "ni-isolated s1 (10.0.0.5@o2ib) | c1 (10.0.0.1@o2ib), net o2ib"
+    );
+    assert_eq!(
+        with("well=1i,6i", "well=5i,2i"),
+        "path-down s1 (10.0.0.5@o2ib) | net o2ib, c1"
+    );
+}
+
+#[test]
+fn an_episode_has_recovered_only_if_its_part_works_again() {
+    let outcome = |more: &str| {
+        let nodes = site(&format!("c1 client 1i peer-slow:peer:5i {more}"));
+        FleetDiagnosis::of(&nodes).findings[0].outcome
+    };
+    assert_eq!(
+        [outcome("well=1i,5i"), outcome("well=1i,6i")],
+        [Outcome::Recovered, Outcome::NotSeenSince]
+    );
+}
+
+#[test]
+fn a_sign_of_a_fault_gives_the_cause_only_of_a_node_that_others_blame() {
+    let sign = "s1 server 5i memory-starved:local".to_string();
+    let with = |more: &str| {
+        let nodes = site_with(&(sign.clone() + more), |complaint| {
+            complaint["end"] == "local"
+        });
+        FleetDiagnosis::of(&nodes)
+            .findings
+            .iter()
+            .map(|finding| finding.cause.name())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(with("\nc1 client 1i peer-slow:peer:5i"), ["memory-starved"]);
+    assert!(with("").is_empty());
 }

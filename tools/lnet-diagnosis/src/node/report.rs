@@ -99,7 +99,7 @@ pub fn of(mut view: View, mut lasting: Vec<Lasting>) -> Vec<Explained> {
     all.iter_mut().for_each(Explained::sort_symptoms);
     all.sort_by_cached_key(|it| {
         let (cause, size) = (&it.cause, Reverse(it.symptoms[0].finding.size));
-        let worst = (!it.is_alarm(), cause.has_recovered, Reverse(cause.severity));
+        let worst = (!it.is_alarm(), cause.outcome, Reverse(cause.severity));
         (worst, cause.kind, size, cause.object.clone(), cause.seen)
     });
     all

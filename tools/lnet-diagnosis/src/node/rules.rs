@@ -117,7 +117,7 @@ rules! {
     Interface => interfaces::against_the_system, Errors, System, [];
     /// An NI has trouble, and its link has gone down more than once
     LinkDowns => interfaces::link_downs, Errors, System, [];
-    /// Linux has just refused to make an entry in a neighbour table
+    /// A neighbour table has just refused an entry, or is full and has none for a peer
     NeighbourTable => ip_stack::full_table, NeighbourTableFull, IpStack, [];
     /// Linux has an IP route to a peer for ICMP, and none for LNet's port
     IpRule => ip_stack::rules, IpRule, IpStack, [];

@@ -492,3 +492,60 @@ fn a_notice_leaves_the_status_ok() {
         (Some(Severity::Notice), "ok")
     );
 }
+
+#[test]
+fn a_fault_of_the_ip_stack_is_an_alarm_only_while_a_peer_fails_by_it() {
+    let with = |more: &str| {
+        causes(|_| {
+            format!(
+                "{NI}\n{}ip_path local_nid=A peer_nid=B filtered=0 errno=-101\n{more}",
+                peer("B", 0, "")
+            )
+        })
+    };
+    assert_eq!(
+        with(&unacknowledged("B")),
+        ["critical ip-route this node, local"]
+    );
+    assert!(with("").iter().all(|cause| cause.starts_with("notice")));
+}
+
+#[test]
+fn a_neighbour_table_is_a_fault_only_while_it_overflows_or_lacks_a_peer() {
+    let with = |rate: u64| {
+        causes(|second| {
+            format!(
+                "neighbour_table version=4 entries=1024 limit=1024 overflows={}",
+                9 + rate * second
+            )
+        })
+    };
+    assert_eq!(with(3), ["critical neighbour-table-full this node, local"]);
+    assert!(with(0).is_empty());
+    let with_entry = |entry: &str| {
+        causes(|_| {
+            format!(
+                "{NI}\n{}{}ip_path local_nid=A peer_nid=B filtered=0 {entry}
+                 neighbour_table version=4 entries=1024 limit=1024 overflows=9",
+                peer("B", 0, ""),
+                unacknowledged("B")
+            )
+        })
+    };
+    assert_eq!(with_entry(""), with(3));
+    assert!(with_entry("state=resolved")[0].contains("peer-down"));
+}
+
+#[test]
+fn pressure_is_no_alarm_and_a_thread_that_does_not_run_is() {
+    let with = |wait: u64| {
+        causes(|second| {
+            format!(
+                "pressure thread_wait_ms={wait} cpu_us={0} memory_us={0}",
+                second * 1_000_000
+            )
+        })
+    };
+    assert_eq!(with(3000), ["critical cpu-starved this node, local"]);
+    assert!(with(1000).is_empty());
+}

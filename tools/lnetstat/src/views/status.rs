@@ -8,6 +8,7 @@ use std::time::SystemTime;
 
 use crate::model::clock;
 
+use lnet_diagnosis::engine::episodes::Outcome;
 use serde::Serialize;
 
 use crate::views::json;
@@ -90,11 +91,12 @@ pub fn first_line(status: &str, what: &str, alarms: usize, coverage: &[String]) 
 }
 
 /// `end` is that of all that was examined.
-pub fn episode(times: [SystemTime; 2], has_recovered: bool, end: SystemTime) -> String {
+pub fn episode(times: [SystemTime; 2], outcome: Outcome, end: SystemTime) -> String {
     let [first, last] = times.map(|time| clock::short(time, end));
-    match has_recovered {
-        true => format!("From {first} to {last}; it has recovered."),
-        false => format!("From {first}, and not over at the end."),
+    match outcome {
+        Outcome::NotSeenSince => format!("From {first} to {last}, and not seen since."),
+        Outcome::Recovered => format!("From {first} to {last}; it has recovered."),
+        Outcome::GoesOn => format!("From {first}, and not over at the end."),
     }
 }
 #[cfg(test)]

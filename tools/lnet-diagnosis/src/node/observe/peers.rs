@@ -23,7 +23,12 @@ use crate::node::rules::flapping::short_lived_connections;
 use crate::view::Neighbour;
 
 /// Their symptoms are notices, until they are why a peer that is waited for fails.
-const OF_THE_IP_STACK: [Rule; 3] = [Rule::IpRule, Rule::IpRoute, Rule::ArpOff];
+const OF_THE_IP_STACK: [Rule; 4] = [
+    Rule::NeighbourTable,
+    Rule::IpRule,
+    Rule::IpRoute,
+    Rule::ArpOff,
+];
 
 pub fn sort(sorting: &mut Sorting<'_>) {
     let (window, symptoms) = (sorting.window, sorting.symptoms);

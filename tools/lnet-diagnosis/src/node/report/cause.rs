@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 use lnet_sysfs::{Net, Nid};
 
 use crate::causes::{End, Harm, Kind};
+use crate::engine::episodes::Outcome;
 use crate::engine::{Basis, Culprit, Part, Seen};
 use crate::node::finding::{Severity, Subject};
 use crate::node::history::Lasting;
@@ -34,7 +35,7 @@ pub struct Cause {
     /// The episode, from the first sample and by the clock.
     pub seen: [Duration; 2],
     pub times: [SystemTime; 2],
-    pub has_recovered: bool,
+    pub outcome: Outcome,
     /// The NID of each peer that is blamed, and the remote net that is concerned.
     pub peers: Vec<Nid>,
     pub net: Option<Net>,
@@ -101,7 +102,7 @@ impl Cause {
                 .filter(|name| !name.is_empty()),
             seen: [lasting[first.place].seen[0], lasting[last.place].seen[1]],
             times: [first.complaint.times[0], last.complaint.times[1]].map(time),
-            has_recovered: culprit.has_recovered(nodes),
+            outcome: culprit.outcome(nodes),
             peers: nid
                 .filter(|_| object.peer().is_some() && !is_here)
                 .into_iter()
@@ -119,7 +120,7 @@ impl Cause {
         for one in all {
             many.peers.extend(&one.peers);
             many.severity = many.severity.max(one.severity);
-            many.has_recovered &= one.has_recovered;
+            many.outcome = many.outcome.min(one.outcome);
             many.seen = [many.seen[0].min(one.seen[0]), many.seen[1].max(one.seen[1])];
             many.times = [
                 many.times[0].min(one.times[0]),

@@ -77,20 +77,39 @@ pub fn arp_off(window: &Window) -> Vec<Finding> {
     })
 }
 
+/// TCP repeats a connect ever more seldom, so a table can be full and refuse nothing for a minute.
 pub fn full_table(window: &Window) -> Vec<Finding> {
-    let findings = NeighbourTable::all(window.last()).filter_map(|table| {
-        let before = NeighbourTable::all(window.first()).find(|it| it.version == table.version)?;
-        let refused = table.overflows.checked_sub(before.overflows).filter(|rise| *rise > 0)?;
-        Some(Finding {
-            severity: Severity::Critical,
-            subject: Subject::Node,
-            size: Size::Count(refused),
-            evidence: format!(
-                "Its IPv{} neighbour table has {} entries and a limit of {}, and has just refused {refused} more.",
-                table.version, table.entries, table.limit
-            ),
-            remedy: Kind::NeighbourTableFull.remedy(None).replace("ipv4", &format!("ipv{}", table.version)),
-        })
-    });
-    findings.take(1).collect()
+    let mut findings = Vec::new();
+    for table in NeighbourTable::all(window.last()).filter(|table| table.overflows > 0) {
+        let (version, entries, limit) = (table.version, table.entries, table.limit);
+        let state = format!(
+            "Its IPv{version} neighbour table has {entries} entries and a limit of {limit}"
+        );
+        let remedy = Kind::NeighbourTableFull
+            .remedy(None)
+            .replace("ipv4", &format!("ipv{version}"));
+        let before = NeighbourTable::all(window.first()).find(|it| it.version == version);
+        match before.and_then(|before| table.overflows.checked_sub(before.overflows)) {
+            Some(refused @ 1..) => {
+                return vec![Finding {
+                    severity: Severity::Critical,
+                    subject: Subject::Node,
+                    size: Size::Count(refused),
+                    evidence: format!("{state}, and has just refused {refused} more."),
+                    remedy,
+                }];
+            }
+            _ if entries >= limit => findings.extend(of_paths(window, |path, _, _| {
+                let lacks_entry = path.neighbour.is_none() && path.peer.is_long() == (version == 6);
+                lacks_entry.then(|| {
+                    (
+                        format!("{state}, so it has no room for {}.", path.peer),
+                        remedy.clone(),
+                    )
+                })
+            })),
+            _ => {}
+        }
+    }
+    findings
 }

@@ -10,6 +10,7 @@ use serde::{Serialize, Serializer};
 use crate::model::clock;
 use crate::sources::names::Names;
 use crate::views::json;
+use lnet_diagnosis::engine::episodes::Outcome;
 use lnet_diagnosis::node::Diagnosis;
 use lnet_diagnosis::node::finding::Subject;
 use lnet_diagnosis::node::history::Problem;
@@ -144,7 +145,7 @@ impl<'a> Finding<'a> {
             last_seen: clock::full(cause.times[1]),
             of_cause: Some(OfCause {
                 other_suspects: &cause.others,
-                recovered: cause.has_recovered,
+                recovered: cause.outcome == Outcome::Recovered,
                 object: cause.object.to_string(),
                 object_nid: nid.map(|nid| nid.to_string()),
                 end: cause.end.name(),

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use crate::sources::names::Names;
 use crate::views::printable::printable;
 use crate::views::status::{episode, first_line};
+use lnet_diagnosis::engine::episodes::Outcome;
 use lnet_diagnosis::node::Diagnosis;
 use lnet_diagnosis::node::finding::Subject;
 use lnet_diagnosis::node::history::Problem;
@@ -154,7 +155,7 @@ fn headline(diagnosis: &Diagnosis, names: &Names, causes: &[Explained]) -> Strin
         let detail = (!cause.detail.is_empty()).then(|| format!(": {}", cause.detail));
         detail
             .into_iter()
-            .chain(cause.has_recovered.then(|| ", recovered".into()))
+            .chain((cause.outcome == Outcome::Recovered).then(|| ", recovered".into()))
     });
     let samples = format!(
         "{} samples in {:.1} s",
@@ -185,7 +186,7 @@ fn block(diagnosis: &Diagnosis, names: &Names, explained: &Explained, limit: usi
     if diagnosis.window_count > 1 {
         lines.push(format!(
             "  {}",
-            episode(cause.times, cause.has_recovered, diagnosis.times[1])
+            episode(cause.times, cause.outcome, diagnosis.times[1])
         ));
     }
     lines.push(format!("  {}", printable(&cause.summary)));

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::model::clock;
 use crate::views::json;
+use lnet_diagnosis::engine::episodes::Outcome;
 use lnet_diagnosis::fleet::FleetDiagnosis;
 use lnet_diagnosis::nodes::Id;
 use lnet_diagnosis::view::{Milliseconds, time};
@@ -79,7 +80,7 @@ pub fn write<'a>(mut out: impl Write, diagnosis: &FleetDiagnosis<'a>) -> io::Res
         nids: &finding.nids,
         net: finding.net,
         other_suspects: &finding.others,
-        recovered: finding.has_recovered,
+        recovered: finding.outcome == Outcome::Recovered,
         seen_by: nodes.fold(&finding.witnesses),
         seen_by_count: finding.witnesses.len(),
         first_seen: end(finding.times, 0),

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 
 use crate::views::printable::printable;
 use crate::views::status::{episode, first_line};
+use lnet_diagnosis::engine::episodes::Outcome;
 use lnet_diagnosis::fleet::FleetDiagnosis;
 use lnet_diagnosis::fleet::finding::Finding;
 use lnet_diagnosis::limits::QUIET;
@@ -24,7 +25,9 @@ pub fn headline(diagnosis: &FleetDiagnosis<'_>) -> (String, usize) {
         .iter()
         .filter(|finding| finding.is_alarm());
     let what = match alarms.clone().next() {
-        Some(first) if first.has_recovered => title(diagnosis.nodes, first) + ", recovered",
+        Some(first) if first.outcome == Outcome::Recovered => {
+            title(diagnosis.nodes, first) + ", recovered"
+        }
         Some(first) => title(diagnosis.nodes, first),
         _ if diagnosis.status() == "ok" => "no problem found".into(),
         _ if diagnosis.nodes.answering().next().is_none() => "no node could be read".into(),
@@ -41,11 +44,7 @@ pub fn title(nodes: &Nodes, finding: &Finding<'_>) -> String {
 pub fn when(nodes: &Nodes, finding: &Finding<'_>) -> Option<String> {
     let [start, end] = nodes.times()?.map(time);
     (end.duration_since(start).ok()? > QUIET).then_some(())?;
-    Some(episode(
-        finding.times?.map(time),
-        finding.has_recovered,
-        end,
-    ))
+    Some(episode(finding.times?.map(time), finding.outcome, end))
 }
 
 pub fn coverage(nodes: &Nodes) -> String {

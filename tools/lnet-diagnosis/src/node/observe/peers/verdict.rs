@@ -10,7 +10,7 @@ use rustix::io::Errno;
 
 use super::peer::Peer;
 use crate::causes::{End, Harm, Kind};
-use crate::limits::STALL;
+use crate::limits::{SMALLEST_MTU, STALL};
 use crate::model::levels::in_flight;
 use crate::model::levels::{error_words, is_positive, is_unhealthy};
 use crate::model::system::{Host, Role};
@@ -19,9 +19,6 @@ use crate::node::rules::slow::has_late_rpc;
 use crate::node::rules::waiting::is_stalled;
 use crate::node::rules::{Rule, Symptom};
 use crate::node::window::evidence::{Failure, Refusal, Stage};
-
-/// What IPv6 promises to pass, and so any network does.
-const SMALLEST_MTU: u64 = 1280;
 
 pub struct Verdict {
     pub kind: Kind,
@@ -186,10 +183,11 @@ impl Peer<'_> {
                     .iter()
                     .any(|pair| is_positive(pair.active_conns()))
         };
-        let on_any = self
-            .rails
-            .iter()
-            .find(|nid| short_lived.contains_key(nid) && is_connected(**nid));
+        let on_any = self.rails.iter().find(|nid| {
+            short_lived.contains_key(nid)
+                && is_connected(**nid)
+                && !self.takes_large_messages(**nid)
+        });
         let nid = on_tcp.map(|wait| wait.nid).or(on_any.copied())?;
         let locals: Vec<_> = self
             .rails

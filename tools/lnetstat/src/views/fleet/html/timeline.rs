@@ -58,6 +58,7 @@ fn lanes(diagnosis: &FleetDiagnosis<'_>, finding: &Finding<'_>, axis: Axis) -> M
     let complaints = |of_culprits: bool| {
         let complaints = finding.seen.iter().filter(move |seen| {
             finding.culprits.binary_search(&seen.witness).is_ok() == of_culprits
+                && (!of_culprits || !seen.is_symptom() || finding.witnesses.is_empty())
         });
         complaints.map(|seen| (seen.witness, seen.times))
     };

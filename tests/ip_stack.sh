@@ -1,0 +1,52 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# lnetstat doctor names the faults of this host's IP stack, without privilege.
+# lab: lustre-only
+# shellcheck source=tests/lib/test.sh
+. "$LAB_TOP/tests/lib/test.sh"
+# shellcheck source=tests/lib/doctor.sh
+. "$LAB_TOP/tests/lib/doctor.sh"
+
+# As a client does, until the case ends.
+keep_asking() {
+	while true; do
+		ping_for 50 "$B_TCP" "$A_TCP" &
+		sleep 1
+	done &>/dev/null </dev/null &
+	defer kill $!
+}
+
+# names CAUSE REGEX: that is the first finding, at this end, and its summary matches.
+names() {
+	diagnose
+	matches "$(jq -r '.findings[0] | "\(.cause) \(.end): \(.summary)"' <<<"$diagnosis")" "^$1 local: .*$2"
+}
+
+begin() {
+	eventually ping_peer "$B_TCP" "$A_TCP"
+	keep_asking
+}
+
+a_rule_that_drops_the_port_is_named() {
+	begin
+	ip rule add pref 5 ipproto tcp dport 988 blackhole
+	defer ip rule del pref 5
+	ip rule add pref 6 ipproto tcp sport 988 blackhole
+	defer ip rule del pref 6
+	ip route flush cache
+	ping -q -c 1 -W 10 "${B_TCP%@*}"
+	within 30 names ip-rule "${B_TCP%@*}"
+}
+
+a_peer_without_a_route_is_not_blamed() {
+	begin
+	ip rule add pref 5 to "${B_TCP%@*}" unreachable
+	defer ip rule del pref 5
+	ip route flush cache
+	not ip route get "${B_TCP%@*}"
+	within 30 names ip-route "no IP route to ${B_TCP%@*}"
+}
+
+test_case a_rule_that_drops_the_port_is_named
+test_case a_peer_without_a_route_is_not_blamed
+run_cases
