@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! What a cause is, and the ends that can be at fault.
+//! What a cause is, how severe it can be, and the ends that can be at fault.
 
 mod declared;
 mod harm;
@@ -42,6 +42,25 @@ impl Kind {
     pub fn explains(self, harm: Harm) -> bool {
         let mut sets = self.declaration().explains.iter();
         sets.any(|set| set.contains(&harm))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Severity {
+    /// Worth knowing, and no alarm.
+    Notice,
+    Warning,
+    Critical,
+}
+
+impl Severity {
+    pub fn named(name: &str) -> Self {
+        name.parse().unwrap_or(Self::Warning)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 }
 

@@ -9,6 +9,7 @@
 mod culprit;
 mod disagreements;
 pub mod episodes;
+mod inference;
 mod one_way;
 mod part;
 mod rank;
@@ -22,7 +23,7 @@ pub use self::culprit::Culprit;
 pub use self::part::{Basis, Part, Proof};
 use self::rank::{Rank, Suspect, Tier};
 pub use self::seen::Seen;
-use self::site::Site;
+use self::site::{Key, Site};
 use crate::causes::{Harm, Kind};
 use crate::nodes::{Id, Nodes};
 
@@ -33,6 +34,7 @@ pub fn diagnose(nodes: &Nodes) -> Vec<Culprit<'_>> {
     let mut engine = Engine {
         is_open: vec![true; site.seen.len()],
         culprits: Vec::new(),
+        left: HashMap::new(),
         site: &site,
     };
     let rank = |engine: &Engine<'_, '_>, at: usize| suspects[at].rank(&site, &engine.is_open);
@@ -113,6 +115,8 @@ struct Engine<'s, 'a> {
     site: &'s Site<'a>,
     is_open: Vec<bool>,
     culprits: Vec<Culprit<'a>>,
+    /// What is still open of the long lists that thousands of culprits can reach.
+    left: HashMap<Key, Vec<usize>>,
 }
 
 impl<'a> Engine<'_, 'a> {
@@ -153,20 +157,26 @@ impl<'a> Engine<'_, 'a> {
         else {
             return;
         };
-        let (is_client, is_gone) = (
-            culprit.is_client(site.nodes),
-            matches!(culprit.basis, Basis::Gone),
-        );
-        let (cause, times) = (culprit.cause, culprit.times);
+        let (cause, times, is_client) =
+            (culprit.cause, culprit.times, culprit.is_client(site.nodes));
+        // Some clients are always off, and they hold up nobody.
+        if is_client && matches!(culprit.basis, Basis::Gone) || !cause.explains(Harm::Delay) {
+            return;
+        }
         let fits = |seen: &Seen<'_>| {
             cause.explains(seen.harm)
                 && episodes::are_near(times, seen.times)
-                // Some clients are always off, and they hold up nobody.
-                && !(is_client && (is_gone || seen.harm == Harm::Buffers))
+                && !(is_client && seen.harm == Harm::Buffers)
         };
-        for places in site.crossing(id) {
-            let more = self.take(places, fits);
+        for key in site.crossing(id) {
+            let mut places = self
+                .left
+                .remove(&key)
+                .unwrap_or_else(|| site.at(key).to_vec());
+            let more = self.take(&places, fits);
             self.culprits[at].seen.extend(more);
+            places.retain(|place| self.is_open[*place]);
+            self.left.insert(key, places);
         }
     }
 

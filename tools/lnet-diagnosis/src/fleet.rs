@@ -12,8 +12,8 @@ mod words;
 use std::cmp::Reverse;
 
 use self::finding::Finding;
+use crate::causes::Severity;
 use crate::engine;
-use crate::node::finding::Severity;
 use crate::nodes::Nodes;
 
 pub struct FleetDiagnosis<'a> {

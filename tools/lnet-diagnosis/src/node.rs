@@ -20,12 +20,13 @@ use std::time::{Duration, SystemTime};
 
 use lnet_sysfs::{Counters, Interval, NidSet, Sample};
 
-use self::finding::{Severity, Subject};
+use self::finding::Subject;
 use self::history::{History, MOST, Problem};
 use self::report::Explained;
 use self::rules::{Rule, Symptom};
 use self::throughput::Throughput;
 use self::window::Window;
+use crate::causes::Severity;
 use crate::limits::QUIET;
 use crate::model::routes;
 use crate::model::selection::Selection;

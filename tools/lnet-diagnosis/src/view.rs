@@ -11,11 +11,10 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use lnet_sysfs::{Net, Nid, Sample};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::causes::{End, Harm, Kind};
+use crate::causes::{End, Harm, Kind, Severity};
 use crate::limits::FAR_APART;
 use crate::model::levels::is_router;
 use crate::model::system;
-use crate::node::finding::Severity;
 
 pub const VERSION: u32 = 1;
 /// For each LND, the key among the settings of the port on which it listens, and its default.
@@ -66,6 +65,8 @@ pub struct View {
     /// Only for a span that is worth a graph.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub received: Vec<Received>,
+    /// Whether routing is on, at the end.
+    pub routing: Option<bool>,
     pub forwarded_per_second: Option<f64>,
     pub settings: Arc<BTreeMap<String, String>>,
     pub complaints: Vec<Complaint>,

@@ -13,7 +13,7 @@ use super::site::{Proven, Site};
 use crate::causes::{Harm, Kind};
 use crate::limits::RECENT;
 use crate::nodes::Id;
-use crate::view::{Interface, PORTS, Role};
+use crate::view::{Interface, PORTS};
 
 pub fn duplicates(site: &Site<'_>) -> impl Iterator<Item = Suspect> {
     let mut owners = BTreeMap::<Nid, Vec<Id>>::new();
@@ -48,11 +48,7 @@ pub fn between_the_ends(site: &Site<'_>, seen: &Seen<'_>) -> Option<(Part, Proof
     let age = site.nodes[seen.witness].times[1].saturating_sub(seen.complaint.times[1]);
     (u128::from(age) <= RECENT.as_millis()).then_some(())?;
     let view = &site.nodes[accused];
-    if site.nodes.is_gateway(accused)
-        && view.role == Role::None
-        && !view.is_partial
-        && seen.harm != Harm::Silence
-    {
+    if site.nodes.is_gateway(accused) && view.routing == Some(false) && seen.harm != Harm::Silence {
         let summary = format!("{} has routing turned off", view.host);
         return Some((
             Part::Node(accused),

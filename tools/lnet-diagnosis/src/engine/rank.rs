@@ -9,9 +9,8 @@ use lnet_sysfs::Net;
 use super::part::{Basis, Part};
 use super::seen::Seen;
 use super::site::{Proven, Site};
-use crate::causes::{Harm, Kind};
+use crate::causes::{Harm, Kind, Severity};
 use crate::limits::SEVERAL;
-use crate::node::finding::Severity;
 use crate::nodes::{Id, distinct};
 use crate::view::Role;
 

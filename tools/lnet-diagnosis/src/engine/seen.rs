@@ -6,8 +6,7 @@ use lnet_sysfs::{Net, Nid};
 
 use super::episodes::Span;
 use super::part::Part;
-use crate::causes::{End, Harm, Kind};
-use crate::node::finding::Severity;
+use crate::causes::{End, Harm, Kind, Severity};
 use crate::nodes::{Id, Nodes, distinct};
 use crate::view::{Complaint, Milliseconds};
 

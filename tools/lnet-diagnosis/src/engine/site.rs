@@ -30,7 +30,7 @@ enum Working {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Key {
+pub enum Key {
     /// The node is one of the ends.
     End(Id),
     Net(Net),
@@ -157,7 +157,7 @@ impl<'a> Site<'a> {
         servers >= SEVERAL && self.accusers.get(&id) >= Some(&(STANDS_OUT * usual.max(1)))
     }
 
-    fn at(&self, key: Key) -> &[usize] {
+    pub fn at(&self, key: Key) -> &[usize] {
         self.places.get(&key).map_or(&[], Vec::as_slice)
     }
 
@@ -169,13 +169,12 @@ impl<'a> Site<'a> {
         self.at(Key::Net(net))
     }
 
-    /// The complaints that do not name the node, and whose messages may have crossed it.
-    pub fn crossing(&self, id: Id) -> impl Iterator<Item = &[usize]> {
+    /// Those of the complaints that do not name the node, and whose messages may have crossed it.
+    pub fn crossing(&self, id: Id) -> impl Iterator<Item = Key> {
         let sets = self.route_sets.get(&id).into_iter().flatten();
         let nets = self.nodes[id].nis.iter().map(|ni| Key::Into(ni.nid.net()));
         let keys = sets.map(|set| Key::Through(*set));
         keys.chain(nets.filter(move |_| !self.nodes.is_gateway(id)))
-            .map(|key| self.at(key))
     }
 
     /// What the node says of itself at about that time.

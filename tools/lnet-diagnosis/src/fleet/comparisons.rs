@@ -6,9 +6,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::finding::Finding;
-use crate::causes::Kind;
+use crate::causes::{Kind, Severity};
 use crate::limits::{BUSIER, BUSY_ROUTER};
-use crate::node::finding::Severity;
 use crate::nodes::{Id, Nodes, distinct, median};
 use crate::view::Role;
 

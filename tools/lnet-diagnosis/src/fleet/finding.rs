@@ -6,11 +6,10 @@ use std::collections::BTreeMap;
 
 use lnet_sysfs::{Net, Nid};
 
-use crate::causes::Kind;
+use crate::causes::{Kind, Severity};
 use crate::engine::episodes::{self, Outcome, Span};
 use crate::engine::{Basis, Culprit, Part, Seen};
 use crate::model::node_set::shortened;
-use crate::node::finding::Severity;
 use crate::nodes::{Id, Nodes, distinct, median};
 
 pub struct Finding<'a> {

@@ -7,10 +7,9 @@ use std::collections::BTreeMap;
 
 use super::finding::Finding;
 use super::words;
-use crate::causes::{Harm, Kind};
+use crate::causes::{Harm, Kind, Severity};
 use crate::engine::{Basis, Culprit, Part, episodes};
 use crate::limits::{SEVERAL, wide_quorum};
-use crate::node::finding::Severity;
 use crate::nodes::{Nodes, distinct};
 use crate::view::Role;
 

@@ -6,28 +6,9 @@ use std::fmt;
 use std::time::Duration;
 
 use lnet_sysfs::{Net, Nid};
-use strum::{EnumString, IntoStaticStr};
 
+use crate::causes::Severity;
 use crate::model::portals;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-pub enum Severity {
-    /// Worth knowing, and no alarm.
-    Notice,
-    Warning,
-    Critical,
-}
-
-impl Severity {
-    pub fn named(name: &str) -> Self {
-        name.parse().unwrap_or(Self::Warning)
-    }
-
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-}
 
 /// A peer NID and a local NID.
 pub type Path = (Nid, Nid);

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use lnet_sysfs::{Nid, Sample};
+use lnet_sysfs::{Counters, Nid, Sample};
 
 use crate::model::routes::{self, Listed};
 use crate::model::system::{self, Host, Netdev, ip};
@@ -61,6 +61,10 @@ pub fn identify(sample: &Sample) -> View {
 /// And with its routes and its settings.
 pub fn configuration(sample: &Sample) -> View {
     View {
+        routing: sample
+            .counters()
+            .and_then(Counters::routing)
+            .map(|flag| flag != 0),
         routes: by_rank(&routes::of(sample)).into(),
         settings: settings(sample).into(),
         ..identify(sample)

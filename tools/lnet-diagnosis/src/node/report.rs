@@ -11,9 +11,10 @@ use std::time::UNIX_EPOCH;
 use jiff::tz::TimeZone;
 
 pub use self::cause::Cause;
-use super::finding::{Severity, Subject};
+use super::finding::Subject;
 use super::history::{Lasting, Problem};
 use super::rules::Rule;
+use crate::causes::Severity;
 use crate::engine::{self, episodes};
 use crate::limits::MANY_PEERS;
 use crate::nodes::Nodes;

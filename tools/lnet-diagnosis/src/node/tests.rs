@@ -4,9 +4,9 @@
 
 use lnet_sysfs::Origin;
 
+use crate::causes::Severity;
 use crate::model::fixture::START;
 use crate::node::Diagnosis;
-use crate::node::finding::Severity;
 
 const NI: &str = "ni local_nid=A interface=ib0 status=up fatal_error=0 health_value=1000";
 const CREDITS: &str = "max_ni_tx_credits=8 available_tx_credits=8 send_count=0 health_value=1000";

@@ -6,9 +6,9 @@ use lnet_sysfs::{Ni, Nid};
 
 use super::observation::Observation;
 use super::sorting::Sorting;
-use crate::causes::{End, Kind};
+use crate::causes::{End, Kind, Severity};
 use crate::model::levels::{FULL_HEALTH, is_positive, is_router, is_unhealthy};
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::rules::Rule;
 use crate::node::rules::interfaces::{lacks_address, link_fault};
 use crate::node::window::Window;

@@ -6,8 +6,8 @@ use std::time::SystemTime;
 
 use lnet_sysfs::Nid;
 
-use crate::causes::{End, Kind};
-use crate::node::finding::{Severity, Subject};
+use crate::causes::{End, Kind, Severity};
+use crate::node::finding::Subject;
 use crate::node::window::Window;
 use crate::view::{Complaint, milliseconds};
 

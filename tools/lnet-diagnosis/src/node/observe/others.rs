@@ -6,10 +6,10 @@ use lnet_sysfs::Ni;
 
 use super::observation::{Observation, all_nids};
 use super::sorting::Sorting;
-use crate::causes::{End, Harm, Kind};
+use crate::causes::{End, Harm, Kind, Severity};
 use crate::model::levels::{in_flight, is_positive, is_unhealthy};
 use crate::model::system::Netdev;
-use crate::node::finding::{Severity, Subject};
+use crate::node::finding::Subject;
 use crate::node::rules::health::NI_FAILURES;
 use crate::node::rules::router::most_blocked;
 use crate::node::rules::{Rule, Symptom};

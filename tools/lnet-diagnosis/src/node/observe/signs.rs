@@ -7,11 +7,11 @@ use std::time::Duration;
 use lnet_sysfs::Interval;
 
 use super::observation::Observation;
-use crate::causes::{End, Kind};
+use crate::causes::{End, Kind, Severity};
 use crate::limits::{CPU_PRESSURE, MEMORY_PRESSURE, STALL};
 use crate::model::system::pressure::Pressure;
 use crate::model::system::{self, Netdev};
-use crate::node::finding::{Severity, Subject};
+use crate::node::finding::Subject;
 use crate::node::window::Window;
 use crate::view::PORTS;
 

@@ -6,10 +6,10 @@ use std::time::{Duration, SystemTime};
 
 use lnet_sysfs::{Net, Nid};
 
-use crate::causes::{End, Harm, Kind};
+use crate::causes::{End, Harm, Kind, Severity};
 use crate::engine::episodes::Outcome;
 use crate::engine::{Basis, Culprit, Part, Seen};
-use crate::node::finding::{Severity, Subject};
+use crate::node::finding::Subject;
 use crate::node::history::Lasting;
 use crate::nodes::{Id, Nodes, distinct};
 use crate::view::time;

@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 use lnet_sysfs::LndPeer;
 
 use super::waiting::is_stalled;
+use crate::causes::Severity;
 use crate::model::levels::{error_words, is_positive};
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
 
 pub fn races(window: &Window) -> Vec<Finding> {

@@ -4,9 +4,10 @@
 
 use lnet_sysfs::{Ni, NiCpt, PeerNi};
 
+use crate::causes::Severity;
 use crate::limits::LONG_WAIT;
 use crate::model::levels::{count, is_starved, or_unknown};
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
 
 const MOVES: &str = "None: a queue that moves is a link in full use.";

@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use lnet_sysfs::{Event, EventKind, Node};
 use rustix::io::Errno;
 
+use crate::causes::Severity;
 use crate::limits::{EVENT_MEMORY, RECENT, TOO_MANY_RECONNECTS, TOO_MANY_REPLACEMENTS};
-use crate::node::finding::{Finding, Path, Severity, Size, Subject};
+use crate::node::finding::{Finding, Path, Size, Subject};
 use crate::node::window::Window;
 use crate::node::window::steps::closed_together;
 

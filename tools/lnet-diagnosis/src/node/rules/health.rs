@@ -4,9 +4,10 @@
 
 use lnet_sysfs::{Count, Ni, Node, PeerNi, Stat};
 
+use crate::causes::Severity;
 use crate::limits::{HUNG_MUTEX, STALL};
 use crate::model::levels::{FULL_HEALTH, has_failed, is_router, is_unhealthy, mutex_hold};
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::{Track, Tracked, Window};
 
 pub fn lnet_down(window: &Window) -> Vec<Finding> {

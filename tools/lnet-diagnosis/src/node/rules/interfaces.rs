@@ -4,9 +4,10 @@
 
 use lnet_sysfs::Ni;
 
+use crate::causes::Severity;
 use crate::model::levels::is_unhealthy;
 use crate::model::system::Netdev;
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
 
 pub fn only_loopback(window: &Window) -> Vec<Finding> {

@@ -2,11 +2,11 @@
 
 //! What keeps this host's IP stack from reaching a peer.
 
-use crate::causes::Kind;
+use crate::causes::{Kind, Severity};
 use crate::model::levels::error_words;
 use crate::model::system::Netdev;
 use crate::model::system::ip::{IpPath, Neighbour, NeighbourTable};
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
 
 /// `fault` gets a path, the name of its interface, and whether its NI has received nothing lately.

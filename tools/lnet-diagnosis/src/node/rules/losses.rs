@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 use lnet_sysfs::{Count, Counters, Interval, Ni, Nid, Stat};
 
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::causes::Severity;
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
 
 /// One reconnection loses a few messages at one moment. A fault goes on.

@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 
 use lnet_sysfs::{Net, Ni, Nid};
 
+use crate::causes::Severity;
 use crate::limits::BUSY_NET;
 use crate::model::levels::has_failed;
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
 
 struct Rail<'a> {

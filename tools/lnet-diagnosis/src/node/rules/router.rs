@@ -5,8 +5,9 @@
 use lnet_sysfs::{Nid, PeerNi, RouterPool, Sample};
 
 use super::credits::drains_soon;
+use crate::causes::Severity;
 use crate::model::levels::{is_starved, or_unknown, waiting_for};
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
 
 pub fn empty_pool(window: &Window) -> Vec<Finding> {

@@ -4,9 +4,10 @@
 
 use lnet_sysfs::{Gateway, Route, Sample};
 
+use crate::causes::Severity;
 use crate::model::levels::error_words;
 use crate::model::routes::{self, Listed};
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
 
 const NAMED_GATEWAYS: usize = 8;

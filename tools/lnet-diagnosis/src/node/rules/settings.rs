@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 
 use lnet_sysfs::{Ni, Sample};
 
+use crate::causes::Severity;
 use crate::model::levels::{count, error_words, or_unknown, total};
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
 use crate::node::window::evidence::Refusal;
 

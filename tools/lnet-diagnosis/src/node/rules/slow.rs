@@ -10,10 +10,11 @@ use std::time::Duration;
 
 use lnet_sysfs::{Messages, Ni, Nid, PeerNi};
 
+use crate::causes::Severity;
 use crate::limits::{BUSY_PEER, NOTICEABLE, SLOW, SLOWER};
 use crate::model::levels::in_flight;
 use crate::model::levels::{is_positive, is_starved};
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
 use crate::node::window::steps::{Counts, Timed};
 

@@ -4,9 +4,10 @@
 
 use lnet_sysfs::{Conn, LndPeer};
 
+use crate::causes::Severity;
 use crate::limits::SHORTEST_SILENCE;
 use crate::model::levels::{count, is_positive, or_unknown, queued_on, total};
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::{Track, Window};
 
 pub fn stalled_connection(window: &Window) -> Vec<Finding> {

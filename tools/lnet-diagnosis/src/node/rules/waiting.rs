@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use lnet_sysfs::{Deletion, Node, Portal};
 
-use crate::causes::Kind;
+use crate::causes::{Kind, Severity};
 use crate::limits::{LONG_CONNECT, LONG_DELETION, LONG_RPC, LONG_THREAD_WAIT, STALL};
 use crate::model::levels::or_unknown;
 use crate::model::system::pressure::Pressure;
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
 use crate::node::window::evidence::{Stage, Wait};
 

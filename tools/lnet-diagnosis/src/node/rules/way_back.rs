@@ -6,10 +6,10 @@ use std::collections::HashSet;
 
 use lnet_sysfs::{Counters, Net, Nid};
 
-use crate::causes::Kind;
+use crate::causes::{Kind, Severity};
 use crate::model::levels::{is_remote, total};
 use crate::model::routes;
-use crate::node::finding::{Finding, Severity, Size, Subject};
+use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
 
 /// A peer that is on both nets keeps sending, another is only on the far one, and answers fail.
@@ -25,7 +25,8 @@ pub fn no_route(window: &Window) -> Vec<Finding> {
     let routed: HashSet<Net> = routes::of(sample).iter().map(|route| route.net).collect();
     let far = far.filter(|nis| nis.iter().all(|ni| !routed.contains(&ni.nid.net())));
     let unrouted: HashSet<Net> = far.flatten().map(|ni| ni.nid.net()).collect();
-    let has_said_so = window.has_logged("no route to");
+    let has_said_so =
+        window.has_logged("no route to") || window.has_logged("has no available nets");
     let bridges = sample
         .peers()
         .filter(|_| !unrouted.is_empty())

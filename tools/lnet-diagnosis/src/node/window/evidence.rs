@@ -15,7 +15,7 @@ use lnet_sysfs::{Conn, EventKind, Net, Ni, Nid, PeerNi};
 pub use self::failures::{Failure, Refusal};
 pub use self::waits::{Stage, Wait};
 use super::Window;
-use super::steps::Counts;
+use super::steps::{Counts, of_nid};
 use crate::limits::STALL;
 use crate::model::levels::{
     in_flight, is_positive, is_remote, is_starved, is_unhealthy, queued_on, total,
@@ -32,7 +32,7 @@ pub struct Evidence {
     positions: HashMap<Nid, usize>,
     /// When each peer NID last connected, as far as the events go back.
     connected: HashMap<Nid, SystemTime>,
-    /// Each route's gateway, by its primary NID, with its remote net and whether it is known to be down.
+    /// Each route's gateway, by its primary NID, with its remote net and whether it is known to be down. In order.
     routes: Vec<(Nid, Net, bool)>,
 }
 
@@ -54,6 +54,7 @@ impl Evidence {
             (primary, listed.net, listed.is_up() == Some(false))
         });
         evidence.routes = routes.collect();
+        evidence.routes.sort_unstable();
         for wait in waits::of(window) {
             if sample.ni(wait.nid).is_none() {
                 evidence.waits.push(wait);
@@ -78,7 +79,7 @@ impl Evidence {
     }
 
     fn nets_behind(&self, gateway: Nid) -> impl Iterator<Item = Net> {
-        let routes = self.routes.iter().filter(move |route| route.0 == gateway);
+        let routes = of_nid(&self.routes, gateway, |route| route.0).iter();
         routes.map(|(_, net, _)| *net)
     }
 
@@ -207,11 +208,6 @@ impl Window {
     pub fn age_of(&self, time: SystemTime) -> Duration {
         self.last().time.duration_since(time).unwrap_or_default()
     }
-}
-
-fn of_nid<T>(sorted: &[T], nid: Nid, key: fn(&T) -> Nid) -> &[T] {
-    let rest = &sorted[sorted.partition_point(|item| key(item) < nid)..];
-    &rest[..rest.partition_point(|item| key(item) == nid)]
 }
 
 /// 0 is never.

@@ -149,6 +149,10 @@ impl Step {
         find(&self.peers, nid).unwrap_or_default()
     }
 
+    pub fn paths_of(&self, nid: Nid) -> &[(Path, PathStep)] {
+        of_nid(&self.paths, nid, |((nid, _), _)| *nid)
+    }
+
     pub fn peers(&self) -> impl Iterator<Item = (Nid, Counts)> {
         self.peers.iter().copied()
     }
@@ -240,6 +244,11 @@ pub fn closed_together(conns: &[Conn]) -> u32 {
     let is_typed = |conn: &Conn| conn.r#type().is_some_and(|kind| kind != "any");
     let least = if conns.iter().any(is_typed) { 3 } else { 1 };
     (conns.len() as u32).max(least)
+}
+
+pub fn of_nid<T>(sorted: &[T], nid: Nid, key: fn(&T) -> Nid) -> &[T] {
+    let rest = &sorted[sorted.partition_point(|item| key(item) < nid)..];
+    &rest[..rest.partition_point(|item| key(item) == nid)]
 }
 
 fn find<K: Ord, V: Copy>(sorted: &[(K, V)], key: K) -> Option<V> {

@@ -13,8 +13,7 @@ use lnet_sysfs::{Net, Nid};
 
 use self::query::{Labels, Series, Server, Steps};
 use crate::sources::span::Instants;
-use lnet_diagnosis::causes::{End, Kind};
-use lnet_diagnosis::node::finding::Severity;
+use lnet_diagnosis::causes::{End, Kind, Severity};
 use lnet_diagnosis::nodes::{Gathering, MAX_NODES};
 use lnet_diagnosis::view::{Complaint, Interface, Role, Routes, View, milliseconds};
 

@@ -6,9 +6,9 @@ use std::time::SystemTime;
 
 use lnet_sysfs::{Counters, Nid};
 
+use crate::causes::Severity;
 use crate::limits::LARGE_MESSAGE;
 use crate::model::levels::{is_remote, is_unhealthy, total};
-use crate::node::finding::Severity;
 use crate::node::observe::sorting::Sorting;
 use crate::node::rules::waiting::is_stalled;
 use crate::node::rules::{Rule, Symptom};
@@ -126,14 +126,16 @@ impl<'a> Peer<'a> {
             .rails
             .iter()
             .flat_map(|nid| window.evidence().waits_for(*nid));
-        let mut paths = window.steps().flat_map(|step| &step.paths);
+        let mut paths = window
+            .steps()
+            .flat_map(|step| self.rails.iter().flat_map(|nid| step.paths_of(*nid)));
         self.rails.iter().all(has_tree).then(|| {
             !waits.any(|wait| matches!(wait.stage, Stage::Connection | Stage::Acknowledgement))
                 && !self
                     .failures
                     .iter()
                     .any(|failure| failure.is_recent(window))
-                && !paths.any(|((nid, _), step)| step.retransmits > 0 && self.rails.contains(nid))
+                && !paths.any(|(_, step)| step.retransmits > 0)
         })
     }
 

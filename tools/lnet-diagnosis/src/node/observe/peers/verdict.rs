@@ -9,12 +9,12 @@ use lnet_sysfs::Nid;
 use rustix::io::Errno;
 
 use super::peer::Peer;
-use crate::causes::{End, Harm, Kind};
+use crate::causes::{End, Harm, Kind, Severity};
 use crate::limits::{SMALLEST_MTU, STALL};
 use crate::model::levels::in_flight;
 use crate::model::levels::{error_words, is_positive, is_unhealthy};
 use crate::model::system::{Host, Role};
-use crate::node::finding::{Severity, Size};
+use crate::node::finding::Size;
 use crate::node::rules::slow::has_late_rpc;
 use crate::node::rules::waiting::is_stalled;
 use crate::node::rules::{Rule, Symptom};
