@@ -18,6 +18,7 @@ mod site;
 mod suspects;
 
 use std::collections::{BTreeMap, BinaryHeap, HashMap};
+use std::rc::Rc;
 
 pub use self::culprit::Culprit;
 pub use self::part::{Basis, Part, Proof};
@@ -84,7 +85,7 @@ enum Step {
 fn all_suspects(site: &Site<'_>) -> Vec<Suspect> {
     let mut all = one_way::routes(site);
     all.extend(disagreements::duplicates(site));
-    let mut by_part = BTreeMap::<(Part, Option<Kind>), (Option<Proof>, Vec<usize>)>::new();
+    let mut by_part = BTreeMap::<(Part, Option<Kind>), (Option<Rc<Proof>>, Vec<usize>)>::new();
     for (place, seen) in site
         .seen
         .iter()
@@ -96,7 +97,9 @@ fn all_suspects(site: &Site<'_>) -> Vec<Suspect> {
         }
         if let Some((part, proof)) = disagreements::between_the_ends(site, seen) {
             let key = (part, Some(proof.cause));
-            let entry = by_part.entry(key).or_insert((Some(proof), Vec::new()));
+            let entry = by_part
+                .entry(key)
+                .or_insert((Some(proof.into()), Vec::new()));
             entry.1.push(place);
         }
         for part in suspects::of(site, seen).parts {
@@ -104,7 +107,7 @@ fn all_suspects(site: &Site<'_>) -> Vec<Suspect> {
         }
     }
     for ((part, _), (proof, places)) in by_part {
-        let basis = proof.map_or(Basis::Inferred, |proof| Basis::Compared(proof.into()));
+        let basis = proof.map_or(Basis::Inferred, Basis::Compared);
         let episodes = episodes::of(places, |place| site.seen[*place].times);
         all.extend(episodes.map(|places| Suspect::new(part, basis.clone(), places)));
     }

@@ -21,9 +21,9 @@ use std::time::{Duration, SystemTime};
 use lnet_sysfs::{Counters, Interval, NidSet, Sample};
 
 use self::finding::Subject;
-use self::history::{History, MOST, Problem};
+use self::history::{Examined, History, MOST};
 use self::report::Explained;
-use self::rules::{Rule, Symptom};
+use self::rules::Rule;
 use self::throughput::Throughput;
 use self::window::Window;
 use crate::causes::Severity;
@@ -140,46 +140,36 @@ impl Diagnosis {
         self.longest_window = self.longest_window.max(window.length());
         let seen = offsets.unwrap_or([self.elapsed.saturating_sub(window.length()), self.elapsed]);
         let times = [window.first().time, window.last().time];
-        let mut symptoms = rules::check(window);
-        let mut observed = observe::observe(window, &symptoms);
-        let history = &mut self.history;
-        history.begin_window();
-        observed
-            .works
-            .into_iter()
-            .for_each(|works| history.add_works(works));
-        let places: Vec<_> = observed
-            .observations
-            .into_iter()
-            .map(|it| history.add(it, seen))
-            .collect();
-        // There can be a hundred thousand, so this list shrinks as the history grows.
-        while let Some(Symptom { rule, finding }) = symptoms.pop() {
-            if symptoms.len() % 4096 == 0 {
-                symptoms.shrink_to_fit();
-            }
-            let peer_ni = finding.subject.peer().and_then(|nid| window.peer_ni(nid));
-            let problem = Problem {
-                rule,
-                is_selected: self.is_selected(&finding.subject, window.last()),
-                finding,
-                primary: peer_ni.map(|peer_ni| peer_ni.primary),
-                seen,
-                times,
-            };
-            let links = observed
-                .links
-                .partition_point(|(of, _)| *of < symptoms.len());
-            for (_, at) in observed.links.drain(links..) {
-                if !places[at].is_some_and(|at| self.history.add_problem(at, problem.clone())) {
-                    self.warnings
-                        .insert(format!("findings after the first {MOST} are left out"));
-                }
-            }
-        }
+        self.history.settle();
+        let symptoms = rules::check(window);
+        let observed = observe::observe(window, &symptoms);
+        let subjects = symptoms.iter().map(|symptom| &symptom.finding.subject);
+        let about = subjects.map(|subject| {
+            let peer_ni = subject.peer().and_then(|nid| window.peer_ni(nid));
+            (
+                peer_ni.map(|peer_ni| peer_ni.primary),
+                self.is_selected(subject, window.last()),
+            )
+        });
+        self.history.unsettled = Some(Examined {
+            about: about.collect(),
+            symptoms,
+            observed,
+            seen,
+            times,
+        });
     }
 
-    /// All of the view but the complaints. `window` is the last.
+    fn take_history(&mut self) -> History {
+        self.history.settle();
+        if self.history.has_overflowed {
+            self.warnings
+                .insert(format!("findings after the first {MOST} are left out"));
+        }
+        std::mem::take(&mut self.history)
+    }
+
+    /// All of the view but what it has observed. `window` is the last.
     fn frame(&mut self, window: &Window) -> View {
         let earlier = self
             .configuration
@@ -203,21 +193,22 @@ impl Diagnosis {
             is_partial: self.is_partial,
             forwarded_per_second: (seconds > 0.0 && self.role == Role::Router)
                 .then(|| forwarded / seconds),
-            works: std::mem::take(&mut self.history.works),
             ..view
         }
     }
 
     /// What the node adds to a fleet's diagnosis. It has no gaps.
-    pub fn view(mut self, window: &Window) -> View {
-        let mut view = self.frame(window);
+    pub fn view(mut self, window: Window) -> View {
+        let mut view = self.frame(&window);
+        drop(window);
+        let history = self.take_history();
+        view.works = history.works;
         let reasons: BTreeSet<_> = self.unchecked().map(|(_, reason)| reason).collect();
         let unchecked = reasons
             .into_iter()
             .map(|reason| format!("some rules were not checked, because {reason}"));
         view.notes = unchecked.chain(self.warnings.iter().cloned()).collect();
-        let complaints = self
-            .history
+        let complaints = history
             .lasting
             .into_iter()
             .map(|it| it.observation.complaint);
@@ -235,7 +226,7 @@ impl Diagnosis {
     pub fn conclude(&mut self, window: impl Borrow<Window>) {
         let view = self.frame(window.borrow());
         drop(window);
-        self.explained = report::of(view, std::mem::take(&mut self.history).lasting);
+        self.explained = report::of(view, self.take_history());
         let Some(selection) = &self.selection else {
             return;
         };

@@ -188,7 +188,8 @@ impl Nodes {
                     let nis = nids.iter().map(|nid| Interface::new(*nid, ""));
                     others.push(View {
                         nis: nis.collect(),
-                        ..unasked.clone().called(&nids[0].to_string())
+                        host: nids[0].to_string(),
+                        ..unasked.clone()
                     });
                     self.asked + others.len() - 1
                 });

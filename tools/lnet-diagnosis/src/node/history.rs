@@ -8,8 +8,8 @@ use std::time::{Duration, SystemTime};
 use lnet_sysfs::Nid;
 
 use super::finding::{Finding, Subject};
-use super::observe::Observation;
-use super::rules::Rule;
+use super::observe::{Observation, Observed};
+use super::rules::{Rule, Symptom};
 use crate::causes::Kind;
 use crate::limits::QUIET;
 use crate::view::Works;
@@ -49,11 +49,24 @@ impl Problem {
     }
 }
 
+/// Boxes, as a hundred thousand of them can be moved and sorted.
+pub type Problems = Vec<Box<Problem>>;
+
+/// All that one window has shown.
+pub struct Examined {
+    pub symptoms: Vec<Symptom>,
+    /// For each of them, its [`Problem::primary`] and whether it is selected.
+    pub about: Vec<(Option<Nid>, bool)>,
+    pub observed: Observed,
+    pub seen: [Duration; 2],
+    pub times: [SystemTime; 2],
+}
+
 pub struct Lasting {
     pub observation: Observation,
     /// As those of a [`Problem`].
     pub seen: [Duration; 2],
-    pub problems: Vec<Problem>,
+    pub problems: Problems,
     windows: u32,
 }
 
@@ -61,6 +74,9 @@ pub struct Lasting {
 pub struct History {
     pub lasting: Vec<Lasting>,
     pub works: Vec<Works>,
+    pub has_overflowed: bool,
+    /// The last window's. It is added only once that window's memory can be reused.
+    pub unsettled: Option<Examined>,
     /// Where the latest of its kind is. One window has no two alike, so it needs none.
     latest: HashMap<Key, usize>,
     /// Where each problem is among those of its observation, likewise.
@@ -83,8 +99,50 @@ fn key(it: &Observation) -> Key {
 }
 
 impl History {
-    /// Comes before each window's observations and problems.
-    pub fn begin_window(&mut self) {
+    pub fn settle(&mut self) {
+        let Some(Examined {
+            mut symptoms,
+            mut about,
+            mut observed,
+            seen,
+            times,
+        }) = self.unsettled.take()
+        else {
+            return;
+        };
+        self.index();
+        observed
+            .works
+            .into_iter()
+            .for_each(|works| self.add_works(works));
+        let observations = observed.observations.into_iter();
+        let places: Vec<_> = observations.map(|it| self.add(it, seen)).collect();
+        // This list shrinks as the history grows.
+        while let Some((Symptom { rule, finding }, (primary, is_selected))) =
+            symptoms.pop().zip(about.pop())
+        {
+            if symptoms.len() % 4096 == 0 {
+                symptoms.shrink_to_fit();
+            }
+            let problem = Problem {
+                rule,
+                finding,
+                primary,
+                seen,
+                times,
+                is_selected,
+            };
+            let links = observed
+                .links
+                .partition_point(|(of, _)| *of < symptoms.len());
+            let links = observed.links.drain(links..);
+            for (problem, (_, at)) in std::iter::repeat_n(problem, links.len()).zip(links) {
+                self.has_overflowed |= !places[at].is_some_and(|at| self.add_problem(at, problem));
+            }
+        }
+    }
+
+    fn index(&mut self) {
         for at in std::mem::take(&mut self.fresh) {
             let lasting = &self.lasting[at];
             self.latest.insert(key(&lasting.observation), at);
@@ -96,7 +154,7 @@ impl History {
     }
 
     /// Returns its place, if there is room for it.
-    pub fn add(&mut self, mut new: Observation, seen: [Duration; 2]) -> Option<usize> {
+    fn add(&mut self, mut new: Observation, seen: [Duration; 2]) -> Option<usize> {
         let known = self.latest.get(&key(&new)).copied();
         let known = known.filter(|at| seen[0].saturating_sub(self.lasting[*at].seen[1]) <= QUIET);
         let Some(at) = known else {
@@ -124,7 +182,7 @@ impl History {
     }
 
     /// False if there is no room for it.
-    pub fn add_problem(&mut self, at: usize, new: Problem) -> bool {
+    fn add_problem(&mut self, at: usize, new: Problem) -> bool {
         let (problems, key) = (
             &mut self.lasting[at].problems,
             (at, new.rule, new.finding.subject.clone()),
@@ -138,13 +196,12 @@ impl History {
         if self.fresh.binary_search(&at).is_err() {
             self.problems.insert(key, problems.len());
         }
-        problems.reserve_exact(usize::from(problems.len() < 4));
-        problems.push(new);
+        problems.push(new.into());
         self.problem_count += 1;
         true
     }
 
-    pub fn add_works(&mut self, new: Works) {
+    fn add_works(&mut self, new: Works) {
         let known = self
             .latest_works
             .get(&new.nid)

@@ -12,7 +12,7 @@ use jiff::tz::TimeZone;
 
 pub use self::cause::Cause;
 use super::finding::Subject;
-use super::history::{Lasting, Problem};
+use super::history::{History, Problem, Problems};
 use super::rules::Rule;
 use crate::causes::Severity;
 use crate::engine::{self, episodes};
@@ -23,7 +23,7 @@ use crate::view::{Complaint, View, milliseconds};
 /// A cause, and its symptoms. The first of those stands for it, and there always is one.
 pub struct Explained {
     pub cause: Cause,
-    pub symptoms: Vec<Problem>,
+    pub symptoms: Problems,
 }
 
 impl Explained {
@@ -45,7 +45,7 @@ impl Explained {
             let is_same =
                 (later.rule, &later.finding.subject) == (first.rule, &first.finding.subject);
             if is_same {
-                first.merge(later.clone());
+                first.merge(Problem::clone(later));
             }
             is_same
         });
@@ -74,7 +74,9 @@ impl Explained {
 }
 
 /// Runs the engine on a fleet of one. What is worst and goes on is first.
-pub fn of(mut view: View, mut lasting: Vec<Lasting>) -> Vec<Explained> {
+pub fn of(mut view: View, history: History) -> Vec<Explained> {
+    let mut lasting = history.lasting;
+    view.works = history.works;
     let complaints = lasting.iter_mut().map(|it| {
         let complaint = &mut it.observation.complaint;
         let empty = Complaint::new(

@@ -86,7 +86,7 @@ impl Examination {
         let gaps = gaps.filter_map(|gap| Some([gap.after?, gap.before?].map(milliseconds)));
         Ok(View {
             gaps: gaps.collect(),
-            ..diagnosis.view(&window)
+            ..diagnosis.view(window)
         })
     }
 
