@@ -36,7 +36,9 @@ pub struct Cause {
     pub seen: [Duration; 2],
     pub times: [SystemTime; 2],
     pub outcome: Outcome,
-    /// The NID of each peer that is blamed, and the remote net that is concerned.
+    /// For others to join with what other nodes say: the cause, the NID of each peer and the remote net.
+    /// Of a tie that begins with this node or its net, they are those of the peers that fail.
+    pub told_as: Kind,
     pub peers: Vec<Nid>,
     pub net: Option<Net>,
 }
@@ -85,6 +87,8 @@ impl Cause {
             .nis
             .iter()
             .find(|ni| Some(ni.nid) == object.local());
+        let tells_peers =
+            !is_direct && !lead.is_indirect() && (!culprit.others.is_empty() || !is_here);
         Some(Self {
             kind: culprit.cause,
             end: end(nodes, culprit, &lead),
@@ -103,14 +107,19 @@ impl Cause {
             seen: [lasting[first.place].seen[0], lasting[last.place].seen[1]],
             times: [first.complaint.times[0], last.complaint.times[1]].map(time),
             outcome: culprit.outcome(nodes),
-            peers: nid
-                .filter(|_| object.peer().is_some() && !is_here)
-                .into_iter()
-                .collect(),
-            net: match culprit.part {
-                Part::Net(net) => Some(net),
-                _ => complaint.net.filter(|_| !is_here),
+            told_as: if tells_peers {
+                complaint.cause
+            } else {
+                culprit.cause
             },
+            peers: match tells_peers {
+                true => distinct(main.iter().filter_map(|seen| seen.nid(nodes))),
+                false => nid
+                    .filter(|_| object.peer().is_some() && !is_here)
+                    .into_iter()
+                    .collect(),
+            },
+            net: complaint.net.filter(|_| tells_peers || !is_here),
             object,
         })
     }

@@ -128,7 +128,7 @@ fn series(cause: &Cause) -> impl Iterator<Item = Labels> {
         .chain(cause.peers.is_empty().then_some(None));
     peers.map(|peer| {
         let labels = [
-            Some(label("cause", cause.kind.name())),
+            Some(label("cause", cause.told_as.name())),
             Some(label("severity", cause.severity.name())),
             Some(label("end", cause.end.name())),
             cause
@@ -145,8 +145,35 @@ fn series(cause: &Cause) -> impl Iterator<Item = Labels> {
 
 #[cfg(test)]
 mod tests {
+    use lnet_diagnosis::node::Diagnosis;
+    use lnet_sysfs::Origin;
+
     use super::*;
     use crate::views::export::prometheus::render;
+
+    #[test]
+    fn a_node_that_cannot_tell_itself_from_its_gateways_names_them() {
+        let routes = ["B", "C"].map(|gateway| {
+            format!("route net=tcp gateway={gateway} state=down failed_test=gateway_alive")
+        });
+        let heard =
+            ["B", "C"].map(|nid| format!("peer_ni primary_nid={nid} peer_nid={nid} last_alive=9"));
+        let text = format!(
+            "ni local_nid=A\n{}\n{}",
+            routes.join("\n"),
+            heard.join("\n")
+        );
+        let diagnosis = Diagnosis::of(Origin::Snapshot, &[&*text; 2]);
+        let cause = &diagnosis.explained()[0].cause;
+        assert_eq!(cause.kind.name(), "ni-isolated");
+        let page = render(families(Duration::ZERO, &series(cause).collect::<Vec<_>>()));
+        for nid in ["10.0.1.1@o2ib", "10.0.2.1@o2ib"] {
+            let labels = format!(
+                r#"cause="gateway-down",severity="critical",end="unknown",peer_nid="{nid}",net="tcp""#
+            );
+            assert!(page.contains(&labels), "{page}");
+        }
+    }
 
     #[test]
     fn causes_that_are_left_out_are_counted() {
