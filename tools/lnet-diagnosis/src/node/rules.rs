@@ -136,7 +136,7 @@ rules! {
     /// Requests wait a second or more for a service's buffers
     SlowService => waiting::slow_service, SlowService, Module, [Portal::OLDEST_MSG_MS];
     /// The peer's attempts to connect lose to one of ours that does not finish
-    ConnectionRaces => connecting::races, Errors, LndTree, [LndPeer::ACTIVE_CONNS, LndPeer::RACES];
+    ConnectionRaces => connecting::races, ConnectionRace, LndTree, [LndPeer::ACTIVE_CONNS, LndPeer::RACES];
     /// A message has waited 3 s for a peer
     NoAnswer => waiting::no_answer, Stalled, LndTree, [
         Messages::OLDEST_RESPONSE_MS, Messages::OLDEST_POSTED_COOKIE, Conn::OLDEST_MSG_MS,

@@ -81,6 +81,13 @@ pub fn sort(sorting: &mut Sorting<'_>) {
             .find_map(|nid| neighbours.get(nid))
             .cloned()
             .map(Box::new);
+        if let Some(own) = peer
+            .symptoms
+            .iter()
+            .find(|it| it.rule.cause() == complaint.cause)
+        {
+            complaint.remedy.clone_from(&own.finding.remedy);
+        }
         let was_refused = complaint.cause.harm() == Harm::Refusal;
         if let Some(own) = of_ip
             .get(&primary)
