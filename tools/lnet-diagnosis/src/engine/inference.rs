@@ -69,6 +69,13 @@ impl<'a> Culprit<'a> {
             .extend(lead.net(nodes).filter(|_| is_between).map(Part::Net));
         self.others
             .extend(self.only_counterpart(site).filter(|_| runs).map(Part::Node));
+        let is_alone = |seen: &Seen<'_>| !seen.is_indirect() && seen.is_of_unread_other(nodes, id);
+        let is_named = self
+            .others
+            .iter()
+            .any(|part| part.node().is_some() && part.node() != id);
+        self.others
+            .extend((!is_named && self.seen.iter().all(is_alone)).then_some(Part::Peers));
         let mut listed = vec![id];
         self.others.retain(|part| {
             let is_new = part.node().is_none() || !listed.contains(&part.node());

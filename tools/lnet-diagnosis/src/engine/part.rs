@@ -14,9 +14,11 @@ pub enum Part {
     Ni(Id, Nid),
     Node(Id),
     Net(Net),
-    /// These two are only ever the others of a tie: the gateways to that net, and some node on it.
+    /// These are only ever the others of a tie: the gateways to that net, some node on it, and
+    /// each of the peers that fail.
     Gateways(Net),
     NodeOn(Net),
+    Peers,
 }
 
 impl Part {

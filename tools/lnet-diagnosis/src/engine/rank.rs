@@ -125,10 +125,20 @@ impl Suspect {
                 && (tier != Tier::Inferred || !seen.is_indirect())
         };
         let view = id.map(|id| &site.nodes[id]);
+        let counted: Vec<_> = open.iter().filter(counts).collect();
+        // Two peers can well fail together, as when they share their power.
+        let is_of_few_others = counted.len() < SEVERAL
+            && counted
+                .iter()
+                .all(|seen| seen.is_of_unread_other(site.nodes, id));
         Some(Rank {
             tier,
             fault,
-            complaints: open.iter().filter(counts).count(),
+            complaints: if is_of_few_others && tier == Tier::Inferred {
+                counted.len().min(1)
+            } else {
+                counted.len()
+            },
             likelihood: Likelihood {
                 is_unread: view.is_some_and(|view| view.unread.is_some()),
                 is_quiet_net: matches!(self.part, Part::Net(net) if site.is_quiet(net)),

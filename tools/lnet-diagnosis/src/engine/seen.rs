@@ -58,6 +58,14 @@ impl<'a> Seen<'a> {
         }
     }
 
+    /// Whether it names a node that was not read, and that is not `id`.
+    pub fn is_of_unread_other(&self, nodes: &Nodes, id: Option<Id>) -> bool {
+        self.accused != id
+            && self
+                .accused
+                .is_some_and(|other| nodes[other].unread.is_some())
+    }
+
     pub fn own_part(&self) -> Part {
         let nid = self.complaint.nid;
         nid.map_or(Part::Node(self.witness), |nid| Part::Ni(self.witness, nid))

@@ -216,6 +216,7 @@ impl<'a> Site<'a> {
             Part::Net(net) | Part::Gateways(net) | Part::NodeOn(net) => {
                 has_worked(Working::Net(net))
             }
+            Part::Peers => false,
             Part::Ni(_, nid) => has_worked(Working::Nid(nid)),
             Part::Node(id) => self.nodes[id]
                 .nis

@@ -108,6 +108,7 @@ pub(super) fn name(nodes: &Nodes, part: Part) -> String {
         Part::Node(id) => nodes[id].host.clone(),
         Part::Net(net) => format!("net {net}"),
         Part::Gateways(net) => format!("a gateway to {net}"),
+        Part::Peers => "each of the peers that fail".into(),
         Part::NodeOn(net) => format!("a node on {net}"),
     }
 }

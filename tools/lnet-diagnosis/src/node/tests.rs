@@ -147,6 +147,11 @@ fn peers_that_all_stop_point_at_this_nodes_port() {
         causes(|_| lines(40)),
         ["critical ni-isolated NI 10.0.0.1@o2ib, unknown"]
     );
+    assert_eq!(causes(|_| lines(2)).len(), 2);
+    assert_eq!(
+        diagnosis(|_| lines(3)).explained()[0].cause.others,
+        ["net o2ib", "each of the peers that fail"]
+    );
     assert_eq!(
         causes(|_| lines(1)),
         ["critical peer-down peer 10.1.0.1@o2ib, unknown"]
@@ -508,6 +513,11 @@ fn a_fault_of_the_ip_stack_is_an_alarm_only_while_a_peer_fails_by_it() {
         ["critical ip-route this node, local"]
     );
     assert!(with("").iter().all(|cause| cause.starts_with("notice")));
+    let sound = format!(
+        "{}{NI} local_nid=A2\nip_path local_nid=A2 peer_nid=B filtered=0",
+        unacknowledged("B")
+    );
+    assert!(!with(&sound)[0].contains("ip-route"));
 }
 
 #[test]

@@ -63,7 +63,8 @@ pub fn sort(sorting: &mut Sorting<'_>) {
     for (nid, local) in short_lived_connections(window).into_keys() {
         short_lived.entry(nid).or_default().push(local);
     }
-    let neighbours = neighbours(IpPath::all(window.last()));
+    let paths: Vec<_> = IpPath::all(window.last()).collect();
+    let neighbours = neighbours(&paths);
     for (primary, mut places) in peers {
         let peer = Peer::new(
             sorting,
@@ -88,11 +89,22 @@ pub fn sort(sorting: &mut Sorting<'_>) {
         {
             complaint.remedy.clone_from(&own.finding.remedy);
         }
-        let was_refused = complaint.cause.harm() == Harm::Refusal;
-        if let Some(own) = of_ip
-            .get(&primary)
-            .filter(|_| observation.is_alarm() && !was_refused)
-        {
+        let (kind, is_alarm) = (complaint.cause, complaint.severity > Severity::Notice);
+        let explains = |own: &&Vec<usize>| {
+            let has_fault = |&IpPath { peer, local, .. }: &IpPath| {
+                own.iter()
+                    .any(|place| symptoms[*place].finding.subject == Subject::Path { peer, local })
+            };
+            let mut failing = paths
+                .iter()
+                .filter(|path| window.primary_of(path.peer) == primary);
+            match kind {
+                // One path's fault does not silence a peer on the others.
+                Kind::PeerDown | Kind::GatewayDown => failing.all(has_fault),
+                _ => kind.harm() != Harm::Refusal,
+            }
+        };
+        if let Some(own) = of_ip.get(&primary).filter(|own| is_alarm && explains(own)) {
             let first = &symptoms[own[0]];
             observation = in_the_ip_stack(others::by_itself(window, first));
             places.extend(own);
@@ -101,13 +113,13 @@ pub fn sort(sorting: &mut Sorting<'_>) {
     }
 }
 
-fn neighbours(paths: impl Iterator<Item = IpPath>) -> HashMap<Nid, Neighbour> {
-    let direct = paths.filter(|path| path.gateway.is_none());
+fn neighbours(paths: &[IpPath]) -> HashMap<Nid, Neighbour> {
+    let direct = paths.iter().filter(|path| path.gateway.is_none());
     let neighbours = direct.filter_map(|path| {
         let neighbour = Neighbour {
             nid: path.peer,
             // An anonymous recording has a word in its place.
-            hardware: path.hardware.filter(|text| text.contains(':'))?,
+            hardware: path.hardware.clone().filter(|text| text.contains(':'))?,
             is_static: path.neighbour == Some(ip::Neighbour::Static),
         };
         Some((path.peer, neighbour))

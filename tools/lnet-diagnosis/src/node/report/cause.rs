@@ -67,6 +67,7 @@ impl Cause {
             };
         let name = |part| match part {
             Part::Gateways(net) => format!("a gateway to {net}"),
+            Part::Peers => "each of the peers that fail".into(),
             Part::NodeOn(net) => format!("a node on {net}"),
             part => subject(nodes, part).to_string(),
         };
@@ -158,6 +159,7 @@ impl Cause {
 fn subject(nodes: &Nodes, part: Part) -> Subject {
     match part {
         Part::Node(THIS_NODE) => Subject::Node,
+        Part::Peers => Subject::Peers,
         Part::Ni(THIS_NODE, nid) => Subject::Ni(nid),
         Part::Ni(_, nid) => Subject::Peer(nid),
         Part::Node(id) => nodes[id]

@@ -46,14 +46,24 @@ pub fn rules(window: &Window) -> Vec<Finding> {
 pub fn routes(window: &Window) -> Vec<Finding> {
     of_paths(window, |path, name, is_deaf| {
         let address = path.peer.ip()?;
+        // An idle rail receives nothing either, so a sibling's route counts only while the peer answers that.
+        let is_sibling = |other: &str| {
+            window
+                .last()
+                .nis
+                .iter()
+                .any(|ni| ni.interface() == Some(other))
+        };
         let evidence = match (path.errno, &path.other_interface, path.gateway) {
             (Some(errno), ..) => format!(
                 "This host has no IP route to {address}: {}.",
                 error_words(errno)?
             ),
-            (_, Some(other), _) if is_deaf => format!(
-                "The IP route to {address} leads through {other}, so the strict rp_filter of {name} drops what comes from there."
-            ),
+            (_, Some(other), _) if is_deaf && (!is_sibling(other) || window.hears(path.peer)) => {
+                format!(
+                    "The IP route to {address} leads through {other}, so the strict rp_filter of {name} drops what comes from there."
+                )
+            }
             (.., Some(gateway)) if path.neighbour == Some(Neighbour::Unresolved) => {
                 format!(
                     "The IP route to {address} leads through the IP gateway {gateway}, which does not answer ARP."

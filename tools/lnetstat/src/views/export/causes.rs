@@ -153,11 +153,11 @@ mod tests {
 
     #[test]
     fn a_node_that_cannot_tell_itself_from_its_gateways_names_them() {
-        let routes = ["B", "C"].map(|gateway| {
+        let routes = ["B", "B2", "C"].map(|gateway| {
             format!("route net=tcp gateway={gateway} state=down failed_test=gateway_alive")
         });
-        let heard =
-            ["B", "C"].map(|nid| format!("peer_ni primary_nid={nid} peer_nid={nid} last_alive=9"));
+        let heard = ["B", "B2", "C"]
+            .map(|nid| format!("peer_ni primary_nid={nid} peer_nid={nid} last_alive=9"));
         let text = format!(
             "ni local_nid=A\n{}\n{}",
             routes.join("\n"),
