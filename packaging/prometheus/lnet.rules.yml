@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT OR Apache-2.0
 # Alerts on the default metrics of `lnetstat export`. What many nodes say of one peer or gateway is
 # one alert, and none if that node has an alert of its own. A label `cluster` keeps clusters apart.
-# Low-water marks are history, and page nobody.
+# Where the exporter makes a diagnosis, that says what is at fault. Single metrics are judged only
+# on the other nodes. Low-water marks are history, and page nobody.
 groups:
   - name: lnet
     rules:
@@ -32,14 +33,18 @@ groups:
       # LNet marks a router's NI down when its net is quiet, which is no fault of the NI.
       - record: lnet:ni:failed
         expr: >-
-          lnet_ni_up == 0
-          unless on (cluster, instance, nid) (lnet_ni_fatal_error == 0 and on (cluster, instance) lnet:node:role{role="router"})
+          max without (cause, severity, end) (lnet_cause{cause="link-down"})
+          or (
+            lnet_ni_up == 0
+            unless on (cluster, instance, nid) (lnet_ni_fatal_error == 0 and on (cluster, instance) lnet:node:role{role="router"})
+            unless on (cluster, instance) lnet_diagnosis_age_seconds
+          )
 
       # The causes at a node itself that no other alert covers.
       - record: lnet:node:cause
         expr: >-
           max by (cluster, instance, cause, severity) (
-            lnet_cause{peer_nid="", net="", cause!~"link-down|lnet-down|lnet-hung|router-buffers|load|uneven-rails"}
+            lnet_cause{peer_nid="", net="", cause!~"lnet-hung|lnet-down|link-down|router-buffers|load|uneven-rails"}
           )
 
       # The NIDs whose own node has an alert.
@@ -62,17 +67,24 @@ groups:
             )
             unless on (cluster, instance, peer_nid) label_replace(lnet_ni_info, "peer_nid", "$1", "nid", "(.*)")
             unless on (cluster, instance) lnet:ni:failed
+            unless on (cluster, instance) lnet_diagnosis_age_seconds
           )
 
       - record: lnet:peer:accused_by_nodes
-        expr: count by (cluster, peer_nid) (group by (cluster, instance, peer_nid) (lnet_cause{peer_nid!="", cause!="load"}))
+        expr: count by (cluster, peer_nid) (group by (cluster, instance, peer_nid) (lnet_cause{peer_nid!="", cause!~"load|router-buffers"}))
 
       # A long queue that moves is a link in full use. Without the module there are no ages.
       - record: lnet:peer:starved_on_nodes
         expr: >-
           count by (cluster, peer_nid) (
-            lnet_worst_peer_queue_wait_seconds >= 5
-            or (lnet_worst_peer_queued_messages >= 64 unless lnet_worst_peer_queue_wait_seconds < 1)
+            lnet_cause{cause="load", peer_nid!=""}
+            or (
+              (
+                lnet_worst_peer_queue_wait_seconds >= 5
+                or (lnet_worst_peer_queued_messages >= 64 unless lnet_worst_peer_queue_wait_seconds < 1)
+              )
+              unless on (cluster, instance) lnet_diagnosis_age_seconds
+            )
           )
 
       - record: lnet:peer:with_route_down
@@ -186,11 +198,15 @@ groups:
           summary: "NI {{ $labels.nid }} has health {{ $value }} of 1000"
 
       - alert: LNetNIStarved
-        expr: -lnet_ni_available_tx_credits > 0
+        expr: >-
+          max without (severity, end) (lnet_cause{cause="load", peer_nid=""})
+          or (-lnet_ni_available_tx_credits > 0 unless on (cluster, instance) lnet_diagnosis_age_seconds)
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $value }} messages wait for the credits of NI {{ $labels.nid }} on CPT {{ $labels.cpt }}"
+          summary: >-
+            {{ if $labels.cause }}Messages wait too long for the credits of NI {{ $labels.nid }}
+            {{- else }}{{ $value }} messages wait for the credits of NI {{ $labels.nid }} on CPT {{ $labels.cpt }}{{ end }}
 
       - alert: LNetRouteDown
         expr: >-
@@ -215,6 +231,16 @@ groups:
         annotations:
           summary: "{{ $value }} nodes have trouble with {{ $labels.peer_nid }}; lnetstat fleet doctor says more"
 
+      # Behind gateways, a node cannot always tell which peer does not answer.
+      - alert: LNetRemoteNetTrouble
+        expr: >-
+          count by (cluster, net) (group by (cluster, instance, net) (lnet_cause{peer_nid="", net!=""}))
+          unless on (cluster, net) (label_replace(lnet:nid:explained, "net", "$1", "peer_nid", ".*@(.*)") or lnet_remote_net_live_routes == 0)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} nodes have trouble with {{ $labels.net }}; lnetstat fleet doctor says more"
+
       - alert: LNetPeerUnhealthy
         expr: >-
           lnet:peer:unhealthy_on_nodes
@@ -234,11 +260,15 @@ groups:
           summary: "Messages on {{ $value }} nodes wait for the credits of {{ $labels.peer_nid }}"
 
       - alert: LNetRouterBuffersExhausted
-        expr: -lnet_router_available_buffers > 0
+        expr: >-
+          max without (severity, end) (lnet_cause{cause="router-buffers"})
+          or (-lnet_router_available_buffers > 0 unless on (cluster, instance) lnet_diagnosis_age_seconds)
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $value }} messages wait for {{ $labels.pool }} router buffers on {{ $labels.instance }}"
+          summary: >-
+            {{ if $labels.cause }}Messages wait for{{ else }}{{ $value }} messages wait for {{ $labels.pool }}{{ end }}
+            router buffers on {{ $labels.instance }}
 
       - alert: LNetDrops
         expr: count by (cluster) (lnet:dropped_messages:rate5m * 60 >= 100)
@@ -264,10 +294,14 @@ groups:
 
       - alert: LNetRailImbalance
         expr: >-
-          lnet:ni_sent_messages:rate5m
-          < ignoring (nid) group_left () avg without (nid) (lnet:ni_sent_messages:rate5m) / 2
-          and ignoring (nid) sum without (nid) (lnet:ni_sent_messages:rate5m) > 1000
+          max without (severity, end) (lnet_cause{cause="uneven-rails"})
+          or (
+            lnet:ni_sent_messages:rate5m
+            < ignoring (nid) group_left () avg without (nid) (lnet:ni_sent_messages:rate5m) / 2
+            and ignoring (nid) sum without (nid) (lnet:ni_sent_messages:rate5m) > 1000
+            unless on (cluster, instance) lnet_diagnosis_age_seconds
+          )
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "NI {{ $labels.nid }} sends under half its share of {{ $labels.net }}"
+          summary: "NI {{ $labels.nid }} sends under half its share of {{ or $labels.net `its net` }}"

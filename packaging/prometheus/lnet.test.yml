@@ -137,6 +137,7 @@ tests:
       - {series: 'lnet_ni_info{instance="s", nid="10.0.1.1@o2ib"}', values: 1x15}
       - {series: 'lnet_ni_up{instance="s", nid="10.0.1.1@o2ib"}', values: 0x15}
       - {series: 'lnet_up{instance="s"}', values: 1x15}
+      - {series: 'lnet_diagnosis_age_seconds{instance="s"}', values: 5x15}
       - {series: 'lnet_cause{instance="s", cause="link-down", severity="critical", nid="10.0.1.1@o2ib"}', values: 1x15}
       - {series: 'lnet_cause{instance="a", cause="peer-rail-down", severity="warning", peer_nid="10.0.1.1@o2ib"}', values: 1x15}
       - {series: 'lnet_worst_peer_health{instance="a", peer_nid="10.0.1.1@o2ib"}', values: 0x15}
@@ -355,3 +356,63 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a, nid: 2@gni, net: gni}
             exp_annotations: {summary: "NI 2@gni sends under half its share of gni"}
+
+  - name: a diagnosis decides, against the single metrics (b) and without them (a)
+    input_series:
+      - {series: 'lnet_diagnosis_age_seconds{instance="a"}', values: 5x15}
+      - {series: 'lnet_ni_up{instance="a", nid="10.0.0.1@o2ib"}', values: 1x15}
+      - {series: 'lnet_cause{instance="a", cause="link-down", severity="critical", end="local", nid="10.0.0.1@o2ib"}', values: 1x15}
+      - {series: 'lnet_cause{instance="a", cause="load", severity="warning", end="local", nid="10.0.0.2@o2ib"}', values: 1x15}
+      - {series: 'lnet_cause{instance="a", cause="uneven-rails", severity="warning", end="local", nid="10.0.0.3@o2ib"}', values: 1x15}
+      - {series: 'lnet_cause{instance="a", cause="router-buffers", severity="warning", end="local"}', values: 1x15}
+      - {series: 'lnet_cause{instance="a", cause="load", severity="warning", end="unknown", peer_nid="10.0.1.1@o2ib"}', values: 1x15}
+      - {series: 'lnet_diagnosis_age_seconds{instance="b"}', values: 5x15}
+      - {series: 'lnet_ni_up{instance="b", nid="10.0.0.9@o2ib"}', values: 0x15}
+      - {series: 'lnet_ni_available_tx_credits{instance="b", nid="10.0.0.9@o2ib", cpt="1"}', values: -28x15}
+      - {series: 'lnet_router_available_buffers{instance="b", pool="large"}', values: -9x15}
+      - {series: 'lnet_worst_peer_health{instance="b", peer_nid="10.0.1.2@o2ib"}', values: 900x15}
+      - {series: 'lnet_worst_peer_queued_messages{instance="b", peer_nid="10.0.1.3@o2ib"}', values: 120x15}
+    alert_rule_test:
+      - alertname: LNetNIFailed
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, nid: 10.0.0.1@o2ib}
+            exp_annotations: {summary: "NI 10.0.0.1@o2ib has failed"}
+      - alertname: LNetNIStarved
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, cause: load, nid: 10.0.0.2@o2ib}
+            exp_annotations: {summary: "Messages wait too long for the credits of NI 10.0.0.2@o2ib"}
+      - alertname: LNetRailImbalance
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, cause: uneven-rails, nid: 10.0.0.3@o2ib}
+            exp_annotations: {summary: "NI 10.0.0.3@o2ib sends under half its share of its net"}
+      - alertname: LNetRouterBuffersExhausted
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, cause: router-buffers}
+            exp_annotations: {summary: "Messages wait for router buffers on a"}
+      - alertname: LNetPeersStarved
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, peer_nid: 10.0.1.1@o2ib}
+            exp_annotations: {summary: "Messages on 1 nodes wait for the credits of 10.0.1.1@o2ib"}
+    promql_expr_test:
+      - expr: count(ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{}', value: 5}]
+
+  - name: late answers from a remote net are one alert, and none if a node there knows its own cause
+    input_series:
+      - {series: 'lnet_cause{instance="a", cause="no-reply", severity="warning", net="o2ib"}', values: 1x15}
+      - {series: 'lnet_cause{instance="b", cause="peer-slow", severity="warning", net="o2ib"}', values: 1x15}
+      - {series: 'lnet_cause{instance="b", cause="peer-slow", severity="warning", net="o2ib1"}', values: 1x15}
+      - {series: 'lnet_cause{instance="t", cause="slow-service", severity="warning"}', values: 1x15}
+      - {series: 'lnet_ni_info{instance="t", nid="10.0.1.9@o2ib1"}', values: 1x15}
+    alert_rule_test:
+      - alertname: LNetRemoteNetTrouble
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, net: o2ib}
+            exp_annotations: {summary: "2 nodes have trouble with o2ib; lnetstat fleet doctor says more"}

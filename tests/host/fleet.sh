@@ -11,6 +11,7 @@ top=$(cd "$(dirname "$0")/../.." && pwd)
 cd "$top" || exit
 
 INCIDENTS=$top/tools/lnetstat/tests/data/incidents
+DRAWN=$top/tools/lnetstat/tests/data/drawn
 PORT_DOWN="cannot reach 192.168.2.3@o2ib; server's ib1 is down since"
 
 # begin INCIDENT: makes a directory with the recording of each node, and changes to it.
@@ -165,12 +166,13 @@ folded_names_mean_to_clustershell_what_they_meant() {
 }
 
 # past_metrics NODE:SECONDS...: each node's last metrics and those in NODE.more, every $scrape seconds for that long from $start.
-# $labels can replace the target's labels, with NODE for its name.
+# $labels can replace the target's labels, with NODE for its name, $until can choose an earlier time,
+# and $no_diagnosis leaves that out.
 past_metrics() {
 	local entry
 	for entry; do
 		touch "${entry%:*}.more"
-		lnetstat export --print --from "${entry%:*}" >page
+		lnetstat export --textfile page --from "${entry%:*}" ${no_diagnosis:+--no-diagnosis} ${until:+--until "@$until"}
 		awk -v node="${entry%:*}" -v start="$start" -v span="${entry#*:}" -v scrape="${scrape:-15}" \
 			-v labels="${labels:-cluster=\"lab\",instance=\"NODE:9988\"}" '/^(lnet|node)_/ {
 			sub(/NODE/, node, labels)
@@ -185,6 +187,10 @@ past_metrics() {
 serve() {
 	start=$(($(date +%s) - 7200))
 	past_metrics "$@" >history
+	start_prometheus
+}
+
+start_prometheus() {
 	promtool tsdb create-blocks-from openmetrics --quiet history data
 	echo "{${settings:-}}" >prometheus.yml
 	prometheus --config.file=prometheus.yml --storage.tsdb.path=data --web.listen-address=127.0.0.1:0 \
@@ -199,7 +205,8 @@ prometheus_gives_the_cause_at_a_time_in_the_past() {
 	begin fault_servers_port_down_under_io
 	printf '%s\n' 'lnet_diagnosis_age_seconds 3' \
 		'lnet_cause{cause="peer-rail-down",severity="warning",end="peer",peer_nid="192.168.2.3@o2ib"} 1' >router1.more
-	serve router1:600 server:600
+	# Those two lines are what an earlier release's exporter gives.
+	no_diagnosis=1 serve router1:600 server:600
 	ask "$url/graph?g0.expr=up" --at "$(date --date "@$((start + 300))" '+%F %T')" --label cluster=lab
 	matches "$verdict $(answer '.findings[].summary')" "^2 1 of 1 node $PORT_DOWN [[:print:]]*$"
 	equal "$(answer '.notes[].hosts')" server
@@ -210,10 +217,49 @@ prometheus_gives_the_cause_at_a_time_in_the_past() {
 	refused '^http://127.0.0.1:[0-9]+/elsewhere ' "http://user:secret@${url#*//}/elsewhere"
 }
 
+# One Prometheus has all the incidents, each as a cluster.
+prometheus_gives_what_the_recordings_give() {
+	local directory incident first='.findings[0] | "\(.cause) at \(.object), or \(.other_suspects): \(.remedy)"' until
+	begin healthy_routed_traffic
+	start=$(($(date +%s) - 7200))
+	for directory in "$DRAWN"/*; do
+		incident=${directory##*/}
+		cp -r "$directory" .
+		ask "$directory"/*.lnetrec
+		# One fault ends by itself, just before the recordings do.
+		until=$(($(date --date "$(answer .ended)" +%s) - 3))
+		ask "$directory"/*.lnetrec --at "@$((until - 5))" --until "@$until"
+		equal "$((verdict == 1 || verdict == 2))" 1 "$incident has an alarm"
+		answer "$first" >"$incident/expected"
+		# shellcheck disable=SC2046
+		(cd "$incident" && labels="cluster=\"$incident\",instance=\"NODE\"" past_metrics $(printf '%s:120 ' *.lnetrec))
+	done >all
+	sed '/^# EOF/d' all >history
+	echo '# EOF' >>history
+	start_prometheus
+	for directory in "$DRAWN"/*; do
+		ask "$url" --at "@$((start + 30))" --label "cluster=${directory##*/}"
+		same "$(answer "$first")" "$(<"${directory##*/}/expected")"
+	done
+}
+
+prometheus_gives_each_episode_apart() {
+	begin healthy_routed_traffic
+	start=$(($(date +%s) - 7200))
+	past_metrics server:900 | sed '/^# EOF/d' >history
+	for second in {0..120..15} {600..720..15}; do
+		echo "lnet_complaint{cluster=\"lab\",instance=\"server:9988\",cause=\"fault-rules\",severity=\"warning\",end=\"local\"} 1 $((start + second))"
+	done >>history
+	echo '# EOF' >>history
+	start_prometheus
+	ask "$url" --at "@$start" --until "@$((start + 900))"
+	equal "$(answer '[.findings[].cause] | join(" ")')" 'fault-rules fault-rules'
+}
+
 to_prometheus_a_node_whose_metrics_stop_is_evidence() {
 	begin fault_routers_far_link_down
 	zcat "$INCIDENTS/healthy_routed_traffic.router1.lnetrec.gz" >router1
-	serve client:1800 router1:300
+	no_diagnosis=1 serve client:1800 router1:300
 	ask "$url" --at "@$((start + 1200))" --until "@$((start + 1500))"
 	matches "$(answer '.findings[] | .cause, .summary' | xargs -d '\n')" '^gateway-down 1 of 1 node cannot route through 192.168.8.11@tcp; router1 did not answer'
 }
@@ -318,6 +364,8 @@ test_case one_node_under_two_names_is_one_and_a_nid_may_pass_on
 test_case a_name_never_reaches_a_shell
 test_case folded_names_mean_to_clustershell_what_they_meant
 test_case prometheus_gives_the_cause_at_a_time_in_the_past
+test_case prometheus_gives_what_the_recordings_give
+test_case prometheus_gives_each_episode_apart
 test_case to_prometheus_a_node_whose_metrics_stop_is_evidence
 test_case a_healthy_site_is_ok_at_the_default_interval_with_an_agent_on_each_node
 test_case nodes_that_no_label_tells_apart_are_refused

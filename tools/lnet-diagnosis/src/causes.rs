@@ -34,6 +34,11 @@ impl Kind {
         self.declaration().about.trim_ascii()
     }
 
+    /// Without one, `LNetNodeTrouble` fires for it on its node.
+    pub fn alert(self) -> Option<&'static str> {
+        Some(self.declaration().alert).filter(|name| !name.is_empty())
+    }
+
     pub fn harm(self) -> Harm {
         self.declaration().harm
     }

@@ -70,7 +70,7 @@ pub fn diagnose(nodes: &Nodes) -> Vec<Culprit<'_>> {
         .filter(|(_, is_open)| *is_open);
     engine
         .culprits
-        .extend(left.map(|(seen, _)| Culprit::alone(nodes, *seen)));
+        .extend(left.map(|(seen, _)| Culprit::alone(&site, *seen)));
     engine.culprits
 }
 

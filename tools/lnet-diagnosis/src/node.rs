@@ -212,9 +212,7 @@ impl Diagnosis {
             .lasting
             .into_iter()
             .map(|it| it.observation.complaint);
-        view.complaints = complaints
-            .filter(|it| it.severity > Severity::Notice || it.is_sign())
-            .collect();
+        view.complaints = complaints.collect();
         if self.elapsed > QUIET {
             view.received = self.throughput.stretches;
         }
@@ -223,10 +221,17 @@ impl Diagnosis {
     }
 
     /// Finds the causes, once the last window has been examined. It frees that first, if it is given.
-    pub fn conclude(&mut self, window: impl Borrow<Window>) {
+    /// Returns what they were found from.
+    pub fn conclude(&mut self, window: impl Borrow<Window>) -> View {
         let view = self.frame(window.borrow());
         drop(window);
-        self.explained = report::of(view, self.take_history());
+        let (explained, observed) = report::of(view, self.take_history());
+        self.explained = explained;
+        self.select();
+        observed
+    }
+
+    fn select(&mut self) {
         let Some(selection) = &self.selection else {
             return;
         };

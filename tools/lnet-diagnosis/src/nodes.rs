@@ -234,6 +234,11 @@ impl Nodes {
             .collect()
     }
 
+    /// Gives back the view of a fleet of one.
+    pub(crate) fn into_only_view(self) -> View {
+        self.views.into_iter().next().unwrap_or_default()
+    }
+
     /// With the peers that were not asked.
     pub fn count(&self) -> usize {
         self.views.len()
@@ -281,11 +286,7 @@ impl Nodes {
 
     /// Whether it did not answer, or its samples stopped during `times`.
     pub fn is_gone(&self, id: Id, times: [Milliseconds; 2]) -> bool {
-        self[id]
-            .unread
-            .as_ref()
-            .is_some_and(|unread| unread.is_silent)
-            || self.stop_within(id, times).is_some()
+        self[id].is_silent() || self.stop_within(id, times).is_some()
     }
 
     /// Whether there are as many of one role as `quorum` asks of that role's nodes.

@@ -17,11 +17,9 @@ use crate::model::levels::is_router;
 use crate::model::system;
 
 pub const VERSION: u32 = 1;
-/// For each LND, the key among the settings of the port on which it listens, and its default.
-pub const PORTS: [(&str, &str, &str); 2] = [
-    ("ksocklnd", "lnet.accept_port", "988"),
-    ("ko2iblnd", "ko2iblnd.service", "987"),
-];
+/// Among the settings. The engine compares these two, and the [ports](system::PORTS).
+pub const USES_PRIVILEGED_PORT: &str = "ko2iblnd.use_privileged_port";
+pub const REQUIRES_PRIVILEGED_PORT: &str = "ko2iblnd.require_privileged_port";
 
 /// Since 1970, by the node's own clock.
 pub type Milliseconds = u64;
@@ -113,11 +111,14 @@ impl View {
             && first <= self.times[1].saturating_add(MARGIN)
     }
 
-    /// Keeps the worst and latest complaints, and words only for those about the node itself.
-    pub fn cut_to(&mut self, complaints: usize, works: usize) {
+    /// Keeps the worst and latest of the complaints that matter to others, and words only for those about
+    /// the node itself. Returns how many had no room.
+    pub fn cut_to(&mut self, complaints: usize, works: usize) -> usize {
+        (self.complaints).retain(|it| it.severity > Severity::Notice || it.is_sign());
+        let omitted = self.complaints.len().saturating_sub(complaints);
         (self.complaints)
             .sort_by_key(|it| Reverse((it.harm().is_own_fault(), it.severity, it.times[1])));
-        if self.complaints.len() > complaints {
+        if omitted > 0 {
             self.complaints.truncate(complaints);
             self.notes.push(format!(
                 "its complaints after the worst {complaints} are left out"
@@ -132,6 +133,7 @@ impl View {
         self.works
             .sort_by_key(|it| Reverse((is_own(it.nid), it.times[1])));
         self.works.truncate(works);
+        omitted
     }
 
     /// Every time that it has.
@@ -145,6 +147,10 @@ impl View {
                     .iter_mut()
                     .flat_map(|received| &mut received.times),
             )
+    }
+
+    pub fn is_silent(&self) -> bool {
+        self.unread.as_ref().is_some_and(|unread| unread.is_silent)
     }
 
     pub fn is_on(&self, net: Net) -> bool {

@@ -46,6 +46,7 @@ pub use sources::ioctl::{Distance, ListedConn};
 pub use sources::release::Release;
 pub use sources::sampler::Sampler;
 pub use sources::series::Samples;
+pub use sources::sock_diag::{TcpSocket, TcpState};
 pub use sources::source::{Report, Source};
 pub use sources::stock;
 pub use sources::watch::{EventBatch, EventWatch};

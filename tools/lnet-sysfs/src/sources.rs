@@ -13,6 +13,7 @@ mod reading;
 pub(crate) mod release;
 pub(crate) mod sampler;
 pub(crate) mod series;
+pub(crate) mod sock_diag;
 pub(crate) mod source;
 pub mod stock;
 mod tree;

@@ -32,16 +32,41 @@ fn the_reference_has_each_rule() {
     assert_eq!(rules, [""; 0]);
 }
 
+const RULES: &str = include_str!("../../../packaging/prometheus/lnet.rules.yml");
+
 #[test]
 fn the_alerts_name_only_causes_that_exist() {
-    let rules = include_str!("../../../packaging/prometheus/lnet.rules.yml");
-    let lists = rules
-        .split(" cause!")
-        .skip(1)
-        .filter_map(|rest| rest.split('"').nth(1));
+    let matchers = RULES
+        .split(['{', ' '])
+        .filter_map(|word| word.strip_prefix("cause"));
+    let lists = matchers.filter_map(|rest| rest.split('"').nth(1));
+    // That one is a label of lnet_failures_total.
+    let lists = lists.filter(|list| *list != ".*timeout");
     let names: Vec<_> = lists.flat_map(|list| list.split('|')).collect();
-    assert!(names.len() >= 7);
+    assert!(names.len() >= 12);
     for name in names {
         assert!(name.parse::<Kind>().is_ok(), "{name}");
+    }
+}
+
+#[test]
+fn each_cause_of_a_node_has_the_alert_that_it_declares() {
+    let own = Kind::ALL
+        .iter()
+        .filter_map(|kind| Some((kind.name(), kind.alert()?)));
+    let (causes, alerts): (Vec<_>, Vec<_>) = own.unzip();
+    let others = format!("cause!~\"{}\"", causes.join("|"));
+    assert!(
+        RULES.contains(&others),
+        "lnet:node:cause should have {others}"
+    );
+    for alert in alerts {
+        assert!(
+            RULES.contains(&format!(
+                "- alert: {alert}
+"
+            )),
+            "{alert}"
+        );
     }
 }

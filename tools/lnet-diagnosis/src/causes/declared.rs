@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! Every cause. The help, the remedies and the tables of `docs/troubleshooting.md` follow from this.
+//! Every cause. The help, the remedies, the tables of `docs/troubleshooting.md` and the alerts' lists
+//! follow from this.
 
 use strum::{EnumString, IntoStaticStr};
 
@@ -11,6 +12,8 @@ pub(super) struct Declaration {
     pub harm: Harm,
     pub explains: &'static [&'static [Harm]],
     pub remedy: &'static str,
+    /// Empty for most.
+    pub alert: &'static str,
 }
 
 const STOPS: &[Harm] = &[Stopped];
@@ -20,8 +23,9 @@ const DELAYS: &[Harm] = &[Delay, Unexplained, Residue];
 const QUEUES: &[Harm] = &[Breakage, Symptom, Buffers];
 
 /// Under each heading of the manual: `/// about`, then `Name: harm, [what it explains], remedy;`.
+/// One that has an alert of its own on its node names that before the `;`.
 macro_rules! causes {
-    ($($heading:literal { $(#[doc = $about:literal] $kind:ident: $harm:ident, [$($explains:ident),*], $remedy:literal;)* })*) => {
+    ($($heading:literal { $(#[doc = $about:literal] $kind:ident: $harm:ident, [$($explains:ident),*], $remedy:literal $(, $alert:ident)?;)* })*) => {
         /// Of two that are equally severe, or that explain each other, the earlier is reported first.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]
         #[strum(serialize_all = "kebab-case")]
@@ -41,6 +45,7 @@ macro_rules! causes {
                         harm: $harm,
                         explains: &[$($explains),*],
                         remedy: $remedy,
+                        alert: stringify!($($alert)?),
                     },)*)*
                 }
             }
@@ -52,19 +57,19 @@ causes! {
     "The fault is on the node" {
         /// A change of the configuration hangs, and holds LNet's ln_api_mutex
         LnetHung: Host, [CUTS, DELAYS, QUEUES],
-            "Find the lnetctl or modprobe that is in state D, and read its `/proc/PID/stack`.";
+            "Find the lnetctl or modprobe that is in state D, and read its `/proc/PID/stack`.", LNetHung;
         /// A net del or an unconfigure waits
         ShutdownHung: Host, [STOPS, LINKS, CUTS, DELAYS, QUEUES],
             "Run `lnetstat queues show`. Messages that hold the NI end when they time out.";
         /// LNet is not loaded, or not configured
         LnetDown: Stopped, [STOPS, LINKS, CUTS, DELAYS, QUEUES],
-            "Run `systemctl status lnet`, and start it.";
+            "Run `systemctl status lnet`, and start it.", LNetDown;
         /// LNet runs without a network, as when it started before its interface
         NoNetwork: Stopped, [STOPS, LINKS, CUTS, DELAYS, QUEUES],
             "Import its configuration again, and make `lnet.service` wait for the network.";
         /// A link or an RDMA port is down, even if its health reads 1000
         LinkDown: Link, [LINKS, CUTS, DELAYS, QUEUES],
-            "Check the cable, the subnet manager, `ip link` and `rdma link`.";
+            "Check the cable, the subnet manager, `ip link` and `rdma link`.", LNetNIFailed;
         /// The host no longer has the address that a NID was made from
         AddressLost: Link, [LINKS, CUTS, DELAYS, QUEUES],
             "Restore the address, or delete the NI and add it again.";
@@ -146,7 +151,7 @@ causes! {
             "Check that the gateway answers, routes, and is up on the remote net: `lnetctl ping {nid}`.";
         /// A router is short of buffers, or one sender holds all that it may
         RouterBuffers: Buffers, [DELAYS],
-            "Enlarge the pool, as with `lnetctl set small_buffers COUNT`, or raise `peer_buffer_credits`.";
+            "Enlarge the pool, as with `lnetctl set small_buffers COUNT`, or raise `peer_buffer_credits`.", LNetRouterBuffersExhausted;
         /// A router carries far more than its share
         RouterImbalance: Remark, [],
             "Look for nodes that have only this router, or prefer it: `lnetctl route show -v`, and `lnetctl udsp show`.";
@@ -166,7 +171,7 @@ causes! {
             "Look at its console for a lock-up or a lack of memory. More credits will not help.";
         /// A peer's LNet refuses to connect, as for a wrong net number
         ConnectRejected: Refusal, [CUTS, DELAYS, QUEUES],
-            "Compare the NID {nid} with `lctl list_nids` there. dmesg at the end that refuses says why.";
+            "Compare {nid} with `lctl list_nids` there. dmesg at the end that refuses says why.";
         /// A node refuses a peer's attempts to connect
         RejectingPeer: Refusal, [CUTS, DELAYS, QUEUES],
             "dmesg at the end that refuses says why. Compare the NID that is asked for with `lctl list_nids` there.";
@@ -210,13 +215,13 @@ causes! {
             "Find the queue with `lnetstat peer show --nid {nid} -v 4 --connections`.";
         /// Queues are long, and move
         Load: Unexplained, [],
-            "If the link has spare bandwidth, raise `peer_credits` at both ends, or the LND's `credits`. Otherwise lower `max_rpcs_in_flight`.";
+            "If the link has spare bandwidth, raise `peer_credits` at both ends, or the LND's `credits`. Otherwise lower `max_rpcs_in_flight`.", LNetNIStarved;
         /// An NI or a peer NID has had errors, and nothing says why
         Errors: Unexplained, [],
             "If many nodes say so of one peer, repair its link. Health returns as messages get through.";
         /// The NIs of a net carry unequal shares
         UnevenRails: Symptom, [],
-            "Correct the NI's health, the selection policy or peer discovery; the evidence says which.";
+            "Correct the NI's health, the selection policy or peer discovery; the evidence says which.", LNetRailImbalance;
     }
     "Notices" {
         /// The ends have agreed on the smaller peer_credits, or a setting could be better

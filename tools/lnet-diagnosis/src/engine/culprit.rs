@@ -29,22 +29,23 @@ pub struct Culprit<'a> {
 }
 
 impl<'a> Culprit<'a> {
-    pub(super) fn alone(nodes: &Nodes, seen: Seen<'a>) -> Self {
+    pub(super) fn alone(site: &Site<'_>, seen: Seen<'a>) -> Self {
         let is_own = seen.harm.is_own_fault() || seen.complaint.peer.is_empty();
         let other = seen
             .accused
             .map(Part::Node)
-            .or(seen.net(nodes).map(Part::Net));
+            .or(seen.net(site.nodes).map(Part::Net));
+        let part = other.filter(|_| !is_own).unwrap_or(seen.own_part());
         Self {
             cause: seen.complaint.cause,
-            part: other.filter(|_| !is_own).unwrap_or(seen.own_part()),
+            part,
             others: Vec::new(),
             basis: Basis::Alone,
             severity: seen.complaint.severity,
             times: seen.times,
             lead: Some(seen),
             seen: vec![seen],
-            works_afterwards: is_own,
+            works_afterwards: site.works_after(part, seen.times[1]),
         }
     }
 
@@ -107,13 +108,12 @@ impl<'a> Culprit<'a> {
             .seen
             .iter()
             .filter(|seen| Some(seen.witness) == id && seen.harm.cuts_off());
-        let is_silent = |id: Id| nodes[id].unread.as_ref().is_some_and(|it| it.is_silent);
         let direct = self
             .seen
             .iter()
             .filter(|seen| seen.accused == id || Some(seen.witness) == id);
         matches!(self.basis, Basis::Own | Basis::Compared(_))
-            || id.is_some_and(is_silent)
+            || id.is_some_and(|id| nodes[id].is_silent())
             || own.count() > 1
             || nodes.has_quorum(direct.map(|seen| seen.witness), quorum)
     }

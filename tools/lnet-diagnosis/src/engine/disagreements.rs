@@ -11,9 +11,10 @@ use super::rank::Suspect;
 use super::seen::Seen;
 use super::site::{Proven, Site};
 use crate::causes::{Harm, Kind};
-use crate::limits::RECENT;
+use crate::limits::SETTINGS_HOLD;
+use crate::model::system::PORTS;
 use crate::nodes::Id;
-use crate::view::{Interface, PORTS};
+use crate::view::{Interface, REQUIRES_PRIVILEGED_PORT, USES_PRIVILEGED_PORT};
 
 pub fn duplicates(site: &Site<'_>) -> impl Iterator<Item = Suspect> {
     let mut owners = BTreeMap::<Nid, Vec<Id>>::new();
@@ -46,7 +47,7 @@ pub fn between_the_ends(site: &Site<'_>, seen: &Seen<'_>) -> Option<(Part, Proof
     })?;
     // A view has the NIs and the settings of its end.
     let age = site.nodes[seen.witness].times[1].saturating_sub(seen.complaint.times[1]);
-    (u128::from(age) <= RECENT.as_millis()).then_some(())?;
+    (u128::from(age) <= SETTINGS_HOLD.as_millis()).then_some(())?;
     let view = &site.nodes[accused];
     if site.nodes.is_gateway(accused) && view.routing == Some(false) && seen.harm != Harm::Silence {
         let summary = format!("{} has routing turned off", view.host);
@@ -144,20 +145,21 @@ impl Ends<'_, '_> {
 
     /// The end is at fault whose value fewer nodes of the net have, or else the one that lacks the default.
     fn port(&self) -> Option<(Part, Proof)> {
-        let (_, name, default) = PORTS
+        let port = PORTS
             .iter()
-            .find(|(lnd, ..)| self.nid.net().lnd() == Some(lnd))?;
+            .find(|port| self.nid.net().lnd() == Some(port.lnd))?;
+        let (name, default) = (&port.key(), port.default.to_string());
         let of = |id| Some((id, self.setting(id, name)?));
         let mut ends = [of(self.seen.witness)?, of(self.accused)?];
         (self.seen.harm.cuts_off() && ends[0].1 != ends[1].1).then_some(())?;
         ends.sort_by_cached_key(|(_, value)| {
             (
                 self.sharing(|id| self.setting(id, name) == Some(value)),
-                value == default,
+                *value == default,
             )
         });
         let [(id, odd), (other, usual)] = ends;
-        let name = name.rsplit('.').next()?;
+        let name = port.name;
         let summary = format!(
             "{}'s {name} is {odd}, and {}'s is {usual}",
             self.host(id),
@@ -182,8 +184,8 @@ impl Ends<'_, '_> {
         let ends = [self.seen.witness, self.accused];
         let [id, other] = [ends, [ends[1], ends[0]]].into_iter().find(|[id, other]| {
             self.nid.net().lnd() == Some("ko2iblnd")
-                && self.setting(*id, "ko2iblnd.use_privileged_port") == Some("0")
-                && self.setting(*other, "ko2iblnd.require_privileged_port") == Some("1")
+                && self.setting(*id, USES_PRIVILEGED_PORT) == Some("0")
+                && self.setting(*other, REQUIRES_PRIVILEGED_PORT) == Some("1")
         })?;
         let summary = format!(
             "{} connects from an ordinary port, and {} requires a privileged one",

@@ -11,6 +11,7 @@ use super::part::{Basis, Part, Proof};
 use super::rank::Suspect;
 use super::site::Site;
 use crate::causes::Kind;
+use crate::limits::MINORITY;
 use crate::nodes::{Id, Nodes, distinct};
 use crate::view::Role;
 
@@ -92,7 +93,7 @@ pub fn routes(site: &Site<'_>) -> Vec<Suspect> {
                     .filter(|direction| !direction.gateways.contains(&gateway))
             };
             let count: usize = without().map(|direction| direction.ids.len()).sum();
-            let is_odd = count == routed.len() || count == 1 || 3 * count <= all;
+            let is_odd = count == routed.len() || count == 1 || MINORITY * count <= all;
             // Only a router that was read has shown all its NIDs.
             if count > 0 && is_odd && nodes[gateway].unread.is_none() && nodes[gateway].is_on(to) {
                 lacking.extend(without().flat_map(|direction| &direction.ids));

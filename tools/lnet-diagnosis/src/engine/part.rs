@@ -27,6 +27,16 @@ impl Part {
         !matches!(self, Self::Ni(_, own) if own != nid)
     }
 
+    /// If it stands for one of several that are not known.
+    pub fn vaguely(self) -> Option<String> {
+        match self {
+            Self::Gateways(net) => Some(format!("a gateway to {net}")),
+            Self::NodeOn(net) => Some(format!("a node on {net}")),
+            Self::Peers => Some("each of the peers that fail".into()),
+            Self::Ni(..) | Self::Node(_) | Self::Net(_) => None,
+        }
+    }
+
     pub fn node(self) -> Option<Id> {
         match self {
             Self::Ni(id, _) | Self::Node(id) => Some(id),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::finding::Finding;
 use crate::causes::{Kind, Severity};
-use crate::limits::{BUSIER, BUSY_ROUTER};
+use crate::limits::{BUSIER, BUSY_ROUTER, MINORITY, ODD};
 use crate::nodes::{Id, Nodes, distinct, median};
 use crate::view::Role;
 
@@ -114,13 +114,13 @@ fn odd_settings<'a>(nodes: &Nodes, role: Role) -> Vec<Finding<'a>> {
         let all: usize = values.values().map(|groups| size(groups)).sum();
         let Some((usual, most)) = values
             .iter()
-            .find(|(_, groups)| 3 * size(groups) >= 2 * all)
+            .find(|(_, groups)| MINORITY * (all - size(groups)) <= all)
         else {
             continue;
         };
         for (value, groups) in values
             .iter()
-            .filter(|(value, groups)| *value != usual && size(groups) <= (all / 10).max(1))
+            .filter(|(value, groups)| *value != usual && size(groups) <= (all / ODD).max(1))
         {
             odd.entry(distinct(groups.concat()))
                 .or_default()

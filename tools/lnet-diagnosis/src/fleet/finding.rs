@@ -107,9 +107,7 @@ pub(super) fn name(nodes: &Nodes, part: Part) -> String {
         Part::Ni(_, nid) => nid.to_string(),
         Part::Node(id) => nodes[id].host.clone(),
         Part::Net(net) => format!("net {net}"),
-        Part::Gateways(net) => format!("a gateway to {net}"),
-        Part::Peers => "each of the peers that fail".into(),
-        Part::NodeOn(net) => format!("a node on {net}"),
+        _ => part.vaguely().unwrap_or_default(),
     }
 }
 

@@ -5,7 +5,6 @@
 use super::finding::{Finding, name, nid_of};
 use crate::causes::{Harm, Kind};
 use crate::engine::{Basis, Culprit, Part, Seen};
-use crate::model::node_set::shortened;
 use crate::model::time_of_day;
 use crate::nodes::{Id, Nodes, distinct};
 use crate::view::{Milliseconds, time};
@@ -90,13 +89,9 @@ fn complaints(
 
 /// The silent nodes whose NIDs are not known.
 pub fn unnamed(nodes: &Nodes) -> String {
-    let unnamed = nodes.asked().filter(|(_, view)| {
-        view.nis.is_empty() && view.unread.as_ref().is_some_and(|unread| unread.is_silent)
-    });
-    shortened(
-        &nodes.fold(&unnamed.map(|(id, _)| id).collect::<Vec<_>>()),
-        80,
-    )
+    let asked = nodes.asked();
+    let unnamed = asked.filter(|(_, view)| view.nis.is_empty() && view.is_silent());
+    nodes.named(&unnamed.map(|(id, _)| id).collect::<Vec<_>>())
 }
 
 /// The summary and the remedy. `first` stands for the finding's culprits.

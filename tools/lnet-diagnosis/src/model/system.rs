@@ -5,6 +5,7 @@
 
 pub mod ip;
 pub mod pressure;
+pub mod sockets;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -144,6 +145,44 @@ pub fn parameter<'a>(sample: &'a Sample, module: &str, name: &str) -> Option<&'a
     records
         .find(|record| record.text("module") == Some(module))?
         .text(name)
+}
+
+/// The parameter that says on which port an LND listens.
+pub struct Port {
+    pub lnd: &'static str,
+    pub module: &'static str,
+    pub name: &'static str,
+    pub default: u16,
+}
+
+pub const ACCEPT_PORT: Port = Port {
+    lnd: "ksocklnd",
+    module: "lnet",
+    name: "accept_port",
+    default: 988,
+};
+pub const PORTS: [Port; 2] = [
+    ACCEPT_PORT,
+    Port {
+        lnd: "ko2iblnd",
+        module: "ko2iblnd",
+        name: "service",
+        default: 987,
+    },
+];
+
+impl Port {
+    /// The default, if it was not read.
+    pub fn of(&self, sample: &Sample) -> u16 {
+        let text = parameter(sample, self.module, self.name);
+        text.and_then(|text| text.parse().ok())
+            .unwrap_or(self.default)
+    }
+
+    /// Among a view's settings.
+    pub fn key(&self) -> String {
+        format!("{}.{}", self.module, self.name)
+    }
 }
 
 fn with_texts(builder: RecordBuilder, texts: &BTreeMap<String, String>) -> Record {

@@ -73,8 +73,9 @@ impl Explained {
     }
 }
 
-/// Runs the engine on a fleet of one. What is worst and goes on is first.
-pub fn of(mut view: View, history: History) -> Vec<Explained> {
+/// Runs the engine on a fleet of one. What is worst and goes on is first. The view is given
+/// back, with what it has observed.
+pub fn of(mut view: View, history: History) -> (Vec<Explained>, View) {
     let mut lasting = history.lasting;
     view.works = history.works;
     let complaints = lasting.iter_mut().map(|it| {
@@ -99,13 +100,14 @@ pub fn of(mut view: View, history: History) -> Vec<Explained> {
         (!symptoms.is_empty()).then_some(Explained { cause, symptoms })
     });
     let mut all = with_many_as_one(all);
+    let view = nodes.into_only_view();
     all.iter_mut().for_each(Explained::sort_symptoms);
     all.sort_by_cached_key(|it| {
         let (cause, size) = (&it.cause, Reverse(it.symptoms[0].finding.size));
         let worst = (!it.is_alarm(), cause.outcome, Reverse(cause.severity));
         (worst, cause.kind, size, cause.object.clone(), cause.seen)
     });
-    all
+    (all, view)
 }
 
 fn with_many_as_one(all: impl Iterator<Item = Explained>) -> Vec<Explained> {

@@ -5,6 +5,7 @@
 use lnet_sysfs::Origin;
 
 use crate::causes::Severity;
+use crate::engine::episodes::Outcome;
 use crate::model::fixture::START;
 use crate::node::Diagnosis;
 
@@ -542,7 +543,8 @@ fn a_neighbour_table_is_a_fault_only_while_it_overflows_or_lacks_a_peer() {
             )
         })
     };
-    assert_eq!(with_entry(""), with(3));
+    assert_eq!(with_entry("state=absent"), with(3));
+    assert!(with_entry("")[0].contains("peer-down"));
     assert!(with_entry("state=resolved")[0].contains("peer-down"));
 }
 
@@ -558,4 +560,51 @@ fn pressure_is_no_alarm_and_a_thread_that_does_not_run_is() {
     };
     assert_eq!(with(3000), ["critical cpu-starved this node, local"]);
     assert!(with(1000).is_empty());
+}
+
+#[test]
+fn without_the_module_the_sockets_tell_a_dead_peer_from_a_hung_and_a_busy_one() {
+    let with = |state: &str, timeouts: u64, bytes: fn(u64) -> u64| {
+        let texts = [0, 1, 2, 3, 4].map(|second| {
+            format!(
+                "{NI} local_nid=10.0.0.1@tcp\n{}socket local_nid=10.0.0.1@tcp peer_nid=10.0.1.1@tcp local_port=1023 \
+                 peer_port=988 state={state} timeouts={timeouts} bytes={}",
+                peer("10.0.1.1@tcp", 0, ""),
+                bytes(second)
+            )
+        });
+        let diagnosis = Diagnosis::over(Origin::Stock, &texts.each_ref().map(String::as_str), 5);
+        diagnosis.explained().first().map(|it| it.cause.kind.name())
+    };
+    assert_eq!(
+        with("retransmitting", 5, |second| 96 + second),
+        Some("peer-down")
+    );
+    assert_eq!(with("retransmitting", 1, |second| 96 + second), None);
+    assert_eq!(with("probing", 0, |_| 90_000), Some("peer-hung"));
+    assert_eq!(with("probing", 0, |second| 90_000 + second), None);
+}
+
+#[test]
+fn a_symptom_that_has_ended_has_recovered_only_if_something_works() {
+    let outcome = |rate: u64| {
+        let texts: Vec<_> = (0..20)
+            .map(|second: u64| {
+                format!(
+                    "{NI} recv_count={}\ncounters drop_count={}\n{}",
+                    second * rate,
+                    second.min(5) * 50,
+                    peer("B", second * rate, "")
+                )
+            })
+            .collect();
+        let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+        Diagnosis::over(Origin::Snapshot, &texts, 5).explained()[0]
+            .cause
+            .outcome
+    };
+    assert_eq!(
+        [outcome(0), outcome(9)],
+        [Outcome::NotSeenSince, Outcome::Recovered]
+    );
 }

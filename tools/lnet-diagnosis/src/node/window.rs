@@ -19,7 +19,7 @@ use lnet_sysfs::{
 
 use self::evidence::Evidence;
 use self::steps::{Counts, Step, Stepper};
-use crate::limits::EVENT_MEMORY;
+use crate::limits::{EVENT_MEMORY, Limits};
 use crate::model::levels::total;
 use crate::model::system::KernelMessage;
 
@@ -40,6 +40,8 @@ pub struct Window {
     /// For each sample, the oldest posted buffer of each CPT that has one.
     posted: VecDeque<Vec<Posted>>,
     evidence: OnceCell<Evidence>,
+    /// By the settings of the last sample.
+    pub(crate) limits: Limits,
     /// For the times in a cause's summary.
     pub(crate) zone: TimeZone,
 }
@@ -64,6 +66,7 @@ impl Window {
             stepper: Stepper::default(),
             posted: VecDeque::new(),
             evidence: OnceCell::new(),
+            limits: Limits::of(&first),
             zone,
         };
         window.push(first);
@@ -72,6 +75,7 @@ impl Window {
 
     /// Adds a sample, and drops the oldest if the window was full.
     pub fn push(&mut self, mut sample: Sample) {
+        self.limits = Limits::of(&sample);
         let oldest = sample.time.checked_sub(EVENT_MEMORY);
         self.events.extend(mem::take(&mut sample.events));
         self.events
@@ -96,6 +100,11 @@ impl Window {
         }
         self.posted.push_back(posted);
         self.samples.push_back(sample);
+    }
+
+    /// Whether the node has booted between the last sample and this one.
+    pub fn has_rebooted_before(&self, sample: &Sample) -> bool {
+        !sample.uptime.is_zero() && sample.uptime < self.last().uptime
     }
 
     /// Begins again with this sample, and keeps only the events.

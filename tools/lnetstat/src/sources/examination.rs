@@ -18,7 +18,7 @@ use crate::sources::span::{gap_in_words, left_out_in_words};
 pub const USUAL_SAMPLES: u32 = 5;
 pub const USUAL_INTERVAL: Duration = Duration::from_secs(1);
 /// A window does not reach across a gap that is this long.
-const LONG_GAP: Duration = Duration::from_secs(60);
+pub const LONG_GAP: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct Sampling {
@@ -90,15 +90,15 @@ impl Examination {
         })
     }
 
-    /// The same for a fleet of one.
+    /// The same for a fleet of one, with its causes.
     pub fn diagnose(
         self,
         source: &Source,
         prepare: impl FnMut(Sample) -> Sample,
-    ) -> anyhow::Result<Diagnosis> {
+    ) -> anyhow::Result<(Diagnosis, View)> {
         let (mut diagnosis, window) = self.run(source, prepare)?;
-        diagnosis.conclude(window);
-        Ok(diagnosis)
+        let observed = diagnosis.conclude(window);
+        Ok((diagnosis, observed))
     }
 
     /// The window is the last.
@@ -164,7 +164,7 @@ impl Examination {
                 break;
             };
             let elapsed = Interval::new(window.last(), &sample).elapsed();
-            let has_rebooted = !sample.uptime.is_zero() && sample.uptime < window.last().uptime;
+            let has_rebooted = window.has_rebooted_before(&sample);
             diagnosis.count(window.last(), &sample);
             if has_rebooted || elapsed > LONG_GAP && after_gaps.contains(&sample.time) {
                 window.restart(sample);

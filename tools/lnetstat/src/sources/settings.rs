@@ -3,7 +3,7 @@
 //! The versions of what runs on this node, and the parameters of LNet's modules.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use lnet_sysfs::Record;
 
 use super::installation::lustre_release;
+use super::system::files::text;
 use lnet_diagnosis::model::system;
 
 const MODULES: [&str; 6] = [
@@ -66,10 +67,6 @@ impl Settings {
     }
 }
 
-fn text(path: PathBuf) -> Option<String> {
-    Some(fs::read_to_string(path).ok()?.trim_end().into())
-}
-
 fn versions(modules: &Path) -> Record {
     let versions = [
         (
@@ -81,7 +78,7 @@ fn versions(modules: &Path) -> Record {
             Some(lustre_release().0).filter(|release| release != "unknown"),
         ),
         ("lnetstat", Some(env!("CARGO_PKG_VERSION").into())),
-        ("lnet_sysfs", text(modules.join("lnet_sysfs/version"))),
+        ("lnet_sysfs", text(&modules.join("lnet_sysfs/version"))),
     ];
     let versions = versions
         .into_iter()
@@ -95,7 +92,7 @@ fn parameters(modules: &Path) -> impl Iterator<Item = Record> {
             .ok()?
             .flatten();
         let values = files
-            .filter_map(|file| Some((file.file_name().into_string().ok()?, text(file.path())?)));
+            .filter_map(|file| Some((file.file_name().into_string().ok()?, text(&file.path())?)));
         Some(system::settings_record(
             module.trim_start_matches("in_kernel_"),
             values.collect(),

@@ -28,8 +28,8 @@ impl Surroundings {
 
     pub fn add_to(&mut self, mut sample: Sample) -> Sample {
         if let Some((threads, settings, log)) = &mut self.0 {
-            system::add_to(&mut sample, threads);
             sample.other.extend_from_slice(settings.latest());
+            system::add_to(&mut sample, threads);
             log.add_to(&mut sample);
         }
         sample

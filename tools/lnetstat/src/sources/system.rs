@@ -5,11 +5,12 @@
 //! It avoids the RTNL lock, which a hung `net add` can hold. That rules out netlink's dumps,
 //! `getifaddrs` and the file `carrier`.
 
-mod files;
+pub mod files;
 mod namespaces;
 mod neighbours;
 mod rdma;
 mod routes;
+mod sockets;
 mod threads;
 
 use std::collections::BTreeSet;
@@ -22,6 +23,7 @@ use lnet_sysfs::{Ni, Record, Sample};
 use self::files::{entries, interface_of, number, text};
 pub use self::threads::Threads;
 use lnet_diagnosis::model::system::ip::{self, IpPath};
+use lnet_diagnosis::model::system::sockets::StuckSocket;
 use lnet_diagnosis::model::system::{Host, Netdev, Role};
 
 const MOST_ADDRESSES: usize = 64;
@@ -36,18 +38,20 @@ pub fn add_to(sample: &mut Sample, threads: &mut Threads) {
             netdevs.filter_map(|ni| Some((ni, netdev(Path::new("/sys/class"), ni)?.record())));
         let (nis, netdevs): (Vec<_>, Vec<_>) = netdevs.unzip();
         records.extend(netdevs);
-        records.extend(ip_stack(sample, &nis).unwrap_or_default());
+        let stuck = sockets::stuck(sample, &nis);
+        records.extend(stuck.iter().map(StuckSocket::record));
+        records.extend(ip_stack(sample, &nis, &stuck).unwrap_or_default());
     }
     sample.other.extend(records);
 }
 
 /// The neighbour tables are left out if the routes cannot be read, and so stand for both.
-fn ip_stack(sample: &Sample, nis: &[&Ni]) -> Option<Vec<Record>> {
+fn ip_stack(sample: &Sample, nis: &[&Ni], stuck: &[StuckSocket]) -> Option<Vec<Record>> {
     if sample.nis.iter().all(|ni| ni.nid.is_loopback()) {
         let addresses = neighbours::own_addresses().into_iter().take(MOST_ADDRESSES);
         return Some(addresses.map(ip::address_record).collect());
     }
-    let (mut paths, mut records) = (routes::paths(sample, nis)?, Vec::new());
+    let (mut paths, mut records) = (routes::paths(sample, nis, stuck)?, Vec::new());
     let versions = nis.iter().map(|ni| if ni.nid.is_long() { 6 } else { 4 });
     for table in versions
         .collect::<BTreeSet<_>>()

@@ -110,7 +110,7 @@ fn diagnosis(
 ) -> anyhow::Result<Vec<Record>> {
     let mut text = Vec::new();
     match Examination::default().diagnose(source, prepare) {
-        Ok(mut diagnosis) => {
+        Ok((mut diagnosis, _)) => {
             // That note has a path of this machine.
             let left_out = source.recording().and_then(left_out_in_words);
             left_out.map(|note| diagnosis.warnings.remove(&note));

@@ -84,7 +84,7 @@ impl Args {
             ..self.sampling.examination()
         };
         let mut surroundings = input.surroundings(false)?;
-        let diagnosis =
+        let (diagnosis, _) =
             examination.diagnose(&input.source()?, |sample| surroundings.add_to(sample))?;
         ensure!(!diagnosis.has_missed_selection(), selection::NOT_FOUND);
         let explained = diagnosis.explained();

@@ -9,6 +9,7 @@ mod family;
 mod graphite;
 mod http;
 mod monotonic;
+mod observations;
 mod page;
 mod prometheus;
 mod server;
@@ -62,7 +63,7 @@ pub struct Args {
     /// Carry the counters from one run to the next in FILE [default: a hidden file beside --textfile]
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
-    /// Leave out lnet_cause, for which it makes doctor's diagnosis; that takes one --textfile 4 s
+    /// Leave out lnet_cause and lnet_complaint, for which it makes doctor's diagnosis; that takes one --textfile 4 s
     #[arg(long)]
     no_diagnosis: bool,
     #[command(flatten)]
@@ -158,6 +159,13 @@ impl Args {
             sample
                 .iter()
                 .for_each(|sample| input.warn_of_gaps_before(sample));
+            let is_recorded = !input.recordings().is_empty();
+            if let (Ok(last), true) = (
+                &sample,
+                is_recorded && self.textfile.is_some() && !self.no_diagnosis,
+            ) {
+                metrics.causes = Some(Causes::recorded(input.whole_recording()?, last));
+            }
             // A file left as it was would go on saying that LNet is up.
             self.deliver(metrics.of(sample), &metrics, time)?;
             metrics.save();

@@ -66,13 +66,17 @@ struct Failure {
     error: String,
 }
 
+/// What follows the first of that many alarms.
+pub fn and_more(alarms: usize) -> String {
+    match alarms {
+        ..=1 => String::new(),
+        _ => format!(", and {} more", alarms - 1),
+    }
+}
+
 /// It fits [`FIRST_LINE`] columns: the earlier parts of the coverage give way first, and then `what`.
 pub fn first_line(status: &str, what: &str, alarms: usize, coverage: &[String]) -> String {
-    let more = if alarms > 1 {
-        format!(", and {} more", alarms - 1)
-    } else {
-        String::new()
-    };
+    let more = and_more(alarms);
     let line = |what: &str, coverage: &[String]| {
         format!(
             "LNET {}: {what}{more} ({})",

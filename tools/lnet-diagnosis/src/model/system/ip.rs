@@ -13,6 +13,8 @@ use super::{Optional, builder};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Neighbour {
+    /// The table was read, and has none.
+    Absent,
     Unresolved,
     Resolved,
     Static,

@@ -8,12 +8,11 @@ use lnet_sysfs::Interval;
 
 use super::observation::Observation;
 use crate::causes::{End, Kind, Severity};
-use crate::limits::{CPU_PRESSURE, MEMORY_PRESSURE, STALL};
+use crate::limits::{CPU_PRESSURE, MANY_LINK_DOWNS, MEMORY_PRESSURE, STALL};
 use crate::model::system::pressure::Pressure;
-use crate::model::system::{self, Netdev};
+use crate::model::system::{Netdev, PORTS};
 use crate::node::finding::Subject;
 use crate::node::window::Window;
-use crate::view::PORTS;
 
 pub fn of(window: &Window) -> impl Iterator<Item = Observation> {
     let of_the_node = [
@@ -33,7 +32,7 @@ pub fn of(window: &Window) -> impl Iterator<Item = Observation> {
     let of_nis = window.last().nis.iter().filter_map(|ni| {
         let downs = Netdev::of(window.last(), ni.nid)?
             .link_downs
-            .filter(|downs| *downs >= 2)?;
+            .filter(|downs| *downs >= MANY_LINK_DOWNS)?;
         let summary = format!(
             "The link of {} is up now, but has gone down {downs} times.",
             ni.interface()?
@@ -71,15 +70,10 @@ fn late_sample(window: &Window) -> Option<String> {
 }
 
 fn odd_port(window: &Window) -> Option<String> {
-    PORTS.iter().find_map(|(lnd, key, default)| {
-        let (module, name) = key.split_once('.')?;
-        let port = system::parameter(window.last(), module, name)?;
-        let is_used = window
-            .last()
-            .nis
-            .iter()
-            .any(|ni| ni.nid.net().lnd() == Some(lnd));
-        (is_used && port != *default)
+    PORTS.iter().find_map(|it| {
+        let (name, default, port) = (it.name, it.default, it.of(window.last()));
+        let mut nis = window.last().nis.iter();
+        (port != default && nis.any(|ni| ni.nid.net().lnd() == Some(it.lnd)))
             .then(|| format!("Its {name} is {port}, and the default is {default}."))
     })
 }

@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use lnet_sysfs::Nid;
 
 use super::observation::Observation;
-use crate::limits::STALL;
 use crate::node::window::Window;
 use crate::node::window::evidence::Stage;
 use crate::view::{Works, milliseconds};
@@ -27,7 +26,7 @@ pub fn of(window: &Window, observations: &[Observation]) -> Vec<Works> {
     let passes = |local: Nid, nid: Nid| {
         let is_stuck = evidence.waits_for(nid).iter().any(|wait| {
             wait.stage <= Stage::Reception
-                && wait.age >= STALL / 2
+                && wait.age >= window.limits.stall / 2
                 && wait.local.is_none_or(|it| it == local)
         });
         nid.net() == local.net()

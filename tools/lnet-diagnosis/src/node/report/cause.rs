@@ -65,12 +65,8 @@ impl Cause {
                     .cause
                     .remedy(nid.or(lead.nid(nodes).filter(|_| !lead.is_indirect()))),
             };
-        let name = |part| match part {
-            Part::Gateways(net) => format!("a gateway to {net}"),
-            Part::Peers => "each of the peers that fail".into(),
-            Part::NodeOn(net) => format!("a node on {net}"),
-            part => subject(nodes, part).to_string(),
-        };
+        let name =
+            |part: Part| (part.vaguely()).unwrap_or_else(|| subject(nodes, part).to_string());
         let consequence =
             Some(observation.consequence).filter(|text| is_direct && !text.is_empty());
         for more in culprit

@@ -5,7 +5,6 @@
 use lnet_sysfs::{Ni, NiCpt, PeerNi};
 
 use crate::causes::Severity;
-use crate::limits::LONG_WAIT;
 use crate::model::levels::{count, is_starved, or_unknown};
 use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
@@ -13,7 +12,8 @@ use crate::node::window::Window;
 const MOVES: &str = "None: a queue that moves is a link in full use.";
 
 pub fn drains_soon(window: &Window, queue: u64, passed: Option<u64>) -> bool {
-    passed.is_some_and(|passed| queue as f64 * window.seconds() < LONG_WAIT * passed as f64)
+    let long_wait = window.limits.long_wait.as_secs_f64();
+    passed.is_some_and(|passed| queue as f64 * window.seconds() < long_wait * passed as f64)
 }
 
 pub fn peer_starvation(window: &Window) -> Vec<Finding> {

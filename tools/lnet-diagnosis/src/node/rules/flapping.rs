@@ -8,7 +8,7 @@ use lnet_sysfs::{Event, EventKind, Node};
 use rustix::io::Errno;
 
 use crate::causes::Severity;
-use crate::limits::{EVENT_MEMORY, RECENT, TOO_MANY_RECONNECTS, TOO_MANY_REPLACEMENTS};
+use crate::limits::{EVENT_MEMORY, TOO_MANY_RECONNECTS, TOO_MANY_REPLACEMENTS};
 use crate::node::finding::{Finding, Path, Size, Subject};
 use crate::node::window::Window;
 use crate::node::window::steps::closed_together;
@@ -81,12 +81,14 @@ pub fn short_lived_connections(window: &Window) -> HashMap<Path, u64> {
         else {
             continue;
         };
-        let lifetime = event.lifetime().filter(|lifetime| *lifetime < 2 * RECENT);
+        let lifetime = event
+            .lifetime()
+            .filter(|lifetime| *lifetime < window.limits.short_life);
         let made = lifetime.and_then(|lifetime| time.checked_sub(lifetime));
         let replaced_one = closed
             .insert(path, time)
             .is_some_and(|last| made >= Some(last));
-        if replaced_one && window.age_of(time) <= RECENT {
+        if replaced_one && window.age_of(time) <= window.limits.recent {
             *counts.entry(path).or_default() += 1;
         }
     }

@@ -5,6 +5,7 @@
 use lnet_sysfs::Ni;
 
 use crate::causes::Severity;
+use crate::limits::MANY_LINK_DOWNS;
 use crate::model::levels::is_unhealthy;
 use crate::model::system::Netdev;
 use crate::node::finding::{Finding, Size, Subject};
@@ -104,7 +105,7 @@ pub fn link_downs(window: &Window) -> Vec<Finding> {
                 .evidence()
                 .failures()
                 .any(|failure| failure.local == ni.nid);
-        (downs >= 2 && (is_new || has_trouble)).then(|| Finding {
+        (downs >= MANY_LINK_DOWNS && (is_new || has_trouble)).then(|| Finding {
             severity: if is_new {
                 Severity::Warning
             } else {

@@ -110,7 +110,8 @@ pub fn full_table(window: &Window) -> Vec<Finding> {
                 }];
             }
             _ if entries >= limit => findings.extend(of_paths(window, |path, _, _| {
-                let lacks_entry = path.neighbour.is_none() && path.peer.is_long() == (version == 6);
+                let lacks_entry = path.neighbour == Some(Neighbour::Absent)
+                    && path.peer.is_long() == (version == 6);
                 lacks_entry.then(|| {
                     (
                         format!("{state}, so it has no room for {}.", path.peer),

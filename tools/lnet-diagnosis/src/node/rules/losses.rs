@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use lnet_sysfs::{Count, Counters, Interval, Ni, Nid, Stat};
 
 use crate::causes::Severity;
+use crate::limits::MANY_RETRANSMITS;
 use crate::node::finding::{Finding, Size, Subject};
 use crate::node::window::Window;
 
@@ -106,7 +107,7 @@ fn of_peers(window: &Window) -> Vec<Finding> {
             () if window.last().ni(nid).is_some() => return None,
             () if goes_on(window, failures) && rise.failures > rise.recovery_pings => (rise.failures.into(), "sends to it failed"),
             // Congestion alone costs far fewer than one segment for each message.
-            () if goes_on(window, retransmits) && rise.received > 0 && segments >= u64::from(rise.sent).max(10) => {
+            () if goes_on(window, retransmits) && rise.received > 0 && segments >= u64::from(rise.sent).max(MANY_RETRANSMITS) => {
                 (segments, "TCP segments had to be sent again")
             }
             () => return None,

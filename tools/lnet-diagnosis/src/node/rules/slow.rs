@@ -11,7 +11,7 @@ use std::time::Duration;
 use lnet_sysfs::{Messages, Ni, Nid, PeerNi};
 
 use crate::causes::Severity;
-use crate::limits::{BUSY_PEER, NOTICEABLE, SLOW, SLOWER};
+use crate::limits::{BUSY_PEER, FEWEST_TIMES, NOTICEABLE, SLOW, SLOWER};
 use crate::model::levels::in_flight;
 use crate::model::levels::{is_positive, is_starved};
 use crate::node::finding::{Finding, Size, Subject};
@@ -164,7 +164,7 @@ pub fn slow_ni(window: &Window) -> Vec<Finding> {
         let sum = track
             .rise(Ni::GET_RTT_SUM_NSEC)?
             .checked_add(track.rise(Ni::PUT_EGRESS_SUM_NSEC)?)?;
-        (count >= 8).then(|| Duration::from_nanos(sum / count))
+        (count >= FEWEST_TIMES).then(|| Duration::from_nanos(sum / count))
     };
     let nis = window.last().nis.iter();
     let means: Vec<_> = nis.filter_map(|ni| Some((ni.nid, mean(ni)?))).collect();

@@ -8,7 +8,7 @@ use std::time::Duration;
 use lnet_sysfs::{Deletion, Node, Portal};
 
 use crate::causes::{Kind, Severity};
-use crate::limits::{LONG_CONNECT, LONG_DELETION, LONG_RPC, LONG_THREAD_WAIT, STALL};
+use crate::limits::{LONG_DELETION, LONG_RPC, LONG_SERVICE_WAIT, LONG_THREAD_WAIT, STALL};
 use crate::model::levels::or_unknown;
 use crate::model::system::pressure::Pressure;
 use crate::node::finding::{Finding, Size, Subject};
@@ -28,9 +28,9 @@ pub fn is_stalled(window: &Window, wait: &Wait) -> bool {
     };
     let least = match wait.stage {
         Stage::Reply if has_other_rpcs() => LONG_RPC,
-        Stage::Acknowledgement | Stage::Reception => STALL.mul_f64(0.95),
-        _ if is_connecting() => LONG_CONNECT,
-        _ => STALL.mul_f64(0.95),
+        Stage::Acknowledgement | Stage::Reception => window.limits.stall.mul_f64(0.95),
+        _ if is_connecting() => window.limits.long_connect,
+        _ => window.limits.stall.mul_f64(0.95),
     };
     wait.age >= least
 }
@@ -84,7 +84,7 @@ pub fn no_answer(window: &Window) -> Vec<Finding> {
 
 pub fn slow_service(window: &Window) -> Vec<Finding> {
     let findings = window.last().all::<Portal>().filter_map(|portal| {
-        let age = portal.oldest_msg_ms().filter(|age| *age >= 1000)?;
+        let age = portal.oldest_msg_ms().filter(|age| Duration::from_millis(*age) >= LONG_SERVICE_WAIT)?;
         Some(Finding {
             severity: if Duration::from_millis(age) >= LONG_RPC { Severity::Critical } else { Severity::Warning },
             subject: Subject::Portal(portal.portal()?),

@@ -2,6 +2,7 @@
 
 //! Makes the views of the nodes from what a Prometheus server has of `lnetstat export`.
 
+mod observations;
 mod query;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -13,9 +14,8 @@ use lnet_sysfs::{Net, Nid};
 
 use self::query::{Labels, Series, Server, Steps};
 use crate::sources::span::Instants;
-use lnet_diagnosis::causes::{End, Kind, Severity};
 use lnet_diagnosis::nodes::{Gathering, MAX_NODES};
-use lnet_diagnosis::view::{Complaint, Interface, Role, Routes, View, milliseconds};
+use lnet_diagnosis::view::{Interface, Role, Routes, View, milliseconds};
 
 /// A node counts as silent if it had metrics this many seconds before the span.
 const MEMORY: u64 = 3600;
@@ -23,70 +23,6 @@ const MEMORY: u64 = 3600;
 const STALE: u64 = 600;
 /// The span of `--at` alone. A diagnosis reaches Prometheus a scrape or two after it was made.
 const MOMENT: Duration = Duration::from_secs(60);
-
-/// Each query, with the complaint that a series of it stands for. `max(..)` and `min(..)` are over a step.
-type Rule = (&'static str, Kind, Severity, End);
-
-const OF_ANY_NODE: [Rule; 2] = [
-    (
-        "min(lnet_up) == 0 and min(lnet_exporter_read_success) == 1",
-        Kind::LnetDown,
-        Severity::Critical,
-        End::Local,
-    ),
-    (
-        "max(lnet_api_mutex_held) == 1",
-        Kind::LnetHung,
-        Severity::Critical,
-        End::Local,
-    ),
-];
-
-/// For a node whose exporter makes no diagnosis.
-const OF_PLAIN_METRICS: [Rule; 7] = [
-    (
-        "max(lnet_ni_fatal_error) == 1",
-        Kind::LinkDown,
-        Severity::Critical,
-        End::Local,
-    ),
-    (
-        "max(lnet_fault_rules) > 0",
-        Kind::FaultRules,
-        Severity::Warning,
-        End::Local,
-    ),
-    (
-        "max(lnet_portal_oldest_message_age_seconds) > 5",
-        Kind::SlowService,
-        Severity::Warning,
-        End::Local,
-    ),
-    (
-        "max(lnet_router_available_buffers) < 0",
-        Kind::RouterBuffers,
-        Severity::Warning,
-        End::Local,
-    ),
-    (
-        "min(lnet_route_up) == 0",
-        Kind::RoutesDown,
-        Severity::Warning,
-        End::Gateway,
-    ),
-    (
-        "min(lnet_worst_peer_health) < 1000 and max(lnet_worst_peer_connection_errors)",
-        Kind::Errors,
-        Severity::Warning,
-        End::Unknown,
-    ),
-    (
-        "max(lnet_worst_peer_response_wait_seconds) > 1",
-        Kind::PeerSlow,
-        Severity::Warning,
-        End::Unknown,
-    ),
-];
 
 /// Reads `NAME=VALUE` as a matcher of PromQL.
 pub fn parse_label(text: &str) -> Result<String, &'static str> {
@@ -113,6 +49,8 @@ struct Node {
     view: View,
     routes: BTreeMap<Net, Vec<Nid>>,
     has_diagnosis: bool,
+    /// The exporter of an earlier release gives only its causes.
+    has_observations: bool,
     /// The name that it gives at the end of the span.
     host: Option<String>,
 }
@@ -145,7 +83,7 @@ pub fn gather(
     reading.find_nodes(steps)?;
     reading.find_stale_textfiles(steps)?;
     reading.describe(steps)?;
-    reading.complaints(steps)?;
+    reading.observations(steps)?;
 
     let mut gathering = Gathering::default();
     for Node {
@@ -316,38 +254,6 @@ impl Reading<'_> {
         })
     }
 
-    fn complaints(&mut self, steps: Steps) -> anyhow::Result<()> {
-        self.each("max(lnet_diagnosis_age_seconds)", steps, |node, _| {
-            node.has_diagnosis = true
-        })?;
-        self.each("max(lnet_causes_omitted) > 0", steps, |node, _| {
-            node.view
-                .notes
-                .push("its exporter left some causes out".into())
-        })?;
-        self.each("max(lnet_cause)", steps, |node, series| {
-            let metric = &series.metric;
-            let whole = Complaint::new(
-                Kind::named(metric.own("cause")),
-                Severity::named(metric.own("severity")),
-                End::named(metric.own("end")),
-                series.times(),
-            );
-            node.view.complaints.push(about(whole, series));
-        })?;
-        let is_read: fn(&Node) -> bool = |node| node.view.unread.is_none();
-        let is_plain = |node: &Node| node.view.unread.is_none() && !node.has_diagnosis;
-        for (rules, is_wanted) in [(&OF_ANY_NODE[..], is_read), (&OF_PLAIN_METRICS, is_plain)] {
-            for &(query, cause, severity, end) in rules {
-                self.each_of(is_wanted, query, steps, |node, series| {
-                    let whole = Complaint::new(cause, severity, end, series.times());
-                    node.view.complaints.push(about(whole, series));
-                })?;
-            }
-        }
-        Ok(())
-    }
-
     /// node_exporter serves a file for ever, as if it were new.
     fn find_stale_textfiles(&mut self, steps: Steps) -> anyhow::Result<()> {
         let query = format!(
@@ -420,19 +326,6 @@ fn telling_labels(targets: &[Labels]) -> Vec<String> {
 
 fn values_of(names: &[String], labels: &Labels) -> Vec<String> {
     names.iter().map(|name| labels.get(name).into()).collect()
-}
-
-fn about(complaint: Complaint, Series { metric, .. }: &Series) -> Complaint {
-    let peer = metric.own("peer_nid").parse();
-    Complaint {
-        nid: metric.own("nid").parse().ok(),
-        peer: peer
-            .or_else(|_| metric.own("gateway").parse())
-            .into_iter()
-            .collect(),
-        net: metric.own("net").parse().ok(),
-        ..complaint
-    }
 }
 
 #[cfg(test)]

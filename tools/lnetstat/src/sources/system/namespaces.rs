@@ -6,16 +6,18 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::thread;
 
 use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 
+use super::files::entries;
+
 /// Whether `test` is true in that of a process, or in one that `ip netns` has named.
 pub fn any(test: impl Fn() -> bool + Send) -> bool {
-    let entries = |directory| fs::read_dir(directory).into_iter().flatten().flatten();
     let search = move || {
-        let named = entries("/run/netns").map(|entry| entry.path());
-        let of_processes = entries("/proc").map(|entry| entry.path().join("ns/net"));
+        let named = entries(Path::new("/run/netns"));
+        let of_processes = entries(Path::new("/proc")).map(|entry| entry.join("ns/net"));
         let mut seen = HashSet::new();
         (named.chain(of_processes))
             .filter(|path| fs::metadata(path).is_ok_and(|found| seen.insert(found.ino())))

@@ -44,13 +44,16 @@ pub fn resolve(paths: &mut [IpPath], sample: &Sample, table: &NeighbourTable) {
     if paths.is_empty() || table.entries > MOST_ENTRIES {
         return;
     }
-    let entries = procfs::net::arp().unwrap_or_default();
-    for path in paths {
+    let Ok(entries) = procfs::net::arp() else {
+        return;
+    };
+    for path in paths.iter_mut().filter(|path| !path.peer.is_long()) {
         let (hop, device) = (path.gateway.or(path.peer.ip()), sample.ni(path.local));
         let Some(entry) = entries.iter().find(|entry| {
             Some(entry.ip_address.into()) == hop
                 && Some(&*entry.device) == device.and_then(interface_of)
         }) else {
+            path.neighbour = Some(Neighbour::Absent);
             continue;
         };
         path.neighbour = Some(match entry.flags {

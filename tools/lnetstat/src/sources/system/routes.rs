@@ -8,7 +8,9 @@ use std::path::Path;
 
 use lnet_diagnosis::limits::YOUNGEST_WAIT;
 use lnet_diagnosis::model::levels::{in_flight, is_positive, is_unhealthy};
+use lnet_diagnosis::model::system::ACCEPT_PORT;
 use lnet_diagnosis::model::system::ip::IpPath;
+use lnet_diagnosis::model::system::sockets::StuckSocket;
 use lnet_sysfs::{Ni, Nid, Origin, Sample};
 use netlink_packet_core::{NLM_F_REQUEST, NetlinkMessage, NetlinkPayload};
 use netlink_packet_route::route::{RouteAddress, RouteAttribute, RouteMessage};
@@ -19,26 +21,27 @@ use super::files::{entries, interface_of, number};
 
 /// In one sample. A fault of the IP stack seldom spares a peer, so a few show it.
 const MOST_PATHS: usize = 32;
-/// The protocol and the port of ksocklnd, and of RoCE.
-const TCP: (u8, u16) = (libc::IPPROTO_TCP as u8, 988);
-const ROCE: (u8, u16) = (libc::IPPROTO_UDP as u8, 4791);
+const ROCE_PORT: u16 = 4791;
 
 /// `nis` are those that are in this network namespace.
-pub fn paths(sample: &Sample, nis: &[&Ni]) -> Option<Vec<IpPath>> {
+pub fn paths(sample: &Sample, nis: &[&Ni], stuck: &[StuckSocket]) -> Option<Vec<IpPath>> {
     let socket = Socket::new(NETLINK_ROUTE).ok()?;
     let mut seen = HashSet::new();
-    let pairs = waited_for(sample).flat_map(|(peer, local)| {
-        let from = nis.iter().filter(move |ni| {
-            ni.nid.net() == peer.net() && local.is_none_or(|local| local == ni.nid)
+    let of_sockets = stuck.iter().map(|it| (it.peer, Some(it.local)));
+    let pairs = of_sockets
+        .chain(waited_for(sample))
+        .flat_map(|(peer, local)| {
+            let from = nis.iter().filter(move |ni| {
+                ni.nid.net() == peer.net() && local.is_none_or(|local| local == ni.nid)
+            });
+            from.map(move |ni| (*ni, peer))
         });
-        from.map(move |ni| (*ni, peer))
-    });
     let pairs =
         pairs.filter(|(ni, peer)| sample.ni(*peer).is_none() && seen.insert((ni.nid, *peer)));
     let paths = pairs.take(MOST_PATHS);
     Some(
         paths
-            .filter_map(|(ni, peer)| path(&socket, ni, peer))
+            .filter_map(|(ni, peer)| path(&socket, ni, peer, ACCEPT_PORT.of(sample)))
             .collect(),
     )
 }
@@ -61,18 +64,21 @@ fn waited_for(sample: &Sample) -> impl Iterator<Item = (Nid, Option<Nid>)> {
         .chain(without_module.map(|ni| (ni.nid, None)))
 }
 
-fn path(socket: &Socket, ni: &Ni, peer: Nid) -> Option<IpPath> {
+fn path(socket: &Socket, ni: &Ni, peer: Nid, accept_port: u16) -> Option<IpPath> {
     let (ends, name) = ([ni.nid.ip()?, peer.ip()?], interface_of(ni)?);
     let index = index_of(&Path::new("/sys/class/net").join(name))?;
     let is_rdma = ni.nid.net().lnd() == Some("ko2iblnd");
-    let (protocol, port) = if is_rdma { ROCE } else { TCP };
+    let (protocol, port) = match is_rdma {
+        true => (libc::IPPROTO_UDP, ROCE_PORT),
+        false => (libc::IPPROTO_TCP, accept_port),
+    };
     let icmp = match ends[0] {
         IpAddr::V4(_) => libc::IPPROTO_ICMP,
         IpAddr::V6(_) => libc::IPPROTO_ICMPV6,
     };
     let icmp = || RouteAttribute::IpProto(icmp as u8);
     let of_port = [
-        RouteAttribute::IpProto(protocol),
+        RouteAttribute::IpProto(protocol as u8),
         RouteAttribute::Dport(port),
     ];
     let plain = look_up(socket, ends, [icmp()])?;

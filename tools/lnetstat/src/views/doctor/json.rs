@@ -238,4 +238,13 @@ mod tests {
             assert!(found.ends_with(r#""cause":"errors"}"#), "{found}");
         }
     }
+
+    #[test]
+    fn a_cause_has_its_object_its_end_and_its_summary() {
+        let diagnosis = Diagnosis::of(Origin::Snapshot, &["counters drop_rules=1"; 2]);
+        let cause = Finding::cause(&diagnosis.explained()[0], &Names::default());
+        let found = serde_json::to_string(&cause).unwrap();
+        let expected = r#""cause":"fault-rules","object":"this node","end":"local","recovered":false,"summary":"LNet has rules for fault injection: 1 to drop messages."}"#;
+        assert!(found.ends_with(expected), "{found}");
+    }
 }

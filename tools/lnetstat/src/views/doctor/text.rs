@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use crate::sources::names::Names;
 use crate::views::printable::printable;
-use crate::views::status::{episode, first_line};
+use crate::views::status::{and_more, episode, first_line};
 use lnet_diagnosis::engine::episodes::Outcome;
 use lnet_diagnosis::node::Diagnosis;
 use lnet_diagnosis::node::finding::Subject;
@@ -95,10 +95,7 @@ pub fn alarm(diagnosis: &Diagnosis) -> Option<String> {
         .iter()
         .filter(|explained| explained.is_alarm());
     let first = &alarms.next()?.cause;
-    let more = match alarms.count() {
-        0 => String::new(),
-        count => format!(", and {count} more"),
-    };
+    let more = and_more(1 + alarms.count());
     let (status, object) = (
         diagnosis.status().to_uppercase(),
         named(&first.object, &Names::default()),

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
-//! `doctor`'s causes as metrics. A thread of its own makes the diagnosis, so no scrape waits for it.
+//! `doctor`'s causes, and what they were found from, as metrics. A thread of its own makes the diagnosis, so no scrape waits for it.
 
 use std::collections::BTreeSet;
 use std::sync::mpsc::{self, SyncSender};
@@ -8,11 +8,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use lnet_sysfs::Source;
+use lnet_sysfs::recording::Recording;
+use lnet_sysfs::{Origin, Sample, Source};
 use rustix::time::{ClockId, clock_gettime};
 
 use super::family::{Family, Labels, label};
-use crate::sources::examination::Examination;
+use super::observations;
+use crate::sources::examination::{Examination, USUAL_INTERVAL};
 use crate::sources::surroundings::Surroundings;
 use lnet_diagnosis::node::report::Cause;
 
@@ -22,8 +24,8 @@ const SHORTEST_PAUSE: Duration = Duration::from_secs(10);
 const PAUSE_FACTOR: u32 = 100;
 const OLDEST: Duration = Duration::from_secs(600);
 
-/// When a diagnosis was made, and its causes, worst first.
-type Made = (Instant, Vec<Labels>);
+/// When a diagnosis was made, and its metrics.
+type Made = (Instant, Vec<Family>);
 
 pub struct Causes {
     /// `None` if there is no thread.
@@ -39,8 +41,8 @@ impl Causes {
         thread::Builder::new().spawn(move || {
             for () in wakeups {
                 let start = cpu_time();
-                let causes = diagnose(&source).map(|causes| (Instant::now(), causes));
-                *shared.lock().unwrap_or_else(PoisonError::into_inner) = causes;
+                let made = of_this_machine(&source);
+                *shared.lock().unwrap_or_else(PoisonError::into_inner) = made;
                 thread::sleep(SHORTEST_PAUSE.max(cpu_time().saturating_sub(start) * PAUSE_FACTOR));
             }
         })?;
@@ -52,7 +54,25 @@ impl Causes {
 
     /// For a single run, which waits for its diagnosis.
     pub fn once(source: &Source) -> Self {
-        let made = diagnose(source).map(|causes| (Instant::now(), causes));
+        Self::of(of_this_machine(source))
+    }
+
+    /// That of the samples of a recording up to this one.
+    pub fn recorded(recording: Recording, last: &Sample) -> Self {
+        let end = recording.offset_of(last);
+        let start = end.saturating_sub(Examination::default().length() + USUAL_INTERVAL / 2);
+        let span = recording
+            .at(start)
+            .ok()
+            .filter(|_| last.origin != Origin::Stock);
+        Self::of(
+            span.and_then(|span| {
+                diagnose(&Source::recorded(span.until(end)), Surroundings::default())
+            }),
+        )
+    }
+
+    fn of(made: Option<Made>) -> Self {
         Self {
             wakeup: None,
             latest: Arc::new(Mutex::new(made)),
@@ -66,34 +86,34 @@ impl Causes {
         }
         let latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         let recent = latest.as_ref().filter(|(made, _)| made.elapsed() < OLDEST);
-        recent.map_or(Vec::new(), |(made, causes)| {
-            families(made.elapsed(), causes)
+        recent.map_or(Vec::new(), |(made, families)| {
+            let age = age(made.elapsed());
+            [age].into_iter().chain(families.iter().cloned()).collect()
         })
     }
 }
 
-pub fn families(age: Duration, causes: &[Labels]) -> Vec<Family> {
-    let age = Family::single(
+pub fn age(age: Duration) -> Family {
+    Family::single(
         "lnet_diagnosis_age_seconds",
         "The time since the diagnosis that lnet_cause gives.",
         age.as_secs(),
-    );
+    )
+}
+
+/// `causes` has the worst first.
+pub fn families(causes: &[Labels]) -> [Family; 2] {
     let omitted = Family::single(
         "lnet_causes_omitted",
         "At least this many causes are left out of lnet_cause, which has the worst 32.",
         causes.len().saturating_sub(MOST_SERIES) as u64,
     );
-    let series = causes.iter().take(MOST_SERIES);
-    let series = series.map(|labels| (labels.clone(), 1));
-    let causes = Family::gauge(
+    let causes = Family::info(
         "lnet_cause",
         "A cause that lnetstat doctor raises an alarm for.",
-        series,
+        causes.iter().take(MOST_SERIES).cloned(),
     );
-    [age, omitted, causes]
-        .into_iter()
-        .filter(|family| !family.series.is_empty())
-        .collect()
+    [omitted, causes]
 }
 
 fn cpu_time() -> Duration {
@@ -101,22 +121,30 @@ fn cpu_time() -> Duration {
 }
 
 /// Without the module each sample takes LNet's locks for every peer, so there is none.
-fn diagnose(source: &Source) -> Option<Vec<Labels>> {
+fn of_this_machine(source: &Source) -> Option<Made> {
     source.has_module().then_some(())?;
-    let mut surroundings = Surroundings::of_this_machine(false).ok()?;
-    let diagnosis = Examination::default().diagnose(source, |sample| surroundings.add_to(sample));
-    let diagnosis = diagnosis.ok().filter(|diagnosis| !diagnosis.is_partial)?;
+    diagnose(source, Surroundings::of_this_machine(false).ok()?)
+}
+
+fn diagnose(source: &Source, mut surroundings: Surroundings) -> Option<Made> {
+    let made = Examination::default().diagnose(source, |sample| surroundings.add_to(sample));
+    let (diagnosis, view) = made.ok().filter(|(diagnosis, _)| !diagnosis.is_partial)?;
     let mut seen = BTreeSet::new();
     let alarms = diagnosis
         .explained()
         .iter()
         .filter(|explained| explained.is_alarm());
     let causes = alarms.flat_map(|explained| series(&explained.cause));
-    Some(
-        causes
-            .filter(|labels| seen.insert(labels.clone()))
-            .collect(),
-    )
+    let causes: Vec<_> = causes
+        .filter(|labels| seen.insert(labels.clone()))
+        .collect();
+    let all = families(&causes)
+        .into_iter()
+        .chain(observations::families(view));
+    Some((
+        Instant::now(),
+        all.filter(|family| !family.series.is_empty()).collect(),
+    ))
 }
 
 /// One for each peer, where a cause stands for several.
@@ -146,7 +174,6 @@ fn series(cause: &Cause) -> impl Iterator<Item = Labels> {
 #[cfg(test)]
 mod tests {
     use lnet_diagnosis::node::Diagnosis;
-    use lnet_sysfs::Origin;
 
     use super::*;
     use crate::views::export::prometheus::render;
@@ -166,7 +193,7 @@ mod tests {
         let diagnosis = Diagnosis::of(Origin::Snapshot, &[&*text; 2]);
         let cause = &diagnosis.explained()[0].cause;
         assert_eq!(cause.kind.name(), "ni-isolated");
-        let page = render(families(Duration::ZERO, &series(cause).collect::<Vec<_>>()));
+        let page = render(families(&series(cause).collect::<Vec<_>>()).into());
         for nid in ["10.0.1.1@o2ib", "10.0.2.1@o2ib"] {
             let labels = format!(
                 r#"cause="gateway-down",severity="critical",end="unknown",peer_nid="{nid}",net="tcp""#
@@ -178,7 +205,7 @@ mod tests {
     #[test]
     fn causes_that_are_left_out_are_counted() {
         let causes: Vec<_> = (0..40).map(|peer| vec![label("object", peer)]).collect();
-        let page = render(families(Duration::ZERO, &causes));
+        let page = render(families(&causes).into());
         assert_eq!(page.matches("\nlnet_cause{").count(), 32);
         assert!(page.contains("\nlnet_causes_omitted 8\n"));
     }

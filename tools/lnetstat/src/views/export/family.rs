@@ -13,7 +13,7 @@ pub enum Kind {
 }
 
 /// The series that share a name.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Family {
     /// Without the `_total` that a counter's ends in.
     pub name: &'static str,
@@ -37,6 +37,15 @@ impl Family {
             series: series.into_iter().collect(),
             decimals: 0,
         }
+    }
+
+    /// Each series is 1, and its labels say all.
+    pub fn info(
+        name: &'static str,
+        help: &'static str,
+        series: impl IntoIterator<Item = Labels>,
+    ) -> Self {
+        Self::gauge(name, help, series.into_iter().map(|labels| (labels, 1)))
     }
 
     /// A value of a family with decimals.

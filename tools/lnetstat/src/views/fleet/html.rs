@@ -11,6 +11,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::text::{coverage, headline, title, when};
 use crate::model::clock;
+use crate::views::status::and_more;
 use lnet_diagnosis::fleet::FleetDiagnosis;
 use lnet_diagnosis::fleet::finding::Finding;
 use lnet_diagnosis::model::node_set::shortened;
@@ -34,7 +35,7 @@ pub fn page(diagnosis: &FleetDiagnosis<'_>) -> String {
                 style { (PreEscaped(include_str!("html/style.css"))) }
             }
             body {
-                h1 { span class={ "badge " (status) } { (status) } " " (what) @if alarms > 1 { ", and " (alarms - 1) " more" } }
+                h1 { span class={ "badge " (status) } { (status) } " " (what) (and_more(alarms)) }
                 p.quiet {
                     (coverage(nodes))
                     @if let Some([start, end]) = nodes.times() {

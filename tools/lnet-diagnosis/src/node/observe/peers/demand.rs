@@ -5,14 +5,11 @@
 use lnet_sysfs::{Nid, Origin, PeerNi};
 
 use super::peer::Peer;
-use crate::model::levels::in_flight;
-use crate::model::levels::{is_router, is_unhealthy};
+use crate::limits::{ONE_REQUEST, RECOVERY_BYTES};
+use crate::model::levels::{in_flight, is_router, is_unhealthy};
 use crate::model::system::{Host, Role};
 use crate::node::rules::Rule;
 use crate::node::window::evidence::{Refusal, Stage};
-
-/// A recovery ping with its headers, twice.
-const RECOVERY_BYTES: u64 = 200;
 
 impl Peer<'_> {
     /// A client needs its servers and its gateways at all times. Other nodes need a peer only while they ask for it.
@@ -40,7 +37,7 @@ impl Peer<'_> {
         let waits_beyond_pings = match pings {
             // Without the module, a first connection that is in time looks like one that hangs.
             None if is_stock && self.window.has_never_heard(nid) => {
-                peer_ni.and_then(in_flight) > Some(2)
+                peer_ni.and_then(in_flight) > Some(ONE_REQUEST)
             }
             None => {
                 self.waits.iter().any(|wait| wait.nid == nid)
@@ -57,20 +54,18 @@ impl Peer<'_> {
         let failures = self
             .standing_failures()
             .filter(|failure| failure.nid == nid && failure.is_recent(self.window));
-        let (attempts, least) = failures.fold((0u64, 3), |(sum, least), failure| {
-            // A message is sent up to three times to a NID that does not answer.
+        let sends = self.window.limits.sends;
+        let (attempts, is_refused) = failures.fold((0u64, false), |(sum, is_refused), failure| {
             (
                 sum.saturating_add(failure.attempts),
-                if failure.refusal == Refusal::None {
-                    least
-                } else {
-                    2
-                },
+                is_refused || failure.refusal != Refusal::None,
             )
         });
+        // One message alone is sent that often to a NID that does not answer.
+        let least = if is_refused { 2 } else { sends.max(2) };
         let rise = self.window.rise_of(nid);
         let keeps_failing = attempts >= pings.unwrap_or(0) + least
-            || rise.failures >= rise.recovery_pings.saturating_add(3);
+            || rise.failures >= rise.recovery_pings.saturating_add(sends.max(2) as u32);
         // LNet pushes its own changes to every peer that it has discovered, and repeats that.
         let is_discovery = pings.is_some()
             && peer_ni

@@ -10,7 +10,7 @@ use rustix::io::Errno;
 
 use super::peer::Peer;
 use crate::causes::{End, Harm, Kind, Severity};
-use crate::limits::{SMALLEST_MTU, STALL};
+use crate::limits::{OVERDUE, SMALLEST_MTU, STALL};
 use crate::model::levels::in_flight;
 use crate::model::levels::{error_words, is_positive, is_unhealthy};
 use crate::model::system::{Host, Role};
@@ -171,7 +171,11 @@ impl Peer<'_> {
             .waits_at(Stage::Acknowledgement)
             .filter(|wait| wait.bytes > Some(SMALLEST_MTU));
         let on_tcp = large.find(|wait| {
-            self.window.hears(wait.nid) && self.window.last().lnd_peers_of(wait.nid).len() == 1
+            let is_the_only_path = self.window.last().lnd_peers_of(wait.nid).len() == 1
+                || wait
+                    .local
+                    .is_some_and(|local| !self.window.has_sibling(local));
+            self.window.hears(wait.nid) && is_the_only_path
         });
         let is_connected = |nid: Nid| {
             self.window.hears(nid)
@@ -381,7 +385,7 @@ impl Peer<'_> {
             .chain(self.waits_at(Stage::Reply))
             .map(|wait| wait.age)
             .max();
-        if unanswered.is_some_and(|age| slowest.is_none_or(|time| age > time * 3)) {
+        if unanswered.is_some_and(|age| slowest.is_none_or(|time| age > time * OVERDUE)) {
             let forwards =
                 |other| self.window.hears(other) || self.window.rise_of_peer(other).received > 0;
             let is_the_only_one = self.is_gateway

@@ -9,7 +9,7 @@ use lnet_sysfs::{Event, EventKind, LndPeer, Nid};
 use rustix::io::Errno;
 
 use super::unix_time;
-use crate::limits::{EVENT_MEMORY, RECENT};
+use crate::limits::{EVENT_MEMORY, ONE_ATTEMPT};
 use crate::node::finding::Path;
 use crate::node::window::Window;
 
@@ -44,7 +44,7 @@ pub struct Failure {
 
 impl Failure {
     pub fn is_recent(&self, window: &Window) -> bool {
-        window.age_of(self.time) <= RECENT
+        window.age_of(self.time) <= window.limits.recent
     }
 }
 
@@ -104,10 +104,10 @@ fn histories(window: &Window) -> HashMap<Path, History<'_>> {
         };
         let history = histories.entry(path).or_default();
         history.last_error = Some(event);
-        if event.kind() == Some(EventKind::Failure) && window.age_of(time) <= RECENT {
+        if event.kind() == Some(EventKind::Failure) && window.age_of(time) <= window.limits.recent {
             let gap = history.last_attempt.replace(time);
             let gap = gap.and_then(|last| time.duration_since(last).ok());
-            history.attempts += u64::from(gap.is_none_or(|gap| gap.as_millis() >= 200));
+            history.attempts += u64::from(gap.is_none_or(|gap| gap >= ONE_ATTEMPT));
         }
     }
     histories

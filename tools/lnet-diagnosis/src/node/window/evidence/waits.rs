@@ -6,16 +6,20 @@ use std::time::Duration;
 
 use lnet_sysfs::{Conn, LndPeer, Messages, Nid, Origin, PeerNi, Sample};
 
-use crate::limits::YOUNGEST_WAIT;
+use crate::limits::{BUSY_CONNECTION, YOUNGEST_WAIT};
 use crate::model::levels::{in_flight, is_positive};
+use crate::model::system::sockets::{StuckSocket, Trouble};
 use crate::node::window::Window;
+
+const TCP_RTO_MIN: Duration = Duration::from_millis(200);
+const TCP_TIMEOUT_INIT: Duration = Duration::from_secs(1);
 
 /// In the order in which a message passes them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     Discovery,
-    /// It holds a credit or waits for one, and nothing has been sent or received. That is all that
-    /// can be told without the module.
+    /// It holds a credit or waits for one, and nothing has been sent or received. On o2ib that is
+    /// all that can be told without the module.
     Credit,
     Connection,
     /// The peer's adapter or TCP has not acknowledged it.
@@ -60,6 +64,7 @@ pub fn of(window: &Window) -> impl Iterator<Item = Wait> {
     (responses(sample).chain(replies))
         .chain(pairs.filter_map(|pair| for_connection(window, pair)))
         .chain(conns.filter_map(|conn| in_connection(window, conn)))
+        .chain(StuckSocket::all(sample).map(|socket| in_socket(window, socket)))
         .chain(for_discovery(window))
         .chain(for_credit(window))
         .chain(unanswered_gets(window))
@@ -105,20 +110,18 @@ fn in_connection(window: &Window, conn: &Conn) -> Option<Wait> {
         ..Wait::new(conn.peer, Some(conn.local), stage, age)
     };
     if let Some(timeouts @ 1..) = conn.backoff() {
-        // TCP's first timeout is 200 ms or more, and each doubles it.
-        let least = Duration::from_millis(200 * ((1 << timeouts.min(9)) - 1));
         // When the peer has no room, TCP sends probes, and does not count them as sent again.
         let stage = match conn.retransmits() {
             Some(again) if again < timeouts => Stage::Reception,
             _ => Stage::Acknowledgement,
         };
-        return Some(wait(stage, least.max(age)));
+        return Some(wait(stage, (TCP_RTO_MIN * backed_off(timeouts)).max(age)));
     }
     // A message's age includes its wait for a credit, so on o2ib it counts only while nothing is sent.
     let posted = conn.nsends_posted()?;
     let track = window.track(conn);
     let has_sent = track.is_some_and(|track| !track.is_steady(Conn::LAST_SEND_NS));
-    let is_busy = window.rise_of(conn.peer).received > 10 && has_sent;
+    let is_busy = window.rise_of(conn.peer).received > BUSY_CONNECTION && has_sent;
     let age = match conn.oldest_msg_ms() {
         _ if is_busy => return None,
         Some(1..) => age,
@@ -129,6 +132,45 @@ fn in_connection(window: &Window, conn: &Conn) -> Option<Wait> {
         _ => Stage::Reception,
     };
     Some(wait(stage, age))
+}
+
+/// How many times TCP's first timeout has passed. Each doubles it.
+fn backed_off(timeouts: u64) -> u32 {
+    (1 << timeouts.min(9)) - 1
+}
+
+fn in_socket(window: &Window, socket: StuckSocket) -> Wait {
+    let (stage, age) = match socket.trouble {
+        // From Linux 6.5 the first of these timeouts do not double.
+        Trouble::Connecting => (
+            Stage::Connection,
+            TCP_TIMEOUT_INIT * socket.timeouts.min(255) as u32,
+        ),
+        Trouble::Retransmitting => (
+            Stage::Acknowledgement,
+            TCP_RTO_MIN * backed_off(socket.timeouts),
+        ),
+        Trouble::Probing => (Stage::Reception, Duration::ZERO),
+    };
+    let is_same = |other: StuckSocket| {
+        socket
+            == StuckSocket {
+                timeouts: socket.timeouts,
+                ..other
+            }
+    };
+    let stands = window
+        .samples()
+        .all(|sample| StuckSocket::all(sample).any(is_same));
+    let age = age.max(if stands {
+        window.length()
+    } else {
+        Duration::ZERO
+    });
+    Wait {
+        bytes: Some(socket.bytes),
+        ..Wait::new(socket.peer, Some(socket.local), stage, age)
+    }
 }
 
 fn for_discovery(window: &Window) -> impl Iterator<Item = Wait> {

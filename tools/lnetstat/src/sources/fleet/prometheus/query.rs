@@ -89,6 +89,10 @@ impl Point {
     pub fn time(&self) -> Milliseconds {
         (self.0 * 1000.0).round() as u64
     }
+
+    pub fn value(&self) -> Option<f64> {
+        self.1.parse().ok().filter(|value: &f64| value.is_finite())
+    }
 }
 
 #[derive(Deserialize)]
@@ -103,12 +107,12 @@ impl Series {
     }
 
     pub fn value(&self) -> Option<f64> {
-        self.values
-            .last()?
-            .1
-            .parse()
-            .ok()
-            .filter(|value: &f64| value.is_finite())
+        self.values.last()?.value()
+    }
+
+    /// Its points, cut where a step has none. No run is empty.
+    pub fn runs(&self, steps: Steps) -> impl Iterator<Item = &[Point]> {
+        (self.values).chunk_by(move |a, b| !steps.misses_one(a.time(), b.time()))
     }
 }
 

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::*;
-use crate::views::export::causes;
 use crate::views::export::prometheus::render;
 use crate::views::export::state::StateFile;
+use crate::views::export::{causes, observations};
 use lnet_diagnosis::model::fixture::sample;
 use lnet_diagnosis::model::system::Host;
 
@@ -234,8 +234,15 @@ fn the_manual_has_every_metric_and_alerts_and_panels_use_default_ones() {
             },
             None,
         );
-        let diagnosis = causes::families(Duration::ZERO, &[Labels::new()]);
-        render([host].into_iter().chain(diagnosis).collect())
+        let observed = observations::families(Default::default());
+        let observed: String = observed.iter().flat_map(|it| [it.name, "\n"]).collect();
+        let diagnosis = causes::families(&[Labels::new()]);
+        render(
+            [host, causes::age(Duration::ZERO)]
+                .into_iter()
+                .chain(diagnosis)
+                .collect(),
+        ) + &observed
             + &render(collector.collect(Some(sample(0, everything))))
             + &render(collector.collect(Some(without_module)))
     };

@@ -7,6 +7,7 @@ use maud::{Markup, html};
 use super::axis::{Axis, COLUMNS};
 use super::throughput;
 use crate::views::fleet::text::title;
+use lnet_diagnosis::engine::episodes;
 use lnet_diagnosis::fleet::FleetDiagnosis;
 use lnet_diagnosis::fleet::finding::Finding;
 use lnet_diagnosis::model::node_set::shortened;
@@ -36,9 +37,7 @@ pub fn of(diagnosis: &FleetDiagnosis<'_>) -> Markup {
         .iter()
         .flat_map(|(_, finding)| &finding.seen)
         .map(|seen| seen.times);
-    let axis = Axis(spans.fold(axis, |[start, end], [first, last]| {
-        [start.min(first), end.max(last)]
-    }));
+    let axis = Axis(episodes::union(spans.chain([axis])).unwrap_or(axis));
     html! {
         div.timeline {
             @for (number, finding) in findings {
