@@ -58,11 +58,7 @@ keep_asking_the_server() {
 	local source=''
 	# On 2.16 only a ping with a source can be told how long to wait.
 	! is_2_16 || source=$CLIENT_NID
-	while true; do
-		ping_for 50 "${1:-$SERVER_NID}" "$source" &
-		sleep 1
-	done &>/dev/null </dev/null &
-	defer kill $!
+	ping_each_second "${1:-$SERVER_NID}" "$source"
 }
 
 # fetch NODE...: the last quarter of a minute of each one's ring.

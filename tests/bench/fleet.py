@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "lib"))
+import recorded_faults
 from simulated_site import FAULTS, Site, dead_server
 
 MEASURE = """import os, sys
@@ -60,7 +61,8 @@ def simulate(seed, fault, **size):
 def main(lnetstat, seeds="8", clients="25000", first_seed="2"):
     seeds, clients = range(int(first_seed), int(first_seed) + int(seeds)), int(clients)
     named = alone = false_alarms = peak = 0
-    for fault in FAULTS:
+    faults = recorded_faults.faults(lnetstat) + FAULTS
+    for fault in faults:
         for seed in seeds:
             site, culprits = simulate(seed, fault, clients=clients)
             findings, mib, _ = diagnose(lnetstat, site)
@@ -75,7 +77,7 @@ def main(lnetstat, seeds="8", clients="25000", first_seed="2"):
         if findings and findings[0]["severity"] != "notice":
             false_alarms += 1
             print(f"# healthy, seed {seed}: {findings[0]['summary']}"[:220])
-    print(f"faults {len(FAULTS) * len(seeds)}\nnamed_first {named}\nnamed_first_without_another_alarm {alone}")
+    print(f"faults {len(faults) * len(seeds)}\nnamed_first {named}\nnamed_first_without_another_alarm {alone}")
     print(f"healthy {len(healthy)}\nfalse_alarms {false_alarms}\npeak_mib {peak:.0f}")
 
     sizes = [{"clients": clients}, {"servers": 30, "routers": 10, "clients": clients // 10}]

@@ -349,7 +349,7 @@ a_file_that_cannot_be_read_costs_only_its_node() {
 simulated_faults_are_named_first_and_noise_raises_no_alarm() {
 	begin fault_killed_router
 	python3 "$top/tests/bench/fleet.py" bin/lnetstat 1 1000 1 >figures
-	equal "$(grep -E '^(faults|named_first|false_alarms) ' figures | xargs)" 'faults 15 named_first 15 false_alarms 0' "$(<figures)"
+	equal "$(grep -E '^(faults|named_first|false_alarms) ' figures | xargs)" 'faults 24 named_first 24 false_alarms 0' "$(<figures)"
 }
 
 cargo build --quiet --locked --manifest-path tools/Cargo.toml --bin lnetstat || exit

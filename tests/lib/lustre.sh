@@ -112,6 +112,15 @@ ping_for() {
 	stock_lnetctl ping "${options[@]}" "$2"
 }
 
+# ping_each_second NID [SOURCE]: as a client does, without waiting for answers, until the case ends.
+ping_each_second() {
+	while true; do
+		ping_for 50 "$@" &
+		sleep 1
+	done &>/dev/null </dev/null &
+	defer kill $!
+}
+
 # drop_gets ERROR: until drop_nothing, each GET on o2ib fails with that health error.
 drop_gets() { silently lctl net_drop_add --source '*@o2ib' --dest '*@o2ib' --rate 1 --message GET --health_error "$1"; }
 drop_nothing() { silently lctl net_drop_del --all; }

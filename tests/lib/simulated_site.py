@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """A simulated site: the line that `lnetstat fleet view` would print on each node, with a seeded fault and noise.
 
-No LNet runs here. Which nodes complain of which fault follows the recordings of the lab's incidents.
+No LNet runs here. The faults below are written by hand. recorded_faults.py has those that come from recordings.
 """
 
 import json
@@ -22,7 +22,9 @@ class Node:
         self.host, self.role, self.nids = host, role, nids
         self.gateways, self.settings, self.complaints = [], SETTINGS, []
         self.forwarded, self.skew, self.is_silent = None, 0, False
-        self.cut_off = []
+        self.cut_off, self.unwell = [], []
+        # What recorded_faults.py puts in place of the usual.
+        self.recorded, self.routes = {}, None
 
     def working(self):
         return [nid for nid in self.nids if nid not in self.cut_off]
@@ -117,7 +119,10 @@ class Site:
                 "role": node.role,
                 "times": [start, start + 120_000],
                 "nis": [{"nid": nid, "interface": f"ib{place}"} for place, nid in enumerate(node.nids)],
-                "works": [{"nid": nid, "times": [start, start + 120_000], "is_well": True} for nid in node.working()],
+                "works": [
+                    {"nid": nid, "times": [start, start + 120_000], "is_well": nid not in node.unwell}
+                    for nid in node.working()
+                ],
                 "forwarded_per_second": node.forwarded,
                 "complaints": [
                     complaint | {"times": [start + self.random.randint(30_000, 60_000), start + 120_000]}
@@ -125,8 +130,9 @@ class Site:
                 ],
             }
             routes = shared(node.gateways, lambda node=node, is_client=is_client: routes_of(node, is_client))
+            routes = routes if node.routes is None else json.dumps(node.routes)
             settings = shared(node.settings, lambda node=node: node.settings)
-            yield f'{json.dumps(view)[:-1]},"routes":{routes},"settings":{settings}}}\n'
+            yield f'{json.dumps(view | node.recorded)[:-1]},"routes":{routes},"settings":{settings}}}\n'
 
 
 def routes_of(node, is_client):

@@ -7,7 +7,7 @@ mod gathering;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Index;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use jiff::tz::TimeZone;
 use lnet_sysfs::{Net, Nid};
@@ -35,8 +35,9 @@ pub struct Nodes {
     pub client_nets: HashSet<Net>,
     /// For each node that was asked, what makes its times comparable with the others'.
     shifts: Vec<i64>,
-    /// The time at which most views end.
+    /// The time at which most views end, and how long they are.
     end: Milliseconds,
+    length: Milliseconds,
     /// For the times in a finding's summary.
     pub(crate) now: SystemTime,
     pub(crate) zone: TimeZone,
@@ -64,6 +65,7 @@ impl Nodes {
             client_nets: HashSet::new(),
             shifts: Vec::new(),
             end: 0,
+            length: 0,
             now,
             zone,
         };
@@ -132,7 +134,7 @@ impl Nodes {
                 false => 0,
             }
         });
-        (self.shifts, self.end) = (shifts.collect(), end);
+        (self.shifts, self.end, self.length) = (shifts.collect(), end, length);
     }
 
     /// The node's times, by the clock of most.
@@ -280,8 +282,12 @@ impl Nodes {
             after < last && before > first
         };
         let gap = view.gaps.iter().find(|gap| is_within(**gap));
+        // One that is just as long as the others was begun sooner, or by a clock that is behind.
+        let length = Duration::from_millis(view.times[1].saturating_sub(view.times[0]));
+        let is_whole =
+            length > ONE_MOMENT && length.abs_diff(Duration::from_millis(self.length)) <= LAG;
         gap.map(|[after, _]| *after)
-            .or(is_within(tail).then_some(view.times[1]))
+            .or((is_within(tail) && !is_whole).then_some(view.times[1]))
     }
 
     /// Whether it did not answer, or its samples stopped during `times`.

@@ -11,7 +11,7 @@ use serde_json::Value;
 const DRAWN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/drawn");
 
 /// Each mechanism, with its cause and the host that it was injected on.
-const INCIDENTS: [(&str, &str, &str); 21] = [
+const INCIDENTS: [(&str, &str, &str); 22] = [
     ("address_used_twice", "duplicate-address", "client"),
     ("another_accept_port", "port-mismatch", "client"),
     ("another_service_port", "port-mismatch", "router1"),
@@ -21,6 +21,7 @@ const INCIDENTS: [(&str, &str, &str); 21] = [
     ("ip_route_removed", "ip-route", "client"),
     ("ip_route_to_an_absent_gateway", "ip-route", "router2"),
     ("lnd_threads_starved", "cpu-starved", "router1"),
+    ("mtu_too_small", "large-messages-fail", "node-a"),
     ("neighbour_table_full", "neighbour-table-full", "node-b"),
     ("no_routes", "no-route", "server"),
     ("port_hears_nothing", "ni-isolated", "node-a"),
@@ -132,4 +133,25 @@ fn every_first_line_fits_and_has_the_cause() {
             "{first}"
         );
     }
+}
+
+/// On 2.15 the connects hang, and the replies are awaited even after they have failed.
+#[test]
+fn one_ping_to_each_of_some_absent_clients_is_never_an_alarm() {
+    let file = Path::new(DRAWN).with_file_name("absent-clients.lnetrec");
+    let found = findings(&["doctor", "--json", "--from"], &[file]);
+    let causes: Vec<_> = found
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| [&it["severity"], &it["cause"]])
+        .collect();
+    assert!(
+        causes.contains(&[&"notice".into(), &"peer-off".into()]),
+        "{found:#}"
+    );
+    assert!(
+        causes.iter().all(|[severity, _]| *severity == "notice"),
+        "{found:#}"
+    );
 }

@@ -171,7 +171,14 @@ impl<'a> Culprit<'a> {
         let lead = self
             .seen
             .iter()
-            .find(|seen| seen.is_alarm())
+            .filter(|seen| seen.is_alarm())
+            .min_by_key(|seen| {
+                (
+                    seen.is_indirect(),
+                    seen.nid(nodes).is_none(),
+                    seen.nid(nodes),
+                )
+            })
             .filter(|_| !others.is_empty())?;
         let test = match lead.nid(nodes).filter(|_| !lead.is_indirect()) {
             Some(nid) => format!("run `lnetctl ping {nid}` on a third node"),

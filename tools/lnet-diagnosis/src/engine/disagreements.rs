@@ -230,11 +230,17 @@ impl Ends<'_, '_> {
         let is_roce = self.nid.net().lnd() == Some("ko2iblnd")
             && self.nis(self.accused).any(|ni| ni.hardware.is_some());
         let is_of_size = self.seen.complaint.cause == Kind::LargeMessagesFail;
-        (is_of_size || is_roce && matches!(self.seen.harm, Harm::Delay | Harm::Breakage))
-            .then_some(())?;
+        // A large message that is lost holds up all behind it.
+        let is_silent = self.seen.harm == Harm::Silence && !self.seen.complaint.never_heard;
+        (is_of_size
+            || is_roce && (is_silent || matches!(self.seen.harm, Harm::Delay | Harm::Breakage)))
+        .then_some(())?;
+        let nodes = self.site.nodes;
+        let path = [self.seen.near_nids(nodes), self.seen.far_nids(nodes)].concat();
         let ends = [self.seen.witness, self.accused].into_iter();
         let mut nis: Vec<_> = ends
             .flat_map(|id| self.nis(id).filter_map(move |ni| Some((ni.mtu?, id, ni))))
+            .filter(|(.., ni)| !is_silent || path.contains(&ni.nid))
             .collect();
         nis.sort_by_cached_key(|(mtu, ..)| {
             (
@@ -243,6 +249,14 @@ impl Ends<'_, '_> {
             )
         });
         let (&(odd, id, ni), &(usual, other, _)) = nis.first().zip(nis.last())?;
+        // Where others work with that MTU, it is no reason for silence.
+        let works = |ni: &Interface| {
+            ni.mtu == Some(odd)
+                && self
+                    .site
+                    .nid_works(ni.nid, Proven::Passes, self.seen.moment)
+        };
+        (!is_silent || self.sharing(|id| self.nis(id).any(works)) == 0).then_some(())?;
         let summary = format!(
             "{}'s {} has the MTU {odd}, and {} has {usual}",
             self.host(id),

@@ -9,6 +9,7 @@ use lnet_sysfs::Net;
 use super::episodes::ALWAYS;
 use super::part::{Basis, Part, Proof};
 use super::rank::Suspect;
+use super::seen::Seen;
 use super::site::Site;
 use crate::causes::Kind;
 use crate::limits::MINORITY;
@@ -81,8 +82,18 @@ pub fn routes(site: &Site<'_>) -> Vec<Suspect> {
                 Some(unanswered.collect()),
             ));
         }
+        let mut forward = forth.iter().flat_map(|direction| &direction.gateways);
+        let has_read_router = forward.any(|id| nodes[*id].unread.is_none() && nodes[*id].is_on(to));
+        let misled = back
+            .iter()
+            .filter(|_| has_read_router)
+            .flat_map(|direction| {
+                let ids = direction.ids.iter().copied();
+                ids.filter(|id| has_only_absent_gateways(site, *id, direction))
+            });
         let all = routed.len() + unrouted.len();
         let (mut lacking, mut gateways) = (unrouted, Vec::new());
+        lacking.extend(misled);
         for gateway in distinct(
             forth
                 .iter()
@@ -109,6 +120,18 @@ pub fn routes(site: &Site<'_>) -> Vec<Suspect> {
         ));
     }
     findings
+}
+
+fn names_absent_gateway(nodes: &Nodes, seen: &Seen<'_>) -> bool {
+    let is_absent = |id| !nodes.was_asked(id) && nodes.is_gateway(id);
+    seen.complaint.never_heard && seen.is_alarm() && seen.accused.is_some_and(is_absent)
+}
+
+fn has_only_absent_gateways(site: &Site<'_>, id: Id, direction: &Direction) -> bool {
+    let seen = site.at_node(id).iter().map(|place| &site.seen[*place]);
+    let absent = seen.filter(|seen| names_absent_gateway(site.nodes, seen));
+    let absent: HashSet<_> = absent.filter_map(|seen| seen.accused).collect();
+    !absent.is_empty() && absent == direction.gateways
 }
 
 /// With `unanswered`, it is a fault only if that has complaints which nothing else explains.
@@ -145,14 +168,7 @@ fn lacking_routes(
         lacking
             .iter()
             .flat_map(|id| site.at_node(*id))
-            .filter(|place| {
-                let seen = &site.seen[**place];
-                seen.complaint.never_heard
-                    && seen.is_alarm()
-                    && seen
-                        .accused
-                        .is_some_and(|id| !nodes.was_asked(id) && nodes.is_gateway(id))
-            }),
+            .filter(|place| names_absent_gateway(nodes, &site.seen[**place])),
     );
     Some(Suspect::new(
         Part::Node(*first),

@@ -435,20 +435,25 @@ fn an_ni_that_is_down_while_its_health_returns_is_recovering() {
 }
 
 #[test]
-fn a_first_connection_is_no_alarm_until_it_is_late() {
-    let with = |age_ms: u64| {
+fn a_first_connection_is_no_alarm_until_it_is_late_and_more_than_a_ping_waits() {
+    let with = |age_ms: u64, waiting: u64| {
         causes(|second| {
             format!(
-                "{NI}\n{}ko2iblnd/lnd_peer peer_nid=B local_nid=A active_conns=0 waiting_msgs=1 connects=0 oldest_msg_ms={}",
-                peer("B", 0, "last_alive=0"),
+                "{NI}
+{}ko2iblnd/lnd_peer peer_nid=B local_nid=A active_conns=0 waiting_msgs={waiting} connects=0 oldest_msg_ms={}",
+                peer("B", 0, &format!("last_alive=0 available_tx_credits={}", 8 - waiting)),
                 age_ms - 4000 + second * 1000
             )
         })
     };
-    assert_eq!(with(4500), [""; 0]);
+    assert_eq!(with(4500, 3), [""; 0]);
     assert_eq!(
-        with(7000),
+        with(7000, 3),
         ["critical peer-down peer 10.0.1.1@o2ib, unknown"]
+    );
+    assert_eq!(
+        with(15_000, 1),
+        ["notice peer-off peer 10.0.1.1@o2ib, peer"]
     );
 }
 
@@ -607,4 +612,44 @@ fn a_symptom_that_has_ended_has_recovered_only_if_something_works() {
         [outcome(0), outcome(9)],
         [Outcome::NotSeenSince, Outcome::Recovered]
     );
+}
+
+#[test]
+fn bytes_that_stand_in_a_socket_count_only_with_a_message_that_is_as_old() {
+    let with = |age_ms: u64| {
+        causes(|second| {
+            format!(
+                "{NI}\n{}ksocklnd/conn peer_nid=B local_nid=A id=1 backoff=0 unacked_bytes=32960
+                 messages cpt=0 oldest_msg_peer=B oldest_msg_state=sending oldest_msg_ms={age_ms}",
+                peer("B", second, "")
+            )
+        })
+    };
+    assert_eq!(
+        with(9000),
+        ["critical large-messages-fail peer 10.0.1.1@o2ib, path"]
+    );
+    assert!(with(20).is_empty());
+}
+
+#[test]
+fn a_lowered_mtu_is_a_fault_only_if_it_breaks_a_connection() {
+    let with = |mtu: u64, errno: i64| {
+        causes(|second| {
+            let time_ns = (START + 2) * 1_000_000_000;
+            let close = format!(
+                "event sequence=1 time_ns={time_ns} type=close peer_nid=B local_nid=A errno={errno}"
+            );
+            format!(
+                "{NI}\nnetdev local_nid=A state=up mtu={}\n{}",
+                if second < 2 { 9000 } else { mtu },
+                if second == 2 { &close } else { "" }
+            )
+        })
+    };
+    assert_eq!(
+        with(1500, -5),
+        ["warning large-messages-fail NI 10.0.0.1@o2ib, local"]
+    );
+    assert!(with(1500, 0).is_empty() && with(9000, -5).is_empty());
 }

@@ -2,7 +2,7 @@
 
 //! NIs that LNet believes in and the system does not, and a node that has none.
 
-use lnet_sysfs::Ni;
+use lnet_sysfs::{EventKind, Ni};
 
 use crate::causes::Severity;
 use crate::limits::MANY_LINK_DOWNS;
@@ -89,6 +89,29 @@ pub fn against_the_system(window: &Window) -> Vec<Finding> {
             size: Size::None,
             evidence: format!("LNet has this NI, but {fault}."),
             remedy: remedy.into(),
+        })
+    });
+    findings.collect()
+}
+
+/// A connection keeps the MTU that it was made with, so its next large message breaks it.
+pub fn lowered_mtu(window: &Window) -> Vec<Finding> {
+    let findings = window.last().nis.iter().filter_map(|ni| {
+        let [before, now] = [window.first(), window.last()].map(|sample| Netdev::of(sample, ni.nid)?.mtu);
+        let (before, now) = before.zip(now).filter(|(before, now)| now < before)?;
+        let broken = window.events().filter(|event| {
+            event.kind() == Some(EventKind::Close)
+                && event.local() == Some(ni.nid)
+                && event.errno().is_some_and(|errno| errno != 0)
+                && event.time() > Some(window.first().time)
+        });
+        let (count, name) = (broken.count() as u64, ni.interface()?);
+        (count > 0).then(|| Finding {
+            severity: Severity::Warning,
+            subject: Subject::Ni(ni.nid),
+            size: Size::Count(count),
+            evidence: format!("The MTU of {name} has just fallen from {before} to {now}, and errors have closed {count} of its connections."),
+            remedy: format!("Unless the whole net is being changed, restore its MTU: ip link set {name} mtu {before}"),
         })
     });
     findings.collect()

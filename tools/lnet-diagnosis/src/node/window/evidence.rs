@@ -55,8 +55,15 @@ impl Evidence {
         });
         evidence.routes = routes.collect();
         evidence.routes.sort_unstable();
+        // LNet goes on awaiting the reply to a GET that it failed to send.
+        let got_nothing = |nid| {
+            let peer_ni = evidence.positions.get(&nid).map(|at| &sample.peer_nis[*at]);
+            peer_ni
+                .is_some_and(|ni| [ni.send_count(), ni.last_alive(), in_flight(ni)] == [Some(0); 3])
+        };
         for wait in waits::of(window) {
-            if sample.ni(wait.nid).is_none() {
+            let is_void = wait.stage == Stage::Response && got_nothing(wait.nid);
+            if sample.ni(wait.nid).is_none() && !is_void {
                 evidence.waits.push(wait);
             }
         }
@@ -228,6 +235,7 @@ pub fn is_notable(peer_ni: &PeerNi) -> bool {
 pub fn has_work(conn: &Conn) -> bool {
     is_positive(conn.oldest_msg_ms())
         || is_positive(conn.backoff())
+        || is_positive(conn.unacked_bytes())
         || is_positive(conn.nsends_posted())
         || is_positive(conn.tx_queue())
         || is_positive(conn.active_txs())

@@ -2,7 +2,7 @@
 
 //! Whether anything waits for a peer. LNet itself pings one that is off, for ever.
 
-use lnet_sysfs::{Nid, Origin, PeerNi};
+use lnet_sysfs::{Nid, PeerNi};
 
 use super::peer::Peer;
 use crate::limits::{ONE_REQUEST, RECOVERY_BYTES};
@@ -33,10 +33,9 @@ impl Peer<'_> {
             .filter(|ni| is_in_recovery(ni))
             .map(recovery_pings_in_a_minute);
         let waits = self.window.evidence().waits_for(nid);
-        let is_stock = self.window.last().origin == Origin::Stock;
         let waits_beyond_pings = match pings {
-            // Without the module, a first connection that is in time looks like one that hangs.
-            None if is_stock && self.window.has_never_heard(nid) => {
+            // A connect to an absent host can hang, and an RPC would wait for discovery or for its reply.
+            None if self.window.has_never_heard(nid) => {
                 peer_ni.and_then(in_flight) > Some(ONE_REQUEST)
             }
             None => {

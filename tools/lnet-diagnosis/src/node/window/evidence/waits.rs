@@ -117,6 +117,10 @@ fn in_connection(window: &Window, conn: &Conn) -> Option<Wait> {
         };
         return Some(wait(stage, (TCP_RTO_MIN * backed_off(timeouts)).max(age)));
     }
+    if is_positive(conn.unacked_bytes()) {
+        return stands_in_socket(window, conn)
+            .then(|| wait(Stage::Acknowledgement, window.length()));
+    }
     // A message's age includes its wait for a credit, so on o2ib it counts only while nothing is sent.
     let posted = conn.nsends_posted()?;
     let track = window.track(conn);
@@ -132,6 +136,20 @@ fn in_connection(window: &Window, conn: &Conn) -> Option<Wait> {
         _ => Stage::Reception,
     };
     Some(wait(stage, age))
+}
+
+/// TCP does not back off if this host drops its segments. A busy socket can have the same number of bytes
+/// in each sample too, but no message that is older than all of them.
+fn stands_in_socket(window: &Window, conn: &Conn) -> bool {
+    let is_old = |messages: &Messages| {
+        messages.nid(Messages::OLDEST_MSG_PEER.name()) == Some(conn.peer)
+            && messages.oldest_msg_state() == Some("sending")
+            && messages.oldest_msg_ms().map(Duration::from_millis) >= Some(window.length())
+    };
+    window.last().all::<Messages>().any(is_old)
+        && window
+            .track(conn)
+            .is_some_and(|track| track.is_steady(Conn::UNACKED_BYTES))
 }
 
 /// How many times TCP's first timeout has passed. Each doubles it.
