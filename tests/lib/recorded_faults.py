@@ -67,7 +67,7 @@ class Copy:
         kept |= {"nid": self.nids(recorded["nid"])[0]} if "nid" in recorded else {}
         if "peer" not in recorded:
             return [kept]
-        return [kept | {"peer": list(peer)} for peer in zip(*map(self.nids, recorded["peer"]))]
+        return [kept | {"peer": list(peer)} for peer in zip(*map(self.nids, recorded["peer"]), strict=True)]
 
     def give(self, host, view):
         node, self.others[host] = self.node, [self.node]
@@ -83,7 +83,9 @@ class Copy:
         ]
         node.recorded = {
             "nis": [{"nid": own[ni["nid"]], "interface": ni["interface"]} for ni in view["nis"]],
-            "addresses": [nid.split("@")[0] for it, nid in own.items() if it.split("@")[0] in view.get("addresses", [])],
+            "addresses": [
+                nid.split("@")[0] for it, nid in own.items() if it.split("@")[0] in view.get("addresses", [])
+            ],
             "routing": view["routing"],
         }
         node.routes = routes

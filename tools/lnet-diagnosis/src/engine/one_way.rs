@@ -12,7 +12,7 @@ use super::rank::Suspect;
 use super::seen::Seen;
 use super::site::Site;
 use crate::causes::Kind;
-use crate::limits::MINORITY;
+use crate::limits::{MINORITY, ODD};
 use crate::nodes::{Id, Nodes, distinct};
 use crate::view::Role;
 
@@ -86,7 +86,9 @@ pub fn routes(site: &Site<'_>) -> Vec<Suspect> {
         let has_read_router = forward.any(|id| nodes[*id].unread.is_none() && nodes[*id].is_on(to));
         let misled = back
             .iter()
-            .filter(|_| has_read_router)
+            .filter(|direction| {
+                has_read_router && direction.ids.len() <= (routed.len() / ODD).max(1)
+            })
             .flat_map(|direction| {
                 let ids = direction.ids.iter().copied();
                 ids.filter(|id| has_only_absent_gateways(site, *id, direction))

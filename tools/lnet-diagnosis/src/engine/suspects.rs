@@ -109,6 +109,7 @@ fn on_the_path(site: &Site<'_>, seen: &Seen<'_>, accused: Id) -> Suspects {
             (Proven::Well, true, Near::Suspect)
         }
         (Harm::Delay, ..) => (Proven::Well, false, Near::Doubt),
+        (Harm::Unexplained, ..) => (Proven::Passes, false, Near::Doubt),
         (Harm::Refusal, ..) if is_read || has_odd_port() => (Proven::Passes, false, Near::Suspect),
         (Harm::Refusal, kind, _) if kind != Kind::PeerLnetDown => {
             (Proven::Passes, false, Near::Doubt)
@@ -142,11 +143,13 @@ fn on_the_path(site: &Site<'_>, seen: &Seen<'_>, accused: Id) -> Suspects {
         suspects.is_between = this_end == Near::Suspect;
         suspects.parts.extend(end_of(accused, &far));
     }
-    // It is not known which NI the messages took; or this node may have been given a NID that does not exist.
+    // It is not known which NI the messages took; or this node may have been given a NID, or
+    // an Ethernet address, that does not exist.
+    let is_static = complaint.neighbour.as_ref().is_some_and(|it| it.is_static);
     let may_be_one_ni = near.is_empty() || !near.iter().all(works);
     let is_configured = complaint.cause == Kind::PeerRailDown || nodes.is_gateway(accused);
     if this_end != Near::Cleared && may_be_one_ni && (nets.len() <= 1 || seen.harm != Harm::Silence)
-        || complaint.never_heard && is_configured && !is_read
+        || (complaint.never_heard && is_configured || is_static) && !is_read
     {
         suspects.doubts.push(Part::Node(seen.witness));
     }

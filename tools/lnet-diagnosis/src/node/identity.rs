@@ -10,8 +10,10 @@ use crate::model::routes::{self, Listed};
 use crate::model::system::{self, Host, Netdev, ip};
 use crate::view::{Interface, Role, Routes, VERSION, View};
 
-/// They name a node's own interfaces, processors or neighbours, so they differ by design.
-const OWN_PARAMETERS: [&str; 9] = [
+/// They name a node's own interfaces, processors or neighbours, or are measurements, so they differ by design.
+const OWN_PARAMETERS: [&str; 11] = [
+    "scans",
+    "longest_hold_ns",
     "networks",
     "ip2nets",
     "routes",
@@ -118,4 +120,25 @@ fn settings(sample: &Sample) -> BTreeMap<String, String> {
         );
     }
     all
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::fixture::sample;
+
+    #[test]
+    fn the_modules_measurements_are_no_settings() {
+        let sample = sample(
+            0,
+            "settings module=lnet_sysfs hooks=Y scans=x longest_hold_ns=1,2,3",
+        );
+        let names: Vec<_> = super::settings(&sample).into_keys().collect();
+        assert!(names.contains(&"lnet_sysfs.hooks".into()), "{names:?}");
+        assert!(
+            !names
+                .iter()
+                .any(|name| name.contains("scans") || name.contains("hold")),
+            "{names:?}"
+        );
+    }
 }

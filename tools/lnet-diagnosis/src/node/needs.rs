@@ -161,13 +161,12 @@ mod tests {
     }
 
     /// The rules whose fields are newer than that recording.
-    const NEWER: [&str; 13] = [
+    const NEWER: [&str; 12] = [
         "api-mutex-held",
         "shutdown-hung",
         "fault-rules",
         "interface",
         "link-downs",
-        "mtu-lowered",
         "neighbour-table",
         "ip-rule",
         "ip-route",

@@ -118,7 +118,7 @@ rules! {
     /// An NI has trouble, and its link has gone down more than once
     LinkDowns => interfaces::link_downs, Errors, System, [];
     /// An NI's MTU has just fallen, and errors have closed its connections
-    MtuLowered => interfaces::lowered_mtu, LargeMessagesFail, System, [];
+    MtuLowered => interfaces::lowered_mtu, LargeMessagesFail, Module, [];
     /// A neighbour table has just refused an entry, or is full and has none for a peer
     NeighbourTable => ip_stack::full_table, NeighbourTableFull, IpStack, [];
     /// Linux has an IP route to a peer for ICMP, and none for LNet's port

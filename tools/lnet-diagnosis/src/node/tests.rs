@@ -653,3 +653,37 @@ fn a_lowered_mtu_is_a_fault_only_if_it_breaks_a_connection() {
     );
     assert!(with(1500, 0).is_empty() && with(9000, -5).is_empty());
 }
+
+#[test]
+fn a_static_arp_entry_keeps_this_node_among_the_suspects() {
+    let others = |state: &str| {
+        let lines = |second| {
+            format!(
+                "{NI}\n{}{}{}ip_path local_nid=A peer_nid=B filtered=0 state={state} hardware=02:00:00:00:99:99",
+                peer("B", 0, ""),
+                peer("C", second, ""),
+                unacknowledged("B")
+            )
+        };
+        diagnosis(lines).explained()[0].cause.others.clone()
+    };
+    assert_eq!(others("static"), ["this node"]);
+    assert!(others("resolved").is_empty());
+}
+
+#[test]
+fn a_link_that_has_just_been_down_is_why_its_peers_are_silent() {
+    let with = |state: &str| {
+        causes(|second| {
+            let peers =
+                (0..3).map(|index| peer(&address(index), 0, "") + &unacknowledged(&address(index)));
+            let state = if second == 1 { state } else { "up" };
+            format!(
+                "{NI}\nnetdev local_nid=A state={state} link_downs=0\n{}",
+                peers.collect::<String>()
+            )
+        })
+    };
+    assert!(with("disabled")[0].contains("link-flapping NI"));
+    assert!(with("up")[0].contains("ni-isolated NI"));
+}

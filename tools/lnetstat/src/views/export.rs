@@ -97,6 +97,8 @@ struct Metrics<'a> {
     state: Option<StateFile>,
     outage: Outage,
     causes: Option<Causes>,
+    /// `fleet` reads the observations from nothing else.
+    is_for_prometheus: bool,
     /// That of the last reading, if it is known.
     host: Option<String>,
 }
@@ -112,8 +114,11 @@ impl Metrics<'_> {
         let info = host.map(|host| summary::of_host(&host, sample.as_ref()));
         let mut families = self.collector.collect(sample);
         families.extend(
-            info.into_iter()
-                .chain(self.causes.iter().flat_map(Causes::families)),
+            info.into_iter().chain(
+                self.causes
+                    .iter()
+                    .flat_map(|it| it.families(self.is_for_prometheus)),
+            ),
         );
         families
     }
@@ -142,6 +147,7 @@ impl Args {
             state,
             outage: Outage::default(),
             causes,
+            is_for_prometheus: self.graphite.is_none(),
             host: None,
         };
         if serves {

@@ -7,7 +7,7 @@ use strum::{EnumString, IntoStaticStr};
 
 use super::{Optional, builder};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Trouble {
     /// Its SYN has had no answer.
@@ -17,7 +17,7 @@ pub enum Trouble {
     Probing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StuckSocket {
     pub local: Nid,
     pub peer: Nid,

@@ -30,13 +30,24 @@ pub fn of(window: &Window) -> impl Iterator<Item = Observation> {
         .into_iter()
         .filter_map(|(kind, summary)| Some((kind, Subject::Node, summary?)));
     let of_nis = window.last().nis.iter().filter_map(|ni| {
-        let downs = Netdev::of(window.last(), ni.nid)?
-            .link_downs
-            .filter(|downs| *downs >= MANY_LINK_DOWNS)?;
-        let summary = format!(
-            "The link of {} is up now, but has gone down {downs} times.",
-            ni.interface()?
-        );
+        let downs = Netdev::of(window.last(), ni.nid)?.link_downs;
+        // Linux does not count it for every kind of interface.
+        let was_down = |sample| {
+            let state = Netdev::of(sample, ni.nid).and_then(|netdev| netdev.state);
+            matches!(
+                state.as_deref(),
+                Some("disabled" | "down" | "lowerlayerdown")
+            )
+        };
+        let past = match downs.filter(|downs| *downs >= MANY_LINK_DOWNS) {
+            _ if was_down(window.last()) => return None,
+            Some(downs) => format!("has gone down {downs} times"),
+            None => window
+                .samples()
+                .any(was_down)
+                .then(|| "has just been down".into())?,
+        };
+        let summary = format!("The link of {} is up now, but {past}.", ni.interface()?);
         Some((Kind::LinkFlapping, Subject::Ni(ni.nid), summary))
     });
     of_the_node.chain(of_nis).map(|(kind, object, summary)| {

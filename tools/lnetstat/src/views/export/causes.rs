@@ -24,8 +24,11 @@ const SHORTEST_PAUSE: Duration = Duration::from_secs(10);
 const PAUSE_FACTOR: u32 = 100;
 const OLDEST: Duration = Duration::from_secs(600);
 
-/// When a diagnosis was made, and its metrics.
-type Made = (Instant, Vec<Family>);
+struct Made {
+    time: Instant,
+    causes: [Family; 2],
+    observations: Vec<Family>,
+}
 
 pub struct Causes {
     /// `None` if there is no thread.
@@ -80,16 +83,18 @@ impl Causes {
     }
 
     /// Gives the last diagnosis, and asks for the next.
-    pub fn families(&self) -> Vec<Family> {
+    pub fn families(&self, with_observations: bool) -> Vec<Family> {
         if let Some(wakeup) = &self.wakeup {
             let _ = wakeup.try_send(());
         }
         let latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        let recent = latest.as_ref().filter(|(made, _)| made.elapsed() < OLDEST);
-        recent.map_or(Vec::new(), |(made, families)| {
-            let age = age(made.elapsed());
-            [age].into_iter().chain(families.iter().cloned()).collect()
-        })
+        let Some(made) = latest.as_ref().filter(|made| made.time.elapsed() < OLDEST) else {
+            return Vec::new();
+        };
+        let observations = made.observations.iter().filter(|_| with_observations);
+        let all = made.causes.iter().chain(observations).cloned();
+        let all = [age(made.time.elapsed())].into_iter().chain(all);
+        all.filter(|family| !family.series.is_empty()).collect()
     }
 }
 
@@ -138,13 +143,11 @@ fn diagnose(source: &Source, mut surroundings: Surroundings) -> Option<Made> {
     let causes: Vec<_> = causes
         .filter(|labels| seen.insert(labels.clone()))
         .collect();
-    let all = families(&causes)
-        .into_iter()
-        .chain(observations::families(view));
-    Some((
-        Instant::now(),
-        all.filter(|family| !family.series.is_empty()).collect(),
-    ))
+    Some(Made {
+        time: Instant::now(),
+        causes: families(&causes),
+        observations: observations::families(view),
+    })
 }
 
 /// One for each peer, where a cause stands for several.

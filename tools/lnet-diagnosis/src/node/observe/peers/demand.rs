@@ -64,7 +64,7 @@ impl Peer<'_> {
         let least = if is_refused { 2 } else { sends.max(2) };
         let rise = self.window.rise_of(nid);
         let keeps_failing = attempts >= pings.unwrap_or(0) + least
-            || rise.failures >= rise.recovery_pings.saturating_add(sends.max(2) as u32);
+            || u64::from(rise.failures) >= u64::from(rise.recovery_pings) + sends.max(2);
         // LNet pushes its own changes to every peer that it has discovered, and repeats that.
         let is_discovery = pings.is_some()
             && peer_ni

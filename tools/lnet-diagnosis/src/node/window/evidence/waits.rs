@@ -2,6 +2,7 @@
 
 //! Messages that wait, by how far each has come.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use lnet_sysfs::{Conn, LndPeer, Messages, Nid, Origin, PeerNi, Sample};
@@ -64,7 +65,7 @@ pub fn of(window: &Window) -> impl Iterator<Item = Wait> {
     (responses(sample).chain(replies))
         .chain(pairs.filter_map(|pair| for_connection(window, pair)))
         .chain(conns.filter_map(|conn| in_connection(window, conn)))
-        .chain(StuckSocket::all(sample).map(|socket| in_socket(window, socket)))
+        .chain(in_sockets(window))
         .chain(for_discovery(window))
         .chain(for_credit(window))
         .chain(unanswered_gets(window))
@@ -157,38 +158,39 @@ fn backed_off(timeouts: u64) -> u32 {
     (1 << timeouts.min(9)) - 1
 }
 
-fn in_socket(window: &Window, socket: StuckSocket) -> Wait {
-    let (stage, age) = match socket.trouble {
-        // From Linux 6.5 the first of these timeouts do not double.
-        Trouble::Connecting => (
-            Stage::Connection,
-            TCP_TIMEOUT_INIT * socket.timeouts.min(255) as u32,
-        ),
-        Trouble::Retransmitting => (
-            Stage::Acknowledgement,
-            TCP_RTO_MIN * backed_off(socket.timeouts),
-        ),
-        Trouble::Probing => (Stage::Reception, Duration::ZERO),
+fn in_sockets(window: &Window) -> impl Iterator<Item = Wait> {
+    let timeless = |socket| StuckSocket {
+        timeouts: 0,
+        ..socket
     };
-    let is_same = |other: StuckSocket| {
-        socket
-            == StuckSocket {
-                timeouts: socket.timeouts,
-                ..other
-            }
-    };
-    let stands = window
-        .samples()
-        .all(|sample| StuckSocket::all(sample).any(is_same));
-    let age = age.max(if stands {
-        window.length()
-    } else {
-        Duration::ZERO
-    });
-    Wait {
-        bytes: Some(socket.bytes),
-        ..Wait::new(socket.peer, Some(socket.local), stage, age)
+    let mut counts = HashMap::<_, usize>::new();
+    for socket in window.samples().flat_map(StuckSocket::all) {
+        *counts.entry(timeless(socket)).or_default() += 1;
     }
+    StuckSocket::all(window.last()).map(move |socket| {
+        let (stage, least) = match socket.trouble {
+            // From Linux 6.5 the first of these timeouts do not double.
+            Trouble::Connecting => (
+                Stage::Connection,
+                TCP_TIMEOUT_INIT * socket.timeouts.min(255) as u32,
+            ),
+            Trouble::Retransmitting => (
+                Stage::Acknowledgement,
+                TCP_RTO_MIN * backed_off(socket.timeouts),
+            ),
+            Trouble::Probing => (Stage::Reception, Duration::ZERO),
+        };
+        let stands = counts[&timeless(socket)] == window.samples().count();
+        let age = if stands {
+            least.max(window.length())
+        } else {
+            least
+        };
+        Wait {
+            bytes: Some(socket.bytes),
+            ..Wait::new(socket.peer, Some(socket.local), stage, age)
+        }
+    })
 }
 
 fn for_discovery(window: &Window) -> impl Iterator<Item = Wait> {
