@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # lnetstat doctor names the faults of this host's IP stack, without privilege. Without the module, it reads the sockets.
 # lab: lustre-only
-# shellcheck source=tests/lib/test.sh
-. "$LAB_TOP/tests/lib/test.sh"
+# shellcheck source=tests/lib/command.sh
+. "$LAB_TOP/tests/lib/command.sh"
 # shellcheck source=tests/lib/doctor.sh
 . "$LAB_TOP/tests/lib/doctor.sh"
 
@@ -26,7 +26,7 @@ waits_for_tcp() {
 
 without_the_module_a_socket_shows_what_is_not_acknowledged() {
 	begin
-	lacks '"no-answer"' lnetstat doctor --json --source ioctl
+	lacks '"rule":"no-answer"' lnetstat doctor --json --source ioctl
 	on_b tc qdisc add dev eth0 root netem loss 100%
 	defer on_b tc qdisc del dev eth0 root
 	eventually prints 'timer:\(on,[^,]*,[4-9]\)' ss --no-header --numeric --tcp --options dst "${B_TCP%@*}"

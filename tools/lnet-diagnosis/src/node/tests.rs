@@ -687,3 +687,12 @@ fn a_link_that_has_just_been_down_is_why_its_peers_are_silent() {
     assert!(with("disabled")[0].contains("link-flapping NI"));
     assert!(with("up")[0].contains("ni-isolated NI"));
 }
+
+#[test]
+fn the_far_nid_of_a_router_that_was_drained_is_no_alarm() {
+    let found = causes(|_| {
+        let far = peer("10.0.1.1@tcp", 0, "primary_nid=B health_value=900");
+        format!("{NI}\n{}{far}", peer("B", 0, ""))
+    });
+    assert_eq!(found, ["notice recovering peer 10.0.1.1@o2ib, peer"]);
+}

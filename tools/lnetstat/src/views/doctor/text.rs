@@ -366,9 +366,9 @@ mod tests {
     fn without_the_module_it_says_what_it_could_not_check() {
         assert_eq!(
             report(Origin::Stock, "", false),
-            "LNET OK: no problem found (2 samples in 1.0 s; 13 rules not checked)\n\n\
+            "LNET OK: no problem found (2 samples in 1.0 s; 14 rules not checked)\n\n\
              Not checked, because the lnet_sysfs module is not loaded: shutdown-hung, fault-rules, work-requests, \
-             slow-service, connection-races, no-answer, stalled-connection, peer-unreachable, flapping, slow-ni, \
+             mtu-lowered, slow-service, connection-races, no-answer, stalled-connection, peer-unreachable, flapping, slow-ni, \
              slow-peer, ni-credits, peer-credits-mismatch\n"
         );
     }

@@ -62,7 +62,13 @@ impl Peer<'_> {
         verdict.or_else(|| {
             let is_past =
                 |symptom: &&Symptom| matches!(symptom.rule, Rule::Health | Rule::PeerUnreachable);
-            let is_known = self.is_heard || !self.failures.is_empty() || self.rails.is_empty();
+            // Nothing is sent straight to a NID on another net, so its health can stay low for good.
+            let is_remote = |symptom: &&Symptom| {
+                let nid = symptom.finding.subject.peer();
+                nid.is_some_and(|nid| !self.rails.contains(&nid))
+            };
+            let is_known =
+                self.is_heard || !self.failures.is_empty() || self.symptoms.iter().all(is_remote);
             (is_known && self.symptoms.iter().all(is_past))
                 .then(|| self.verdict(Kind::Recovering, End::Peer, Severity::Notice))
         })
