@@ -11,9 +11,12 @@ mount_target() {
 			OSD_WBC_MGS_NID=$SERVER_NID silently mount.lustre lustre-wbcfs "/mnt/$1"
 }
 
+# Linux 6.18 can free the memory that it has just set aside for a module's code, and these are large.
+load_large_modules() { modprobe --all "$@" || modprobe --all "$@"; }
+
 # The guests have no users to look up.
 start_targets() {
-	modprobe --all lustre osd_wbcfs mgs mdt mdd lod osp ofd && mount_target MDT && mount_target OST &&
+	load_large_modules lustre osd_wbcfs mgs mdt mdd lod osp ofd && mount_target MDT && mount_target OST &&
 		silently lctl set_param 'mdt.*.identity_upcall=NONE'
 }
 
@@ -21,7 +24,7 @@ ost_is_connected() { [[ $(lctl get_param -n 'osc.*.ost_server_uuid') =~ FULL|IDL
 
 # On the client. It returns once a file can be written.
 filesystem_start() {
-	modprobe lustre &
+	load_large_modules lustre &
 	on server start_targets && wait $! && mkdir -p $MOUNT &&
 		silently mount.lustre "$SERVER_NID:/$FILESYSTEM" $MOUNT && within 60 ost_is_connected &&
 		echo >$MOUNT/first && rm $MOUNT/first
