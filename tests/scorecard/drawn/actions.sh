@@ -106,6 +106,9 @@ connect_from_an_ordinary_port() {
 # A macvlan in this mode takes frames only from a list of senders, which is empty.
 deafen() { ip link set "$IF" type macvlan mode source; }
 
+# drop_large_frames PLACE...: at the root, the sender is told of each drop. Behind netem it is not, as with a switch.
+drop_large_frames() { tc qdisc add dev "$IF" "$@" tbf rate 10gbit burst 2000 mtu 2000 limit 10mb; }
+
 # The other host's ARP requests tell the neighbours where the address is.
 let_another_host_take_the_address() {
 	local address

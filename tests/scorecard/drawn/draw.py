@@ -181,6 +181,7 @@ class Incident:
             + [line for event in events for line in event.lines(self.site, event.mechanism.holds)],
         }
         text = f"NODES='{' '.join(node.name for node in self.site.nodes)}' BEFORE={self.before}\n"
+        text += f"FAULTS={len(self.faults())}\n"
         text += f"SURVIVORS='{' '.join(node.name for node in self.survivors())}'\n"
         for name, lines in functions.items():
             text += f"\n{name}() {{\n" + "".join(f"\t{line}\n" for line in lines or ["true"]) + "}\n"

@@ -35,6 +35,8 @@ sleep "$BEFORE"
 began=$EPOCHREALTIME
 inject
 injected=$EPOCHREALTIME
+# A node whose clock is ahead dates its samples of a restart after that.
+[ "$FAULTS" != 0 ] || injected=$(on_each "$SURVIVORS" 'echo $EPOCHREALTIME' | sort -n | tail -n 1)
 sleep $AFTER
 
 HARMED=$(harmed_since "$began" "$SURVIVORS")
