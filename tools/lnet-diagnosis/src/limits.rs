@@ -114,6 +114,8 @@ pub const ONE_REQUEST: u64 = 2;
 pub const MANY_RETRANSMITS: u64 = 10;
 /// Most links have gone down once, as they were set up.
 pub const MANY_LINK_DOWNS: u64 = 2;
+/// One restart of an NI is routine, and so is a second that corrects it.
+pub const MANY_RESTARTS: usize = 3;
 /// How long an event or a kernel's message counts.
 pub const EVENT_MEMORY: Duration = Duration::from_secs(300);
 /// What IPv6 promises to pass, and so any network does.

@@ -67,6 +67,9 @@ causes! {
         /// LNet runs without a network, as when it started before its interface
         NoNetwork: Stopped, [STOPS, LINKS, CUTS, DELAYS, QUEUES],
             "Import its configuration again, and make `lnet.service` wait for the network.";
+        /// LNet, or one of its NIs, is stopped and started again and again
+        LnetRestarting: Host, [CUTS, DELAYS, QUEUES],
+            "Find what restarts it, such as a timer or a tool that manages its configuration: `journalctl -u lnet`.";
         /// A link or an RDMA port is down, even if its health reads 1000
         LinkDown: Link, [LINKS, CUTS, DELAYS, QUEUES],
             "Check the cable, the subnet manager, `ip link` and `rdma link`.", LNetNIFailed;

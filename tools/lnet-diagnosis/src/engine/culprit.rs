@@ -181,6 +181,7 @@ impl<'a> Culprit<'a> {
             })
             .filter(|_| !others.is_empty())?;
         let test = match lead.nid(nodes).filter(|_| !lead.is_indirect()) {
+            _ if matches!(self.basis, Basis::Own) => "run this again in a few seconds".into(),
             Some(nid) => format!("run `lnetctl ping {nid}` on a third node"),
             None => "run `lnetstat doctor` on a gateway".into(),
         };

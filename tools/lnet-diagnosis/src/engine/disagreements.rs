@@ -56,6 +56,13 @@ pub fn between_the_ends(site: &Site<'_>, seen: &Seen<'_>) -> Option<(Part, Proof
             Proof::new(Kind::GatewayNotRouting, None, summary),
         ));
     }
+    let far = (seen.complaint.net).filter(|_| seen.complaint.cause == Kind::GatewayFarSideDown);
+    if let Some(net) = far.filter(|net| !view.is_on(*net)) {
+        let mut known = seen.complaint.peer.iter().copied();
+        let summary = format!("{} has no NI on {net}", view.host);
+        let proof = Proof::new(Kind::MissingNi, known.find(|nid| nid.net() == net), summary);
+        return Some((Part::Node(accused), proof));
+    }
     (!seen.harm.is_own_fault() && !seen.is_indirect()).then_some(())?;
     let ends = Ends {
         site,

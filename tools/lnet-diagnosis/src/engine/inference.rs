@@ -13,8 +13,9 @@ use super::seen::Seen;
 use super::site::{Proven, Site};
 use super::suspects;
 use crate::causes::{End, Harm, Kind, Severity};
-use crate::limits::quorum;
+use crate::limits::{SEVERAL, quorum};
 use crate::nodes::{Id, Nodes};
+use crate::view::Milliseconds;
 
 impl<'a> Culprit<'a> {
     pub(super) fn of(site: &Site<'a>, suspect: &Suspect, tier: Tier, seen: Vec<Seen<'a>>) -> Self {
@@ -42,7 +43,10 @@ impl<'a> Culprit<'a> {
                     culprit.severity = Severity::Critical;
                 }
             }
-            (Basis::Own, Some(own)) => culprit.cause = own.complaint.cause,
+            (Basis::Own, Some(own)) => {
+                culprit.cause = own.complaint.cause;
+                culprit.others.extend(may_spread(site, &own));
+            }
             (_, Some(lead)) if tier != Tier::NetDown => culprit.infer(site, lead, tier),
             _ => {}
         }
@@ -144,9 +148,19 @@ impl<'a> Culprit<'a> {
                 Kind::LinkFlapping | Kind::IpRule | Kind::IpRoute | Kind::Arp => {
                     self.cause == Kind::NiIsolated
                 }
+                Kind::LnetRestarting => true,
                 _ => false,
             }
     }
+}
+
+/// A link that has carried messages until the last samples has only just gone down. The other nodes
+/// may have been read a moment before theirs did.
+fn may_spread(site: &Site<'_>, own: &Seen<'_>) -> Option<Part> {
+    let nid = own.complaint.nid?;
+    let is_new = own.moment == Milliseconds::MAX && site.nid_works(nid, Proven::Passes, own.moment);
+    (own.complaint.cause == Kind::LinkDown && is_new && site.members(nid.net()).len() >= SEVERAL)
+        .then_some(Part::Net(nid.net()))
 }
 
 /// One of the most common kind. What cuts off counts before what delays, unless only that has a quorum.

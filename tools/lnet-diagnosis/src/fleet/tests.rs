@@ -53,6 +53,9 @@ fn site_with(text: &str, is_notice: fn(&Value) -> bool) -> Nodes {
                         (_, Some(short)) => complaint["peer"] = json!([nid(short)]),
                         (_, None) => complaint["net"] = "o2ib".into(),
                     }
+                    if parts[0] == "gateway-far-side-down" {
+                        complaint["net"] = "o2ib".into();
+                    }
                     if is_notice(&complaint) {
                         complaint["severity"] = "notice".into();
                     }
@@ -277,4 +280,21 @@ fn a_sign_of_a_fault_gives_the_cause_only_of_a_node_that_others_blame() {
     };
     assert_eq!(with("\nc1 client 1i peer-slow:peer:5i"), ["memory-starved"]);
     assert!(with("").is_empty());
+}
+
+#[test]
+fn a_link_that_has_only_just_gone_down_may_be_the_first_of_its_net() {
+    let with = |more: &str| {
+        suspects(&format!(
+            "s1 server 1i link-down:local:1i:1440 {more}\ns2 server 2i\ns3 server 3i"
+        ))
+    };
+    assert_eq!(with("well=1i"), "link-down s1 (10.0.0.1@o2ib) | net o2ib");
+    assert_eq!(with(""), "link-down s1 (10.0.0.1@o2ib) | ");
+}
+
+#[test]
+fn a_gateway_that_lacks_the_far_net_is_not_blamed_for_its_near_ni() {
+    let text = "c1 client 1t via=8t gateway-far-side-down:gateway:8t:1440\nr1 router 8t";
+    assert_eq!(found(text), "warning; missing-ni r1 < c1");
 }

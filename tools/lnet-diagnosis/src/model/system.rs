@@ -116,6 +116,14 @@ impl Netdev {
         })
     }
 
+    pub fn is_set_down(&self) -> bool {
+        self.state.as_deref() == Some("disabled")
+    }
+
+    pub fn lacks_carrier(&self) -> bool {
+        matches!(self.state.as_deref(), Some("down" | "lowerlayerdown"))
+    }
+
     pub fn record(&self) -> Record {
         builder("netdev")
             .key("local_nid", &self.nid.to_string())

@@ -161,9 +161,12 @@ impl Window {
     }
 
     pub fn has_logged(&self, words: &str) -> bool {
-        self.messages
-            .iter()
-            .any(|message| message.text.contains(words))
+        self.logged(words).next().is_some()
+    }
+
+    pub fn logged(&self, words: &str) -> impl Iterator<Item = &KernelMessage> {
+        let messages = self.messages.iter();
+        messages.filter(move |message| message.text.contains(words))
     }
 
     /// How much a peer NID's counters rose in all.

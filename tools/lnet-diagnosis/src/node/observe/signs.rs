@@ -8,7 +8,7 @@ use lnet_sysfs::Interval;
 
 use super::observation::Observation;
 use crate::causes::{End, Kind, Severity};
-use crate::limits::{CPU_PRESSURE, MANY_LINK_DOWNS, MEMORY_PRESSURE, STALL};
+use crate::limits::{CPU_PRESSURE, MANY_LINK_DOWNS, MANY_RESTARTS, MEMORY_PRESSURE, STALL};
 use crate::model::system::pressure::Pressure;
 use crate::model::system::{Netdev, PORTS};
 use crate::node::finding::Subject;
@@ -25,6 +25,7 @@ pub fn of(window: &Window) -> impl Iterator<Item = Observation> {
             pressure(window, |it| it.cpu_us, CPU_PRESSURE, "a CPU").or_else(|| late_sample(window)),
         ),
         (Kind::PortMismatch, odd_port(window)),
+        (Kind::LnetRestarting, restarts(window)),
     ];
     let of_the_node = of_the_node
         .into_iter()
@@ -33,11 +34,7 @@ pub fn of(window: &Window) -> impl Iterator<Item = Observation> {
         let downs = Netdev::of(window.last(), ni.nid)?.link_downs;
         // Linux does not count it for every kind of interface.
         let was_down = |sample| {
-            let state = Netdev::of(sample, ni.nid).and_then(|netdev| netdev.state);
-            matches!(
-                state.as_deref(),
-                Some("disabled" | "down" | "lowerlayerdown")
-            )
+            Netdev::of(sample, ni.nid).is_some_and(|it| it.is_set_down() || it.lacks_carrier())
         };
         let past = match downs.filter(|downs| *downs >= MANY_LINK_DOWNS) {
             _ if was_down(window.last()) => return None,
@@ -80,6 +77,23 @@ fn late_sample(window: &Window) -> Option<String> {
         .then(|| format!("One of its samples came {:.1} s late.", delay.as_secs_f64()))
 }
 
+fn restarts(window: &Window) -> Option<String> {
+    let (recent, mut nis) = (window.limits.recent, window.last().nis.iter());
+    nis.find_map(|ni| {
+        let line = format!("Removed LNI {}", ni.nid);
+        let stops = window.logged(&line).filter(|message| {
+            message.text.ends_with(&line) && window.age_of(message.time) <= recent
+        });
+        let (count, seconds) = (stops.count(), recent.as_secs());
+        (count >= MANY_RESTARTS).then(|| {
+            format!(
+                "Its NI {} has restarted {count} times in {seconds} s.",
+                ni.nid
+            )
+        })
+    })
+}
+
 fn odd_port(window: &Window) -> Option<String> {
     PORTS.iter().find_map(|it| {
         let (name, default, port) = (it.name, it.default, it.of(window.last()));
@@ -87,4 +101,33 @@ fn odd_port(window: &Window) -> Option<String> {
         (port != default && nis.any(|ni| ni.nid.net().lnd() == Some(it.lnd)))
             .then(|| format!("Its {name} is {port}, and the default is {default}."))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::fixture::{START, sample};
+    use crate::model::system::KernelMessage;
+
+    /// The log has these NIDs' removals, each so many seconds ago.
+    fn is_restarting(removals: [(&str, u64); 3]) -> bool {
+        let mut sample = sample(0, "ni local_nid=A");
+        for (nid, age) in removals {
+            let message = KernelMessage {
+                time: std::time::UNIX_EPOCH + Duration::from_secs(START - age),
+                sequence: age,
+                text: format!("LNet: Removed LNI {nid}"),
+            };
+            sample.push(&message.record());
+        }
+        restarts(&Window::new(sample, 5, jiff::tz::TimeZone::UTC)).is_some()
+    }
+
+    #[test]
+    fn only_three_recent_restarts_of_one_ni_are_a_sign() {
+        let nid = "10.0.0.1@o2ib";
+        assert!(is_restarting([(nid, 59), (nid, 9), (nid, 1)]));
+        assert!(!is_restarting([(nid, 61), (nid, 9), (nid, 1)]));
+        assert!(!is_restarting([(nid, 59), ("10.0.0.1@o2ib1", 9), (nid, 1)]));
+    }
 }

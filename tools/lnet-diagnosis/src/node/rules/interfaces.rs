@@ -33,6 +33,7 @@ pub fn link_fault(window: &Window, ni: &Ni) -> Option<(&'static str, String)> {
     let name = ni.interface().unwrap_or("its interface");
     let port = netdev
         .rdma_state
+        .as_ref()
         .filter(|state| !state.starts_with("active"));
     Some(match (netdev.state.as_deref(), port) {
         // An older recording does not say that it is in another network namespace.
@@ -41,14 +42,12 @@ pub fn link_fault(window: &Window, ni: &Ni) -> Option<(&'static str, String)> {
             "no such interface",
             format!("the system has no interface {name}"),
         ),
-        (Some("disabled"), _) => ("set down", format!("{name} is set down")),
+        _ if netdev.is_set_down() => ("set down", format!("{name} is set down")),
         (_, Some(state)) if state == "init" => (
             "no subnet manager",
             format!("no subnet manager has made the port of {name} active"),
         ),
-        (Some("down" | "lowerlayerdown"), _) => {
-            ("no carrier", format!("the link of {name} is down"))
-        }
+        _ if netdev.lacks_carrier() => ("no carrier", format!("the link of {name} is down")),
         (_, Some(state)) => (
             "port not active",
             format!("the RDMA port of {name} is in the state {state}"),

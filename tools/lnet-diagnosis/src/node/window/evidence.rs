@@ -55,10 +55,10 @@ impl Evidence {
         });
         evidence.routes = routes.collect();
         evidence.routes.sort_unstable();
+        let peer_ni = |nid| evidence.positions.get(&nid).map(|at| &sample.peer_nis[*at]);
         // LNet goes on awaiting the reply to a GET that it failed to send.
         let got_nothing = |nid| {
-            let peer_ni = evidence.positions.get(&nid).map(|at| &sample.peer_nis[*at]);
-            peer_ni
+            peer_ni(nid)
                 .is_some_and(|ni| [ni.send_count(), ni.last_alive(), in_flight(ni)] == [Some(0); 3])
         };
         for wait in waits::of(window) {
@@ -67,10 +67,7 @@ impl Evidence {
                 evidence.waits.push(wait);
             }
         }
-        let was_alive = |nid| {
-            let position = evidence.positions.get(&nid);
-            position.is_some_and(|at| is_positive(sample.peer_nis[*at].last_alive()))
-        };
+        let was_alive = |nid| peer_ni(nid).is_some_and(|ni| is_positive(ni.last_alive()));
         for failure in failures::of(window, was_alive) {
             if sample.ni(failure.nid).is_none() {
                 evidence.failures.push(failure);

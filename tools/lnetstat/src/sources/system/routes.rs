@@ -38,10 +38,10 @@ pub fn paths(sample: &Sample, nis: &[&Ni], stuck: &[StuckSocket]) -> Option<Vec<
         });
     let pairs =
         pairs.filter(|(ni, peer)| sample.ni(*peer).is_none() && seen.insert((ni.nid, *peer)));
-    let paths = pairs.take(MOST_PATHS);
+    let (paths, port) = (pairs.take(MOST_PATHS), ACCEPT_PORT.of(sample));
     Some(
         paths
-            .filter_map(|(ni, peer)| path(&socket, ni, peer, ACCEPT_PORT.of(sample)))
+            .filter_map(|(ni, peer)| path(&socket, ni, peer, port))
             .collect(),
     )
 }
