@@ -140,7 +140,7 @@ fault_mtu_mismatch() {
 	only_ib0
 	on_both modprobe lnet_selftest rpc_timeout=3
 	traffic_start 4
-	expect a large-messages-fail "$B_NID" path
+	expect a large-messages-fail "$A_NID|$B_NID" path
 	inject 'ip link set ib0 mtu 1500; keep_pinging "$B_NID"
 		while sleep 2; do lst_do stop bulk || true; lst_do run bulk || true; done &>/dev/null &'
 }

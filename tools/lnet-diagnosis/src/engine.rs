@@ -133,8 +133,8 @@ impl<'a> Engine<'_, 'a> {
     }
 
     fn accept(&mut self, suspect: &Suspect, tier: Tier) {
-        let (site, is_net_down) = (self.site, tier == Tier::NetDown);
-        let is_inferred = matches!(suspect.basis, Basis::Inferred) && !is_net_down;
+        let site = self.site;
+        let is_inferred = matches!(suspect.basis, Basis::Inferred) && tier != Tier::NetDown;
         let seen = self.take(&suspect.places, |seen| {
             !is_inferred || !seen.harm.is_own_fault()
         });
@@ -144,10 +144,11 @@ impl<'a> Engine<'_, 'a> {
             let more = self.take(site.at_node(id), |seen| culprit.explains(site, id, seen));
             culprit.seen.extend(more);
         }
-        if let (Part::Net(net), true) = (suspect.part, is_net_down) {
+        if let (Part::Net(net), Kind::NetDown) = (suspect.part, culprit.cause) {
             let more = self.take(site.on_net(net), |seen| culprit.fits(seen));
             culprit.seen.extend(more);
         }
+        culprit.look_past_a_stop(site);
         self.culprits.push(culprit);
     }
 

@@ -106,6 +106,8 @@ pub const MEMORY_PRESSURE: f64 = 0.5;
 pub const SETTINGS_HOLD: Duration = Duration::from_secs(60);
 /// Attempts to connect that fail closer together are one.
 pub const ONE_ATTEMPT: Duration = Duration::from_millis(200);
+/// A connection that is made again this soon shows that small packets passed when the last one failed.
+pub const QUICK_RECONNECT: Duration = Duration::from_secs(2);
 /// A recovery ping with its headers, twice.
 pub const RECOVERY_BYTES: u64 = 200;
 /// The messages of one ping to a NID that has never been heard: itself, and discovery's.

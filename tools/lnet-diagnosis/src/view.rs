@@ -352,6 +352,7 @@ impl Complaint {
     pub fn harm(&self) -> Harm {
         match self.cause.harm() {
             harm @ (Harm::Residue | Harm::Remark) => harm,
+            Harm::Breakage if self.end == End::Local && self.nid.is_some() => Harm::Link,
             harm if !harm.is_own_fault() && self.peer.is_empty() && self.net.is_none() => {
                 Harm::Symptom
             }

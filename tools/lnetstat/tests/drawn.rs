@@ -11,7 +11,7 @@ use serde_json::Value;
 const DRAWN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/drawn");
 
 /// Each mechanism, with its cause and the host that it was injected on.
-const INCIDENTS: [(&str, &str, &str); 22] = [
+const INCIDENTS: [(&str, &str, &str); 27] = [
     ("address_used_twice", "duplicate-address", "client"),
     ("another_accept_port", "port-mismatch", "client"),
     ("another_service_port", "port-mismatch", "router1"),
@@ -21,10 +21,12 @@ const INCIDENTS: [(&str, &str, &str); 22] = [
     ("ip_route_removed", "ip-route", "client"),
     ("ip_route_to_an_absent_gateway", "ip-route", "router2"),
     ("lnd_threads_starved", "cpu-starved", "router1"),
+    ("lnet_keeps_restarting", "lnet-restarting", "node-b"),
     ("mtu_too_small", "large-messages-fail", "node-a"),
     ("neighbour_table_full", "neighbour-table-full", "node-b"),
     ("no_routes", "no-route", "server"),
     ("port_hears_nothing", "ni-isolated", "node-a"),
+    ("queues_too_large_for_the_device", "device-limit", "router2"),
     ("reverse_path_filter", "ip-route", "node-a"),
     ("router_does_not_route", "gateway-not-routing", "router2"),
     ("router_lacks_a_net", "missing-ni", "router1"),
@@ -36,7 +38,18 @@ const INCIDENTS: [(&str, &str, &str); 22] = [
     ("stale_static_neighbours", "arp", "router2"),
     ("started_before_the_network", "no-network", "router2"),
     ("static_peer_with_a_wrong_nid", "stale-nid", "client"),
+    (
+        "switch_drops_large_frames",
+        "large-messages-fail",
+        "router2",
+    ),
+    (
+        "switch_drops_large_frames_on_roce",
+        "large-messages-fail",
+        "server",
+    ),
     ("switch_stops_forwarding", "net-down", ""),
+    ("switch_stops_forwarding_on_roce", "net-down", ""),
     ("unprivileged_source_port", "connect-rejected", "router2"),
 ];
 

@@ -114,6 +114,7 @@ impl<'a> Culprit<'a> {
             .filter(|seen| seen.accused == id || Some(seen.witness) == id);
         matches!(self.basis, Basis::Own | Basis::Compared(_))
             || id.is_some_and(|id| nodes[id].is_silent())
+            || self.lead.is_some_and(|lead| lead.is_past_failure())
             || own.count() > 1
             || nodes.has_quorum(direct.map(|seen| seen.witness), quorum)
     }
@@ -182,6 +183,9 @@ impl<'a> Culprit<'a> {
             .filter(|_| !others.is_empty())?;
         let test = match lead.nid(nodes).filter(|_| !lead.is_indirect()) {
             _ if matches!(self.basis, Basis::Own) => "run this again in a few seconds".into(),
+            _ if self.cause == Kind::LargeMessagesFail => {
+                "try that from each end to a third node".into()
+            }
             Some(nid) => format!("run `lnetctl ping {nid}` on a third node"),
             None => "run `lnetstat doctor` on a gateway".into(),
         };

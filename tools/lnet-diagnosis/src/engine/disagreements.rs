@@ -236,10 +236,9 @@ impl Ends<'_, '_> {
     fn mtu(&self) -> Option<(Part, Proof)> {
         let is_roce = self.nid.net().lnd() == Some("ko2iblnd")
             && self.nis(self.accused).any(|ni| ni.hardware.is_some());
-        let is_of_size = self.seen.complaint.cause == Kind::LargeMessagesFail;
         // A large message that is lost holds up all behind it.
         let is_silent = self.seen.harm == Harm::Silence && !self.seen.complaint.never_heard;
-        (is_of_size
+        (self.seen.is_of_size()
             || is_roce && (is_silent || matches!(self.seen.harm, Harm::Delay | Harm::Breakage)))
         .then_some(())?;
         let nodes = self.site.nodes;

@@ -95,6 +95,7 @@ impl<'a> Culprit<'a> {
         };
         self.cause = match (lead.harm, lead.complaint.cause, lead.complaint.end) {
             (Harm::Silence, ..) if id.is_none() => Kind::NetDown,
+            _ if matches!(self.part, Part::Net(net) if site.is_quiet(net)) => Kind::NetDown,
             (Harm::Silence, ..) if is_between => Kind::PathDown,
             (Harm::Silence, kind, _) if runs && kind != Kind::PortFiltered => Kind::NiIsolated,
             (_, Kind::PeerDown | Kind::GatewayDown, _) => down,
@@ -106,8 +107,27 @@ impl<'a> Culprit<'a> {
         // A sign of a fault is too weak to make a suspect, and says why one fails.
         let signs = id.into_iter().flat_map(|id| site.own(id, self.times));
         let mut signs = signs.filter(|sign| !sign.is_alarm() && self.is_shown_by(sign));
-        if let Some(sign) = signs.next().copied() {
-            (self.cause, self.lead) = (sign.complaint.cause, Some(sign));
+        self.follow(self.failure(site).or(signs.next()));
+    }
+
+    /// A node that has stopped LNet, and has failed since, is at fault for that.
+    pub(super) fn look_past_a_stop(&mut self, site: &Site<'a>) {
+        if self.cause.harm() == Harm::Stopped {
+            self.follow(
+                self.failure(site)
+                    .filter(|sign| sign.lasts_until(self.times[1])),
+            );
+        }
+    }
+
+    fn failure<'s>(&self, site: &'s Site<'a>) -> Option<&'s Seen<'a>> {
+        let mut failures = self.seen.iter().flat_map(|seen| site.failures_behind(seen));
+        failures.find(|sign| Some(sign.witness) == self.part.node())
+    }
+
+    fn follow(&mut self, sign: Option<&Seen<'a>>) {
+        if let Some(sign) = sign {
+            (self.cause, self.lead) = (sign.complaint.cause, Some(*sign));
         }
     }
 
@@ -148,7 +168,6 @@ impl<'a> Culprit<'a> {
                 Kind::LinkFlapping | Kind::IpRule | Kind::IpRoute | Kind::Arp => {
                     self.cause == Kind::NiIsolated
                 }
-                Kind::LnetRestarting => true,
                 _ => false,
             }
     }

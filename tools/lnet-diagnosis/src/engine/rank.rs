@@ -55,8 +55,11 @@ pub struct Rank {
 /// It chooses the first of a tie, by these in turn.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Likelihood {
+    has_just_failed: bool,
     is_unread: bool,
     is_quiet_net: bool,
+    /// A switch drops a frame that is too large at the port by which it enters.
+    sends_what_is_too_large: bool,
     /// Nothing is seen to pass it well.
     is_never_well: bool,
     /// One end has the trouble on only one of its NIs.
@@ -140,8 +143,15 @@ impl Suspect {
                 counted.len()
             },
             likelihood: Likelihood {
+                has_just_failed: open
+                    .iter()
+                    .flat_map(|seen| site.failures_behind(seen))
+                    .any(|sign| sign.own_part() == self.part),
                 is_unread: view.is_some_and(|view| view.unread.is_some()),
                 is_quiet_net: matches!(self.part, Part::Net(net) if site.is_quiet(net)),
+                sends_what_is_too_large: open
+                    .iter()
+                    .any(|seen| seen.is_of_size() && Some(seen.witness) == id),
                 is_never_well: view.is_some_and(|view| {
                     let is_well = |nid| {
                         open.iter()

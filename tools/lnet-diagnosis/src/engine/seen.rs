@@ -7,6 +7,7 @@ use lnet_sysfs::{Net, Nid};
 use super::episodes::Span;
 use super::part::Part;
 use crate::causes::{End, Harm, Kind, Severity};
+use crate::limits::LAG;
 use crate::nodes::{Id, Nodes, distinct};
 use crate::view::{Complaint, Milliseconds};
 
@@ -27,7 +28,8 @@ pub struct Seen<'a> {
 
 impl<'a> Seen<'a> {
     pub fn new(nodes: &Nodes, witness: Id, place: usize, complaint: &'a Complaint) -> Self {
-        let named = complaint.peer.first().and_then(|nid| nodes.owner(*nid));
+        let peer = complaint.peer.first().filter(|_| !complaint.is_sign());
+        let named = peer.and_then(|nid| nodes.owner(*nid));
         let moment = complaint.moment.unwrap_or(complaint.times[1]);
         Self {
             witness,
@@ -45,6 +47,17 @@ impl<'a> Seen<'a> {
         self.complaint.severity > Severity::Notice
     }
 
+    /// Whether it is a sign that the witness has itself just failed: with one peer, or by restarting.
+    pub fn is_past_failure(&self) -> bool {
+        let complaint = self.complaint;
+        complaint.is_sign()
+            && (complaint.cause == Kind::LnetRestarting || !complaint.peer.is_empty())
+    }
+
+    pub fn lasts_until(&self, time: Milliseconds) -> bool {
+        u128::from(time.saturating_sub(self.times[1])) <= LAG.as_millis()
+    }
+
     /// Whether it is about the witness itself, and may follow from trouble with others.
     pub fn is_symptom(&self) -> bool {
         self.harm == Harm::Symptom || self.harm == Harm::Residue && self.accused.is_none()
@@ -56,6 +69,11 @@ impl<'a> Seen<'a> {
             (End::Beyond, _) | (End::Gateway, Harm::Delay) => true,
             (end, _) => end == End::Unknown && self.complaint.cause == Kind::GatewayFarSideDown,
         }
+    }
+
+    /// That other messages pass then clears no part, as they may all be small.
+    pub fn is_of_size(&self) -> bool {
+        self.complaint.cause == Kind::LargeMessagesFail
     }
 
     /// Whether it names a node that was not read, and that is not `id`.
@@ -74,7 +92,7 @@ impl<'a> Seen<'a> {
     /// The NIDs of the other end that the messages may have gone to. None, if a gateway is between.
     pub fn far_nids(&self, nodes: &Nodes) -> Vec<Nid> {
         let rails = match self.complaint.cause {
-            Kind::PeerRailDown | Kind::RailSlow | Kind::PathDown => 1,
+            Kind::PeerRailDown | Kind::RailSlow | Kind::PathDown | Kind::ConnectionRace => 1,
             Kind::LargeMessagesFail if self.complaint.nid.is_none() => 1,
             _ => usize::MAX,
         };

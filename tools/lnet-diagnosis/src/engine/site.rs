@@ -10,7 +10,7 @@ use super::episodes::{Span, are_near};
 use super::part::Part;
 use super::seen::Seen;
 use crate::causes::Harm;
-use crate::limits::{SEVERAL, STANDS_OUT};
+use crate::limits::{ONE_MOMENT, SEVERAL, STANDS_OUT};
 use crate::nodes::{Id, Nodes, distinct, median};
 use crate::view::{Milliseconds, Role};
 
@@ -182,6 +182,29 @@ impl<'a> Site<'a> {
         let own = self.own.get(&id).into_iter().flatten();
         own.map(|place| &self.seen[*place])
             .filter(move |seen| are_near(seen.times, times))
+    }
+
+    /// The signs that a node on the complaint's way has itself just failed, in the traffic that goes that way.
+    pub fn failures_behind<'s>(
+        &'s self,
+        seen: &Seen<'_>,
+    ) -> impl Iterator<Item = &'s Seen<'a>> + use<'s, 'a> {
+        let nodes = self.nodes;
+        let named = |seen: &Seen<'_>| nodes.owner(*seen.complaint.peer.first()?);
+        let (ends, times) = ([Some(seen.witness), named(seen)], seen.times);
+        let is_indirect = seen.is_indirect();
+        let signs = ends.into_iter().flatten();
+        let signs = signs.flat_map(move |id| self.own(id, times));
+        signs.filter(move |sign| {
+            // One that ends early has been refuted.
+            let [first, last] = sign.complaint.times;
+            let stands = sign
+                .lasts_until(nodes.aligned(sign.witness, nodes[sign.witness].times)[1])
+                || u128::from(last.saturating_sub(first)) >= ONE_MOMENT.as_millis();
+            let is_routed = |peer| nodes.is_gateway(peer) || nodes.is_gateway(sign.witness);
+            let is_on_the_way = |peer| ends.contains(&Some(peer)) || is_indirect && is_routed(peer);
+            sign.is_past_failure() && stands && named(sign).is_none_or(is_on_the_way)
+        })
     }
 
     pub fn members(&self, net: Net) -> &[Id] {

@@ -26,6 +26,19 @@ impl Suspects {
 }
 
 pub fn of(site: &Site<'_>, seen: &Seen<'_>) -> Suspects {
+    let mut suspects = by_the_complaint(site, seen);
+    if !suspects.parts.is_empty() && !seen.harm.is_own_fault() {
+        // That it works again does not clear a part that has just failed.
+        for part in site.failures_behind(seen).map(Seen::own_part) {
+            if !suspects.parts.contains(&part) {
+                suspects.parts.push(part);
+            }
+        }
+    }
+    suspects
+}
+
+fn by_the_complaint(site: &Site<'_>, seen: &Seen<'_>) -> Suspects {
     let (nodes, complaint) = (site.nodes, seen.complaint);
     let net = || seen.net(nodes).into_iter();
     let (parts, doubts) = match (seen.harm, seen.accused) {
@@ -120,7 +133,7 @@ fn on_the_path(site: &Site<'_>, seen: &Seen<'_>, accused: Id) -> Suspects {
         }
         _ => (Proven::Passes, false, Near::Cleared),
     };
-    let works = |nid: &Nid| site.nid_works(*nid, proven, seen.moment);
+    let works = |nid: &Nid| !seen.is_of_size() && site.nid_works(*nid, proven, seen.moment);
     let unless_it_works = |id: Id, nids: &[Nid]| {
         let is_whole = nids.len() != 1 || !nodes[id].nis.iter().any(|ni| works(&ni.nid));
         let is_cleared = nids.iter().any(works);
@@ -135,9 +148,10 @@ fn on_the_path(site: &Site<'_>, seen: &Seen<'_>, accused: Id) -> Suspects {
             .extend(unless_it_works(seen.witness, &near).filter(|_| nets.len() <= 1 || is_read));
     }
     if let ([net], true) = (&nets[..], has_net) {
+        let is_cleared = !seen.is_of_size() && site.net_works(*net, proven, seen.moment);
         suspects
             .parts
-            .extend((!site.net_works(*net, proven, seen.moment)).then_some(Part::Net(*net)));
+            .extend((!is_cleared).then_some(Part::Net(*net)));
     }
     if suspects.parts.is_empty() {
         suspects.is_between = this_end == Near::Suspect;
@@ -147,8 +161,16 @@ fn on_the_path(site: &Site<'_>, seen: &Seen<'_>, accused: Id) -> Suspects {
     // an Ethernet address, that does not exist.
     let is_static = complaint.neighbour.as_ref().is_some_and(|it| it.is_static);
     let may_be_one_ni = near.is_empty() || !near.iter().all(works);
+    // This end can cause these too, while its other messages pass.
+    let is_of_either = seen.harm == Harm::Unexplained
+        || matches!(
+            (complaint.cause, complaint.end),
+            (Kind::NoReply | Kind::ConnectionRace, _) | (Kind::PeerSlow, End::Unknown)
+        );
     let is_configured = complaint.cause == Kind::PeerRailDown || nodes.is_gateway(accused);
-    if this_end != Near::Cleared && may_be_one_ni && (nets.len() <= 1 || seen.harm != Harm::Silence)
+    if this_end != Near::Cleared
+        && (may_be_one_ni || is_of_either)
+        && (nets.len() <= 1 || seen.harm != Harm::Silence)
         || (complaint.never_heard && is_configured || is_static) && !is_read
     {
         suspects.doubts.push(Part::Node(seen.witness));

@@ -298,3 +298,18 @@ fn a_gateway_that_lacks_the_far_net_is_not_blamed_for_its_near_ni() {
     let text = "c1 client 1t via=8t gateway-far-side-down:gateway:8t:1440\nr1 router 8t";
     assert_eq!(found(text), "warning; missing-ni r1 < c1");
 }
+
+#[test]
+fn small_messages_do_not_clear_the_sender_of_large_ones() {
+    let text = "c1 client 1t\ns1 server 5t large-messages-fail:path:1t well=5t,2t";
+    assert_eq!(
+        suspects(text),
+        "large-messages-fail s1 (10.0.0.5@tcp) | c1 (10.0.0.1@tcp), net tcp"
+    );
+}
+
+#[test]
+fn one_nodes_missing_replies_may_have_been_lost_at_either_end() {
+    let text = "c1 client 1i no-reply:peer:5i well=1i,6i";
+    assert_eq!(suspects(text), "no-reply 10.0.0.5@o2ib | c1");
+}

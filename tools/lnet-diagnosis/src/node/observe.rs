@@ -5,8 +5,10 @@
 //! Which part is to blame for another's trouble is for the engine to say.
 
 mod interfaces;
+mod neighbours;
 mod observation;
 mod others;
+mod past_failures;
 mod peers;
 mod routes;
 mod signs;
@@ -33,8 +35,9 @@ pub fn observe(window: &Window, symptoms: &[Symptom]) -> Observed {
     peers::sort(&mut sorting);
     others::sort(&mut sorting);
     let (mut observations, links) = sorting.finish();
+    neighbours::add(window, &mut observations);
     let works = works::of(window, &observations);
-    observations.extend(signs::of(window));
+    observations.extend(signs::of(window).chain(past_failures::of(window)));
     Observed {
         observations,
         links,

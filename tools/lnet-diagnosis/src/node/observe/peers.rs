@@ -16,11 +16,10 @@ use super::observation::Observation;
 use super::others;
 use super::sorting::Sorting;
 use crate::causes::{Harm, Kind, Severity};
-use crate::model::system::ip::{self, IpPath};
+use crate::model::system::ip::IpPath;
 use crate::node::finding::Subject;
 use crate::node::rules::Rule;
 use crate::node::rules::flapping::short_lived_connections;
-use crate::view::Neighbour;
 
 /// Their symptoms are notices, until they are why a peer that is waited for fails.
 const OF_THE_IP_STACK: [Rule; 4] = [
@@ -64,7 +63,6 @@ pub fn sort(sorting: &mut Sorting<'_>) {
         short_lived.entry(nid).or_default().push(local);
     }
     let paths: Vec<_> = IpPath::all(window.last()).collect();
-    let neighbours = neighbours(&paths);
     for (primary, mut places) in peers {
         let peer = Peer::new(
             sorting,
@@ -76,12 +74,6 @@ pub fn sort(sorting: &mut Sorting<'_>) {
         };
         let mut observation = words::of(window, &verdict);
         let complaint = &mut observation.complaint;
-        complaint.neighbour = complaint
-            .peer
-            .iter()
-            .find_map(|nid| neighbours.get(nid))
-            .cloned()
-            .map(Box::new);
         if let Some(own) = peer
             .symptoms
             .iter()
@@ -111,20 +103,6 @@ pub fn sort(sorting: &mut Sorting<'_>) {
         }
         sorting.add(observation, &places);
     }
-}
-
-fn neighbours(paths: &[IpPath]) -> HashMap<Nid, Neighbour> {
-    let direct = paths.iter().filter(|path| path.gateway.is_none());
-    let neighbours = direct.filter_map(|path| {
-        let neighbour = Neighbour {
-            nid: path.peer,
-            // An anonymous recording has a word in its place.
-            hardware: path.hardware.clone().filter(|text| text.contains(':'))?,
-            is_static: path.neighbour == Some(ip::Neighbour::Static),
-        };
-        Some((path.peer, neighbour))
-    });
-    neighbours.collect()
 }
 
 /// Routes and rules are the whole host's.

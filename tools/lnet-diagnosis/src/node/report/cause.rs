@@ -171,6 +171,7 @@ fn end(nodes: &Nodes, culprit: &Culprit<'_>, lead: &Seen<'_>) -> End {
     let (is_sure, said) = (culprit.others.is_empty(), lead.complaint.end);
     match culprit.part.node() {
         _ if matches!(culprit.basis, Basis::Own | Basis::Alone) => said,
+        _ if culprit.cause == Kind::LargeMessagesFail => End::Path,
         // The peer answers its other NIs.
         Some(THIS_NODE) if is_sure || lead.complaint.cause == Kind::PathDown => End::Local,
         Some(THIS_NODE) => End::Unknown,

@@ -10,13 +10,13 @@ mod waits;
 use std::collections::HashMap;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use lnet_sysfs::{Conn, EventKind, Net, Ni, Nid, PeerNi};
+use lnet_sysfs::{Conn, Counters, EventKind, Net, Ni, Nid, PeerNi};
 
-pub use self::failures::{Failure, Refusal};
+pub use self::failures::{Failure, Refusal, errno_of, is_lack_of_resources};
 pub use self::waits::{Stage, Wait};
 use super::Window;
 use super::steps::{Counts, of_nid};
-use crate::limits::STALL;
+use crate::limits::{LARGE_MESSAGE, STALL};
 use crate::model::levels::{
     in_flight, is_positive, is_remote, is_starved, is_unhealthy, queued_on, total,
 };
@@ -158,6 +158,22 @@ impl Window {
         let others = steps
             .map(|(rise, step)| Some(rise?.saturating_sub(step.of_peer(ni.nid).received.into())));
         Some(total(others)? > 0)
+    }
+
+    /// LNet counts bytes only for the whole node. So its messages must be large on average, and those
+    /// to the NID must keep leaving, through the one NI that there is for it.
+    pub fn sends_large_messages(&self, nid: Nid) -> bool {
+        let rise = |counters: [_; 2]| {
+            let steps = self.intervals().map(|step| step.counters());
+            total(steps.flat_map(|change| counters.map(|counter| change?.rise(counter))))
+        };
+        let bytes = rise([Counters::SEND_LENGTH, Counters::ROUTE_LENGTH]);
+        let messages = rise([Counters::SEND_COUNT, Counters::ROUTE_COUNT]);
+        bytes
+            .zip(messages)
+            .is_some_and(|(bytes, messages)| bytes / messages.max(1) >= LARGE_MESSAGE)
+            && self.last().lnd_peers_of(nid).len() == 1
+            && self.rise_of(nid).sent as usize >= self.steps().count()
     }
 
     /// Whether this node has another NI on that one's net.

@@ -4,11 +4,10 @@
 
 use std::time::SystemTime;
 
-use lnet_sysfs::{Counters, Nid};
+use lnet_sysfs::Nid;
 
 use crate::causes::Severity;
-use crate::limits::LARGE_MESSAGE;
-use crate::model::levels::{is_remote, is_unhealthy, total};
+use crate::model::levels::{is_remote, is_unhealthy};
 use crate::node::observe::sorting::Sorting;
 use crate::node::rules::waiting::is_stalled;
 use crate::node::rules::{Rule, Symptom};
@@ -137,24 +136,6 @@ impl<'a> Peer<'a> {
                     .any(|failure| failure.is_recent(window))
                 && !paths.any(|(_, step)| step.retransmits > 0)
         })
-    }
-
-    /// LNet counts bytes only for the whole node. So its messages must be large on average, and those
-    /// to the NID must keep leaving, through the one NI that there is for it.
-    pub fn takes_large_messages(&self, nid: Nid) -> bool {
-        let window = self.window;
-        let rise = |counters: [_; 2]| {
-            let steps = window.intervals().map(|step| step.counters());
-            total(steps.flat_map(|change| counters.map(|counter| change?.rise(counter))))
-        };
-        let bytes = rise([Counters::SEND_LENGTH, Counters::ROUTE_LENGTH]);
-        let messages = rise([Counters::SEND_COUNT, Counters::ROUTE_COUNT]);
-        bytes
-            .zip(messages)
-            .is_some_and(|(bytes, messages)| bytes / messages.max(1) >= LARGE_MESSAGE)
-            && window.last().lnd_peers_of(nid).len() == 1
-            && window.rise_of(nid).sent as usize >= window.steps().count()
-            && self.waits.iter().all(|wait| wait.nid != nid)
     }
 
     pub fn is_failing(&self, nid: Nid) -> bool {

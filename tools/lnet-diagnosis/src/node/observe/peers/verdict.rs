@@ -44,8 +44,13 @@ impl Peer<'_> {
     /// `None` leaves the symptoms to speak for themselves. `short_lived` has the local NIDs of each peer NID
     /// whose connections time out.
     pub fn judge(&self, short_lived: &HashMap<Nid, Vec<Nid>>) -> Option<Verdict> {
-        if self.has(Rule::ConnectionRaces) {
-            return Some(self.verdict(Kind::ConnectionRace, End::Unknown, Severity::Warning));
+        let mut races = self
+            .symptoms
+            .iter()
+            .filter(|it| it.rule == Rule::ConnectionRaces);
+        if let Some(nid) = races.find_map(|it| it.finding.subject.peer()) {
+            let verdict = self.verdict(Kind::ConnectionRace, End::Unknown, Severity::Warning);
+            return Some(Verdict { nid, ..verdict });
         }
         let failing: Vec<_> = self
             .rails
@@ -196,7 +201,8 @@ impl Peer<'_> {
         let on_any = self.rails.iter().find(|nid| {
             short_lived.contains_key(nid)
                 && is_connected(**nid)
-                && !self.takes_large_messages(**nid)
+                && (!self.window.sends_large_messages(**nid)
+                    || self.waits.iter().any(|wait| wait.nid == **nid))
         });
         let nid = on_tcp.map(|wait| wait.nid).or(on_any.copied())?;
         let locals: Vec<_> = self

@@ -124,13 +124,20 @@ fn rises(window: &Window) -> HashMap<Path, u64> {
     rises
 }
 
-fn refusal(pair: &LndPeer, event: Option<&Event>) -> Refusal {
-    let errno = pair
-        .last_error()
-        .and_then(|errno| i32::try_from(-errno.max(-4095)).ok());
-    let errno = errno
+/// The LNDs' errors are negative.
+pub fn errno_of(error: Option<i64>) -> Option<Errno> {
+    let errno = i32::try_from(-error?.max(-4095)).ok();
+    errno
         .filter(|errno| *errno > 0)
-        .map(Errno::from_raw_os_error);
+        .map(Errno::from_raw_os_error)
+}
+
+pub fn is_lack_of_resources(errno: Errno) -> bool {
+    [Errno::NOMEM, Errno::INVAL, Errno::ADDRINUSE, Errno::NOBUFS].contains(&errno)
+}
+
+fn refusal(pair: &LndPeer, event: Option<&Event>) -> Refusal {
+    let errno = errno_of(pair.last_error());
     let is_tcp = pair.schema().module() == "ksocklnd";
     // The totals keep the last reject even if other errors have come since.
     let may_be_reject = matches!(errno, Some(Errno::CONNREFUSED | Errno::HOSTUNREACH));
@@ -148,9 +155,7 @@ fn refusal(pair: &LndPeer, event: Option<&Event>) -> Refusal {
         ("", Some(Errno::CONNRESET | Errno::PROTO | Errno::PERM)) if is_tcp => {
             Refusal::ByPeer(String::new())
         }
-        ("", Some(Errno::NOMEM | Errno::INVAL | Errno::ADDRINUSE | Errno::NOBUFS)) => {
-            Refusal::Resources
-        }
+        ("", Some(errno)) if is_lack_of_resources(errno) => Refusal::Resources,
         ("", _) => Refusal::None,
         (reason, _) if was_sent => Refusal::ByThisNode(reason.into()),
         (reason, _) => Refusal::ByPeer(reason.into()),
