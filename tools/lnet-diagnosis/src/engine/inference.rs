@@ -93,9 +93,10 @@ impl<'a> Culprit<'a> {
         } else {
             Kind::PeerDown
         };
+        let is_quiet = matches!(self.part, Part::Net(net) if site.is_quiet(net));
         self.cause = match (lead.harm, lead.complaint.cause, lead.complaint.end) {
             (Harm::Silence, ..) if id.is_none() => Kind::NetDown,
-            _ if matches!(self.part, Part::Net(net) if site.is_quiet(net)) => Kind::NetDown,
+            _ if is_quiet && lead.moment == Milliseconds::MAX => Kind::NetDown,
             (Harm::Silence, ..) if is_between => Kind::PathDown,
             (Harm::Silence, kind, _) if runs && kind != Kind::PortFiltered => Kind::NiIsolated,
             (_, Kind::PeerDown | Kind::GatewayDown, _) => down,
@@ -104,7 +105,7 @@ impl<'a> Culprit<'a> {
             (_, Kind::NoReply, End::Gateway) => Kind::GatewayNotRouting,
             (_, kind, _) => kind,
         };
-        // A sign of a fault is too weak to make a suspect, and says why one fails.
+        // A sign of a fault raises no alarm, and says why a suspect fails.
         let signs = id.into_iter().flat_map(|id| site.own(id, self.times));
         let mut signs = signs.filter(|sign| !sign.is_alarm() && self.is_shown_by(sign));
         self.follow(self.failure(site).or(signs.next()));
