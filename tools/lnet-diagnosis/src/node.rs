@@ -30,7 +30,7 @@ use crate::causes::Severity;
 use crate::limits::QUIET;
 use crate::model::routes;
 use crate::model::selection::Selection;
-use crate::model::system::{Host, Netdev};
+use crate::model::system::{Host, Netdev, ip};
 use crate::view::{Role, View, milliseconds};
 
 /// In the view that a node sends.
@@ -176,6 +176,7 @@ impl Diagnosis {
             .take()
             .filter(|_| !has_network(window.last()));
         let mut view = earlier.unwrap_or_else(|| identity::configuration(window.last()));
+        view.addresses = ip::addresses(window.last()).collect();
         for ni in &mut view.nis {
             let packets = |sample| Netdev::of(sample, ni.nid)?.rx_packets;
             let counts = window

@@ -63,7 +63,7 @@ causes! {
             "Run `lnetstat queues show`. Messages that hold the NI end when they time out.";
         /// LNet is not loaded, or not configured
         LnetDown: Stopped, [STOPS, LINKS, CUTS, DELAYS, QUEUES],
-            "Run `systemctl status lnet`, and start it.", LNetDown;
+            "Start it: `systemctl start lnet`, or `modprobe lnet && lnetctl lnet configure --all`.", LNetDown;
         /// LNet runs without a network, as when it started before its interface
         NoNetwork: Stopped, [STOPS, LINKS, CUTS, DELAYS, QUEUES],
             "Import its configuration again, and make `lnet.service` wait for the network.";

@@ -93,10 +93,8 @@ impl<'a> Culprit<'a> {
         } else {
             Kind::PeerDown
         };
-        let is_quiet = matches!(self.part, Part::Net(net) if site.is_quiet(net));
         self.cause = match (lead.harm, lead.complaint.cause, lead.complaint.end) {
             (Harm::Silence, ..) if id.is_none() => Kind::NetDown,
-            _ if is_quiet && lead.moment == Milliseconds::MAX => Kind::NetDown,
             (Harm::Silence, ..) if is_between => Kind::PathDown,
             (Harm::Silence, kind, _) if runs && kind != Kind::PortFiltered => Kind::NiIsolated,
             (_, Kind::PeerDown | Kind::GatewayDown, _) => down,
@@ -185,7 +183,11 @@ fn may_spread(site: &Site<'_>, own: &Seen<'_>) -> Option<Part> {
 
 /// One of the most common kind. What cuts off counts before what delays, unless only that has a quorum.
 fn lead<'a>(nodes: &Nodes, part: Part, seen: &[Seen<'a>]) -> Option<Seen<'a>> {
-    let is_named = |seen: &&Seen<'_>| seen.accused == part.node();
+    let is_named = |seen: &&Seen<'_>| match part.node() {
+        Some(id) => seen.accused == Some(id),
+        // Those on the net see more of it than those that are routed to it.
+        None => !seen.is_indirect(),
+    };
     let any_is_named = seen.iter().any(|seen| is_named(&seen));
     let named = seen.iter().filter(|seen| is_named(seen) == any_is_named);
     let (cuts, delays): (Vec<_>, Vec<_>) = named.partition(|seen| seen.harm.cuts_off());

@@ -4,7 +4,7 @@
 
 use lnet_sysfs::{Count, Ni, Node, PeerNi, Stat};
 
-use crate::causes::Severity;
+use crate::causes::{Kind, Severity};
 use crate::limits::{HUNG_MUTEX, STALL};
 use crate::model::levels::{FULL_HEALTH, has_failed, is_router, is_unhealthy, mutex_hold};
 use crate::node::finding::{Finding, Size, Subject};
@@ -12,22 +12,16 @@ use crate::node::window::{Track, Tracked, Window};
 
 pub fn lnet_down(window: &Window) -> Vec<Finding> {
     let configured = window.last().node().and_then(Node::configured);
-    let (evidence, remedy) = match window.last().is_unloaded() {
-        true => (
-            "LNet is not loaded.",
-            "Start it: modprobe lnet && lnetctl lnet configure --all",
-        ),
-        false => (
-            "LNet is not configured.",
-            "Start it: lnetctl lnet configure --all",
-        ),
+    let evidence = match window.last().is_unloaded() {
+        true => "LNet is not loaded.",
+        false => "LNet is not configured.",
     };
     let finding = (configured == Some(0)).then(|| Finding {
         severity: Severity::Critical,
         subject: Subject::Node,
         size: Size::None,
         evidence: evidence.into(),
-        remedy: remedy.into(),
+        remedy: Kind::LnetDown.remedy(None),
     });
     finding.into_iter().collect()
 }
