@@ -22,7 +22,11 @@ pub fn of(window: &Window) -> impl Iterator<Item = Observation> {
     let (mut signs, mut timed_out) = (BTreeMap::new(), HashMap::new());
     let recent = window.events().filter_map(|event| {
         let time = (event.time()).filter(|time| window.age_of(*time) <= window.limits.recent)?;
-        Some((event, event.local()?, event.peer()?, time))
+        // LNet pings its own NIDs to restore their health.
+        let peer = event
+            .peer()
+            .filter(|nid| window.last().ni(*nid).is_none())?;
+        Some((event, event.local()?, peer, time))
     });
     for (event, local, peer, time) in recent {
         match (event.kind(), errno_of(event.errno())) {
