@@ -192,7 +192,7 @@ impl<'a> Site<'a> {
         let nodes = self.nodes;
         let named = |seen: &Seen<'_>| nodes.owner(*seen.complaint.peer.first()?);
         let (ends, times) = ([Some(seen.witness), named(seen)], seen.times);
-        let is_indirect = seen.is_indirect();
+        let (is_indirect, is_stopped) = (seen.is_indirect(), seen.harm == Harm::Stopped);
         let signs = ends.into_iter().flatten();
         let signs = signs.flat_map(move |id| self.own(id, times));
         signs.filter(move |sign| {
@@ -203,7 +203,9 @@ impl<'a> Site<'a> {
                 || u128::from(last.saturating_sub(first)) >= ONE_MOMENT.as_millis();
             let is_routed = |peer| nodes.is_gateway(peer) || nodes.is_gateway(sign.witness);
             let is_on_the_way = |peer| ends.contains(&Some(peer)) || is_indirect && is_routed(peer);
-            sign.is_past_failure() && stands && named(sign).is_none_or(is_on_the_way)
+            // A restart troubles the others. What the node itself then complains of has another cause.
+            let is_missed = is_stopped || ends[1] == Some(sign.witness);
+            sign.is_past_failure() && stands && named(sign).map_or(is_missed, is_on_the_way)
         })
     }
 

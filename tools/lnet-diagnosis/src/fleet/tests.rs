@@ -48,7 +48,7 @@ fn site_with(text: &str, is_notice: fn(&Value) -> bool) -> Nodes {
                     let parts: Vec<_> = word.split(':').collect();
                     let time = parts.get(3).map_or(1, |minute| minute.parse().unwrap()) * 60_000;
                     let mut complaint = json!({"cause": parts[0], "end": parts[1], "severity": "warning", "times": [time, time + 9000]});
-                    match (parts[1], parts.get(2)) {
+                    match (parts[1], parts.get(2).filter(|short| !short.is_empty())) {
                         ("local", short) => complaint["nid"] = json!(short.map(|short| nid(short))),
                         (_, Some(short)) => complaint["peer"] = json!([nid(short)]),
                         (_, None) => complaint["net"] = "o2ib".into(),
@@ -312,4 +312,16 @@ fn small_messages_do_not_clear_the_sender_of_large_ones() {
 fn one_nodes_missing_replies_may_have_been_lost_at_either_end() {
     let text = "c1 client 1i no-reply:peer:5i well=1i,6i";
     assert_eq!(suspects(text), "no-reply 10.0.0.5@o2ib | c1");
+}
+
+#[test]
+fn restarts_explain_the_complaints_of_others_and_not_the_nodes_own() {
+    let cause = |client: &str, server: &str| {
+        let text =
+            format!("c1 client 1i lnet-restarting:local::1440 {client}\ns1 server 5i {server}");
+        let nodes = site_with(&text, |complaint| complaint["end"] == "local");
+        FleetDiagnosis::of(&nodes).findings[0].cause.name()
+    };
+    assert_eq!(cause("", "no-reply:peer:1i:1440"), "lnet-restarting");
+    assert_eq!(cause("no-reply:peer:5i:1440", ""), "no-reply");
 }

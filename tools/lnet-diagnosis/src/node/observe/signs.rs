@@ -8,7 +8,7 @@ use lnet_sysfs::Interval;
 
 use super::observation::Observation;
 use crate::causes::{End, Kind, Severity};
-use crate::limits::{CPU_PRESSURE, MANY_LINK_DOWNS, MANY_RESTARTS, MEMORY_PRESSURE, STALL};
+use crate::limits::{CPU_PRESSURE, MANY_LINK_DOWNS, MANY_RESTARTS, MEMORY_PRESSURE, QUIET, STALL};
 use crate::model::system::pressure::Pressure;
 use crate::model::system::{Netdev, PORTS};
 use crate::node::finding::Subject;
@@ -81,11 +81,13 @@ fn restarts(window: &Window) -> Option<String> {
     let (recent, mut nis) = (window.limits.recent, window.last().nis.iter());
     nis.find_map(|ni| {
         let line = format!("Removed LNI {}", ni.nid);
-        let stops = window.logged(&line).filter(|message| {
-            message.text.ends_with(&line) && window.age_of(message.time) <= recent
-        });
-        let (count, seconds) = (stops.count(), recent.as_secs());
-        (count >= MANY_RESTARTS).then(|| {
+        let stops = window.logged(&line).filter(|it| it.text.ends_with(&line));
+        let ages = stops.map(|message| window.age_of(message.time));
+        let ages: Vec<_> = ages.filter(|age| *age <= recent).collect();
+        let (count, seconds) = (ages.len(), recent.as_secs());
+        // Those who restart it to mend another fault soon give up.
+        let goes_on = ages.iter().any(|age| *age <= QUIET);
+        (count >= MANY_RESTARTS && goes_on).then(|| {
             format!(
                 "Its NI {} has restarted {count} times in {seconds} s.",
                 ni.nid
@@ -128,6 +130,7 @@ mod tests {
         let nid = "10.0.0.1@o2ib";
         assert!(is_restarting([(nid, 59), (nid, 9), (nid, 1)]));
         assert!(!is_restarting([(nid, 61), (nid, 9), (nid, 1)]));
+        assert!(!is_restarting([(nid, 59), (nid, 30), (nid, 11)]));
         assert!(!is_restarting([(nid, 59), ("10.0.0.1@o2ib1", 9), (nid, 1)]));
     }
 }
