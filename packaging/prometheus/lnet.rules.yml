@@ -31,6 +31,7 @@ groups:
           or on (cluster, instance) (lnet:nid:known and on (cluster, instance) lnet:node:known)
 
       # LNet marks a router's NI down when its net is quiet, which is no fault of the NI.
+      # On a large node the diagnosis can be minutes old, so a fatal error does not wait for it.
       - record: lnet:ni:failed
         expr: >-
           max without (cause, severity, end) (lnet_cause{cause="link-down"})
@@ -39,6 +40,7 @@ groups:
             unless on (cluster, instance, nid) (lnet_ni_fatal_error == 0 and on (cluster, instance) lnet:node:role{role="router"})
             unless on (cluster, instance) lnet_diagnosis_age_seconds
           )
+          or (lnet_ni_fatal_error == 1 unless on (cluster, instance, nid) lnet_cause)
 
       # The causes at a node itself that no other alert covers.
       - record: lnet:node:cause

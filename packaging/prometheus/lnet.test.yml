@@ -357,6 +357,22 @@ tests:
           - exp_labels: {severity: warning, instance: a, nid: 2@gni, net: gni}
             exp_annotations: {summary: "NI 2@gni sends under half its share of gni"}
 
+  - name: a fatal error does not wait for the next diagnosis (a), which may name another cause (b)
+    input_series:
+      - {series: 'lnet_diagnosis_age_seconds{instance="a"}', values: 0+60x5}
+      - {series: 'lnet_ni_up{instance="a", nid="10.0.0.1@o2ib"}', values: 0x5}
+      - {series: 'lnet_ni_fatal_error{instance="a", nid="10.0.0.1@o2ib"}', values: 1x5}
+      - {series: 'lnet_diagnosis_age_seconds{instance="b"}', values: 5x5}
+      - {series: 'lnet_ni_up{instance="b", nid="10.0.0.2@o2ib"}', values: 0x5}
+      - {series: 'lnet_ni_fatal_error{instance="b", nid="10.0.0.2@o2ib"}', values: 1x5}
+      - {series: 'lnet_cause{instance="b", cause="address-lost", severity="critical", end="local", nid="10.0.0.2@o2ib"}', values: 1x5}
+    alert_rule_test:
+      - alertname: LNetNIFailed
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, nid: 10.0.0.1@o2ib}
+            exp_annotations: {summary: "NI 10.0.0.1@o2ib has failed"}
+
   - name: a diagnosis decides, against the single metrics (b) and without them (a)
     input_series:
       - {series: 'lnet_diagnosis_age_seconds{instance="a"}', values: 5x15}
