@@ -145,7 +145,8 @@ impl<'a> Engine<'_, 'a> {
             culprit.seen.extend(more);
         }
         if let (Part::Net(net), Kind::NetDown) = (suspect.part, culprit.cause) {
-            let more = self.take(site.on_net(net), |seen| culprit.fits(seen));
+            let places = [site.on_net(net), site.at(Key::Into(net))].concat();
+            let more = self.take(&places, |seen| culprit.fits(seen));
             culprit.seen.extend(more);
         }
         culprit.look_past_a_stop(site);

@@ -168,3 +168,13 @@ fn one_ping_to_each_of_some_absent_clients_is_never_an_alarm() {
         "{found:#}"
     );
 }
+
+/// The client's port hears nothing. As the routers have no other peer there, the whole net falls quiet.
+#[test]
+fn a_quiet_net_ties_with_the_one_node_that_all_its_failures_have() {
+    let span = ["--at", "@1799175032", "--until", "@1799175037"];
+    let arguments = [&["fleet", "doctor", "--json"][..], &span].concat();
+    let found = findings(&arguments, &recordings("only_client_hears_nothing"));
+    let suspects = format!("{} {}", found[0]["object"], found[0]["other_suspects"]);
+    assert!(suspects.contains("client (192.168.8.2@tcp)"), "{found:#}");
+}

@@ -59,10 +59,13 @@ impl<'a> Culprit<'a> {
         let runs = tier != Tier::Gone && id.is_some_and(|id| nodes[id].unread.is_none());
         let mut is_between = true;
         self.others = suspects::of(site, &lead).all().collect();
+        // Those that are routed to a net cannot tell it from one of its nodes.
+        let is_vague =
+            |seen: &Seen<'_>| seen.harm == Harm::Unexplained || id.is_none() && seen.is_indirect();
         for seen in self
             .seen
             .iter()
-            .filter(|seen| seen.harm != Harm::Unexplained || lead.harm == seen.harm)
+            .filter(|seen| !is_vague(seen) || is_vague(&lead))
         {
             let suspects = suspects::of(site, seen);
             self.others

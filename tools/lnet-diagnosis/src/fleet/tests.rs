@@ -325,3 +325,12 @@ fn restarts_explain_the_complaints_of_others_and_not_the_nodes_own() {
     assert_eq!(cause("", "no-reply:peer:1i:1440"), "lnet-restarting");
     assert_eq!(cause("no-reply:peer:5i:1440", ""), "no-reply");
 }
+
+#[test]
+fn a_net_that_is_down_explains_the_routers_lack_of_buffers() {
+    let text = "r1 router 8t,8i link-down:local:8i router-buffers:local
+        s1 server 1i link-down:local:1i
+        s2 server 2i link-down:local:2i
+        r2 router 9t,9i router-buffers:local";
+    assert_eq!(found(text), "warning; net-down net o2ib < r[1-2],s[1-2]");
+}
